@@ -9,12 +9,12 @@ if TYPE_CHECKING:
     from synthboard.api.study import Study as Study
     from synthboard.api.study import open_study as open_study
     from synthboard.api.sweep import run as run
+    from synthboard.common.errors import InputError as InputError
     from synthboard.generators.check import check_generator as check_generator
     from synthboard.metrics.definition import Measurement as Measurement
     from synthboard.metrics.definition import NotApplicable as NotApplicable
     from synthboard.metrics.definition import metric as metric
     from synthboard.metrics.tables import Tables as Tables
-    from synthboard.tabular.errors import InputError as InputError
     from synthboard.tabular.schema import Schema as Schema
 
 # Imported on first use, so that `synthboard --help` doesn't wait for pandas.

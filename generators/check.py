@@ -13,7 +13,7 @@ import pandas as pd
 
 from synthboard.generators.contract import Generator, checked_output
 from synthboard.tabular.dataset import Table, plain
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.schema import Kind
 
 TRAINING_ROWS = 200

@@ -14,12 +14,12 @@ from typing import ClassVar
 
 import pandas as pd
 
+from synthboard.common.errors import InputError, unknown_name
+from synthboard.common.seeds import stream_seed
 from synthboard.tabular.dataset import Table, plain
-from synthboard.tabular.errors import InputError, unknown_name
 from synthboard.tabular.exchange import read_like, write_table
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.schema import Schema
-from synthboard.tabular.seeds import stream_seed
 
 FORMATS = ("csv", "parquet")
 PLACEHOLDER = re.compile(r"\{(train|schema|seed|rows|output|python)\}")

@@ -16,10 +16,10 @@ from typing import Protocol, runtime_checkable
 
 import pandas as pd
 
-from synthboard.tabular.conform import conform
+from synthboard.common.errors import InputError
 from synthboard.tabular.dataset import Dataset, Table
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.names import listed
+from synthboard.tabular.kinds.conform import conform
+from synthboard.tabular.kinds.names import listed
 from synthboard.tabular.schema import Schema
 
 SPARE_UNSEEN_SHARE = 0.05

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from synthboard.common.seeds import stream, stream_seed
 from synthboard.generators.contract import Generator, checked_output
 from synthboard.generators.references import drawn
 from synthboard.tabular.dataset import Dataset, Relationship, Table, plain
 from synthboard.tabular.schema import Kind
-from synthboard.tabular.seeds import stream, stream_seed
 
 
 class Lifted:

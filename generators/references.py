@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from synthboard.generators.number_scale import NumberScale
+from synthboard.common.errors import InputError
+from synthboard.generators.columns.number_scale import NumberScale
 from synthboard.generators.settings import require_at_least
 from synthboard.tabular.dataset import Dataset, plain
-from synthboard.tabular.errors import InputError
 from synthboard.tabular.schema import Schema
 
 

@@ -1,6 +1,6 @@
 """Checks of a generator's settings, made before any training."""
 
-from synthboard.tabular.errors import InputError
+from synthboard.common.errors import InputError
 
 
 def require_at_least(generator: object, **least: float) -> None:

@@ -6,8 +6,8 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from synthboard.generators.levels import Column, Groups, Levels, as_columns
-from synthboard.generators.precision import between
+from synthboard.generators.columns.levels import Column, Groups, Levels, as_columns
+from synthboard.generators.columns.precision import between
 from synthboard.generators.settings import require_at_least
 from synthboard.tabular.encoding import encode
 from synthboard.tabular.schema import Schema
@@ -19,13 +19,13 @@ class Smote:
 
     neighbours: int = 5
 
-    imports: ClassVar[tuple[str, ...]] = ("synthboard.tabular.neighbours",)
+    imports: ClassVar[tuple[str, ...]] = ("synthboard.tabular.neighbours.search",)
 
     def __post_init__(self) -> None:
         require_at_least(self, neighbours=1)
 
     def fit(self, data: pd.DataFrame, schema: Schema, seed: int) -> None:
-        from synthboard.tabular.neighbours import nearest
+        from synthboard.tabular.neighbours.search import nearest
 
         self._columns = as_columns(data, schema)
         typed = data.astype(dict.fromkeys(schema.categorical, "category"))

@@ -6,8 +6,8 @@ from typing import Any, Literal, get_args
 
 import pandas as pd
 
+from synthboard.common.errors import unknown_name
 from synthboard.metrics.tables import Tables
-from synthboard.tabular.errors import unknown_name
 from synthboard.tabular.schema import ROLES
 
 Pillar = Literal["fidelity", "utility", "privacy"]

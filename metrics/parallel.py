@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from synthboard.tabular.threads import Result, Task, map_in_threads
+from synthboard.common.threads import Result, Task, map_in_threads
 
 
 def side_by_side(

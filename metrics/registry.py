@@ -8,9 +8,9 @@ from functools import cache
 from importlib import import_module
 from typing import Any, Literal, get_args, get_origin
 
+from synthboard.common.errors import InputError, unknown_name
+from synthboard.common.plugins import locate
 from synthboard.metrics.definition import Metric
-from synthboard.tabular.errors import InputError, unknown_name
-from synthboard.tabular.plugins import locate
 
 PACKAGES = ("fidelity", "utility", "privacy", "related")
 

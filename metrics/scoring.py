@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from pandas.errors import InvalidIndexError
 
+from synthboard.common.keys import key_of
 from synthboard.metrics.across_tables import Scored as Scored
 from synthboard.metrics.across_tables import combine
 from synthboard.metrics.definition import NotApplicable
@@ -18,9 +19,8 @@ from synthboard.metrics.registry import Request, packaged_metrics
 from synthboard.metrics.score import NO_HOLDOUT, Score
 from synthboard.metrics.tables import NOT_RELATED, Cache, Linked, Tables, no_cache
 from synthboard.tabular.dataset import Dataset, Split
-from synthboard.tabular.entities import Rows, owners
-from synthboard.tabular.keys import key_of
-from synthboard.tabular.neighbours import load_kernels
+from synthboard.tabular.neighbours.search import load_kernels
+from synthboard.tabular.related.entities import Rows, owners
 
 
 def score_dataset(

@@ -4,12 +4,12 @@ from typing import Literal
 
 import numpy as np
 
+from synthboard.common.seeds import stream
 from synthboard.metrics.fidelity.rows import fingerprints, shuffled
 from synthboard.metrics.tables import Tables
 from synthboard.tabular.distinct import Distinct, Rows, points_of, stack
 from synthboard.tabular.encoding import Encoded, Floats
-from synthboard.tabular.neighbours import Index
-from synthboard.tabular.seeds import stream
+from synthboard.tabular.neighbours.search import Index
 
 # `real` is the training rows followed by the held-out ones.
 Side = Literal["train", "holdout", "synthetic", "real"]

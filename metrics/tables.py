@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from synthboard.common.seeds import stream
 from synthboard.tabular.dataset import Dataset
 from synthboard.tabular.encoding import Encoded, Encoding, encode
 from synthboard.tabular.schema import Schema
-from synthboard.tabular.seeds import stream
 
 T = TypeVar("T")
 NOT_RELATED = "needs related tables"

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from synthboard.common.keys import key_of
 from synthboard.tabular.dataset import Dataset
-from synthboard.tabular.keys import key_of
 
 
 def row_hashes(frame: pd.DataFrame) -> NDArray[np.uint64]:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from synthboard.tabular.compiled import kernel
+from synthboard.common.compiled import kernel
 from synthboard.tabular.encoding import Encoded, Floats
 
 Rows = NDArray[np.int64]

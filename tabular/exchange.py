@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from synthboard.common.errors import InputError
 from synthboard.tabular.config import DatasetConfig, TableConfig
-from synthboard.tabular.configured import spelling_of
-from synthboard.tabular.conform import conform
 from synthboard.tabular.dataset import Table
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.names import with_names_like
+from synthboard.tabular.kinds.configured import spelling_of
+from synthboard.tabular.kinds.conform import conform
+from synthboard.tabular.kinds.names import with_names_like
 from synthboard.tabular.reading.cells import as_text, cells_of
 from synthboard.tabular.reading.files import naming, read_file
 from synthboard.tabular.reading.layout import RawTable

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
+from synthboard.common.errors import InputError
 from synthboard.tabular.config import DatasetConfig
-from synthboard.tabular.configured import configured_table
 from synthboard.tabular.dataset import ONLY_TABLE, Dataset, Source
-from synthboard.tabular.errors import InputError
 from synthboard.tabular.exchange import read_like
+from synthboard.tabular.kinds.configured import configured_table
 from synthboard.tabular.reading.download import fetched
 from synthboard.tabular.reading.embedded import embedded_frame
 from synthboard.tabular.reading.files import naming, read_file
@@ -15,7 +15,7 @@ from synthboard.tabular.reading.layout import RawTable
 from synthboard.tabular.reading.metadata import with_metadata
 from synthboard.tabular.reading.openml import read_openml
 from synthboard.tabular.reading.sqlite import is_sqlite
-from synthboard.tabular.related import load_related
+from synthboard.tabular.related.loading import load_related
 from synthboard.tabular.splitting import at_most
 
 

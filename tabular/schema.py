@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, Self, get_args
 
-from synthboard.tabular.errors import InputError, unknown_name
+from synthboard.common.errors import InputError, unknown_name
 
 Kind = Literal["numerical", "categorical", "datetime", "id", "text"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
+from synthboard.common.errors import InputError
+from synthboard.common.seeds import stream, stream_seed
 from synthboard.tabular.config import SplitConfig
 from synthboard.tabular.dataset import Dataset, Source, Split, Table
-from synthboard.tabular.entities import Rows, take_entities
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.seeds import stream, stream_seed
+from synthboard.tabular.related.entities import Rows, take_entities
 
 MIN_PART_ROWS = 5
 STEADY_TRAIN_ROWS = 100

@@ -8,9 +8,9 @@ import pandas as pd
 from support import data_file, mixed_table
 from synthboard.metrics.registry import request
 from synthboard.metrics.scoring import score_dataset
-from synthboard.tabular.conform import conform
 from synthboard.tabular.dataset import Dataset, Split, plain
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.conform import conform
+from synthboard.tabular.kinds.infer import typed_table
 
 RISKS = [
     *("copy_risk", "near_copy_risk", "dcr_share", "membership_inference"),

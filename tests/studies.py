@@ -8,6 +8,7 @@ import pandas as pd
 from hydra import compose, initialize_config_module
 from omegaconf import OmegaConf
 
+from synthboard.common.keys import key_of
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.weighting import Weighting
 from synthboard.metrics.registry import request
@@ -18,7 +19,6 @@ from synthboard.store.frames import save_dataset, save_split
 from synthboard.store.records import Cell, DatasetInfo, Generation, ScoreOrigin
 from synthboard.store.snapshot import Snapshot
 from synthboard.tabular.dataset import Dataset, Split
-from synthboard.tabular.keys import key_of
 
 REFERENCES = ("copy", "independent")
 ODD_NAMES = [

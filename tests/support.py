@@ -12,7 +12,7 @@ import pandas as pd
 import psutil
 import pytest
 
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
 
 ROOT = Path(__file__).parents[1]
 CASES = ROOT / "tests" / "cases"

@@ -8,6 +8,7 @@ from warnings import warn
 import joblib
 import pandas as pd
 
+from synthboard.common.errors import InputError
 from synthboard.generators.contract import output_warnings
 from synthboard.leaderboard.composite import composite_of
 from synthboard.leaderboard.weighting import Weighting
@@ -15,10 +16,9 @@ from synthboard.metrics.definition import Metric
 from synthboard.metrics.privacy.control import overlap_fault
 from synthboard.metrics.registry import Request, packaged_metrics, request
 from synthboard.metrics.scoring import Scored, score_dataset
-from synthboard.tabular.conform import conform
 from synthboard.tabular.dataset import Dataset, Split, Table
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.conform import conform
+from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.schema import Kind, Schema
 
 SCORE_COLUMNS = ["pillar", "value", "score", "status", "note"]

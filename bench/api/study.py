@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from synthboard.common.errors import InputError, unknown_name
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.results import SUMMARIES
 from synthboard.leaderboard.views import render
@@ -15,7 +16,6 @@ from synthboard.store.folder import Store
 from synthboard.store.records import Cell
 from synthboard.store.snapshot import take_snapshot
 from synthboard.tabular.dataset import plain
-from synthboard.tabular.errors import InputError, unknown_name
 
 
 @dataclass(frozen=True)

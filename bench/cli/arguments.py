@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from importlib import metadata
 from pathlib import Path
 
-from synthboard.tabular.errors import unknown_name
+from synthboard.common.errors import unknown_name
 
 LISTS = ("datasets", "generators", "metrics", "weightings", "splits", "experiments")
 OVERRIDE = re.compile(r"~[\w./]+$|[+~]{0,2}[\w./@]+=")

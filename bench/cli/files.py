@@ -4,13 +4,13 @@ from argparse import Namespace
 from pathlib import Path
 from urllib.parse import quote
 
+from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
 from synthboard.config.grid import single_point
 from synthboard.runner.progress import tell
 from synthboard.store.files import replacing
 from synthboard.tabular import splitting
 from synthboard.tabular.describe import describe
-from synthboard.tabular.errors import InputError
 from synthboard.tabular.exchange import write_table
 from synthboard.tabular.loading import load
 

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from synthboard.cli.arguments import parse
+from synthboard.common.errors import InputError
 from synthboard.runner.precompile import compile_ahead
-from synthboard.tabular.errors import InputError
 
 SOME_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 

@@ -10,8 +10,8 @@ from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.keys import key_of
+from synthboard.common.errors import InputError
+from synthboard.common.keys import key_of
 
 DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "pyyaml"}
 # Of our own code, only these parts decide what a generator samples.

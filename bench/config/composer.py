@@ -20,9 +20,9 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
+from synthboard.common.errors import InputError, unknown_name
 from synthboard.config.settings import Settings, structured
 from synthboard.config.sources import GROUPS, PACKAGED, user_folders
-from synthboard.tabular.errors import InputError, unknown_name
 
 HYDRA_BEHAVIOUR = "1.3"
 

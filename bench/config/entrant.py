@@ -9,14 +9,14 @@ from typing import Any
 
 from hydra.utils import instantiate
 
+from synthboard.common.errors import InputError, unknown_name
+from synthboard.common.keys import key_of
+from synthboard.common.plugins import locate
 from synthboard.config.code import code_key, script_key, versions
 from synthboard.config.settings import Unconfigured, structured
 from synthboard.generators.contract import Generator, RelatedGenerator
 from synthboard.store.files import file_digest
 from synthboard.tabular.config import literal
-from synthboard.tabular.errors import InputError, unknown_name
-from synthboard.tabular.keys import key_of
-from synthboard.tabular.plugins import locate
 
 OWN_KEYS = ("_reference_", "_search_")
 

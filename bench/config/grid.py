@@ -9,10 +9,10 @@ from pathlib import Path
 
 from hydra.core.override_parser.types import Override, ValueType
 
+from synthboard.common.errors import InputError
 from synthboard.config.composer import Composed, Composer
 from synthboard.config.settings import Settings, Unconfigured
 from synthboard.tabular.config import DatasetConfig
-from synthboard.tabular.errors import InputError
 
 MAX_CELLS = 100_000
 COMPRESSED = (".gz", ".bz2", ".xz", ".zip", ".zst")

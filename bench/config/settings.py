@@ -6,9 +6,9 @@ from typing import Any, TypeVar, cast
 from omegaconf import OmegaConf
 from omegaconf.errors import ConfigKeyError, MissingMandatoryValue, OmegaConfBaseException
 
+from synthboard.common.errors import InputError, unknown_name
 from synthboard.config.sources import GROUPS
 from synthboard.tabular.config import DatasetConfig, SplitConfig
-from synthboard.tabular.errors import InputError, unknown_name
 
 T = TypeVar("T")
 OFF = (None, "off", "none", "false")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import synthboard.conf
-from synthboard.tabular.errors import InputError
+from synthboard.common.errors import InputError
 
 PACKAGED = Path(synthboard.conf.__file__).parent.resolve()
 GROUPS = ("dataset", "generator", "metrics", "weighting", "split", "experiment")

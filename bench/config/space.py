@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from synthboard.tabular.errors import InputError
+from synthboard.common.errors import InputError
 
 
 def check_space(name: str, space: Mapping[str, Any]) -> None:

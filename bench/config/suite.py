@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from synthboard.common.errors import InputError
+from synthboard.common.keys import key_of
 from synthboard.config.code import code_key
 from synthboard.leaderboard.weighting import Weighting
 from synthboard.metrics.registry import Request, request
 from synthboard.store.records import Wanted
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.keys import key_of
 
 
 def as_entry(line: Any) -> dict[str, Any]:

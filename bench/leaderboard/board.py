@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
+from synthboard.common.errors import unknown_name
 from synthboard.leaderboard.ranking import Ranking
 from synthboard.leaderboard.results import Result, grouped, weigh
 from synthboard.leaderboard.statistics import mean_of
 from synthboard.leaderboard.weighting import PILLARS, Weighting
 from synthboard.store.snapshot import Snapshot
-from synthboard.tabular.errors import unknown_name
 
 LEADERBOARD_COLUMNS = {
     "rank": "Int64",

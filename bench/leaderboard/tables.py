@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
+from synthboard.common.errors import unknown_name
 from synthboard.leaderboard.board import Board, leak_share
 from synthboard.leaderboard.formats import Entry, Table
 from synthboard.leaderboard.ranking import Ranking
 from synthboard.leaderboard.results import SUMMARIES, Result, grouped
 from synthboard.leaderboard.weighting import PILLARS
-from synthboard.tabular.errors import unknown_name
 
 BELOW, FAILED, LEAK, GATED = "†", "‡", "§", "¶"
 NOT_APPLICABLE, ABSENT = "n/a", "–"

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from synthboard.common.errors import unknown_name
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.formats import (
     Table,
@@ -25,7 +26,6 @@ from synthboard.leaderboard.tables import (
     measure_tables,
 )
 from synthboard.store.files import write_text
-from synthboard.tabular.errors import unknown_name
 
 FORMATS = ("text", "md", "tex", "csv", "json")
 FOR_PROGRAMS = {"csv": as_csv, "json": as_json}

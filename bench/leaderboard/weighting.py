@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from synthboard.tabular.errors import InputError, unknown_name
+from synthboard.common.errors import InputError, unknown_name
 
 PILLARS = ("fidelity", "utility", "privacy")
 RULES = ("arithmetic", "geometric", "minimum")

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from synthboard.common.seeds import stream_seed
 from synthboard.generators.model import Model
 from synthboard.metrics.privacy.closest import proven_dcr_share_risk
 from synthboard.metrics.tables import Tables
 from synthboard.tabular.dataset import Dataset
-from synthboard.tabular.seeds import stream_seed
 from synthboard.tabular.splitting import validation_split
 
 MAX_RISK = 0.1

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from synthboard.common.errors import InputError
+from synthboard.common.seeds import stream, stream_seed
 from synthboard.generators.model import Model
-from synthboard.tabular.conform import conform
 from synthboard.tabular.dataset import Dataset, Table, plain
 from synthboard.tabular.encoding import Floats, encode
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.neighbours import nearest
-from synthboard.tabular.seeds import stream, stream_seed
+from synthboard.tabular.kinds.conform import conform
+from synthboard.tabular.neighbours.search import nearest
 
 # A row at this Gower distance from a training row, or closer, is dropped.
 TOO_CLOSE = {"medium": 0.0, "high": 0.01}

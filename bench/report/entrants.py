@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from synthboard.common.errors import InputError
+from synthboard.common.keys import key_of
 from synthboard.leaderboard.results import Result
 from synthboard.metrics.fidelity.quality_score import USES, grade, suitable_uses
 from synthboard.report.advice import leak_advice, size_advice
@@ -15,8 +17,6 @@ from synthboard.store.files import read_record
 from synthboard.store.folder import Store, layout_path
 from synthboard.store.frames import load_dataset, load_details
 from synthboard.store.records import Cell
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.keys import key_of
 
 # Raise this when profiles change, and the cached ones are made again.
 PROFILE_VERSION = 1

@@ -19,7 +19,7 @@ from synthboard.report.pooling import FEWEST, Categories, Column, Numbers, Peopl
 from synthboard.report.scales import Scale
 from synthboard.tabular.dataset import Dataset, Relationship, Table
 from synthboard.tabular.encoding import EXACT_IN_FLOAT, Encoded, Encoding, encode
-from synthboard.tabular.entities import Rows, owners, parent_rows
+from synthboard.tabular.related.entities import Rows, owners, parent_rows
 from synthboard.tabular.schema import MODELLED_KINDS
 
 # A metric's details by its id; None where it wasn't scored.

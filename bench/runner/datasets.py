@@ -2,12 +2,12 @@
 
 from dataclasses import asdict, dataclass
 
-from synthboard.generators.sdv_table import check_constraints
+from synthboard.common.keys import key_of
+from synthboard.generators.sdv.table import check_constraints
 from synthboard.store.records import DatasetInfo
 from synthboard.tabular.config import DatasetConfig, SplitConfig
 from synthboard.tabular.dataset import Source, Split
 from synthboard.tabular.digest import dataset_digest
-from synthboard.tabular.keys import key_of
 from synthboard.tabular.splitting import size_warnings, split
 
 

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from typing import Any
 
+from synthboard.common.errors import InputError, unknown_name
+from synthboard.common.keys import key_of
 from synthboard.config.composer import Composer
 from synthboard.config.entrant import Code, check_settings, find_code
 from synthboard.config.grid import Grid, Point, skipping
 from synthboard.config.labels import entrant_label, overridden
 from synthboard.config.settings import Settings, Tune
 from synthboard.config.space import check_space
-from synthboard.tabular.errors import InputError, unknown_name
-from synthboard.tabular.keys import key_of
 
 
 @dataclass(frozen=True)

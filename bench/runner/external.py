@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from synthboard.common.errors import InputError
+from synthboard.common.keys import key_of
 from synthboard.config.composer import Composer
 from synthboard.config.grid import Point, stem
 from synthboard.config.labels import dataset_label, labelled_weighting, overridden
@@ -21,9 +23,7 @@ from synthboard.store.records import Cell, Generation
 from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.dataset import Dataset, Split
 from synthboard.tabular.digest import dataset_digest
-from synthboard.tabular.errors import InputError
 from synthboard.tabular.exchange import read_like, read_samples
-from synthboard.tabular.keys import key_of
 from synthboard.tabular.loading import load
 from synthboard.tabular.schema import ROLES
 

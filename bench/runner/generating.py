@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from synthboard.common.errors import InputError
+from synthboard.common.seeds import stream_seed
 from synthboard.config.code import code_key
 from synthboard.config.entrant import build
 from synthboard.generators.model import Model
@@ -14,9 +16,7 @@ from synthboard.store.folder import Store
 from synthboard.store.frames import load_dataset, save_dataset, warm_up
 from synthboard.store.records import Generation
 from synthboard.tabular.dataset import Dataset
-from synthboard.tabular.errors import InputError
 from synthboard.tabular.redaction import redacted
-from synthboard.tabular.seeds import stream_seed
 
 PRIVACY_CLAIMS = ("epsilon", "delta", "epsilon_spent")
 VOID_EPSILON = "No epsilon is claimed: filters, early stopping and tuning read the training rows."

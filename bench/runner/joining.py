@@ -4,17 +4,17 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from synthboard.common.errors import InputError
+from synthboard.common.keys import key_of
 from synthboard.runner.datasets import split_keys
 from synthboard.store.folder import Store
 from synthboard.store.frames import load_split
 from synthboard.store.records import DatasetInfo
 from synthboard.store.snapshot import take_snapshot
 from synthboard.tabular.config import DatasetConfig
-from synthboard.tabular.conform import conform
 from synthboard.tabular.dataset import Dataset, Split, Table, plain
 from synthboard.tabular.digest import row_hashes
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.keys import key_of
+from synthboard.tabular.kinds.conform import conform
 
 
 @dataclass(frozen=True)

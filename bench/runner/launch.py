@@ -17,6 +17,7 @@ from hydra.types import HydraContext
 from joblib.externals.loky import get_reusable_executor
 from omegaconf import DictConfig, open_dict, read_write
 
+from synthboard.common.errors import InputError
 from synthboard.config.composer import Composed
 from synthboard.runner.isolation import close_host
 from synthboard.runner.job import Desk, Job
@@ -25,7 +26,6 @@ from synthboard.runner.progress import showing_progress
 from synthboard.runner.worker import JobConfigs, Worker, end_with
 from synthboard.store.folder import Store
 from synthboard.tabular.config import literal
-from synthboard.tabular.errors import InputError
 
 # A guess at a cell's memory: its libraries, and so many times its dataset.
 BASE_BYTES = 2**30

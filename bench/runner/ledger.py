@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from synthboard.common.keys import key_of
 from synthboard.metrics.score import Score
 from synthboard.runner.job import Job
 from synthboard.store.files import read_record
 from synthboard.store.folder import PARTS, Store, layout_path
 from synthboard.store.records import Cell, CellStatus, ScoreOrigin
-from synthboard.tabular.keys import key_of
 
 
 class Ledger:

@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cache, partial
 from typing import Any
 
+from synthboard.common.errors import InputError
+from synthboard.common.keys import key_of
 from synthboard.config.code import code_key, versions
 from synthboard.config.composer import Composed, Composer
 from synthboard.config.grid import Grid, Point, skipping
@@ -21,8 +23,6 @@ from synthboard.runner.job import Job, Recipe
 from synthboard.store.folder import Store
 from synthboard.store.records import Cell, Wanted
 from synthboard.tabular.dataset import Source, Split
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.keys import key_of
 from synthboard.tabular.loading import load
 
 BASE_LIBRARIES = ("numpy", "pandas", "scipy", "sklearn")

@@ -26,6 +26,6 @@ def await_kernels() -> None:
 
 
 if __name__ == "__main__":
-    from synthboard.tabular.neighbours import load_kernels
+    from synthboard.tabular.neighbours.search import load_kernels
 
     load_kernels()

@@ -5,6 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from synthboard.common.errors import InputError
+from synthboard.common.plugins import locate
 from synthboard.config.composer import Composer
 from synthboard.config.labels import labelled_weighting
 from synthboard.leaderboard.board import Board
@@ -14,8 +16,6 @@ from synthboard.runner.launch import launch
 from synthboard.store.folder import Store
 from synthboard.store.records import Cell, Wanted
 from synthboard.store.snapshot import latest_origins, take_snapshot
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.plugins import locate
 
 ALLOWED = ("weighting", "metrics", "jobs", "hydra")
 

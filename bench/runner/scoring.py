@@ -5,13 +5,13 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from synthboard.common.errors import InputError
 from synthboard.config.suite import definition_key
 from synthboard.metrics import scoring
 from synthboard.metrics.registry import request
 from synthboard.runner.job import Desk
 from synthboard.store import frames
 from synthboard.store.folder import Store
-from synthboard.tabular.errors import InputError
 from synthboard.tabular.redaction import redacted
 
 

@@ -15,9 +15,9 @@ from typing import Any, NoReturn, Self
 
 import psutil
 
+from synthboard.common.errors import InputError
 from synthboard.store.files import as_plain
 from synthboard.store.records import CellStatus
-from synthboard.tabular.errors import InputError
 
 POLL_SECONDS = 0.05
 # Finding descendants reads every process's entry, so it is done less often.

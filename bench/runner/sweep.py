@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from synthboard.common.errors import InputError
 from synthboard.config.suite import wanted_metrics
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.views import write_views
@@ -17,7 +18,6 @@ from synthboard.runner.progress import tell
 from synthboard.store.folder import Store
 from synthboard.store.frames import save_split
 from synthboard.store.snapshot import take_snapshot
-from synthboard.tabular.errors import InputError
 
 
 @dataclass(frozen=True)

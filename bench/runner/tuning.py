@@ -7,6 +7,8 @@ from typing import Any
 
 import optuna
 
+from synthboard.common.keys import key_of
+from synthboard.common.seeds import stream_seed
 from synthboard.config.entrant import build
 from synthboard.config.space import suggest
 from synthboard.generators.model import Model
@@ -17,8 +19,6 @@ from synthboard.metrics.scoring import score_dataset
 from synthboard.runner.job import Job
 from synthboard.store.folder import Store
 from synthboard.tabular.dataset import Dataset, Split
-from synthboard.tabular.keys import key_of
-from synthboard.tabular.seeds import stream_seed
 from synthboard.tabular.splitting import validation_split
 
 RANDOM_TRIALS = 5

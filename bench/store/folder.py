@@ -8,9 +8,9 @@ from typing import Any, Self
 
 from filelock import FileLock
 
+from synthboard.common.errors import InputError
 from synthboard.store.files import file_digest, read_record, write_record, write_text
 from synthboard.store.records import Cell, Generation
-from synthboard.tabular.errors import InputError
 
 FORMAT = 1
 MARKER = "study.json"

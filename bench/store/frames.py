@@ -7,14 +7,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from synthboard.common.errors import InputError
+from synthboard.common.keys import key_of
 from synthboard.metrics.score import Score
 from synthboard.store.files import file_digest, read_record, replacing, write_record
 from synthboard.store.folder import PARTS, Store, layout_path, table_file, whole_layout
 from synthboard.store.records import Cell
 from synthboard.tabular.dataset import Dataset, Relationship, Split, Table
 from synthboard.tabular.digest import frame_digest
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.keys import key_of
 from synthboard.tabular.schema import Schema
 
 

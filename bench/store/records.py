@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
+from synthboard.common.keys import key_of
 from synthboard.metrics.score import Score
-from synthboard.tabular.keys import key_of
 
 CellStatus = Literal["ok", "failed", "timeout", "out_of_memory"]
 

@@ -1,5 +1,5 @@
 # Adversarial random forests (Watson et al. 2023)
-_target_: synthboard.generators.arf.Arf
+_target_: synthboard.generators.trees.arf.Arf
 trees: 10
 min_leaf: 5
 max_rounds: 10

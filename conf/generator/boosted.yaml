@@ -1,5 +1,5 @@
 # Column by column from gradient-boosted conditional distributions
-_target_: synthboard.generators.boosted.Boosted
+_target_: synthboard.generators.trees.boosted.Boosted
 rounds: 200
 learning_rate: 0.12
 leaves: 16

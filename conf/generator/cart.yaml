@@ -1,5 +1,5 @@
 # Sequential trees, as in synthpop: fast and faithful, but it memorises
-_target_: synthboard.generators.cart.Cart
+_target_: synthboard.generators.trees.cart.Cart
 min_leaf: 10
 max_predictors: 30
 _search_:

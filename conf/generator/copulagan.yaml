@@ -2,7 +2,7 @@
 defaults:
   - ctgan
   - _self_
-_target_: synthboard.generators.sdv_models.CopulaGan
+_target_: synthboard.generators.sdv.models.CopulaGan
 default_distribution: beta
 numerical_distributions: {}
 _search_:

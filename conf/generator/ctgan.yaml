@@ -1,5 +1,5 @@
 # SDV's CTGAN, a conditional GAN
-_target_: synthboard.generators.sdv_models.Ctgan
+_target_: synthboard.generators.sdv.models.Ctgan
 epochs: 300
 batch_size: 500
 embedding_dim: 128

@@ -1,5 +1,5 @@
 # A variational autoencoder with differential privacy (needs the extra `dp`)
-_target_: synthboard.generators.dp_vae.DpVae
+_target_: synthboard.generators.private.dp_vae.DpVae
 epsilon: 3.0
 delta: 1.0e-5
 epochs: 20

@@ -1,5 +1,5 @@
 # SDV's Gaussian Copula
-_target_: synthboard.generators.sdv_models.GaussianCopula
+_target_: synthboard.generators.sdv.models.GaussianCopula
 default_distribution: beta
 numerical_distributions: {}
 enforce_min_max_values: true

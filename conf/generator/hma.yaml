@@ -1,2 +1,2 @@
 # SDV's hierarchical model, for related tables only
-_target_: synthboard.generators.hma.Hma
+_target_: synthboard.generators.sdv.hma.Hma

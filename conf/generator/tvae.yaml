@@ -1,5 +1,5 @@
 # SDV's TVAE, a variational autoencoder
-_target_: synthboard.generators.sdv_models.Tvae
+_target_: synthboard.generators.sdv.models.Tvae
 epochs: 300
 batch_size: 500
 embedding_dim: 128

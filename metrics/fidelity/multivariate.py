@@ -6,7 +6,7 @@ from synthboard.metrics.definition import Measurement, metric
 from synthboard.metrics.searches import MAX_ASKING, equal_sized, sample_rows
 from synthboard.metrics.tables import Tables
 from synthboard.tabular.distinct import stack
-from synthboard.tabular.neighbours import Index
+from synthboard.tabular.neighbours.search import Index
 
 
 @metric(pillar="fidelity", needs_holdout=True, roles=())

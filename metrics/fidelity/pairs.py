@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from synthboard.common.errors import InputError
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
 from synthboard.metrics.fidelity import bins
 from synthboard.metrics.fidelity.bins import Cells
@@ -18,7 +19,6 @@ from synthboard.metrics.fidelity.matrices import cramers_v, pearson_matrix, spea
 from synthboard.metrics.fidelity.summary import by_pair
 from synthboard.metrics.tables import Tables
 from synthboard.tabular.encoding import Encoded, Floats
-from synthboard.tabular.errors import InputError
 
 TWO_NUMERIC = "two numeric columns that are not constant"
 TWO_COLUMNS = "two columns that can be compared"

@@ -8,7 +8,7 @@ from synthboard.metrics.fidelity.columns import rescale
 from synthboard.metrics.searches import MAX_ASKING, equal_sized, sample_rows
 from synthboard.metrics.tables import Tables
 from synthboard.tabular.encoding import Encoded, Encoding, Floats
-from synthboard.tabular.neighbours import Index
+from synthboard.tabular.neighbours.search import Index
 
 LEVELS = np.linspace(0, 1, 30)
 

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pandas.util import hash_array
 
+from synthboard.common.seeds import stream
 from synthboard.metrics.tables import Tables
 from synthboard.tabular.encoding import Encoded
-from synthboard.tabular.seeds import stream
 
 Side = Literal["train", "holdout", "synthetic"]
 ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)

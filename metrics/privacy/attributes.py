@@ -11,7 +11,7 @@ from synthboard.metrics.searches import Side, asking_rows, row_ids, rows_of
 from synthboard.metrics.tables import Tables
 from synthboard.tabular.distinct import Rows, points_of
 from synthboard.tabular.encoding import Encoded, Encoding, Floats
-from synthboard.tabular.neighbours import Index
+from synthboard.tabular.neighbours.search import Index
 
 CAP_ROLES = ("keys", "sensitive")
 

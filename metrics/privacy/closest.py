@@ -5,13 +5,13 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from synthboard.common.seeds import stream
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
 from synthboard.metrics.privacy.risk import REAL_SIDES, Risk
 from synthboard.metrics.searches import Side, asking_rows, distances, entities_of, index_of
 from synthboard.metrics.tables import Tables
 from synthboard.tabular.distinct import Distinct, points_of
 from synthboard.tabular.encoding import Floats
-from synthboard.tabular.seeds import stream
 
 REASSIGNMENTS = 2000
 LEVELS_PER_DEVIATION = 8

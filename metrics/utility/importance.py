@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from synthboard.common.seeds import stream
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
 from synthboard.metrics.fidelity.columns import matrix_names, rescale
 from synthboard.metrics.tables import Tables
@@ -10,7 +11,6 @@ from synthboard.metrics.utility.learners import LearnerConfig, Model
 from synthboard.metrics.utility.prediction import target_trial
 from synthboard.metrics.utility.task import Examples, Task
 from synthboard.tabular.encoding import Codes, Floats
-from synthboard.tabular.seeds import stream
 
 SHUFFLES = 5
 MOST_ROWS = 5000

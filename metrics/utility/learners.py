@@ -7,10 +7,10 @@ from typing import Any, Literal
 import numpy as np
 from sklearn import base, ensemble, linear_model
 
+from synthboard.common.errors import InputError
+from synthboard.common.plugins import locate
 from synthboard.metrics.utility.features import Features
 from synthboard.tabular.encoding import Encoded, Floats
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.plugins import locate
 
 # A packaged name; an estimator's `_target_` and settings; or one such under each of `ROLES`.
 LearnerConfig = Literal["boosting", "linear", "forest"] | Mapping[str, Any]

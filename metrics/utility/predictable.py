@@ -7,6 +7,7 @@ from hashlib import sha256
 import numpy as np
 import pandas as pd
 
+from synthboard.common.keys import key_of
 from synthboard.metrics.fidelity.columns import matrix_names
 from synthboard.metrics.fidelity.matrices import association_matrix
 from synthboard.metrics.fidelity.rows import shuffled
@@ -16,7 +17,6 @@ from synthboard.metrics.utility.learners import LearnerConfig, make_learner
 from synthboard.metrics.utility.task import OTHER_CLASSES, Task
 from synthboard.tabular.digest import row_hashes
 from synthboard.tabular.encoding import Encoded, Encoding, encode
-from synthboard.tabular.keys import key_of
 
 # Part of every cache key here. Raise it, and the utility metrics' own, when a model changes.
 VERSION = 1

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from synthboard.common.errors import InputError
 from synthboard.metrics.definition import Measurement, metric
 from synthboard.metrics.fidelity.rows import sample
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.utility.importance import agreement
 from synthboard.tabular.encoding import Encoded
-from synthboard.tabular.errors import InputError
 
 MOST_COLUMNS = 3
 ANCHOR_ROWS = 5000

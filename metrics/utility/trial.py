@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from synthboard.common.keys import key_of
+from synthboard.common.seeds import stream_seed
 from synthboard.metrics.fidelity.columns import matrix_names
 from synthboard.metrics.fidelity.rows import Side, sample
 from synthboard.metrics.tables import Tables
@@ -14,8 +16,6 @@ from synthboard.metrics.utility.predictable import LEAST_SKILL, VERSION
 from synthboard.metrics.utility.task import OTHER_CLASSES, TARGET_CLASSES, Task
 from synthboard.tabular.digest import frame_digest
 from synthboard.tabular.encoding import Encoded
-from synthboard.tabular.keys import key_of
-from synthboard.tabular.seeds import stream_seed
 
 MOST_ROWS = 200_000
 # For telling skill from luck: real rows, synthetic rows, and standard errors above chance.

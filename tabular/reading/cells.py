@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from synthboard.tabular.errors import InputError
+from synthboard.common.errors import InputError
 
 # How many first values are looked at before a whole column is worked on.
 PROBE = 2000

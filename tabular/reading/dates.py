@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from synthboard.tabular.errors import InputError
+from synthboard.common.errors import InputError
 from synthboard.tabular.reading.cells import Cells, all_match, all_of, any_match, as_text
 from synthboard.tabular.reading.spelling import Spelling, without_markers
 

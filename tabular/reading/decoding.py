@@ -1,6 +1,6 @@
 """Turns a text file's bytes into UTF-8."""
 
-from synthboard.tabular.errors import InputError
+from synthboard.common.errors import InputError
 
 ASCII_SAMPLE_BYTES = 100_000
 # Left to choose among all that it knows, chardet takes short Western texts for rarities.

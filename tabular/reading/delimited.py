@@ -10,9 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from synthboard.common.errors import InputError
 from synthboard.tabular.config import TableConfig
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.names import check_width
+from synthboard.tabular.kinds.names import check_width
 from synthboard.tabular.reading.layout import HEAD_ROWS, Header, RawTable, find_header, tidy
 
 SEPARATORS = [",", ";", "\t", "|"]

@@ -9,8 +9,8 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from synthboard.common.errors import InputError
 from synthboard.tabular.config import DownloadConfig
-from synthboard.tabular.errors import InputError
 
 TIMEOUT_SECONDS = 30
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from synthboard.common.errors import unknown_name
 from synthboard.tabular.dataset import ONLY_TABLE
-from synthboard.tabular.errors import unknown_name
 
 Frames = dict[str, pd.DataFrame]
 TRAVEL_MODES = {1: "air", 2: "train", 3: "bus", 4: "car"}

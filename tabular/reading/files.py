@@ -16,9 +16,9 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from synthboard.common.errors import InputError, unknown_name
 from synthboard.tabular.config import TableConfig
-from synthboard.tabular.errors import InputError, unknown_name
-from synthboard.tabular.names import check_width, with_clean_names
+from synthboard.tabular.kinds.names import check_width, with_clean_names
 from synthboard.tabular.reading.decoding import as_utf8
 from synthboard.tabular.reading.delimited import read_delimited
 from synthboard.tabular.reading.layout import RawTable

@@ -11,9 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from synthboard.common.errors import InputError
 from synthboard.tabular.config import TableConfig
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.names import check_width, clean_name
+from synthboard.tabular.kinds.names import check_width, clean_name
 from synthboard.tabular.reading.cells import PADDING
 
 HEAD_ROWS = 100

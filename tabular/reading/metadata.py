@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from synthboard.common.errors import InputError
 from synthboard.tabular.config import DatasetConfig, TableConfig
-from synthboard.tabular.errors import InputError
 from synthboard.tabular.reading.files import existing
 
 Config = TypeVar("Config", bound=TableConfig)

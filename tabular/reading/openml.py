@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pandas as pd
 
+from synthboard.common.errors import InputError
 from synthboard.tabular.config import DatasetConfig
-from synthboard.tabular.errors import InputError
 from synthboard.tabular.reading.download import data_folder
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from synthboard.tabular.errors import InputError, unknown_name
-from synthboard.tabular.names import listed
+from synthboard.common.errors import InputError, unknown_name
+from synthboard.tabular.kinds.names import listed
 
 MAGIC = b"SQLite format 3\0"
 

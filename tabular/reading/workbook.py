@@ -5,8 +5,8 @@ import io
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
+from synthboard.common.errors import InputError, unknown_name
 from synthboard.tabular.config import TableConfig
-from synthboard.tabular.errors import InputError, unknown_name
 from synthboard.tabular.reading.layout import HEAD_ROWS, RawTable, find_header, tidy
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")

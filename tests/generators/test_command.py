@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 from support import ROOT, mixed_table, synthboard
+from synthboard.common.errors import InputError
 from synthboard.generators.check import check_generator
 from synthboard.generators.command import Command
 from synthboard.tabular.dataset import plain
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
 
 EXAMPLES = ROOT / "examples"
 COPY = "import shutil, sys; shutil.copy(*sys.argv[1:3]); "

@@ -10,17 +10,17 @@ from opacus.accountants import PRVAccountant
 from scipy.stats import norm
 
 from support import ROOT, adult
-from synthboard.generators.dp_budget import Budget
-from synthboard.generators.dp_domain import domain_of, histograms_needed
-from synthboard.generators.dp_network import Trainer, Vae
-from synthboard.generators.dp_vae import DpVae
+from synthboard.common.errors import InputError
 from synthboard.generators.model import Model
+from synthboard.generators.private.budget import Budget
+from synthboard.generators.private.domain import domain_of, histograms_needed
+from synthboard.generators.private.dp_vae import DpVae
+from synthboard.generators.private.network import Trainer, Vae
 from synthboard.generators.references import Independent
 from synthboard.metrics.registry import request
 from synthboard.metrics.scoring import score_dataset
 from synthboard.tabular.dataset import Dataset, Split, plain
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.schema import Schema
 
 

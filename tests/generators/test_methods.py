@@ -7,12 +7,12 @@ from scipy.stats import ks_2samp, kstest, truncnorm
 from sklearn.tree import DecisionTreeClassifier
 
 from support import mixed_table
-from synthboard.generators.arf import Arf, _pruned, _truncated
-from synthboard.generators.boosted import Boosted
-from synthboard.generators.cart import Cart
 from synthboard.generators.smote import Smote
+from synthboard.generators.trees.arf import Arf, _pruned, _truncated
+from synthboard.generators.trees.boosted import Boosted
+from synthboard.generators.trees.cart import Cart
 from synthboard.tabular.dataset import plain
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
 
 
 def fitted(generator, table):

@@ -11,17 +11,17 @@ import pytest
 import yaml
 
 from support import CASES, ROOT, mixed_table
-from synthboard.generators.arf import Arf
-from synthboard.generators.boosted import Boosted
-from synthboard.generators.cart import Cart
+from synthboard.common.errors import InputError
 from synthboard.generators.check import check_generator
 from synthboard.generators.contract import checked_output
-from synthboard.generators.dp_vae import DpVae
+from synthboard.generators.private.dp_vae import DpVae
 from synthboard.generators.smote import Smote
+from synthboard.generators.trees.arf import Arf
+from synthboard.generators.trees.boosted import Boosted
+from synthboard.generators.trees.cart import Cart
 from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.dataset import plain
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.loading import load
 
 PACKAGED = {"cart": Cart, "arf": Arf, "smote": Smote, "boosted": Boosted, "dp_vae": DpVae}

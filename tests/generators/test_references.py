@@ -5,14 +5,14 @@ from scipy import stats
 
 from support import mixed_table
 from synthboard import check_generator
+from synthboard.common.errors import InputError
 from synthboard.generators.contract import checked_output, output_warnings
 from synthboard.generators.model import Model
 from synthboard.generators.references import Copy, Independent, NoisyCopy, Uniform
-from synthboard.generators.sdv_models import CopulaGan, Ctgan, GaussianCopula, Tvae
+from synthboard.generators.sdv.models import CopulaGan, Ctgan, GaussianCopula, Tvae
 from synthboard.tabular.dataset import Dataset, plain
 from synthboard.tabular.digest import row_hashes
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
 
 TABLE = mixed_table(2000)
 

@@ -6,15 +6,15 @@ import pytest
 from scipy import stats
 
 from support import CASES
-from synthboard.generators.cart import Cart
-from synthboard.generators.hma import Hma
 from synthboard.generators.model import Model
 from synthboard.generators.references import Copy, Independent
-from synthboard.generators.sdv_models import GaussianCopula
+from synthboard.generators.sdv.hma import Hma
+from synthboard.generators.sdv.models import GaussianCopula
+from synthboard.generators.trees.cart import Cart
 from synthboard.tabular.dataset import Dataset, Relationship
 from synthboard.tabular.digest import dataset_digest
-from synthboard.tabular.entities import take_entities
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
+from synthboard.tabular.related.entities import take_entities
 
 
 def keyed(frame, primary_key, *foreign_keys):

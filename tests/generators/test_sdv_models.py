@@ -10,17 +10,17 @@ import yaml
 from sdv import single_table
 
 from support import ROOT, mixed_table
+from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
 from synthboard.generators.model import Model
-from synthboard.generators.sdv_models import CopulaGan, Ctgan, GaussianCopula, Tvae
+from synthboard.generators.sdv.models import CopulaGan, Ctgan, GaussianCopula, Tvae
 from synthboard.tabular.dataset import Dataset
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
 
 MODELS = {"gaussian_copula": GaussianCopula, "ctgan": Ctgan, "tvae": Tvae, "copulagan": CopulaGan}
 SAMPLE_DIGESTS = """
 from support import mixed_table
-from synthboard.generators import sdv_models
+from synthboard.generators.sdv import models as sdv_models
 from synthboard.generators.model import Model
 from synthboard.tabular.dataset import Dataset
 from synthboard.tabular.digest import frame_digest

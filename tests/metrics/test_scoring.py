@@ -9,11 +9,11 @@ from attacked import dealt, scored, with_roles
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from support import mixed_table
+from synthboard.common.errors import InputError
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
 from synthboard.metrics.registry import Request, packaged_metrics, request
 from synthboard.metrics.scoring import score_dataset
 from synthboard.tabular.dataset import Dataset, Split
-from synthboard.tabular.errors import InputError
 
 
 def run(*functions, threads=1):
@@ -76,12 +76,12 @@ def test_warming_up_loads_every_search_kernel_and_starts_no_thread():
     script = """
 import psutil
 from synthboard.metrics import registry, scoring
-from synthboard.tabular import neighbour_kernels, neighbour_matching
+from synthboard.tabular.neighbours import kernels, matching
 registry.packaged_metrics()
 before = psutil.Process().num_threads()
 scoring.warm_up()
 assert psutil.Process().num_threads() == before
-assert neighbour_kernels.search.signatures and neighbour_matching.match.signatures
+assert kernels.search.signatures and matching.match.signatures
 """
     subprocess.run([sys.executable, "-c", script], check=True)
 

@@ -16,7 +16,7 @@ from synthboard.tabular.dataset import plain
 
 @cache
 def copula_seconds():
-    from synthboard.generators.sdv_models import GaussianCopula
+    from synthboard.generators.sdv.models import GaussianCopula
 
     train = adult()
     return best_seconds(lambda: GaussianCopula().fit(plain(train.frame), train.schema, 0), 2)

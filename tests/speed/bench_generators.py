@@ -10,11 +10,11 @@ from speed.timing import best_seconds, report
 from threadpoolctl import threadpool_limits
 
 from support import ROOT, adult, data_file
-from synthboard.generators.arf import Arf
-from synthboard.generators.boosted import Boosted
-from synthboard.generators.cart import Cart
 from synthboard.generators.model import Model
-from synthboard.generators.sdv_models import GaussianCopula
+from synthboard.generators.sdv.models import GaussianCopula
+from synthboard.generators.trees.arf import Arf
+from synthboard.generators.trees.boosted import Boosted
+from synthboard.generators.trees.cart import Cart
 from synthboard.metrics.registry import request
 from synthboard.metrics.scoring import score_dataset
 from synthboard.tabular.config import DatasetConfig, SplitConfig

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from synthboard.tabular.dataset import Dataset, Split
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
 
 
 def generated(rows, numeric, categorical, categories, seed):

@@ -14,8 +14,8 @@ from speed.timing import best_seconds, report
 from support import ROOT, adult
 from synthboard.metrics.registry import request
 from synthboard.metrics.scoring import score_dataset, warm_up
-from synthboard.tabular.conform import conform
 from synthboard.tabular.dataset import Dataset, Split, plain
+from synthboard.tabular.kinds.conform import conform
 
 THREADS = 2
 KEYS, SENSITIVE = ("age", "sex", "race"), ("income",)

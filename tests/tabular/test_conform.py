@@ -4,11 +4,11 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from support import mixed_table
+from synthboard.common.errors import InputError
 from synthboard.store.frames import load_dataset, save_dataset
-from synthboard.tabular.conform import conform
 from synthboard.tabular.dataset import Dataset, plain
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.conform import conform
+from synthboard.tabular.kinds.infer import typed_table
 
 REAL = mixed_table(60)
 

@@ -5,11 +5,11 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from support import CASES, mixed_table
+from synthboard.common.errors import InputError
 from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.describe import describe
-from synthboard.tabular.errors import InputError
 from synthboard.tabular.exchange import read_like, read_samples, write_table
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.loading import load
 
 NAMES = [

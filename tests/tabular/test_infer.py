@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from support import CASES
+from synthboard.common.errors import InputError
 from synthboard.tabular.config import DatasetConfig
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.loading import load
 
 

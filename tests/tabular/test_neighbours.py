@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from attacked import awkward_pair, gower, table_of
 
-from synthboard.tabular import neighbours
 from synthboard.tabular.distinct import Distinct, points_of
 from synthboard.tabular.encoding import encode
-from synthboard.tabular.neighbours import Index, nearest
+from synthboard.tabular.neighbours import search as neighbours
+from synthboard.tabular.neighbours.search import Index, nearest
 
 
 def encoded(train, *others):

@@ -1,7 +1,7 @@
 import pandas as pd
 
 from synthboard.tabular.dataset import Dataset
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.redaction import redacted
 
 

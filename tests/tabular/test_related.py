@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 from support import CASES, data_file
+from synthboard.common.errors import InputError
 from synthboard.tabular.config import DatasetConfig, SplitConfig, TableConfig
 from synthboard.tabular.dataset import Relationship
 from synthboard.tabular.describe import describe
 from synthboard.tabular.digest import dataset_digest
-from synthboard.tabular.errors import InputError
 from synthboard.tabular.loading import load
 from synthboard.tabular.splitting import carve, split
 

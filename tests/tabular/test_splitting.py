@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare, spearmanr
 
 from support import CASES
+from synthboard.common.errors import InputError
 from synthboard.tabular.config import DatasetConfig, SplitConfig
 from synthboard.tabular.dataset import Dataset, Source
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.loading import load
 from synthboard.tabular.splitting import carve, size_warnings, split
 

@@ -1,10 +1,10 @@
 import pytest
 
+from synthboard.common.errors import InputError
+from synthboard.common.plugins import locate
 from synthboard.config.code import code_key, script_key
 from synthboard.config.entrant import find_code
 from synthboard.generators.command import Command
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.plugins import locate
 
 
 def write(folder, files):

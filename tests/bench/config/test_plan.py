@@ -3,12 +3,12 @@ import yaml
 
 from support import QUICK
 from synthboard.cli.main import main
+from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
 from synthboard.config.grid import expand
 from synthboard.config.labels import dataset_label
 from synthboard.config.sources import GROUPS, description, options
 from synthboard.runner.plan import plan_sweep
-from synthboard.tabular.errors import InputError
 
 
 def plan(*overrides, files=()):

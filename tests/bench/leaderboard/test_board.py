@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 from studies import board_of, cell, grid, scheme, scores_of
 
+from synthboard.common.errors import InputError
 from synthboard.metrics.score import NO_HOLDOUT, Score
 from synthboard.store.records import DatasetInfo, Generation
-from synthboard.tabular.errors import InputError
 
 
 def level(generator, dataset, seed, value, **fields):

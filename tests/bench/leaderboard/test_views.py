@@ -13,10 +13,10 @@ from markdown_it import MarkdownIt
 from studies import ODD_NAMES, SMALL_STUDIES, board_of, cell, grid, scores_of
 
 from support import ROOT
+from synthboard.common.errors import InputError
 from synthboard.leaderboard.views import FORMATS, render, write_views
 from synthboard.metrics.score import Score
 from synthboard.store.records import DatasetInfo, Generation
-from synthboard.tabular.errors import InputError
 
 
 def row_of(text, name):

@@ -4,9 +4,9 @@ from omegaconf import OmegaConf
 from studies import scheme
 
 from support import ROOT
+from synthboard.common.errors import InputError
 from synthboard.leaderboard.weighting import Weighting
 from synthboard.metrics.registry import packaged_metrics
-from synthboard.tabular.errors import InputError
 
 SCHEMES = sorted(path.stem for path in (ROOT / "conf" / "weighting").glob("*.yaml"))
 

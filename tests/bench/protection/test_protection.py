@@ -12,7 +12,7 @@ from synthboard.metrics.scoring import score_dataset
 from synthboard.protection.filters import TooFewRows, filtered_sample
 from synthboard.store.folder import Store
 from synthboard.tabular.dataset import Dataset, Split, plain
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
 
 POINTS = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 3)), columns=list("abc"))
 TRAIN = Dataset.of(typed_table(POINTS))

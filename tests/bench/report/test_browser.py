@@ -16,7 +16,7 @@ from studies import (
 from support import mixed_table
 from synthboard.metrics.score import Score
 from synthboard.report.build import write_report
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
 
 MARKUP = "</script><img src=x onerror=alert(1)>'\""
 NO_TARGET = {"prediction": Score("utility", "not_applicable")}

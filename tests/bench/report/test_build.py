@@ -22,8 +22,8 @@ from support import CASES, ROOT, mixed_table
 from synthboard.report.build import write_report
 from synthboard.report.entrants import SUITES
 from synthboard.tabular.dataset import Dataset, Relationship, Split
-from synthboard.tabular.entities import take_entities
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
+from synthboard.tabular.related.entities import take_entities
 
 PLAIN = ["column_shapes", "association_similarity"]
 

@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 
 from support import mixed_table
+from synthboard.common.errors import InputError
 from synthboard.store.frames import load_dataset, save_dataset
 from synthboard.tabular.dataset import Dataset
 from synthboard.tabular.digest import dataset_digest
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
 
 
 def awkward_table():

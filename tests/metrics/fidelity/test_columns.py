@@ -4,10 +4,10 @@ from measuring import measured, tables_of
 from scipy import stats
 from scipy.spatial.distance import jensenshannon
 
+from synthboard.common.errors import InputError
 from synthboard.metrics.definition import NotApplicable
 from synthboard.metrics.fidelity.bins import cut, quantile_edges
 from synthboard.metrics.fidelity.summary import band
-from synthboard.tabular.errors import InputError
 
 # Real shares of a, b, c and d are ½, ¼, ¼, 0; synthetic ones ¼, ½, 0, ¼.
 LETTERS = {"train": {"v": list("aabc")}, "synthetic": {"v": list("abbd")}}

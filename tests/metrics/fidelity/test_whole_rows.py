@@ -5,8 +5,8 @@ from attacked import closest_shares, dealt, gower, measured, table_of, value_of
 from scipy.spatial.distance import cdist
 
 from support import adult, mixed_table
-from synthboard.tabular.conform import conform
 from synthboard.tabular.dataset import plain
+from synthboard.tabular.kinds.conform import conform
 
 IDS = ["multivariate_similarity", "alpha_precision", "beta_recall"]
 

@@ -25,8 +25,8 @@ from synthboard.metrics import searches
 from synthboard.metrics.privacy.closest import proven_dcr_share_risk
 from synthboard.metrics.privacy.risk import Risk, rate_risk
 from synthboard.metrics.tables import Tables
-from synthboard.tabular.conform import conform
 from synthboard.tabular.dataset import plain
+from synthboard.tabular.kinds.conform import conform
 
 
 @pytest.fixture(scope="module")

@@ -5,8 +5,8 @@ import pytest
 from attacked import dealt, fresh_trials, jittered, pasted, scored, value_of, white_wine, with_roles
 
 from support import adult
-from synthboard.tabular.conform import conform
 from synthboard.tabular.dataset import Table, plain
+from synthboard.tabular.kinds.conform import conform
 from synthboard.tabular.schema import Schema
 
 COARSE = [

@@ -6,7 +6,7 @@ from sdmetrics.single_table import CategoricalCAP, NewRowSynthesis
 from sdmetrics.single_table.privacy.dcr_utils import calculate_dcr
 
 from support import adult
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 

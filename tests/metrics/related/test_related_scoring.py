@@ -11,7 +11,7 @@ from sdmetrics.single_column import KeyUniqueness
 from synthboard.metrics.registry import packaged_metrics, request
 from synthboard.metrics.scoring import score_dataset
 from synthboard.tabular.dataset import Dataset, Relationship, Split, plain
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
 
 LINKS = (Relationship("shops", "orders", "shop"), Relationship("orders", "items", "order"))
 RELATED = [id for id, metric in packaged_metrics().items() if metric.related]

@@ -11,13 +11,13 @@ from sklearn.linear_model import LinearRegression
 from sklearn.naive_bayes import GaussianNB
 
 from support import ROOT, data_file
+from synthboard.common.errors import InputError
 from synthboard.metrics.definition import NotApplicable
 from synthboard.metrics.registry import request
 from synthboard.metrics.scoring import score_dataset
 from synthboard.metrics.utility.predictable import predictable_columns, predictable_skill
 from synthboard.metrics.utility.trial import Trial
 from synthboard.tabular.config import DatasetConfig, SplitConfig
-from synthboard.tabular.errors import InputError
 from synthboard.tabular.loading import load
 from synthboard.tabular.splitting import split
 

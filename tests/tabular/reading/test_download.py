@@ -13,8 +13,8 @@ import pandas as pd
 import pytest
 
 from support import CASES, data_file
+from synthboard.common.errors import InputError
 from synthboard.tabular.config import DatasetConfig, DownloadConfig
-from synthboard.tabular.errors import InputError
 from synthboard.tabular.loading import load
 
 CONTROL = (CASES / "control.csv").read_bytes()

@@ -15,9 +15,9 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from support import data_file
+from synthboard.common.errors import InputError
 from synthboard.tabular.config import DatasetConfig
-from synthboard.tabular.errors import InputError
-from synthboard.tabular.infer import typed_table
+from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.loading import load
 from synthboard.tabular.reading import files
 

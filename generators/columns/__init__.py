@@ -1,0 +1,1 @@
+"""Columns in the forms that generators model, and back."""

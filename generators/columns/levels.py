@@ -1,0 +1,86 @@
+"""Columns of any type as whole-number levels, and back without any rounding."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from synthboard.generators.columns.number_scale import NumberScale
+from synthboard.tabular.encoding import Floats
+from synthboard.tabular.schema import Schema
+
+Levels = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Level i stands for `values[i]`. Numeric values ascend, after the gap if there is one."""
+
+    name: str
+    numeric: bool
+    values: pd.Series
+    # The level of each training row.
+    levels: Levels
+
+    @classmethod
+    def of(cls, column: pd.Series, numeric: bool) -> Self:
+        codes, _ = pd.factorize(column, sort=True)
+        _, first, levels = np.unique(codes, return_index=True, return_inverse=True)
+        return cls(str(column.name), numeric, column.iloc[first].reset_index(drop=True), levels)
+
+    @property
+    def size(self) -> int:
+        return len(self.values)
+
+    @property
+    def counts(self) -> Levels:
+        return np.bincount(self.levels, minlength=self.size)
+
+    @property
+    def has_gap(self) -> bool:
+        """Whether level 0 of a numeric column means missing. To a category, missing is a value."""
+        return self.numeric and bool(pd.isna(self.values.iloc[0]))
+
+    @property
+    def ranks(self) -> Floats:
+        """Each level's mid-rank among the training rows, between 0 and 1."""
+        counts = self.counts
+        return np.asarray((counts.cumsum() - counts / 2) / len(self.levels))
+
+    @property
+    def positions(self) -> Floats:
+        """Each level's place in a numeric column's range, from 0 to 1. The gap's is NaN."""
+        numbers = NumberScale.of(self.values).encode(self.values)
+        low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+        return np.asarray((numbers - low) / ((high - low) or 1))
+
+    def decode(self, levels: NDArray[Any]) -> pd.Series:
+        return self.values.take(levels).reset_index(drop=True)
+
+    def reordered(self, order: Levels) -> Self:
+        """The same column with `order[i]` as its level i."""
+        return type(self)(self.name, self.numeric, self.decode(order), order.argsort()[self.levels])
+
+
+def as_columns(data: pd.DataFrame, schema: Schema) -> list[Column]:
+    return [Column.of(data[name], schema.columns[name] != "categorical") for name in data]
+
+
+def as_frame(columns: list[Column], levels: NDArray[Any]) -> pd.DataFrame:
+    """The table for a (columns, rows) array of levels."""
+    return pd.DataFrame({c.name: c.decode(row) for c, row in zip(columns, levels, strict=True)})
+
+
+class Groups:
+    """Positions gathered by their label."""
+
+    def __init__(self, labels: Levels) -> None:
+        self.members = labels.argsort(kind="stable")
+        self.sizes = np.bincount(labels)
+        self.starts = self.sizes.cumsum() - self.sizes
+
+    def draw(self, labels: Levels, rng: np.random.Generator) -> Levels:
+        """For each label, a random position that has it."""
+        return np.asarray(self.members[self.starts[labels] + rng.integers(self.sizes[labels])])

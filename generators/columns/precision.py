@@ -1,0 +1,65 @@
+"""New numbers and dates that are no finer than a column's own."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from synthboard.generators.columns.levels import Column, Levels
+from synthboard.tabular.encoding import Floats
+
+UNROUNDED = 16
+
+
+def between(column: Column, start: Levels, end: Levels, share: Floats) -> pd.Series:
+    """The values that lie `share` of the way from one level of a numeric column to another.
+
+    Where either level is the gap, the result is the value at `start`.
+    """
+    result = column.decode(start)
+    gap = int(column.has_gap)
+    moved = (start != end) & (np.minimum(start, end) >= gap)
+    if not moved.any():
+        return result
+    values = column.values.iloc[gap:]
+    low, high = np.minimum(start, end)[moved] - gap, np.maximum(start, end)[moved] - gap
+    share = np.where(start < end, share, 1 - share)[moved]
+    if values.dtype.kind == "f":
+        result[moved] = _floats_between(values.to_numpy(), low, high, share)
+    else:
+        whole = _whole_between(values.astype(np.int64).to_numpy(), low, high, share)
+        result[moved] = pd.Series(whole).astype(values.dtype).array
+    return result
+
+
+def decimals_of(values: Floats) -> Levels:
+    """The fewest decimals that write each value; `UNROUNDED` where that takes too many."""
+    decimals = np.zeros(len(values), np.intp)
+    left = np.flatnonzero(values != np.trunc(values))
+    for count in range(1, UNROUNDED + 1):
+        decimals[left] = count
+        left = left[values[left].round(count) != values[left]]
+    return decimals
+
+
+def rounded(values: Floats, decimals: int) -> Floats:
+    if decimals == UNROUNDED:
+        return values
+    # NumPy rounds by scaling up, which would overflow or disturb huge values.
+    small = np.abs(values) < 2**53 / 10**decimals
+    return np.where(small, np.where(small, values, 0).round(decimals), values)
+
+
+def _floats_between(values: Floats, low: Levels, high: Levels, share: Floats) -> Floats:
+    mixed = values[low] * (1 - share) + values[high] * share
+    return rounded(mixed, decimals_of(values).max()).clip(values[low], values[high])
+
+
+def _whole_between(
+    values: NDArray[np.int64], low: Levels, high: Levels, share: Floats
+) -> NDArray[np.int64]:
+    # Unsigned differences can't overflow. Their common divisor is a day in a column of dates.
+    unsigned = values.view(np.uint64)
+    step = np.gcd.reduce(np.diff(unsigned))
+    steps = (unsigned[high] - unsigned[low]) // step
+    taken = np.minimum((steps * share).round(), np.nextafter(2.0**64, 0)).astype(np.uint64)
+    return np.asarray(unsigned[low] + np.minimum(taken, steps) * step).view(np.int64)

@@ -1,0 +1,115 @@
+"""A variational autoencoder over columns of codes, and its training by DP-SGD."""
+
+import math
+import warnings
+
+import numpy as np
+import torch
+from opacus.grad_sample import GradSampleModuleFastGradientClipping
+from opacus.optimizers import DPOptimizerFastGradientClipping
+from opacus.utils.fast_gradient_clipping_utils import DPTensorFastGradientClipping
+from torch import nn
+
+from synthboard.generators.columns.levels import Levels
+from synthboard.generators.private.budget import Budget
+from synthboard.tabular.encoding import Floats
+
+ROWS_AT_ONCE = 4096
+# Stretches places to about the range of a standard normal.
+REACH = 2
+
+
+class Vae(nn.Module):  # type: ignore[misc]
+    """Code −1 is unknown: it is left out of the input and of the loss.
+
+    `places` gives each column's codes their place in its order, from −1 to 1, or 0 if they have
+    none. A column's place is one input, and two outputs shift and narrow its distribution. Under
+    noise, those few weights learn a trend long before one weight per code does.
+    """
+
+    def __init__(self, places: list[Floats], hidden: int, latent: int, beta: float) -> None:
+        super().__init__()
+        self.sizes, self.latent, self.beta = [len(column) for column in places], latent, beta
+        sizes, width = torch.tensor(self.sizes), sum(self.sizes)
+        self.register_buffer("offsets", sizes.cumsum(0) - sizes)
+        self.register_buffer("owners", torch.arange(len(places)).repeat_interleave(sizes))
+        self.register_buffer("places", torch.from_numpy(np.concatenate(places)).float() * REACH)
+        self.encoder = _two_layers(width + len(places), hidden, 2 * latent)
+        self.decoder = _two_layers(latent, hidden, width + 2 * len(places))
+
+    def forward(self, codes: torch.Tensor) -> torch.Tensor:
+        """Each row's loss."""
+        known, slots = (codes >= 0).float(), codes.clamp(min=0) + self.offsets
+        hot = known.new_zeros(len(codes), len(self.places)).scatter_(1, slots, known)
+        inputs = torch.cat([hot, self.places[slots] * known], 1)
+        mean, log_variance = self.encoder(inputs).chunk(2, dim=1)
+        log_variance = log_variance.clamp(-10, 10)
+        logits = self._logits(mean + torch.randn_like(mean) * (log_variance / 2).exp())
+        logs = torch.cat([part.log_softmax(1) for part in logits.split(self.sizes, 1)], 1)
+        divergence = (mean**2 + log_variance.exp() - log_variance - 1).sum(1) / 2
+        return self.beta * divergence - (logs * hot).sum(1)
+
+    def generate(self, rows: int, rng: np.random.Generator) -> Levels:
+        """Codes as (columns, rows)."""
+        points = torch.from_numpy(rng.standard_normal((rows, self.latent), np.float32))
+        batches = []
+        for batch in points.split(ROWS_AT_ONCE):
+            logits = self._logits(batch).detach().numpy()
+            parts = np.split(logits + rng.gumbel(size=logits.shape), self.offsets[1:].tolist(), 1)
+            batches.append(np.array([part.argmax(axis=1) for part in parts]))
+        return np.hstack(batches)
+
+    def _logits(self, points: torch.Tensor) -> torch.Tensor:
+        own, shift, narrow = self.decoder(points).split(
+            [len(self.places), *[len(self.sizes)] * 2], 1
+        )
+        return own + (shift[:, self.owners] - narrow[:, self.owners] * self.places) * self.places
+
+
+def _two_layers(inputs: int, hidden: int, outputs: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
+
+
+class Trainer:
+    """Poisson batches, each row's gradient clipped to length 1, and Gaussian noise on their sum."""
+
+    def __init__(
+        self, network: Vae, budget: Budget, rows: float, steps: int, epochs: int, rate: float
+    ) -> None:
+        """`rows` is the noisy row count, `steps` those of one epoch, `rate` the learning rate."""
+        self._network, self._budget, self._rows, self._steps = network, budget, rows, steps
+        # Ghost clipping finds each row's gradient length without building the gradient.
+        self._module = GradSampleModuleFastGradientClipping(
+            network, loss_reduction="sum", max_grad_norm=1.0
+        )
+        adam = torch.optim.Adam(network.parameters(), lr=rate)
+        self._optimizer = DPOptimizerFastGradientClipping(
+            adam,
+            noise_multiplier=budget.gradient_noise(1 / steps, steps * epochs),
+            max_grad_norm=1.0,
+            expected_batch_size=None,
+            loss_reduction="sum",
+        )
+        self._optimizer.attach_step_hook(budget.accountant.get_optimizer_hook_fn(1 / steps))
+        self._schedule = torch.optim.lr_scheduler.LinearLR(adam, 1, 0, epochs)
+
+    def epoch(self, codes: torch.Tensor, rng: np.random.Generator) -> float:
+        """Trains, and returns a noisy mean loss."""
+        for _ in range(self._steps):
+            size = rng.binomial(len(codes), 1 / self._steps)
+            self.step(codes[torch.from_numpy(rng.choice(len(codes), size, replace=False))])
+        self._schedule.step()
+        # Twice the loss of a uniform guess.
+        cap = 2 * sum(map(math.log, self._network.sizes)) + 1
+        with torch.no_grad():
+            losses = torch.cat([self._network(batch) for batch in codes.split(ROWS_AT_ONCE)])
+        return self._budget.loss(float(losses.clamp(0, cap).sum()), cap) / self._rows
+
+    def step(self, batch: torch.Tensor) -> None:
+        self._optimizer.zero_grad()
+        losses = self._module(batch)
+        with warnings.catch_warnings():
+            # Opacus hooks the first layer too, whose input needs no gradient.
+            warnings.filterwarnings("ignore", "Full backward hook is firing")
+            DPTensorFastGradientClipping(self._module, self._optimizer, losses, "sum").backward()
+        self._optimizer.step()

@@ -1,0 +1,126 @@
+"""Adversarial random forests (Watson, Blesch, Kapar and Wright 2023)."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from synthboard.generators.columns.levels import Column, Groups, Levels, as_columns
+from synthboard.generators.columns.precision import between
+from synthboard.generators.settings import require_at_least
+from synthboard.generators.trees.ordering import with_like_categories_adjacent
+from synthboard.tabular.encoding import Floats
+from synthboard.tabular.schema import Schema
+
+
+@dataclass
+class Arf:
+    """Grows forests until the columns are independent within each leaf, then draws them so."""
+
+    trees: int = 10
+    min_leaf: int = 5
+    max_rounds: int = 10
+    tolerance: float = 0.0
+
+    imports: ClassVar[tuple[str, ...]] = ("sklearn.ensemble", "scipy.special")
+    iterations: ClassVar[str] = "max_rounds"
+
+    def __post_init__(self) -> None:
+        require_at_least(self, trees=1, min_leaf=1, max_rounds=1, tolerance=0)
+
+    def fit(self, data: pd.DataFrame, schema: Schema, seed: int) -> None:
+        rng = np.random.default_rng(seed)
+        self._columns = with_like_categories_adjacent(as_columns(data, schema))
+        real = np.column_stack([column.levels for column in self._columns]).astype(np.float32)
+        self._leaves = _Leaves([np.zeros(len(real), np.intp)])
+        accuracies: list[float] = []
+        for _ in range(self.max_rounds):
+            leaves = self._leaves.pick(len(real), rng)
+            made = np.column_stack([values[self._leaves.donors(leaves, rng)] for values in real.T])
+            forest = self._discriminate(real, made, rng)
+            # Once a forest can't tell the rows apart any better, the one that made them is kept.
+            if accuracies and not 0.5 + self.tolerance < forest.oob_score_ <= accuracies[-1]:
+                break
+            accuracies.append(forest.oob_score_)
+            self._leaves = _Leaves([_pruned(tree, real, self.min_leaf) for tree in forest])
+
+    def sample(self, rows: int, seed: int) -> pd.DataFrame:
+        rng = np.random.default_rng(seed)
+        leaves = self._leaves.pick(rows, rng)
+        return pd.DataFrame({c.name: self._leaves.values(c, leaves, rng) for c in self._columns})
+
+    def _discriminate(
+        self, real: NDArray[Any], made: NDArray[Any], rng: np.random.Generator
+    ) -> Any:
+        from sklearn.ensemble import RandomForestClassifier
+
+        forest = RandomForestClassifier(
+            self.trees,
+            min_samples_leaf=self.min_leaf,
+            oob_score=True,
+            random_state=int(rng.integers(2**31)),
+        )
+        with warnings.catch_warnings():
+            # Such rows all get one label, which is right for half of them, as a guess would be.
+            warnings.filterwarnings("ignore", "Some inputs do not have OOB scores")
+            return forest.fit(np.vstack([real, made]), np.repeat([1, 0], len(real)))
+
+
+def _pruned(tree: Any, real: NDArray[Any], min_leaf: int) -> Levels:
+    """Each real row's leaf, once branches with too few real rows are sent to their siblings."""
+    nodes = tree.tree_
+    counts = np.bincount(tree.decision_path(real).indices, minlength=nodes.node_count)
+    left, right = counts[nodes.children_left], counts[nodes.children_right]
+    thin = (nodes.children_left >= 0) & (np.minimum(left, right) < min_leaf)
+    nodes.threshold[thin] = np.where(left < right, -np.inf, np.inf)[thin]
+    return np.asarray(tree.apply(real))
+
+
+class _Leaves:
+    """The training rows in each leaf of a forest."""
+
+    def __init__(self, by_tree: list[Levels]) -> None:
+        self._rows = len(by_tree[0])
+        apart = [leaves * len(by_tree) + tree for tree, leaves in enumerate(by_tree)]
+        self._labels = pd.factorize(np.concatenate(apart))[0]
+        self._groups = Groups(self._labels)
+
+    def pick(self, count: int, rng: np.random.Generator) -> Levels:
+        """Leaves, in proportion to their training rows."""
+        return rng.choice(self._labels, count)
+
+    def donors(self, leaves: Levels, rng: np.random.Generator) -> Levels:
+        return self._groups.draw(leaves, rng) % self._rows
+
+    def values(self, column: Column, leaves: Levels, rng: np.random.Generator) -> pd.Series:
+        """Categories and gaps at their shares in the leaf, numbers from a truncated normal."""
+        drawn = column.levels[self.donors(leaves, rng)]
+        if not column.numeric:
+            return column.decode(drawn)
+        levels = column.levels[self._groups.members % self._rows]
+        positions, starts = column.positions, self._groups.starts
+        present = levels >= column.has_gap
+        count = np.maximum(np.add.reduceat(present, starts, dtype=np.intp), 1)
+        numbers = np.where(present, positions[levels], 0)
+        mean = np.add.reduceat(numbers, starts) / count
+        squares = np.where(present, numbers - mean.repeat(self._groups.sizes), 0) ** 2
+        spread = np.sqrt(np.add.reduceat(squares, starts) / np.maximum(count - 1, 1))
+        low = np.minimum.reduceat(np.where(present, levels, column.size - 1), starts)[leaves]
+        high = np.maximum.reduceat(levels, starts)[leaves]
+        share = _truncated(mean[leaves], spread[leaves], positions[low], positions[high], rng)
+        return between(column, np.where(drawn >= column.has_gap, low, drawn), high, share)
+
+
+def _truncated(
+    mean: Floats, spread: Floats, low: Floats, high: Floats, rng: np.random.Generator
+) -> Floats:
+    """Draws from truncated normals, each as a share of the way from `low` to `high`."""
+    from scipy.special import ndtr, ndtri
+
+    with np.errstate(all="ignore"):
+        below, above = (low - mean) / spread, (high - mean) / spread
+        drawn = ndtri(ndtr(below) + rng.random(len(mean)) * (ndtr(above) - ndtr(below)))
+        return np.asarray(np.nan_to_num((drawn - below) / (above - below)).clip(0, 1))

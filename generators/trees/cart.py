@@ -1,0 +1,73 @@
+"""Sequential trees, as in synthpop (Nowok, Raab and Dibben 2016)."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from synthboard.generators.columns.levels import Column, Groups, Levels, as_columns, as_frame
+from synthboard.generators.settings import require_at_least
+from synthboard.generators.trees.ordering import sequence, with_like_categories_adjacent
+from synthboard.tabular.schema import Schema
+
+# A classification tree's time and memory grow with its classes.
+MAX_CLASSES = 64
+
+
+@dataclass
+class Cart:
+    """Each column takes its value from a training row in the same leaf of that column's tree."""
+
+    min_leaf: int = 10
+    max_predictors: int = 30
+
+    imports: ClassVar[tuple[str, ...]] = ("sklearn.tree",)
+
+    def __post_init__(self) -> None:
+        require_at_least(self, min_leaf=1, max_predictors=1)
+
+    def fit(self, data: pd.DataFrame, schema: Schema, seed: int) -> None:
+        self._columns = with_like_categories_adjacent(as_columns(data, schema))
+        levels = np.array([column.levels for column in self._columns], np.float32)
+        self._steps = []
+        patterns = np.zeros(len(data), np.intp)
+        for position, predictors in sequence(self._columns, schema.target, self.max_predictors):
+            column = self._columns[position]
+            patterns = pd.factorize(patterns * column.size + column.levels)[0]
+            features = levels[predictors].T
+            tree = self._grow(features, column, patterns, seed)
+            self._steps.append((position, predictors, tree, Groups(_leaves(tree, features))))
+
+    def sample(self, rows: int, seed: int) -> pd.DataFrame:
+        rng = np.random.default_rng(seed)
+        levels = np.zeros((len(self._columns), rows), np.intp)
+        for position, predictors, tree, leaves in self._steps:
+            donors = leaves.draw(_leaves(tree, levels[predictors].T), rng)
+            levels[position] = self._columns[position].levels[donors]
+        return as_frame(self._columns, levels)
+
+    def _grow(self, features: NDArray[Any], column: Column, patterns: Levels, seed: int) -> Any:
+        """The column's tree, or None if there is nothing to split."""
+        from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+        if not features.shape[1] or column.size == 1 or len(features) < 2 * self.min_leaf:
+            return None
+        # Rows that are equal so far are fitted once, with a weight: the same tree, sooner.
+        _, rows, weights = np.unique(patterns, return_index=True, return_counts=True)
+        levels = column.levels[rows]
+        outcome: NDArray[Any]
+        if column.numeric or column.size > MAX_CLASSES:
+            kind, outcome = DecisionTreeRegressor, column.ranks[levels]
+            if column.has_gap:
+                outcome = np.column_stack([outcome, levels == 0])
+        else:
+            kind, outcome = DecisionTreeClassifier, levels
+        least = (self.min_leaf - 0.5) / len(features)
+        tree = kind(min_weight_fraction_leaf=least, random_state=seed)
+        return tree.fit(features[rows], outcome, sample_weight=weights)
+
+
+def _leaves(tree: Any, features: NDArray[Any]) -> Levels:
+    return np.zeros(len(features), np.intp) if tree is None else tree.apply(features)

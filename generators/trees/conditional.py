@@ -1,0 +1,137 @@
+"""One column's distribution given other columns, from gradient-boosted trees.
+
+A value is reached by halving the column again and again, so its distribution can have any shape:
+spikes, gaps, several modes. Classifiers give the odds of each upper half. They are told how far
+a regression's estimate lies from the cut, which lets all the cuts share what they learn.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import logit, ndtri
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.linear_model import Ridge
+
+from synthboard.generators.columns.levels import Column, Levels
+from synthboard.generators.trees.halving import Halving
+from synthboard.tabular.encoding import Floats
+
+# What one model learns from. Below the least, a choice doesn't depend on other columns.
+MIN_ROWS, MAX_ROWS = 40, 100_000
+# A row makes many deep choices, which matter least. Past this many, one for each row will do.
+AMPLE_CHOICES = 25_000
+# The depths at which another classifier takes over.
+STAGES = np.array([1, 3])
+# With fewer levels, an estimate adds nothing to what the classifiers find.
+MIN_LEVELS_TO_ESTIMATE = 4
+GOLDEN_RATIO = (5**0.5 - 1) / 2
+
+
+def normal_scores(column: Column) -> Floats:
+    return np.asarray(ndtri(column.ranks))
+
+
+class Conditional:
+    def __init__(self, column: Column, bins: int, boosting: dict[str, Any], models: int) -> None:
+        """Each choice gets the mean log-odds of `models` classifiers."""
+        self._column, self._boosting, self._models = column, boosting, models
+        self._halving = Halving.of(column, bins)
+        self._estimators: list[_Estimator] = []
+        self._choosers: dict[int, list[Any]] = {}
+
+    def fit(self, features: Floats, rng: np.random.Generator) -> None:
+        column, halving = self._column, self._halving
+        if not features.shape[1] or len(features) < MIN_ROWS or not halving.child[0]:
+            return
+        estimates = self._fit_estimators(features, rng)
+        ranks = (column.counts.cumsum() - 1)[column.levels]
+        rows, nodes, depths = halving.choices(ranks)
+        stages = STAGES.searchsorted(depths, "right")
+        most = min(max(len(features), AMPLE_CHOICES), MAX_ROWS)
+        for stage in np.unique(stages):
+            picked = rng.permutation(np.flatnonzero(stages == stage))[:most]
+            row, node = rows[picked], nodes[picked]
+            upper = ranks[row] >= halving.cut[node]
+            if len(row) >= MIN_ROWS and np.bincount(upper, minlength=2).min() > 1:
+                cases = self._describe(features[row], estimates[row], node)
+                self._choosers[stage] = [
+                    HistGradientBoostingClassifier(**self._seeded(rng)).fit(cases, upper)
+                    for _ in range(self._models)
+                ]
+
+    def draw(self, features: Floats, rng: np.random.Generator) -> Levels:
+        """Levels for as many rows as were fitted. Each half gets as many as it had in training.
+
+        The rows are sorted, ever more finely, by their log-odds plus logistic noise. That is Pareto
+        sampling: the odds decide who goes to the upper half, and the column decides how many.
+        """
+        halving, count = self._halving, len(features)
+        estimates = np.zeros(count)
+        for estimator, rows in zip(self._estimators, _halves(count, rng), strict=False):
+            estimates[rows] = estimator.predict(features[rows])
+        # Both are indexed by rank: the row that is there so far, and the node that holds the rank.
+        order, nodes = np.arange(count), np.zeros(count, np.intp)
+        depth = 0
+        while (inner := halving.child[nodes] > 0).any():
+            odds, rows = np.zeros(count), order[inner]
+            if choosers := self._choosers.get(int(STAGES.searchsorted(depth, "right"))):
+                cases = self._describe(features[rows], estimates[rows], nodes[inner])
+                odds[inner] = np.mean([each.decision_function(cases) for each in choosers], axis=0)
+            order = order[np.lexsort((odds + _even_noise(odds, nodes, rng), halving.start[nodes]))]
+            upper = np.arange(count) >= halving.cut[nodes]
+            nodes = np.where(inner, halving.child[nodes] + upper, nodes)
+            depth += 1
+        order = order[np.lexsort((rng.random(count), halving.start[nodes]))]
+        return np.sort(self._column.levels)[order.argsort()]
+
+    def _fit_estimators(self, features: Floats, rng: np.random.Generator) -> Floats:
+        """Each row's estimate, from the half of the rows that it is not in.
+
+        An estimate that had seen its row would look surer than it is, and samples would hug rows.
+        """
+        estimates = np.zeros(len(features))
+        if self._column.size >= MIN_LEVELS_TO_ESTIMATE:
+            scores = normal_scores(self._column)[self._column.levels]
+            halves = _halves(len(features), rng)
+            for seen, unseen in (halves, halves[::-1]):
+                rows = seen[:MAX_ROWS]
+                self._estimators.append(_Estimator(features[rows], scores[rows], self._seeded(rng)))
+                estimates[unseen] = self._estimators[-1].predict(features[unseen])
+        return estimates
+
+    def _describe(self, features: Floats, estimates: Floats, nodes: Levels) -> Floats:
+        """What a classifier sees of a choice: the row, the cut, and how the two stand."""
+        tree = self._halving
+        start, cut, stop = ndtri(
+            (np.array([tree.start, tree.cut, tree.stop]) + 0.5) / (tree.stop[0] + 1)
+        )
+        share = (tree.stop - tree.cut) / (tree.stop - tree.start)
+        lead, width = estimates - cut[nodes], (stop - start)[nodes]
+        return np.column_stack([features, lead, lead * width, cut[nodes], width, share[nodes]])
+
+    def _seeded(self, rng: np.random.Generator) -> dict[str, Any]:
+        return self._boosting | {"random_state": int(rng.integers(2**31))}
+
+
+class _Estimator:
+    """A linear model, and trees for what it leaves. Trees alone need many rows to learn a slope."""
+
+    def __init__(self, features: Floats, scores: Floats, boosting: dict[str, Any]) -> None:
+        self._line = Ridge().fit(features, scores)
+        line = self._line.predict(features)
+        self._rest = HistGradientBoostingRegressor(**boosting)
+        self._rest.fit(np.column_stack([features, line]), scores - line)
+
+    def predict(self, features: Floats) -> Floats:
+        line = self._line.predict(features)
+        return np.asarray(line + self._rest.predict(np.column_stack([features, line])))
+
+
+def _halves(count: int, rng: np.random.Generator) -> list[Levels]:
+    return np.array_split(rng.permutation(count), 2)
+
+
+def _even_noise(odds: Floats, nodes: Levels, rng: np.random.Generator) -> Floats:
+    """Logistic noise, spread evenly over any run of rows with like odds in one node."""
+    turns = np.lexsort((rng.random(len(odds)), odds, nodes)).argsort()
+    return np.asarray(logit((rng.random() + turns * GOLDEN_RATIO) % 1))

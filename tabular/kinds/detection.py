@@ -1,0 +1,154 @@
+"""Tells a column's kind from its values, never from its name."""
+
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from synthboard.tabular.kinds.columns import not_numbers
+from synthboard.tabular.reading.cells import PROBE, Cells, all_match, any_match, any_of, shown
+from synthboard.tabular.reading.dates import declared_dates, look_like_dates, parse_dates
+from synthboard.tabular.reading.numbers import (
+    EXACT_IN_FLOAT,
+    are_numbers,
+    narrowed,
+    parse_numbers,
+    without_unit,
+)
+from synthboard.tabular.reading.spelling import Spelling, without_markers
+from synthboard.tabular.schema import Kind
+
+MAX_WHOLE_CATEGORIES = 10
+ROWS_PER_CATEGORY = 10
+MIN_FREE_VALUES = 10
+# Measurements would avoid this many expected ties once in 3,000 columns.
+MIN_AVOIDED_TIES = 8
+DENSITY_WINDOW = 8
+# Among this many distinct numbers or dates, a few other values are mistakes, not categories.
+MIN_CLEAN_VALUES = 20
+MAX_STRAY_VALUES = 3
+# Spreadsheets count days from 1900. These are the years 1990 to 2035.
+DATE_SERIALS = range(32874, 49675)
+COMPACT_DATE = r"^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$"
+
+
+@dataclass(frozen=True)
+class Guess:
+    kind: Kind
+    # The values, as far as they were parsed on the way.
+    cells: Cells
+    note: str | None = None
+
+
+def guess_kind(cells: Cells, spelling: Spelling, modelled: bool = False) -> Guess:
+    """A column that must be `modelled`, such as the target, is never an id or free text."""
+    if cells.is_empty:
+        return Guess("categorical" if modelled else "text", cells)
+    if cells.is_text and any_match(cells.values, "[0-9０-９]"):
+        cells = parse_numbers(cells, spelling) or parse_dates(cells, spelling) or cells
+        if cells.is_text and (measured := _measured(cells, spelling)):
+            return measured
+    if cells.is_text:
+        return _guess_text(cells, spelling, modelled)
+    if cells.is_number:
+        return _guess_numbers(cells.holding(narrowed(cells.values)), modelled)
+    return Guess("datetime" if pa.types.is_timestamp(cells.values.type) else "categorical", cells)
+
+
+def mostly_distinct(values: int, rows: int) -> bool:
+    """Whether so many different texts in so many rows are no categories."""
+    return bool(values >= MIN_FREE_VALUES and values > rows / 2)
+
+
+def _guess_numbers(cells: Cells, modelled: bool) -> Guess:
+    if pa.types.is_floating(cells.values.type):
+        return Guess("numerical", cells)
+    rows = cells.rows().drop_null()
+    first = pc.unique(rows[:PROBE])
+    few = min(MAX_WHOLE_CATEGORIES, max(len(rows) // ROWS_PER_CATEGORY, 2))
+    if len(first) <= few and len(pc.unique(cells.values).drop_null()) <= few:
+        return Guess("categorical", cells)
+    if all_match(first.cast(pa.string()), COMPACT_DATE):
+        note = (
+            f"'{cells.name}' was read as numbers. If it holds dates, "
+            "give it the format %Y%m%d under dataset.date_formats."
+        )
+        return Guess("numerical", cells, note)
+    is_id = not modelled and len(first) == min(len(rows), PROBE) and _avoids_ties(rows)
+    if not is_id and all(value in DATE_SERIALS for value in first.to_pylist()):
+        note = (
+            f"'{cells.name}' was read as numbers. If it holds a spreadsheet's dates, "
+            "format its cells as dates and save it again."
+        )
+        return Guess("numerical", cells, note)
+    return Guess("id" if is_id else "numerical", cells)
+
+
+def _avoids_ties(rows: pa.Array) -> bool:
+    """Whether the numbers all differ although they lie so close that chance would repeat some."""
+    values = np.sort(rows.to_numpy())
+    if (values[1:] == values[:-1]).any() or values[0] < 0 or values[-1] >= EXACT_IN_FLOAT:
+        return False
+    spans = np.diff(values[::DENSITY_WINDOW])
+    return bool((DENSITY_WINDOW**2 / (2 * spans)).sum() >= MIN_AVOIDED_TIES)
+
+
+def _measured(cells: Cells, spelling: Spelling) -> Guess | None:
+    """Amounts that all carry one unit."""
+    if not (bare := without_unit(cells)) or not (numbers := parse_numbers(bare[0], spelling)):
+        return None
+    if _guess_numbers(numbers, modelled=True).kind != "numerical":
+        return None
+    return Guess(
+        "numerical", numbers, f"'{cells.name}' was read as numbers, without its {bare[1]}."
+    )
+
+
+def _guess_text(cells: Cells, spelling: Spelling, modelled: bool) -> Guess:
+    counted = pc.value_counts(cells.codes if cells.codes is not None else cells.values)
+    values, counts = counted.flatten()
+    values = values if cells.codes is None else cells.values.take(values)
+    counts = counts.filter(pc.is_valid(values)).to_numpy()
+    distinct = pc.unique(values).drop_null()
+    _refuse_strays(cells, distinct, spelling)
+    # Free text shows in mostly distinct rows or, beside a common "none", in values seen once.
+    once = int((counts == 1).sum())
+    sparse = once >= max(0.9 * len(distinct), MIN_CLEAN_VALUES)
+    if (sparse or mostly_distinct(len(distinct), counts.sum())) and not modelled:
+        spaced = any_of(pc.match_substring(distinct, " "))
+        return Guess("text" if spaced else "id", cells)
+    return Guess("categorical", cells, _lookalike_note(cells.name, distinct))
+
+
+def _refuse_strays(cells: Cells, distinct: pa.Array, spelling: Spelling) -> None:
+    """One slip must not turn a column of numbers or dates into categories or free text."""
+    if len(distinct) <= MIN_CLEAN_VALUES:
+        return
+    distinct = without_markers(cells.holding(distinct)).values.drop_null()
+    most = max(MAX_STRAY_VALUES, len(distinct) // 100)
+
+    def few_stray(fits: pa.Array) -> bool:
+        return bool(0 < fits.false_count <= most and fits.true_count >= MIN_CLEAN_VALUES)
+
+    if are_numbers(distinct[:PROBE], spelling).false_count <= most:
+        coded = any_match(distinct, r"^0\d")
+        if not coded and few_stray(are_numbers(distinct, spelling)):
+            raise not_numbers(cells, spelling)
+    if look_like_dates(distinct[:PROBE]).false_count <= most and few_stray(
+        look_like_dates(distinct)
+    ):
+        declared_dates(cells, spelling)
+
+
+def _lookalike_note(name: str, distinct: pa.Array) -> str | None:
+    seen: dict[str, str] = {}
+    for value in distinct[:PROBE].to_pylist():
+        key = unicodedata.normalize("NFKC", value).casefold().rstrip(".")
+        if (other := seen.setdefault(key, value)) != value:
+            return (
+                f"'{name}' has both {shown(other)} and {shown(value)}. "
+                "If they are one category, merge them under dataset.replace."
+            )
+    return None

@@ -1,0 +1,61 @@
+"""Column names as text, and how a file's names are matched to expected ones."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+import pandas as pd
+
+from synthboard.common.errors import InputError
+from synthboard.tabular.reading.cells import PADDING, spell
+
+MAX_COLUMNS = 2000
+MAX_NAMES_SHOWN = 12
+
+
+def clean_name(name: object) -> str:
+    return unicodedata.normalize("NFC", (spell(name) or "").strip(PADDING))
+
+
+def check_width(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            f"There are {columns:,} columns, and the limit is {MAX_COLUMNS:,}. "
+            "Save the table with only the columns to synthesise."
+        )
+
+
+def with_clean_names(frame: pd.DataFrame) -> pd.DataFrame:
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"Expected a pandas DataFrame, not {type(frame).__name__}.")
+    check_width(frame.shape[1])
+    names = [clean_name(name) or f"column_{i}" for i, name in enumerate(frame.columns, 1)]
+    for name, count in Counter(names).items():
+        if count > 1:
+            places = ", ".join(str(i) for i, other in enumerate(names, 1) if other == name)
+            raise InputError(
+                f"Duplicate column name '{name}' (columns {places}). Give each a name of its own."
+            )
+    return frame.set_axis(names, axis=1, copy=False)
+
+
+def with_names_like(frame: pd.DataFrame, expected: Iterable[str]) -> pd.DataFrame:
+    """Restores expected names whose letter case or word separators another tool has changed."""
+    expected = list(expected)
+    absent = _by_loose_name(set(expected) - set(frame.columns))
+    spare = _by_loose_name(set(frame.columns) - set(expected))
+    renamed = {spare[key]: name for key, name in absent.items() if key in spare}
+    return frame.rename(columns=renamed, copy=False)
+
+
+def listed(names: Iterable[str]) -> str:
+    names = [f"'{name}'" for name in names]
+    more = len(names) - MAX_NAMES_SHOWN
+    return ", ".join(names[:MAX_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+
+
+def _by_loose_name(names: set[str]) -> dict[str, str]:
+    loose = {name: re.sub(r"[ ._-]+", " ", name).casefold() for name in names}
+    counts = Counter(loose.values())
+    return {key: name for name, key in loose.items() if counts[key] == 1}

@@ -1,0 +1,225 @@
+"""The compiled loops of the neighbour search.
+
+Vectorised float32 arithmetic only rules rows out, with a margin for its rounding. Whatever it lets
+through is measured again in float64, from the values themselves.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from synthboard.common.compiled import inlined, kernel, subroutine
+from synthboard.tabular.distinct import Rows
+from synthboard.tabular.encoding import Floats
+from synthboard.tabular.neighbours.layout import ROWS_PER_BLOCK, Bytes, Coarse, Layout
+
+# Asking rows that pass over the blocks together, so that a block is fetched once for all of them.
+BATCH = 64
+# Distances are rounded to this many significant digits, so that 0.1 + 0.2 ties with 0.3.
+DIGITS = 11
+# How many columns' mismatches one byte counts.
+MOST_COUNTED = 252
+
+
+class Searched(NamedTuple):
+    points: Floats
+    # Per column, the difference that counts as 1; 0 where any difference counts in full.
+    widths: Floats
+    # A column adds min(gap², 2) in place of min(gap, 1).
+    squared: bool
+
+
+class Asking(NamedTuple):
+    points: Floats
+    coarse: Coarse
+    labels: Bytes
+    # The block to look in first.
+    homes: Rows
+    # The searched row to pass over, or −1.
+    skipped: Rows
+
+
+class Found(NamedTuple):
+    # (asking rows, k), closest first. Nothing beyond the distances given at the start is found.
+    distances: Floats
+    rows: Rows
+    # How many rows lie at the least distance.
+    tied: Rows
+    # Unless `ties` is empty, those rows are listed in it, from each asking row's start.
+    starts: Rows
+    ties: Rows
+
+
+@subroutine
+def _term(gap: np.float32, squared: bool) -> np.float32:
+    return min(gap * gap, np.float32(2)) if squared else min(abs(gap), np.float32(1))
+
+
+@subroutine
+def _outside(value: np.float32, low: np.float32, high: np.float32) -> np.float32:
+    return value - min(max(value, low), high)
+
+
+@inlined
+def _start_with_labels(
+    tiles: Bytes, at: int, labels: Bytes, row: int, squared: bool, counts: Bytes, out: Coarse
+) -> None:
+    """What the categories add to the distances from one asking row to the rows of a block."""
+    for i in range(ROWS_PER_BLOCK):
+        out[i] = 0
+    for first in range(0, tiles.shape[1], MOST_COUNTED):
+        for i in range(ROWS_PER_BLOCK):
+            counts[i] = 0
+        for step in range(first // 4, min(first + MOST_COUNTED, tiles.shape[1]) // 4):
+            j = 4 * step
+            a, b, c, d = labels[row, j], labels[row, j + 1], labels[row, j + 2], labels[row, j + 3]
+            for i in range(ROWS_PER_BLOCK):
+                pair = (tiles[at, j, i] != a) + (tiles[at, j + 1, i] != b)
+                counts[i] += pair + (tiles[at, j + 2, i] != c) + (tiles[at, j + 3, i] != d)
+        for i in range(ROWS_PER_BLOCK):
+            out[i] += np.float32(counts[i]) * np.float32(1 + squared)
+
+
+@inlined
+def _add_numbers(
+    blocks: Coarse, at: int, coarse: Coarse, row: int, columns: int, squared: bool, out: Coarse
+) -> None:
+    """Adds the coarse distances in the first so many columns."""
+    for step in range(columns // 4):
+        j = 4 * step
+        a, b, c, d = coarse[row, j], coarse[row, j + 1], coarse[row, j + 2], coarse[row, j + 3]
+        for i in range(ROWS_PER_BLOCK):
+            out[i] += (
+                _term(blocks[at, j, i] - a, squared) + _term(blocks[at, j + 1, i] - b, squared)
+            ) + (
+                _term(blocks[at, j + 2, i] - c, squared) + _term(blocks[at, j + 3, i] - d, squared)
+            )
+
+
+@subroutine
+def _to_boxes(
+    low: Coarse, high: Coarse, at: int, coarse: Coarse, row: int, squared: bool, out: Coarse
+) -> None:
+    """Coarse distances from one asking row to the boxes of a tile."""
+    for i in range(len(out)):
+        out[i] = 0
+    for step in range(low.shape[1] // 2):
+        j = 2 * step
+        a, b = coarse[row, j], coarse[row, j + 1]
+        for i in range(len(out)):
+            first = _outside(a, low[at, j, i], high[at, j, i])
+            second = _outside(b, low[at, j + 1, i], high[at, j + 1, i])
+            out[i] += _term(first, squared) + _term(second, squared)
+
+
+@inlined
+def _any_within(distances: Coarse, limit: np.float32) -> bool:
+    within = False
+    for i in range(len(distances)):
+        within |= distances[i] <= limit
+    return within
+
+
+@subroutine
+def _limit(distance: float, columns: int) -> np.float32:
+    """The most that the coarse sum can be for a row at this true distance."""
+    return np.float32(columns * (distance * (1 + 2e-7 * (columns + 4)) + 2e-6))
+
+
+@subroutine
+def _distance(searched: Searched, other: int, points: Floats, row: int) -> float:
+    total = 0.0
+    for column in range(len(searched.widths)):
+        a, b = points[row, column], searched.points[other, column]
+        gap = 0.0 if a == b else abs(a - b) / searched.widths[column]
+        total += min(gap * gap, 2.0) if searched.squared else min(gap, 1.0)
+    return total / len(searched.widths)
+
+
+@subroutine
+def _rounded(distance: float) -> float:
+    if distance < 1e-200:
+        return distance
+    scale = 10.0 ** (DIGITS - 1 - math.floor(math.log10(distance)))
+    return float(np.rint(distance * scale) / scale)
+
+
+@subroutine
+def _offer(found: Found, row: int, other: int, distance: float) -> None:
+    """Keeps the k closest rows, the earlier of two equals first, and counts ties for closest."""
+    distances, rows = found.distances, found.rows
+    if distance < distances[row, 0]:
+        found.tied[row] = 1
+    elif distance == distances[row, 0]:
+        if len(found.ties):
+            found.ties[found.starts[row] + found.tied[row]] = other
+        found.tied[row] += 1
+    for place in range(distances.shape[1]):
+        held = distances[row, place]
+        if distance < held or (distance == held and other < rows[row, place]):
+            distances[row, place], distance = distance, held
+            rows[row, place], other = other, rows[row, place]
+
+
+@subroutine
+def _settle(
+    searched: Searched, order: Rows, asking: Asking, found: Found, row: int, at: int, sums: Coarse
+) -> np.float32:
+    """Measures exactly the rows of a block that may be close enough. Returns the new limit."""
+    columns, last = len(searched.widths), found.distances.shape[1] - 1
+    limit = _limit(found.distances[row, last], columns)
+    for i in range(min(len(sums), len(order) - at * len(sums))):
+        other = order[at * len(sums) + i]
+        if sums[i] <= limit and other != asking.skipped[row]:
+            _offer(found, row, other, _rounded(_distance(searched, other, asking.points, row)))
+            limit = _limit(found.distances[row, last], columns)
+    return limit
+
+
+@kernel
+def search(searched: Searched, layout: Layout, asking: Asking, found: Found, rows: Rows) -> None:
+    """Fills `found` for these asking rows, which are best given in the order of their homes."""
+    coarse, homes, squared = asking.coarse, asking.homes, searched.squared
+    blocks, low, high = layout.blocks, layout.block_low, layout.block_high
+    groups, width = len(low), low.shape[2]
+    sums, bounds = np.empty(blocks.shape[2], np.float32), np.empty(width, np.float32)
+    to_groups = np.empty((BATCH, len(layout.group_low), width), np.float32)
+    wanting, wanted = np.empty((width, BATCH), np.int64), np.zeros(width, np.int64)
+    limits, counts = np.empty(BATCH, np.float32), np.empty(ROWS_PER_BLOCK, np.uint8)
+    tiles, labels = layout.labels, asking.labels
+    numbers = coarse.shape[1] - labels.shape[1]
+    for start in range(0, len(rows), BATCH):
+        batch = rows[start : start + BATCH]
+        for i, row in enumerate(batch):
+            _start_with_labels(tiles, homes[row], labels, row, squared, counts, sums)
+            _add_numbers(blocks, homes[row], coarse, row, numbers, squared, sums)
+            limits[i] = _settle(searched, layout.order, asking, found, row, homes[row], sums)
+            for tile in range(len(layout.group_low)):
+                out = to_groups[i, tile]
+                _to_boxes(layout.group_low, layout.group_high, tile, coarse, row, squared, out)
+        home = homes[batch[len(batch) // 2]] // width
+        for step in range(groups):
+            # Outwards from home, since close rows found early rule out more.
+            group = (home + (step + 1) // 2 * (1 if step % 2 else -1)) % groups
+            tile, place = divmod(group, width)
+            for i in range(len(batch)):
+                if to_groups[i, tile, place] <= limits[i]:
+                    _to_boxes(low, high, group, coarse, batch[i], squared, bounds)
+                    for box in range(width):
+                        wanting[box, wanted[box]] = i
+                        wanted[box] += bounds[box] <= limits[i]
+            for box in range(width):
+                at = group * width + box
+                for turn in range(wanted[box] if at < len(blocks) else 0):
+                    i = wanting[box, turn]
+                    row = batch[i]
+                    if at == homes[row]:
+                        continue
+                    _start_with_labels(tiles, at, labels, row, squared, counts, sums)
+                    if labels.shape[1] and not _any_within(sums, limits[i]):
+                        continue
+                    _add_numbers(blocks, at, coarse, row, numbers, squared, sums)
+                    if _any_within(sums, limits[i]):
+                        limits[i] = _settle(searched, layout.order, asking, found, row, at, sums)
+                wanted[box] = 0
