@@ -31,6 +31,8 @@ class Measurement:
     # For a value that is one thing or another by the dataset, such as an AUC or an RMSE.
     unit: str = ""
     higher_is_better: bool | None = None
+    # For a value whose ideal is what chance gives, such as a detector's AUC of 0.5.
+    chance: float | None = None
 
 
 @dataclass(frozen=True)

@@ -17,3 +17,4 @@ class Score:
     higher_is_better: bool = True
     unit: str = ""
     warnings: list[str] = field(default_factory=list)
+    chance: float | None = None

@@ -71,6 +71,7 @@ def measure(tables: Tables, request: Request) -> Scored:
         cause = f"{type(error).__name__}: {error}" if len(tables.synthetic) else "no synthetic rows"
         return Score(status="failed", note=cause, **facts), None
     facts |= {"note": result.note, "warnings": list(result.warnings), "unit": result.unit}
+    facts["chance"] = result.chance
     if result.higher_is_better is not None:
         facts["higher_is_better"] = result.higher_is_better
     return Score(status="ok", value=value, score=score, **facts), result.details

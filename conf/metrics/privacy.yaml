@@ -12,3 +12,4 @@ attribute_inference: {}  # whether the closest synthetic row gives away a sensit
 cap_risk: {}  # guessing sensitive columns from the keys, beyond the held-out rate
 leak: {}  # 1 if a test shows that training rows are exposed
 protection_level: {}  # points for the protections that acted; Poor if there is a leak
+exposure: {}  # the verdict: none, slight, serious or untested

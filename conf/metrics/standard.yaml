@@ -14,3 +14,4 @@ near_copy_risk: {}
 dcr_share: {}
 membership_inference: {}
 leak: {}
+exposure: {}
