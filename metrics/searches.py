@@ -5,8 +5,8 @@ from typing import Literal
 import numpy as np
 
 from synthboard.common.seeds import stream
-from synthboard.metrics.fidelity.rows import fingerprints, shuffled
 from synthboard.metrics.tables import Tables
+from synthboard.metrics.tools.rows import fingerprints, shuffled
 from synthboard.tabular.distinct import Distinct, Rows, points_of, stack
 from synthboard.tabular.encoding import Encoded, Floats
 from synthboard.tabular.neighbours.search import Index

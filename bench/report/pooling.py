@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.types import is_numeric_dtype
 
-from synthboard.metrics.fidelity.bins import cut
+from synthboard.metrics.tools.bins import cut
 from synthboard.report.scales import Scale
 from synthboard.tabular.encoding import Floats
 

@@ -11,7 +11,7 @@ import pandas as pd
 from pandas.errors import InvalidIndexError
 
 from synthboard.metrics.fidelity.components import principal_components
-from synthboard.metrics.fidelity.summary import band
+from synthboard.metrics.tools.summary import band
 from synthboard.report import charts
 from synthboard.report.advice import association_advice
 from synthboard.report.charts import Chart, Painter

@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 from scipy.special import chdtrc
 
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
-from synthboard.metrics.fidelity.bins import category_cells
-from synthboard.metrics.fidelity.columns import matrix_names
-from synthboard.metrics.fidelity.joint import Crosstab, crosstab
-from synthboard.metrics.fidelity.matrices import association_matrix
-from synthboard.metrics.fidelity.summary import by_pair
 from synthboard.metrics.tables import Tables
+from synthboard.metrics.tools.bins import category_cells
+from synthboard.metrics.tools.columns import matrix_names
+from synthboard.metrics.tools.joint import Crosstab, crosstab
+from synthboard.metrics.tools.matrices import association_matrix
+from synthboard.metrics.tools.summary import by_pair
 from synthboard.tabular.encoding import Floats
 
 SIGNIFICANCE = 0.05

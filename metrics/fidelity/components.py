@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from synthboard.metrics.fidelity.columns import present
-from synthboard.metrics.utility.features import Scale
+from synthboard.metrics.tools.columns import present
+from synthboard.metrics.tools.features import Scale
 from synthboard.tabular.encoding import Encoded, Floats
 
 # A component with less of the variance than this is rounding error.

@@ -3,9 +3,9 @@
 import numpy as np
 
 from synthboard.metrics.definition import Measurement, metric
-from synthboard.metrics.fidelity import columns
-from synthboard.metrics.fidelity.summary import by_column
 from synthboard.metrics.tables import Tables
+from synthboard.metrics.tools import columns
+from synthboard.metrics.tools.summary import by_column
 
 
 @metric(pillar="fidelity", roles=())

@@ -7,11 +7,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
-from synthboard.metrics.fidelity.rows import fingerprints
 from synthboard.metrics.searches import Side, entities_of, equal_sized
 from synthboard.metrics.tables import Tables
-from synthboard.metrics.utility.learners import LearnerConfig, leaf_rows, make_learner
-from synthboard.metrics.utility.task import auc
+from synthboard.metrics.tools.learners import LearnerConfig, leaf_rows, make_learner
+from synthboard.metrics.tools.rows import fingerprints
+from synthboard.metrics.tools.task import auc
 from synthboard.tabular.distinct import stack
 from synthboard.tabular.encoding import Encoded
 

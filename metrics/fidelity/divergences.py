@@ -7,12 +7,12 @@ import numpy as np
 from scipy.special import chdtrc, rel_entr
 
 from synthboard.metrics.definition import Measurement, metric
-from synthboard.metrics.fidelity import columns
-from synthboard.metrics.fidelity.bins import binned, quantile_edges
-from synthboard.metrics.fidelity.columns import Counts
-from synthboard.metrics.fidelity.joint import joint_counts
-from synthboard.metrics.fidelity.summary import by_column
 from synthboard.metrics.tables import Tables
+from synthboard.metrics.tools import columns
+from synthboard.metrics.tools.bins import binned, quantile_edges
+from synthboard.metrics.tools.columns import Counts
+from synthboard.metrics.tools.joint import joint_counts
+from synthboard.metrics.tools.summary import by_column
 
 BINS = 20
 

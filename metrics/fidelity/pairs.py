@@ -1,28 +1,34 @@
 """Whether pairs and triples of columns move together as the real ones do."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from itertools import combinations
 from math import comb
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from synthboard.common.errors import InputError
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
-from synthboard.metrics.fidelity import bins
-from synthboard.metrics.fidelity.bins import Cells
-from synthboard.metrics.fidelity.columns import matrix_names, present
-from synthboard.metrics.fidelity.joint import crosstab, joint_similarity
-from synthboard.metrics.fidelity.matrices import cramers_v, pearson_matrix, spearman_matrix
-from synthboard.metrics.fidelity.summary import by_pair
 from synthboard.metrics.tables import Tables
-from synthboard.tabular.encoding import Encoded, Floats
+from synthboard.metrics.tools import bins
+from synthboard.metrics.tools.bins import Cells
+from synthboard.metrics.tools.columns import matrix_names, present
+from synthboard.metrics.tools.joint import crosstab, joint_similarity
+from synthboard.metrics.tools.matrices import cramers_v, pearson_matrix, spearman_matrix
+from synthboard.metrics.tools.similarity import (
+    BINS,
+    closeness,
+    correlations,
+    joint_similarities,
+    trend_matrix,
+    with_a_categorical,
+)
+from synthboard.metrics.tools.summary import by_pair
+from synthboard.tabular.encoding import Floats
 
 TWO_NUMERIC = "two numeric columns that are not constant"
 TWO_COLUMNS = "two columns that can be compared"
-BINS = 10
 
 
 @metric(pillar="fidelity", roles=())
@@ -50,7 +56,7 @@ def contingency_similarity(tables: Tables) -> Measurement:
     encoded = tables.encoded
     real = bins.category_cells(encoded.train, encoded.encoding.sizes)
     synthetic = bins.category_cells(encoded.synthetic, encoded.encoding.sizes)
-    scores = _joint_similarities(real, synthetic, np.ones((len(real), len(real)), bool))
+    scores = joint_similarities(real, synthetic, np.ones((len(real), len(real)), bool))
     return by_pair(encoded.encoding.categorical, scores, True, "two categorical columns")
 
 
@@ -76,15 +82,15 @@ def sdmetrics_pair_trends(
         for table in (encoded.train, encoded.synthetic)
     )
     numeric = len(encoded.encoding.numeric)
-    counted = _with_a_categorical(numeric, len(real))
+    counted = with_a_categorical(numeric, len(real))
     if association_threshold:
         for a, b in np.argwhere(np.triu(counted, 1)):
             counted[a, b] = cramers_v(crosstab(real[a], real[b]))[0] > association_threshold
-    scores = _joint_similarities(real, synthetic, counted)
+    scores = joint_similarities(real, synthetic, counted)
     real_r, synthetic_r = correlations(encoded.train, encoded.synthetic, pearson_matrix)
     if correlation_threshold:
         real_r[np.abs(real_r) <= correlation_threshold] = np.nan
-    scores[:numeric, :numeric] = _closeness(real_r, synthetic_r)
+    scores[:numeric, :numeric] = closeness(real_r, synthetic_r)
     needs = "a pair of columns that meets the thresholds"
     return by_pair(matrix_names(tables), scores, ~np.isnan(scores), needs)
 
@@ -110,58 +116,12 @@ def three_way_marginals(tables: Tables, triples: int = 200) -> Measurement:
     return Measurement(mean, mean, details.assign(value=scores, score=scores))
 
 
-def trend_matrix(
-    real: Encoded,
-    synthetic: Encoded,
-    sizes: Sequence[int],
-    wanted: NDArray[np.bool_] | None = None,
-) -> Floats:
-    """Each pair's trend, over the numeric columns and then the categorical ones.
-
-    NaN where a pair is not `wanted`, or is of two numerics of which a real one is constant.
-    """
-    numeric, count = len(real.numbers), len(real.numbers) + len(real.codes)
-    wanted = ~np.eye(count, dtype=bool) if wanted is None else wanted
-    scores = np.full((count, count), np.nan)
-    if len(real.codes):
-        cells = bins.binned(real, synthetic, sizes, partial(bins.equal_width_edges, bins=BINS))
-        scores = _joint_similarities(*cells, wanted & _with_a_categorical(numeric, count))
-    scores[:numeric, :numeric] = _closeness(*correlations(real, synthetic, pearson_matrix))
-    return np.where(wanted, scores, np.nan)
-
-
-def correlations(
-    real: Encoded, synthetic: Encoded, matrix_of: Callable[[Floats], Floats]
-) -> tuple[Floats, Floats]:
-    """A collapsed or empty synthetic column has correlation 0."""
-    return matrix_of(real.numbers), np.nan_to_num(matrix_of(synthetic.numbers))
-
-
 def _correlation_similarity(tables: Tables, matrix_of: Callable[[Floats], Floats]) -> Measurement:
     real, synthetic = correlations(tables.encoded.train, tables.encoded.synthetic, matrix_of)
-    scores, applies = _closeness(real, synthetic), ~np.isnan(real)
+    scores, applies = closeness(real, synthetic), ~np.isnan(real)
     return by_pair(
         tables.schema.numeric, scores, applies, TWO_NUMERIC, real=real, synthetic=synthetic
     )
-
-
-def _closeness(real: Floats, synthetic: Floats) -> Floats:
-    return 1 - np.abs(real - synthetic) / 2
-
-
-def _with_a_categorical(numeric: int, count: int) -> NDArray[np.bool_]:
-    categorical = np.arange(count) >= numeric
-    return categorical[:, None] | categorical
-
-
-def _joint_similarities(
-    real: Sequence[Cells], synthetic: Sequence[Cells], wanted: NDArray[np.bool_]
-) -> Floats:
-    scores = np.full(wanted.shape, np.nan)
-    for a, b in np.argwhere(np.triu(wanted, 1)).tolist():
-        similarity = joint_similarity((real[a], real[b]), (synthetic[a], synthetic[b]))
-        scores[a, b] = scores[b, a] = similarity
-    return scores
 
 
 def _cut_on_own_range(values: Floats) -> Cells:

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
-from synthboard.metrics.fidelity.columns import rescale
 from synthboard.metrics.searches import MAX_ASKING, equal_sized, sample_rows
 from synthboard.metrics.tables import Tables
+from synthboard.metrics.tools.columns import rescale
 from synthboard.tabular.encoding import Encoded, Encoding, Floats
 from synthboard.tabular.neighbours.search import Index
 

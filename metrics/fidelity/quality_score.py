@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
-from synthboard.metrics.fidelity.columns import in_table_order, present, rescale
 from synthboard.metrics.fidelity.components import principal_components
 from synthboard.metrics.fidelity.divergences import jensen_shannon_distance
-from synthboard.metrics.fidelity.matrices import association_matrix, theils_u
-from synthboard.metrics.fidelity.rows import sample
-from synthboard.metrics.fidelity.summary import band
 from synthboard.metrics.tables import Tables
+from synthboard.metrics.tools.columns import in_table_order, present, rescale
+from synthboard.metrics.tools.matrices import association_matrix, theils_u
+from synthboard.metrics.tools.rows import sample
+from synthboard.metrics.tools.summary import band
 from synthboard.tabular.encoding import Encoded, Floats
 
 MOST_ROWS = 5000

@@ -6,18 +6,14 @@ import numpy as np
 from scipy.stats import wasserstein_distance
 
 from synthboard.metrics.definition import Measurement, metric
-from synthboard.metrics.fidelity import columns
-from synthboard.metrics.fidelity.columns import Counts
-from synthboard.metrics.fidelity.summary import by_column
 from synthboard.metrics.tables import Tables
-from synthboard.tabular.encoding import Floats
+from synthboard.metrics.tools import columns
+from synthboard.metrics.tools.columns import Counts
+from synthboard.metrics.tools.similarity import ks_similarity
+from synthboard.metrics.tools.summary import by_column
 
-# SDMetrics rounds away floating-point noise, and counts an invented category this often in the
-# real rows. Equal numbers need both.
-DECIMALS = 14
+# SDMetrics counts an invented category this often in the real rows.
 INVENTED_COUNT = 1e-6
-# Outside these magnitudes that rounding would erase a column, or do nothing.
-ROUNDED_MAGNITUDES = (1e-6, 1e12)
 
 
 @metric(pillar="fidelity", roles=())
@@ -46,22 +42,6 @@ def wasserstein(tables: Tables, scale: Literal["std", "range"] = "std") -> Measu
         values[name] = distance / real.std() if scale == "std" else distance
     scores = {name: 1 - value for name, value in values.items()}
     return by_column(values, columns.VARYING, scores, banded=True)
-
-
-def ks_similarity(real: Floats, synthetic: Floats) -> float:
-    """1 − the largest gap between two empirical CDFs. Neither side may hold NaN."""
-    if not len(synthetic):
-        return 0.0
-    real, synthetic = np.sort(real), np.sort(synthetic)
-    if ROUNDED_MAGNITUDES[0] < max(-real[0], real[-1]) < ROUNDED_MAGNITUDES[1]:
-        with np.errstate(over="ignore"):
-            real, synthetic = real.round(DECIMALS), synthetic.round(DECIMALS)
-    # The real CDF is flat between its steps, so the gap peaks just before or at one of them.
-    starts = np.flatnonzero(np.append(True, real[1:] != real[:-1]))
-    steps, heights = real[starts], np.append(starts, len(real)) / len(real)
-    before = heights[:-1] - synthetic.searchsorted(steps, "left") / len(synthetic)
-    at = heights[1:] - synthetic.searchsorted(steps, "right") / len(synthetic)
-    return float(1 - max(np.abs(before).max(), np.abs(at).max()))
 
 
 def _ks_by_column(tables: Tables) -> dict[str, float]:

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
-from synthboard.metrics.fidelity.pairs import trend_matrix
-from synthboard.metrics.fidelity.shapes import ks_similarity
 from synthboard.metrics.tables import NOT_RELATED, Linked, Tables
+from synthboard.metrics.tools.similarity import ks_similarity, trend_matrix
 from synthboard.tabular.dataset import Dataset, Relationship
 from synthboard.tabular.encoding import Encoded, Floats, encode
 

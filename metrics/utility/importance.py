@@ -5,11 +5,11 @@ import pandas as pd
 
 from synthboard.common.seeds import stream
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
-from synthboard.metrics.fidelity.columns import matrix_names, rescale
 from synthboard.metrics.tables import Tables
-from synthboard.metrics.utility.learners import LearnerConfig, Model
+from synthboard.metrics.tools.columns import matrix_names, rescale
+from synthboard.metrics.tools.learners import LearnerConfig, Model
+from synthboard.metrics.tools.task import Examples, Task
 from synthboard.metrics.utility.prediction import target_trial
-from synthboard.metrics.utility.task import Examples, Task
 from synthboard.tabular.encoding import Codes, Floats
 
 SHUFFLES = 5

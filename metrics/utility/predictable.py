@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from synthboard.common.keys import key_of
-from synthboard.metrics.fidelity.columns import matrix_names
-from synthboard.metrics.fidelity.matrices import association_matrix
-from synthboard.metrics.fidelity.rows import shuffled
 from synthboard.metrics.parallel import side_by_side
 from synthboard.metrics.tables import Tables
-from synthboard.metrics.utility.learners import LearnerConfig, make_learner
-from synthboard.metrics.utility.task import OTHER_CLASSES, Task
+from synthboard.metrics.tools.columns import matrix_names
+from synthboard.metrics.tools.learners import LearnerConfig, make_learner
+from synthboard.metrics.tools.matrices import association_matrix
+from synthboard.metrics.tools.rows import shuffled
+from synthboard.metrics.tools.task import OTHER_CLASSES, Task
 from synthboard.tabular.digest import row_hashes
 from synthboard.tabular.encoding import Encoded, Encoding, encode
 

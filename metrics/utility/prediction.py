@@ -8,7 +8,7 @@ from synthboard.common.errors import InputError
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
 from synthboard.metrics.parallel import side_by_side
 from synthboard.metrics.tables import Tables
-from synthboard.metrics.utility.learners import LearnerConfig
+from synthboard.metrics.tools.learners import LearnerConfig
 from synthboard.metrics.utility.predictable import predictable_columns, predictable_skill
 from synthboard.metrics.utility.trial import Trial
 

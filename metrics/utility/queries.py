@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 from synthboard.common.errors import InputError
 from synthboard.metrics.definition import Measurement, metric
-from synthboard.metrics.fidelity.rows import sample
 from synthboard.metrics.tables import Tables
+from synthboard.metrics.tools.rows import sample
 from synthboard.metrics.utility.importance import agreement
 from synthboard.tabular.encoding import Encoded
 

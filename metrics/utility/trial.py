@@ -8,12 +8,12 @@ import numpy as np
 
 from synthboard.common.keys import key_of
 from synthboard.common.seeds import stream_seed
-from synthboard.metrics.fidelity.columns import matrix_names
-from synthboard.metrics.fidelity.rows import Side, sample
 from synthboard.metrics.tables import Tables
-from synthboard.metrics.utility.learners import LearnerConfig, Model, make_learner
+from synthboard.metrics.tools.columns import matrix_names
+from synthboard.metrics.tools.learners import LearnerConfig, Model, make_learner
+from synthboard.metrics.tools.rows import Side, sample
+from synthboard.metrics.tools.task import OTHER_CLASSES, TARGET_CLASSES, Task
 from synthboard.metrics.utility.predictable import LEAST_SKILL, VERSION
-from synthboard.metrics.utility.task import OTHER_CLASSES, TARGET_CLASSES, Task
 from synthboard.tabular.digest import frame_digest
 from synthboard.tabular.encoding import Encoded
 

@@ -6,8 +6,8 @@ from scipy.spatial.distance import jensenshannon
 
 from synthboard.common.errors import InputError
 from synthboard.metrics.definition import NotApplicable
-from synthboard.metrics.fidelity.bins import cut, quantile_edges
-from synthboard.metrics.fidelity.summary import band
+from synthboard.metrics.tools.bins import cut, quantile_edges
+from synthboard.metrics.tools.summary import band
 
 # Real shares of a, b, c and d are ½, ¼, ¼, 0; synthetic ones ¼, ½, 0, ¼.
 LETTERS = {"train": {"v": list("aabc")}, "synthetic": {"v": list("abbd")}}

@@ -9,7 +9,7 @@ from sklearn.metrics import mutual_info_score
 
 from support import mixed_table
 from synthboard.metrics.definition import NotApplicable
-from synthboard.metrics.fidelity.matrices import association_matrix, pearson_matrix, theils_u
+from synthboard.metrics.tools.matrices import association_matrix, pearson_matrix, theils_u
 
 REAL, OTHER = (mixed_table(200, seed).frame.drop(columns="day") for seed in (0, 1))
 

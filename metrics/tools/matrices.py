@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
-from synthboard.metrics.fidelity.bins import Cells, category_cells
-from synthboard.metrics.fidelity.columns import rescale
-from synthboard.metrics.fidelity.joint import Crosstab, crosstab
+from synthboard.metrics.tools.bins import Cells, category_cells
+from synthboard.metrics.tools.columns import rescale
+from synthboard.metrics.tools.joint import Crosstab, crosstab
 from synthboard.tabular.encoding import Encoded, Floats
 
 # A variance this far below its sum of squares has lost too many digits to be used.

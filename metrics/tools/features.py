@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from synthboard.metrics.fidelity.columns import Counts, present, rescale
+from synthboard.metrics.tools.columns import Counts, present, rescale
 from synthboard.tabular.encoding import Codes, Encoded, Floats
 
 # In standard deviations. Learners work in single precision, or stall on values far beyond this.

@@ -7,8 +7,8 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from synthboard.metrics.fidelity.bins import Cells
-from synthboard.metrics.fidelity.columns import Counts
+from synthboard.metrics.tools.bins import Cells
+from synthboard.metrics.tools.columns import Counts
 
 # Up to this many cells a row, counting into a full table beats sorting.
 DENSE_CELLS_PER_ROW = 8

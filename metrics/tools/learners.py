@@ -9,7 +9,7 @@ from sklearn import base, ensemble, linear_model
 
 from synthboard.common.errors import InputError
 from synthboard.common.plugins import locate
-from synthboard.metrics.utility.features import Features
+from synthboard.metrics.tools.features import Features
 from synthboard.tabular.encoding import Encoded, Floats
 
 # A packaged name; an estimator's `_target_` and settings; or one such under each of `ROLES`.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synthboard.metrics.fidelity.columns import present
+from synthboard.metrics.tools.columns import present
 from synthboard.tabular.encoding import Codes, Encoded, Floats
 
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from synthboard.metrics.fidelity.matrices import mid_ranks
-from synthboard.metrics.utility.features import Scale, commonest
-from synthboard.metrics.utility.learners import Learner, Model
+from synthboard.metrics.tools.features import Scale, commonest
+from synthboard.metrics.tools.learners import Learner, Model
+from synthboard.metrics.tools.matrices import mid_ranks
 from synthboard.tabular.encoding import Encoded, Encoding, Floats
 
 # Rarer classes are pooled, since boosting grows a tree for each class in every round.

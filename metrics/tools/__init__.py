@@ -1,0 +1,1 @@
+"""What metrics of more than one pillar stand on: rows, columns, associations and learners."""
