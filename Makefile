@@ -10,7 +10,7 @@ install: $(INSTALLED)
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[cluster,dp,tune,dev]'
-	$(BIN)/python -m synthboard.runner.precompile
+	$(BIN)/python -m synthboard.execution.precompile
 	touch $@
 
 quickstart: install

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that `synthboard --help` doesn't wait for pandas.
 _HOMES = {
     "Evaluation": "api.evaluation",
-    "InputError": "tabular.errors",
+    "InputError": "common.errors",
     "Measurement": "metrics.definition",
     "NotApplicable": "metrics.definition",
     "Schema": "tabular.schema",

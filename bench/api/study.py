@@ -7,10 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from synthboard.common.errors import InputError, unknown_name
+from synthboard.execution.reweighing import board_of
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.results import SUMMARIES
 from synthboard.leaderboard.views import render
-from synthboard.runner.reweighing import board_of
 from synthboard.store import frames
 from synthboard.store.folder import Store
 from synthboard.store.records import Cell

@@ -7,10 +7,10 @@ from pathlib import Path
 from synthboard.api.study import Study
 from synthboard.config.composer import Composer
 from synthboard.config.grid import expand
-from synthboard.runner.plan import plan_sweep
-from synthboard.runner.progress import tell
-from synthboard.runner.summary import problems
-from synthboard.runner.sweep import carry_out, study_for
+from synthboard.execution.progress import tell
+from synthboard.execution.summary import problems
+from synthboard.execution.sweep import carry_out
+from synthboard.planning.plan import plan_sweep, study_for
 
 PathLike = Path | str
 

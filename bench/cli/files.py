@@ -7,7 +7,7 @@ from urllib.parse import quote
 from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
 from synthboard.config.grid import single_point
-from synthboard.runner.progress import tell
+from synthboard.execution.progress import tell
 from synthboard.store.files import replacing
 from synthboard.tabular import splitting
 from synthboard.tabular.describe import describe

@@ -9,7 +9,7 @@ from importlib import import_module
 
 from synthboard.cli.arguments import parse
 from synthboard.common.errors import InputError
-from synthboard.runner.precompile import compile_ahead
+from synthboard.execution.precompile import compile_ahead
 
 SOME_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 

@@ -4,9 +4,9 @@ import re
 from argparse import Namespace
 
 from synthboard.api.study import metrics_behind, narrowed
+from synthboard.execution.progress import tell
+from synthboard.execution.reweighing import board_of
 from synthboard.leaderboard.views import render, write_views
-from synthboard.runner.progress import tell
-from synthboard.runner.reweighing import board_of
 from synthboard.store.folder import Store
 
 # A comma outside a label's brackets.

@@ -12,11 +12,11 @@ from tabulate import tabulate
 from synthboard.cli.main import INTERRUPTED, SOME_FAILED
 from synthboard.config.composer import Composer
 from synthboard.config.grid import Grid, expand, single_point
+from synthboard.execution.progress import tell
+from synthboard.execution.summary import problems
+from synthboard.execution.sweep import carry_out, preview
 from synthboard.leaderboard.views import render
-from synthboard.runner.plan import Plan, plan_sweep
-from synthboard.runner.progress import tell
-from synthboard.runner.summary import problems
-from synthboard.runner.sweep import carry_out, preview, study_for
+from synthboard.planning.plan import Plan, plan_sweep, study_for
 
 SCORE_KEYS = ("dataset", "metrics", "weighting", "seed", "jobs", "report", "hydra")
 
@@ -37,7 +37,7 @@ def run(arguments: Namespace) -> int:
 
 
 def score(arguments: Namespace) -> int:
-    from synthboard.runner.external import plan_scoring, with_training_file
+    from synthboard.planning.given_samples import plan_scoring, with_training_file
 
     composer = Composer(arguments.config_dir)
     named = any(override.startswith("dataset=") for override in arguments.overrides)
@@ -57,7 +57,7 @@ def _finish(plan: Plan, out: str | None) -> int:
     seeds = {job.cell.seed for job in plan.jobs.values()}
     for line in problems(finished.board):
         tell(line)
-    if any(job.recipe for job in plan.jobs.values()) and len(seeds) == 1:
+    if any(job.fit for job in plan.jobs.values()) and len(seeds) == 1:
         tell("For intervals and tests, add seed=0,1,2.")
     where = out or os.path.relpath(store.root)
     if finished.other_cells:

@@ -8,7 +8,7 @@ from synthboard.common.keys import key_of
 from synthboard.config.code import code_key
 from synthboard.leaderboard.weighting import Weighting
 from synthboard.metrics.registry import Request, request
-from synthboard.store.records import Wanted
+from synthboard.store.records import MetricSpec
 
 
 def as_entry(line: Any) -> dict[str, Any]:
@@ -17,9 +17,9 @@ def as_entry(line: Any) -> dict[str, Any]:
     return {"_target_": line} if isinstance(line, str) else dict(line or {})
 
 
-def wanted_metrics(
+def metric_specs(
     suite: Mapping[str, Any], weighting: Weighting, related: bool
-) -> dict[str, Wanted]:
+) -> dict[str, MetricSpec]:
     """Refuses unknown metrics and options, and weights on a metric that has no score."""
     wanted = {}
     for metric_id in dict.fromkeys([*suite, *weighting.metric_ids(related)]):
@@ -31,7 +31,7 @@ def wanted_metrics(
                 f"Weighting '{weighting.name}' weighs {metric_id}, which only informs and has no "
                 "score. Remove it from the scheme."
             )
-        wanted[metric_id] = Wanted(entry, definition_key(found), list(metric.roles))
+        wanted[metric_id] = MetricSpec(entry, definition_key(found), list(metric.roles))
     return wanted
 
 

@@ -41,7 +41,7 @@ class Generation:
 
 
 @dataclass(frozen=True)
-class Wanted:
+class MetricSpec:
     """A metric to score, as plain data that another process can resolve again."""
 
     # The suite's line for it.

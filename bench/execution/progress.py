@@ -12,7 +12,8 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
-from synthboard.runner.job import Desk, Job
+from synthboard.execution.job_folder import JobFolder
+from synthboard.planning.job import Job
 from synthboard.store.folder import Store
 
 REFRESH_SECONDS = 0.25
@@ -25,8 +26,8 @@ def tell(message: str) -> None:
 
 
 @contextmanager
-def showing_progress(store: Store, desk: Desk, jobs: list[Job]) -> Iterator[None]:
-    tally, console = _Tally(store, desk, jobs), Console(stderr=True)
+def showing_progress(store: Store, job_folder: JobFolder, jobs: list[Job]) -> Iterator[None]:
+    tally, console = _Tally(store, job_folder, jobs), Console(stderr=True)
     live = (
         Live(console=console, transient=True, auto_refresh=False) if console.is_terminal else None
     )
@@ -56,8 +57,8 @@ def showing_progress(store: Store, desk: Desk, jobs: list[Job]) -> Iterator[None
 
 
 class _Tally:
-    def __init__(self, store: Store, desk: Desk, jobs: list[Job]) -> None:
-        self._store, self._desk, self._jobs = store, desk, jobs
+    def __init__(self, store: Store, job_folder: JobFolder, jobs: list[Job]) -> None:
+        self._store, self._job_folder, self._jobs = store, job_folder, jobs
         self._running: dict[int, float] = {}
         self._seconds: dict[int, float] = {}
         self._failed = 0
@@ -66,7 +67,7 @@ class _Tally:
     def update(self) -> list[str]:
         """A line for each cell that has ended since the last call."""
         now, lines = time.monotonic(), []
-        started, done = self._desk.marked("started"), self._desk.marked("done")
+        started, done = self._job_folder.marked("started"), self._job_folder.marked("done")
         for number in sorted(done - self._seconds.keys()):
             self._seconds[number] = now - self._running.pop(number, now)
             cell = self._jobs[number].cell
@@ -106,7 +107,7 @@ class _Tally:
 def _kinds(job: Job) -> list[object]:
     """From the most alike to the least."""
     cell = job.cell
-    return [(cell.dataset, cell.generator), cell.generator, bool(job.recipe and job.recipe.slow)]
+    return [(cell.dataset, cell.generator), cell.generator, bool(job.fit and job.fit.slow)]
 
 
 def _clock(seconds: float) -> str:

@@ -4,10 +4,10 @@ import time
 from collections.abc import Callable, Collection
 
 from synthboard.leaderboard.weighting import Weighting
-from synthboard.runner.job import Job
+from synthboard.planning.job import Job
 from synthboard.store.files import read_record
 from synthboard.store.folder import Store, layout_path
-from synthboard.store.records import Cell, Wanted
+from synthboard.store.records import Cell, MetricSpec
 
 
 def is_related(store: Store, cell: Cell) -> bool:
@@ -15,11 +15,11 @@ def is_related(store: Store, cell: Cell) -> bool:
     return bool(layout and len(layout["tables"]) > 1)
 
 
-def backfill_jobs(
+def scoring_jobs(
     store: Store,
     cells: list[Cell],
     weighting: Weighting,
-    wanted: Callable[[bool], dict[str, Wanted]],
+    wanted: Callable[[bool], dict[str, MetricSpec]],
     also: Collection[str] = (),
     redefined: bool = False,
 ) -> list[Job]:

@@ -22,7 +22,7 @@ class SplitKeys:
     for_tuning: str
 
 
-class Data:
+class LoadedDataset:
     """Splits are made again when needed rather than kept, since a sweep may have many seeds."""
 
     def __init__(self, source: Source, config: DatasetConfig, how: SplitConfig) -> None:

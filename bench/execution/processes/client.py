@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from synthboard.runner.supervision import Outcome
+from synthboard.execution.processes.supervision import Outcome
 
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
@@ -21,44 +21,44 @@ THREAD_VARIABLES = (
 )
 
 # At most one, by its thread count, which libraries read when they are imported.
-_hosts: dict[int, subprocess.Popen[str]] = {}
+_servers: dict[int, subprocess.Popen[str]] = {}
 
 
 def run_isolated(request: dict[str, Any], threads: int, search_path: list[str]) -> Outcome:
-    outcome = _ask_host(request, threads, search_path)
+    outcome = _ask_server(request, threads, search_path)
     # A scheduler sends SIGTERM to every process of a job that it is about to kill and requeue.
     # That is no fault of the cell, and recording a failure would end the job for good.
     if outcome.exit_code == -signal.SIGTERM:
-        return _ask_host(request, threads, search_path)
+        return _ask_server(request, threads, search_path)
     return outcome
 
 
-def _ask_host(request: dict[str, Any], threads: int, search_path: list[str]) -> Outcome:
+def _ask_server(request: dict[str, Any], threads: int, search_path: list[str]) -> Outcome:
     log = Path(request["log"])
     log.parent.mkdir(parents=True, exist_ok=True)
-    if threads not in _hosts or _hosts[threads].poll() is not None:
-        close_host()
-        _hosts[threads] = _start(threads, search_path, log)
-    host = _hosts[threads]
-    assert host.stdin and host.stdout
+    if threads not in _servers or _servers[threads].poll() is not None:
+        close_server()
+        _servers[threads] = _start(threads, search_path, log)
+    server = _servers[threads]
+    assert server.stdin and server.stdout
     child = None
     with contextlib.suppress(BrokenPipeError, json.JSONDecodeError):
-        print(json.dumps(request), file=host.stdin, flush=True)
-        child = json.loads(host.stdout.readline())
-        return Outcome(**json.loads(host.stdout.readline()))
+        print(json.dumps(request), file=server.stdin, flush=True)
+        child = json.loads(server.stdout.readline())
+        return Outcome(**json.loads(server.stdout.readline()))
     if child is not None:
         with contextlib.suppress(ProcessLookupError):
             os.killpg(child, signal.SIGKILL)
-    close_host()
-    return Outcome.of_death(host.returncode)
+    close_server()
+    return Outcome.of_death(server.returncode)
 
 
-def close_host() -> None:
-    """The host ends its child and leaves as soon as its input closes."""
-    while _hosts:
-        _, host = _hosts.popitem()
+def close_server() -> None:
+    """The server ends its child and leaves as soon as its input closes."""
+    while _servers:
+        _, server = _servers.popitem()
         with contextlib.suppress(BrokenPipeError):
-            host.communicate()
+            server.communicate()
 
 
 def _start(threads: int, search_path: list[str], log: Path) -> subprocess.Popen[str]:
@@ -69,7 +69,7 @@ def _start(threads: int, search_path: list[str], log: Path) -> subprocess.Popen[
     environment["PYTORCH_NVML_BASED_CUDA_CHECK"] = "1"
     with log.open("a") as errors:
         return subprocess.Popen(
-            [sys.executable, "-P", "-u", "-m", "synthboard.runner.host"],
+            [sys.executable, "-P", "-u", "-m", "synthboard.execution.processes.fork_server"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=errors,

@@ -6,7 +6,7 @@ import pandas as pd
 
 from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
-from synthboard.runner.datasets import split_keys
+from synthboard.planning.datasets import split_keys
 from synthboard.store.folder import Store
 from synthboard.store.frames import load_split
 from synthboard.store.records import DatasetInfo

@@ -11,11 +11,12 @@ from typing import Any
 import joblib
 import psutil
 
-from synthboard.runner.isolation import run_isolated
-from synthboard.runner.job import Desk, Job
-from synthboard.runner.ledger import Ledger
-from synthboard.runner.precompile import await_kernels
-from synthboard.runner.supervision import Outcome
+from synthboard.execution.job_folder import JobFolder
+from synthboard.execution.precompile import await_kernels
+from synthboard.execution.processes.client import run_isolated
+from synthboard.execution.processes.supervision import Outcome
+from synthboard.execution.stored_work import StoredWork
+from synthboard.planning.job import Job
 from synthboard.store.folder import Store
 from synthboard.store.records import Generation
 
@@ -38,7 +39,7 @@ class JobConfigs:
 @dataclass(frozen=True)
 class Worker:
     store: Store
-    desk: Desk
+    job_folder: JobFolder
     # How many jobs there are, and how many of them share a machine at once.
     total: int
     at_once: int
@@ -49,46 +50,46 @@ class Worker:
     def __call__(self, config: Any) -> str:
         """Returns why the cell could not even be recorded, if so."""
         if self.ends_with is not None:
-            end_with(self.ends_with, self.desk)
+            end_with(self.ends_with, self.job_folder)
         number = config.job_number
         try:
-            job = self.desk.job(number)
+            job = self.job_folder.job(number)
             # Another run may be at the same samples. After the wait, they are simply reused.
             with self.store.lock(job.cell.sample_key):
-                self.desk.mark(number, "started")
+                self.job_folder.mark(number, "started")
                 self._complete(number, job)
-                self.desk.mark(number, "done")
+                self.job_folder.mark(number, "done")
         except OSError as error:
             return str(error)
         return ""
 
     def _complete(self, number: int, job: Job) -> None:
         store, key = self.store, job.cell.sample_key
-        if job.recipe and (job.force or store.generation(key) is None):
+        if job.fit and (job.force or store.generation(key) is None):
             store.log_path(job.cell).unlink(missing_ok=True)
-            made = self._step("generating", number, job, job.recipe.imports, job.limits)
+            made = self._step("generating", number, job, job.fit.imports, job.limits)
             if made.status != "ok":
-                Ledger(store, job).record_no_samples(made.status, made.error)
+                StoredWork(store, job).record_no_samples(made.status, made.error)
                 return
             generation = Generation(**made.result)
             store.save_generation(key, replace(generation, peak_memory_mb=made.peak_memory_mb))
-        ledger = Ledger(store, job)
-        if ledger.generation is None:
-            ledger.record("failed", "Its samples are missing or damaged. Run it again.")
-        elif todo := list(ledger.keys) if job.force else ledger.unscored:
-            self._score(number, job, {name: ledger.keys[name] for name in todo})
+        stored = StoredWork(store, job)
+        if stored.generation is None:
+            stored.record("failed", "Its samples are missing or damaged. Run it again.")
+        elif todo := list(stored.keys) if job.force else stored.unscored:
+            self._score(number, job, {name: stored.keys[name] for name in todo})
         else:
-            ledger.record()
+            stored.record()
 
     def _score(self, number: int, job: Job, keys: dict[str, str]) -> None:
         limits = {k: limit and max(limit, MIN_SCORING_LIMITS[k]) for k, limit in job.limits.items()}
         # As a sweep runs out of cells, scoring takes the cores that fall idle.
-        busy = min(self.at_once, self.total - len(self.desk.marked("done")))
+        busy = min(self.at_once, self.total - len(self.job_folder.marked("done")))
         threads = max(joblib.cpu_count() // max(busy, 1), 1)
         await_kernels()
         scored = self._step("scoring", number, job, [], limits, keys=keys, threads=threads)
         error = scored.error and f"While scoring: {scored.error}"
-        Ledger(self.store, job).record(scored.status, error, **scored.result)
+        StoredWork(self.store, job).record(scored.status, error, **scored.result)
 
     def _step(
         self,
@@ -99,27 +100,31 @@ class Worker:
         limits: dict[str, float | None],
         **arguments: Any,
     ) -> Outcome:
-        where = {"root": str(self.store.root), "desk": str(self.desk.folder), "number": number}
+        where = {
+            "root": str(self.store.root),
+            "job_folder": str(self.job_folder.path),
+            "number": number,
+        }
         request = {
-            "step": f"synthboard.runner.{step}",
+            "step": f"synthboard.execution.steps.{step}",
             "imports": imports,
             "arguments": where | arguments,
             "log": str(self.store.log_path(job.cell)),
-            "scratch": self.desk.scratch_prefix,
+            "scratch": self.job_folder.scratch_prefix,
             "seconds": limits.get("seconds"),
             "memory_gb": limits.get("memory_gb"),
         }
         return run_isolated(request, job.cell.config.get("threads", 1), self.search_path)
 
 
-def end_with(pid: int, desk: Desk) -> None:
-    """Makes this process leave when the sweep does, however that ends. Its host then follows."""
+def end_with(pid: int, job_folder: JobFolder) -> None:
+    """Makes this process leave when the sweep does, however that ends. Its server then follows."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
         try:
             sweep = psutil.Process(pid)
-            while desk.folder.exists() and sweep.status() != psutil.STATUS_ZOMBIE:
+            while job_folder.path.exists() and sweep.status() != psutil.STATUS_ZOMBIE:
                 time.sleep(WATCH_SECONDS)
         finally:
             os._exit(1)

@@ -10,8 +10,9 @@ from synthboard.common.errors import InputError
 from synthboard.common.seeds import stream_seed
 from synthboard.config.code import code_key
 from synthboard.config.entrant import build
+from synthboard.execution.job_folder import JobFolder
 from synthboard.generators.model import Model
-from synthboard.runner.job import Desk, Job
+from synthboard.planning.job import Job
 from synthboard.store.folder import Store
 from synthboard.store.frames import load_dataset, save_dataset, warm_up
 from synthboard.store.records import Generation
@@ -26,25 +27,25 @@ def prepare() -> None:
     warm_up()
 
 
-def run(root: Path, desk: Path, number: int) -> dict[str, Any]:
-    store, job = Store(root), Desk(desk).job(number)
-    cell, recipe = job.cell, job.recipe
-    assert recipe is not None
+def run(root: Path, job_folder: Path, number: int) -> dict[str, Any]:
+    store, job = Store(root), JobFolder(job_folder).job(number)
+    cell, fit = job.cell, job.fit
+    assert fit is not None
     # Imports the generator, which is no part of its fit time.
     build(cell.config["generator"])
-    own = all(module.startswith("synthboard.") for module in recipe.modules)
-    if not own and code_key(*recipe.modules)[0] != recipe.code_key:
+    own = all(module.startswith("synthboard.") for module in fit.modules)
+    if not own and code_key(*fit.modules)[0] != fit.code_key:
         raise InputError("The generator's code changed during the sweep. Run it again.")
-    train = load_dataset(store.split_folder(cell.split_key, recipe.part))
+    train = load_dataset(store.split_folder(cell.split_key, fit.part))
     making = _Making(store, job, train)
     try:
-        samples = making.sample(making.fit(), recipe.rows)
+        samples = making.sample(making.fit(), fit.rows)
     except Exception as error:
         # The message goes into files that are shared. The log, which is private, has it whole.
         error.shared_message = redacted(str(error), train)  # type: ignore[attr-defined]
         raise
     save_dataset(store.samples_folder(cell.sample_key), samples)
-    return asdict(making.generation(recipe.rows, recipe.versions))
+    return asdict(making.generation(fit.rows, fit.versions))
 
 
 class _Making:
@@ -111,7 +112,7 @@ class _Making:
         )
 
     def _tune(self) -> None:
-        from synthboard.runner.tuning import tune
+        from synthboard.execution.steps.tuning import tune
 
         self._details["tuned"], self._fit_seconds, failed = tune(
             self._store, self._job, self._train

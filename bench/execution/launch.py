@@ -19,11 +19,12 @@ from omegaconf import DictConfig, open_dict, read_write
 
 from synthboard.common.errors import InputError
 from synthboard.config.composer import Composed
-from synthboard.runner.isolation import close_host
-from synthboard.runner.job import Desk, Job
-from synthboard.runner.ledger import Ledger
-from synthboard.runner.progress import showing_progress
-from synthboard.runner.worker import JobConfigs, Worker, end_with
+from synthboard.execution.job_folder import JobFolder
+from synthboard.execution.processes.client import close_server
+from synthboard.execution.progress import showing_progress
+from synthboard.execution.stored_work import StoredWork
+from synthboard.execution.worker import JobConfigs, Worker, end_with
+from synthboard.planning.job import Job
 from synthboard.store.folder import Store
 from synthboard.tabular.config import literal
 
@@ -45,12 +46,12 @@ def default_jobs(jobs: list[Job], dataset_bytes: int) -> int:
 def launch(store: Store, shared: Composed, jobs: list[Job], dataset_bytes: int = 0) -> None:
     if not jobs:
         return
-    jobs = sorted(jobs, key=lambda job: not (job.recipe and job.recipe.slow))
+    jobs = sorted(jobs, key=lambda job: not (job.fit and job.fit.slow))
     at_once = min(shared.settings.jobs or default_jobs(jobs, dataset_bytes), len(jobs))
-    desk = Desk.create(store, jobs)
-    launcher = _Launcher(store, desk, shared, jobs, at_once)
+    job_folder = JobFolder.create(store, jobs)
+    launcher = _Launcher(store, job_folder, shared, jobs, at_once)
     try:
-        with showing_progress(store, desk, jobs):
+        with showing_progress(store, job_folder, jobs):
             launcher.run_all()
     finally:
         launcher.close()
@@ -60,12 +61,12 @@ class _Launcher:
     def __init__(
         self,
         store: Store,
-        desk: Desk,
+        job_folder: JobFolder,
         shared: Composed,
         jobs: list[Job],
         at_once: int,
     ) -> None:
-        self._store, self._desk, self._jobs = store, desk, jobs
+        self._store, self._job_folder, self._jobs = store, job_folder, jobs
         self._config = _launcher_config(shared.config, store, jobs)
         self._context = HydraContext(cast(ConfigLoader, JobConfigs()), Callbacks(self._config))
         settings = self._config.hydra.launcher
@@ -77,12 +78,12 @@ class _Launcher:
         sharing = at_once if self._pooled else len(jobs) if self._kind == "LocalLauncher" else 1
         search_path = [entry for entry in sys.path if entry]
         ends_with = os.getpid() if self._kind == "LocalLauncher" else None
-        self._worker = Worker(store, desk, len(jobs), sharing, search_path, ends_with)
+        self._worker = Worker(store, job_folder, len(jobs), sharing, search_path, ends_with)
 
     def run_all(self) -> None:
         """A worker's death ends a launch, so the rest is launched again."""
         attempts = Counter[int]()
-        while pending := sorted(set(range(len(self._jobs))) - self._desk.marked("done")):
+        while pending := sorted(set(range(len(self._jobs))) - self._job_folder.marked("done")):
             try:
                 returns = self._launch(pending)
             except Exception as error:
@@ -93,24 +94,27 @@ class _Launcher:
                     raise OSError(unrecorded)
 
     def close(self) -> None:
-        close_host()
+        close_server()
         if self._pooled:
             get_reusable_executor(reuse=True).shutdown(wait=True, kill_workers=True)
         # Jobs on a cluster go on without us, and need their orders.
-        if self._kind != "SlurmLauncher" or len(self._desk.marked("done")) == len(self._jobs):
-            self._desk.remove()
+        if self._kind != "SlurmLauncher" or len(self._job_folder.marked("done")) == len(self._jobs):
+            self._job_folder.remove()
 
     def _launch(self, numbers: list[int]) -> list[str]:
         launcher: Any = Plugins.instance().instantiate_launcher(
             self._context, self._worker, self._config
         )
         if self._pooled:
-            launcher.joblib |= {"initializer": end_with, "initargs": (os.getpid(), self._desk)}
+            launcher.joblib |= {
+                "initializer": end_with,
+                "initargs": (os.getpid(), self._job_folder),
+            }
         overrides = [[f"job_number={number}"] for number in numbers]
         return [done.return_value for done in launcher.launch(overrides, initial_job_idx=0)]
 
     def _account_for_deaths(self, launched: list[int], attempts: Counter[int], cause: str) -> None:
-        started, done = self._desk.marked("started"), self._desk.marked("done")
+        started, done = self._job_folder.marked("started"), self._job_folder.marked("done")
         if not started.intersection(launched):
             raise InputError(f"The launcher could not start a job. {cause}")
         for number in started - done:
@@ -118,10 +122,10 @@ class _Launcher:
             # A job that still holds its lock is still running.
             with contextlib.suppress(Timeout), self._store.lock(job.cell.sample_key).acquire(0):
                 attempts[number] += 1
-                self._desk.unmark(number, "started")
+                self._job_folder.unmark(number, "started")
                 if attempts[number] >= MAX_ATTEMPTS:
-                    Ledger(self._store, job).record("failed", f"Its worker died twice. {cause}")
-                    self._desk.mark(number, "done")
+                    StoredWork(self._store, job).record("failed", f"Its worker died twice. {cause}")
+                    self._job_folder.mark(number, "done")
 
 
 def _launcher_config(config: DictConfig, store: Store, jobs: list[Job]) -> DictConfig:

@@ -16,7 +16,7 @@ from synthboard.leaderboard.composite import composite_of
 from synthboard.leaderboard.weighting import Weighting
 from synthboard.metrics.registry import request
 from synthboard.metrics.scoring import score_dataset
-from synthboard.runner.job import Job
+from synthboard.planning.job import Job
 from synthboard.store.folder import Store
 from synthboard.tabular.dataset import Dataset, Split
 from synthboard.tabular.splitting import validation_split
@@ -61,8 +61,8 @@ class _Trials:
 
     def result(self, changes: dict[str, Any]) -> tuple[float, float]:
         """The composite and the seconds. A trial that raises comes last."""
-        assert self._job.recipe is not None
-        key = key_of(self._job.recipe.trials_key, changes)
+        assert self._job.fit is not None
+        key = key_of(self._job.fit.trials_key, changes)
         try:
             if self._job.force:
                 return self._run(changes)

@@ -9,12 +9,12 @@ from synthboard.common.errors import InputError
 from synthboard.common.plugins import locate
 from synthboard.config.composer import Composer
 from synthboard.config.labels import labelled_weighting
+from synthboard.execution.launch import launch
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.weighting import Weighting
-from synthboard.runner.backfill import backfill_jobs
-from synthboard.runner.launch import launch
+from synthboard.planning.missing_scores import scoring_jobs
 from synthboard.store.folder import Store
-from synthboard.store.records import Cell, Wanted
+from synthboard.store.records import Cell, MetricSpec
 from synthboard.store.snapshot import latest_origins, take_snapshot
 
 ALLOWED = ("weighting", "metrics", "jobs", "hydra")
@@ -40,16 +40,16 @@ def board_of(
     suite = {name: origin.entry for name, origin in latest_origins(snapshot.cells).items()} | asked
 
     @cache
-    def wanted(related: bool) -> dict[str, Wanted]:
-        from synthboard.config.suite import wanted_metrics
+    def wanted(related: bool) -> dict[str, MetricSpec]:
+        from synthboard.config.suite import metric_specs
 
         needed = [*weighting.metric_ids(related), *asked, *also]
-        return wanted_metrics({name: suite.get(name) for name in needed}, weighting, related)
+        return metric_specs({name: suite.get(name) for name in needed}, weighting, related)
 
     if _weighs_a_scoreless_metric(snapshot.cells, weighting):
         wanted(False)
     redefined = bool(asked) or _uses_editable_code(suite, [*weighting.metric_ids(True), *also])
-    jobs = backfill_jobs(store, snapshot.cells, weighting, wanted, [*asked, *also], redefined)
+    jobs = scoring_jobs(store, snapshot.cells, weighting, wanted, [*asked, *also], redefined)
     if jobs:
         launch(store, composer.compose(overrides), jobs)
         snapshot = take_snapshot(store)

@@ -6,13 +6,13 @@ from typing import Any
 
 from synthboard.common.keys import key_of
 from synthboard.metrics.score import Score
-from synthboard.runner.job import Job
+from synthboard.planning.job import Job
 from synthboard.store.files import read_record
 from synthboard.store.folder import PARTS, Store, layout_path
 from synthboard.store.records import Cell, CellStatus, ScoreOrigin
 
 
-class Ledger:
+class StoredWork:
     def __init__(self, store: Store, job: Job) -> None:
         self._store, self._job = store, job
         cell = job.cell

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 from synthboard.common.errors import InputError
@@ -13,15 +14,15 @@ from synthboard.config.composer import Composed, Composer
 from synthboard.config.grid import Grid, Point, skipping
 from synthboard.config.labels import dataset_label, labelled_weighting
 from synthboard.config.settings import Protection, Settings, Unconfigured
-from synthboard.config.suite import wanted_metrics
+from synthboard.config.suite import metric_specs
 from synthboard.generators.contract import Generator
 from synthboard.generators.references import Fresh
 from synthboard.leaderboard.weighting import Weighting
-from synthboard.runner.datasets import Data, SplitKeys
-from synthboard.runner.entrants import Entrant, find_entrants
-from synthboard.runner.job import Job, Recipe
+from synthboard.planning.datasets import LoadedDataset, SplitKeys
+from synthboard.planning.entrants import Entrant, find_entrants
+from synthboard.planning.job import FitSpec, Job
 from synthboard.store.folder import Store
-from synthboard.store.records import Cell, Wanted
+from synthboard.store.records import Cell, MetricSpec
 from synthboard.tabular.dataset import Source, Split
 from synthboard.tabular.loading import load
 
@@ -65,6 +66,10 @@ class Plan:
         return asdict(settings) | {"weighting_name": self.weighting.name}
 
 
+def study_for(plan: Plan, out: Path | str | None) -> Store:
+    return Store.at(out or Path("results", plan.shared.choices["experiment"] or "default"))
+
+
 def plan_sweep(composer: Composer, grid: Grid, command: str, force: bool) -> Plan:
     if not grid.points:
         raise InputError("\n".join([*grid.notices, "Nothing is left to run."]))
@@ -73,13 +78,13 @@ def plan_sweep(composer: Composer, grid: Grid, command: str, force: bool) -> Pla
     plan = Plan(shared, weighting, command, notices=list(grid.notices))
     entrants = find_entrants(composer, grid, plan.notices)
     suites = {key_of(point.settings.metrics): point.settings.metrics for point in grid.points}
-    wanted = cache(lambda key, related: wanted_metrics(suites[key], weighting, related))
+    wanted = cache(lambda key, related: metric_specs(suites[key], weighting, related))
     for key in suites:
         wanted(key, False)
-    shelf = _Shelf(plan)
+    loader = _DatasetLoader(plan)
     for point, entrant in entrants:
         label = dataset_label(composer, point)
-        data = shelf.data(point)
+        data = loader.data(point)
         metrics = wanted(key_of(point.settings.metrics), data.source.dataset.is_related)
         with skipping(grid.globbed, f"generator={entrant.name}", plan.notices):
             for seed in point.seeds:
@@ -91,15 +96,15 @@ def plan_sweep(composer: Composer, grid: Grid, command: str, force: bool) -> Pla
     return plan
 
 
-class _Shelf:
+class _DatasetLoader:
     """Loads each dataset once, and tells once how it was read."""
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._sources: dict[str, Source] = {}
-        self._data: dict[str, Data] = {}
+        self._data: dict[str, LoadedDataset] = {}
 
-    def data(self, point: Point) -> Data:
+    def data(self, point: Point) -> LoadedDataset:
         config, how = point.dataset, point.settings.split
         if (source_key := key_of(asdict(config))) not in self._sources:
             source = self._sources[source_key] = load(config)
@@ -107,12 +112,17 @@ class _Shelf:
             size = sum(table.frame.size for table in source.dataset.tables.values()) * 8
             self._plan.largest_bytes = max(self._plan.largest_bytes, size)
         if (key := key_of(source_key, asdict(how))) not in self._data:
-            self._data[key] = Data(self._sources[source_key], config, how)
+            self._data[key] = LoadedDataset(self._sources[source_key], config, how)
         return self._data[key]
 
 
 def _job(
-    plan: Plan, label: str, data: Data, entrant: Entrant, seed: int, metrics: dict[str, Wanted]
+    plan: Plan,
+    label: str,
+    data: LoadedDataset,
+    entrant: Entrant,
+    seed: int,
+    metrics: dict[str, MetricSpec],
 ) -> Job:
     settings, related = entrant.settings, data.source.dataset.is_related
     try:
@@ -147,7 +157,7 @@ def _job(
         command=plan.command,
         config=plan.stored_config(settings) | {"dataset": asdict(data.config), "seed": seed},
     )
-    recipe = Recipe(
+    fit = FitSpec(
         rows=rows,
         part=part,
         imports=_imports(entrant),
@@ -157,7 +167,7 @@ def _job(
         slow=hasattr(entrant.code.kind, "iterations") or bool(objective),
         trials_key=trials_key,
     )
-    return Job(cell, metrics, plan.requested, recipe, limits=asdict(settings.limits))
+    return Job(cell, metrics, plan.requested, fit, limits=asdict(settings.limits))
 
 
 def _check_fit(label: str, keys: SplitKeys, related: bool, entrant: Entrant) -> None:
@@ -170,7 +180,7 @@ def _check_fit(label: str, keys: SplitKeys, related: bool, entrant: Entrant) -> 
         raise InputError(f"Protection works on single tables, and {label} has several.")
 
 
-def _objective(weighting: Weighting, metrics: dict[str, Wanted], related: bool) -> str:
+def _objective(weighting: Weighting, metrics: dict[str, MetricSpec], related: bool) -> str:
     definitions = [metrics[name].definition for name in weighting.metric_ids(related)]
     return key_of(asdict(replace(weighting, name="")), definitions)
 
@@ -188,7 +198,7 @@ def _imports(entrant: Entrant) -> list[str]:
     stages = {
         "synthboard.protection.filters": protection.similarity or protection.outliers,
         "synthboard.protection.early_stopping": protection.early_stopping,
-        "synthboard.runner.tuning": entrant.settings.tune.trials,
+        "synthboard.execution.steps.tuning": entrant.settings.tune.trials,
     }
     own = [module for module in entrant.code.modules if module.startswith("synthboard.")]
     return [*entrant.code.imports, *own, *(module for module, used in stages.items() if used)]

@@ -7,9 +7,9 @@ from typing import Any
 
 from synthboard.common.errors import InputError
 from synthboard.config.suite import definition_key
+from synthboard.execution.job_folder import JobFolder
 from synthboard.metrics import scoring
 from synthboard.metrics.registry import request
-from synthboard.runner.job import Desk
 from synthboard.store import frames
 from synthboard.store.folder import Store
 from synthboard.tabular.redaction import redacted
@@ -20,9 +20,11 @@ def prepare() -> None:
     scoring.warm_up()
 
 
-def run(root: Path, desk: Path, number: int, keys: dict[str, str], threads: int) -> dict[str, Any]:
+def run(
+    root: Path, job_folder: Path, number: int, keys: dict[str, str], threads: int
+) -> dict[str, Any]:
     """Stores each metric's score under its key. Failures are returned, and never stored."""
-    store, job = Store(root), Desk(desk).job(number)
+    store, job = Store(root), JobFolder(job_folder).job(number)
     cell, generation = job.cell, store.generation(job.cell.sample_key)
     split, samples = frames.load_split(store, cell), frames.load_samples(store, cell)
     requests = [request(name, job.metrics[name].entry) for name in keys]

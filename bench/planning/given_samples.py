@@ -10,13 +10,12 @@ from synthboard.common.keys import key_of
 from synthboard.config.composer import Composer
 from synthboard.config.grid import Point, stem
 from synthboard.config.labels import dataset_label, labelled_weighting, overridden
-from synthboard.config.suite import wanted_metrics
+from synthboard.config.suite import metric_specs
 from synthboard.generators.model import dataset_warnings
 from synthboard.metrics.privacy.control import overlap_fault
-from synthboard.runner.job import Job
-from synthboard.runner.joining import place_of
-from synthboard.runner.plan import Plan
-from synthboard.runner.sweep import study_for
+from synthboard.planning.job import Job
+from synthboard.planning.joining import place_of
+from synthboard.planning.plan import Plan, study_for
 from synthboard.store.folder import Store
 from synthboard.store.frames import save_dataset
 from synthboard.store.records import Cell, Generation
@@ -52,7 +51,7 @@ def plan_scoring(
             "split, generate and score once per seed, all with one --out."
         )
     plan = Plan(point.composed, labelled_weighting(composer, point.composed), command)
-    metrics = wanted_metrics(point.settings.metrics, plan.weighting, related=False)
+    metrics = metric_specs(point.settings.metrics, plan.weighting, related=False)
     split = _real_rows(plan, point, holdout)
     train = split.train.main
     label = dataset_label(composer, point)

@@ -18,7 +18,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from synthboard.runner.supervision import Abandoned, supervise
+from synthboard.execution.processes.supervision import Abandoned, supervise
 
 PR_SET_CHILD_SUBREAPER = 36
 
@@ -75,7 +75,7 @@ def _run_step(
     tempfile.tempdir = os.environ["TMPDIR"] = scratch
     arguments = request["arguments"]
     result: dict[str, Any] = sys.modules[request["step"]].run(
-        Path(arguments.pop("root")), Path(arguments.pop("desk")), **arguments
+        Path(arguments.pop("root")), Path(arguments.pop("job_folder")), **arguments
     )
     return result
 

@@ -3,18 +3,17 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
 
 from synthboard.common.errors import InputError
-from synthboard.config.suite import wanted_metrics
+from synthboard.config.suite import metric_specs
+from synthboard.execution.launch import launch
+from synthboard.execution.progress import tell
+from synthboard.execution.stored_work import StoredWork
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.views import write_views
-from synthboard.runner.backfill import backfill_jobs
-from synthboard.runner.job import Job
-from synthboard.runner.launch import launch
-from synthboard.runner.ledger import Ledger
-from synthboard.runner.plan import Plan
-from synthboard.runner.progress import tell
+from synthboard.planning.job import Job
+from synthboard.planning.missing_scores import scoring_jobs
+from synthboard.planning.plan import Plan
 from synthboard.store.folder import Store
 from synthboard.store.frames import save_split
 from synthboard.store.snapshot import take_snapshot
@@ -36,14 +35,10 @@ class Finished:
             write_report(self.to_report)
 
 
-def study_for(plan: Plan, out: Path | str | None) -> Store:
-    return Store.at(out or Path("results", plan.shared.choices["experiment"] or "default"))
-
-
 def preview(store: Store, plan: Plan) -> list[tuple[str, str]]:
     """Each cell's title, and what running it would do. Writes nothing."""
     _tell_notices(store, plan)
-    return [(job.cell.title, _work_left(Ledger(store, job), job)) for job in plan.jobs.values()]
+    return [(job.cell.title, _work_left(StoredWork(store, job), job)) for job in plan.jobs.values()]
 
 
 def carry_out(store: Store, plan: Plan) -> Finished:
@@ -96,20 +91,20 @@ def _store_inputs(store: Store, plan: Plan) -> None:
         raise InputError(f"Can't write the study in {store.root}: {error}") from None
 
 
-def _work_left(ledger: Ledger, job: Job) -> str:
-    if job.recipe and (job.force or ledger.generation is None):
+def _work_left(stored: StoredWork, job: Job) -> str:
+    if job.fit and (job.force or stored.generation is None):
         return "run"
-    return "score" if job.force or ledger.unscored else "reuse"
+    return "score" if job.force or stored.unscored else "reuse"
 
 
 def _pending(store: Store, plan: Plan) -> list[Job]:
     """Finished cells are set aside here, so they cost no worker."""
     pending, counts = [], Counter[str]()
     for job in plan.jobs.values():
-        ledger = Ledger(store, job)
-        counts[work := _work_left(ledger, job)] += 1
+        stored = StoredWork(store, job)
+        counts[work := _work_left(stored, job)] += 1
         if work == "reuse":
-            ledger.record()
+            stored.record()
         else:
             pending.append(job)
     tell(
@@ -123,6 +118,6 @@ def _other_cells(store: Store, plan: Plan) -> list[Job]:
     """The study's tables show its earlier cells too, under this run's weighting."""
     weighting = plan.weighting
     suite = {name: m.entry for job in plan.jobs.values() for name, m in job.metrics.items()}
-    wanted = cache(lambda related: wanted_metrics(suite, weighting, related))
+    wanted = cache(lambda related: metric_specs(suite, weighting, related))
     others = [cell for cell in take_snapshot(store).cells if cell.id not in plan.jobs]
-    return backfill_jobs(store, others, weighting, wanted)
+    return scoring_jobs(store, others, weighting, wanted)

@@ -1,0 +1,1 @@
+"""Runs one step in a child process, under limits."""

@@ -1,0 +1,1 @@
+"""The work that a child process does for a cell."""

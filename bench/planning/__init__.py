@@ -1,0 +1,1 @@
+"""Turns configs into checked jobs with their keys. It runs nothing and writes nothing."""

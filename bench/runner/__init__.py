@@ -1,1 +1,0 @@
-"""Plans cells, runs each in a child process and records what happened."""
