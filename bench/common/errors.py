@@ -1,13 +1,37 @@
-"""The error for input that a user must correct."""
+"""The error for input that a user must correct, and what of an error may be shared."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 MAX_CHOICES_SHOWN = 30
+WITHHELD = "Its message may quote real values, so it is kept in the cell's private log."
 
 
 class InputError(ValueError):
     """Bad config or data. The message names the place and the remedy, and needs no traceback."""
+
+
+class ShareableError(InputError):
+    """Its message quotes no value of any row, so it may stand in files outside `private/`.
+
+    Whatever could quote one goes in `private`, which only the log and the terminal show.
+    """
+
+    def __init__(self, message: str, private: str = "") -> None:
+        super().__init__(f"{message} {private}".strip())
+        self.shared = message
+
+
+def shared_message(error: BaseException) -> str:
+    """Any other error may quote a real row, even one of ours, so only its type is given."""
+    if isinstance(error, ShareableError):
+        return error.shared
+    return f"{type(error).__name__}. {WITHHELD}"
+
+
+def whole_message(error: BaseException) -> str:
+    """For the user's own eyes: the terminal, and files in `private/`."""
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
 
 
 def unknown_name(what: str, name: str, valid: Iterable[str]) -> InputError:
