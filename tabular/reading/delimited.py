@@ -13,7 +13,15 @@ import pyarrow.csv
 from synthboard.common.errors import InputError
 from synthboard.tabular.config import TableConfig
 from synthboard.tabular.kinds.names import check_width
-from synthboard.tabular.reading.layout import HEAD_ROWS, Header, RawTable, find_header, tidy
+from synthboard.tabular.reading.layout import (
+    HEAD_ROWS,
+    MAX_FOOTNOTES,
+    Header,
+    RawTable,
+    find_header,
+    tidy,
+)
+from synthboard.tabular.reading.quoting import with_standard_quotes
 
 SEPARATORS = [",", ";", "\t", "|"]
 SEPARATOR_NAMES = {
@@ -33,6 +41,7 @@ def read_delimited(data: bytes, config: TableConfig) -> RawTable:
     """`data` is UTF-8."""
     try:
         separator = _separator(data, config)
+        data, notes = with_standard_quotes(data, separator)
         if separator == " " or re.search(f'[{separator}] +"'.encode(), data[:SNIFFED_CHARACTERS]):
             data = _without_leading_spaces(data, separator)
         lines = _first_lines(data, HEAD_ROWS + (config.skip_rows or 0))
@@ -47,12 +56,15 @@ def read_delimited(data: bytes, config: TableConfig) -> RawTable:
     header = find_header(head, config)
     start = header.rows_before_data
     offset = len("".join(lines[: rows[start - 1][1] if start else 0]).encode())
-    frame = _body(pa.py_buffer(data)[offset:], separator, _names(header, head), start + 1)
-    _check_last_quote(frame, data)
-    notes = list(header.notes)
+    frame, ragged = _body(pa.py_buffer(data)[offset:], separator, _names(header, head), start + 1)
+    notes += header.notes
     if frame.shape[1] == 1 and config.separator is None:
         notes.append("Only one column was found. If there are more, set dataset.separator.")
-    return tidy(RawTable(frame, notes, separator))
+    raw = tidy(RawTable(frame, notes, separator))
+    # Only notes under the table, which are gone now, may have another number of fields.
+    if kept := [number for number in ragged if number in raw.frame.index]:
+        raise _ragged_error(kept[0], ragged[kept[0]], separator)
+    return raw
 
 
 def _lines(data: bytes) -> io.TextIOWrapper:
@@ -100,17 +112,19 @@ def _names(header: Header, head: list[list[str]]) -> list[str]:
     return [*names, *[""] * width][:width]
 
 
-def _body(data: pa.Buffer, separator: str, names: list[str], first_row: int) -> pd.DataFrame:
+def _body(
+    data: pa.Buffer, separator: str, names: list[str], first_row: int
+) -> tuple[pd.DataFrame, dict[int, pyarrow.csv.InvalidRow]]:
+    """The rows, and by number the ragged ones, which stand whole in their first cell."""
     check_width(sum(map(bool, names)))
     skipped: list[int] = []
-    ragged: list[pyarrow.csv.InvalidRow] = []
+    ragged: dict[int, pyarrow.csv.InvalidRow] = {}
 
     def on_ragged(row: pyarrow.csv.InvalidRow) -> str:
         if row.text.strip(f" \t\x1a`{separator}"):
-            ragged.append(row)
-            return "error"
+            ragged[first_row + row.number - 1] = row
         skipped.append(row.number - 1)
-        return "skip"
+        return "skip" if len(ragged) <= MAX_FOOTNOTES else "error"
 
     places = [str(place) for place in range(len(names))]
     try:
@@ -128,19 +142,19 @@ def _body(data: pa.Buffer, separator: str, names: list[str], first_row: int) -> 
     except pa.ArrowInvalid as error:
         if not ragged:
             raise InputError(f"Not readable as a table: {error}") from error
-        raise InputError(
-            f"Row {first_row + ragged[0].number - 1} has {ragged[0].actual_columns} fields where "
-            f"the table has {len(names)} columns. Correct or remove it, and put quotes around "
-            f"values that contain {separator!r}. For another separator, set dataset.separator."
-        ) from error
+        raise _ragged_error(min(ragged), ragged[min(ragged)], separator) from error
     frame = table.to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
     frame.index = pd.RangeIndex(first_row, first_row + len(frame) + len(skipped)).delete(skipped)
+    if ragged:
+        frame = frame.reindex(frame.index.union(list(ragged)), fill_value="")
+        frame.loc[list(ragged), places[0]] = [row.text for row in ragged.values()]
     frame.columns = names
-    return frame
+    return frame, ragged
 
 
-def _check_last_quote(frame: pd.DataFrame, data: bytes) -> None:
-    """A quote that never closes takes the rest of the file into one cell."""
-    last = frame.iloc[-1, -1] if len(frame) else ""
-    if re.search(r"[\r\n]", last) and not data[-100:].rstrip().endswith(b'"'):
-        raise InputError(f"Row {frame.index[-1]} opens a quote that never closes. Close it.")
+def _ragged_error(number: int, row: pyarrow.csv.InvalidRow, separator: str) -> InputError:
+    return InputError(
+        f"Row {number} has {row.actual_columns} fields where the table has "
+        f"{row.expected_columns} columns. Correct or remove it, and put quotes around values "
+        f"that contain {separator!r}. For another separator, set dataset.separator."
+    )

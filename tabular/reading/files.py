@@ -3,7 +3,6 @@
 import bz2
 import gzip
 import io
-import json
 import lzma
 import zipfile
 import zlib
@@ -18,16 +17,19 @@ import pyarrow as pa
 
 from synthboard.common.errors import InputError, unknown_name
 from synthboard.tabular.config import TableConfig
-from synthboard.tabular.kinds.names import check_width, with_clean_names
+from synthboard.tabular.kinds.names import with_clean_names
 from synthboard.tabular.reading.decoding import as_utf8
 from synthboard.tabular.reading.delimited import read_delimited
+from synthboard.tabular.reading.formats.arff import read_arff
+from synthboard.tabular.reading.formats.arrow import read_feather, read_parquet
+from synthboard.tabular.reading.formats.json_rows import JSON_SUFFIXES, read_json
+from synthboard.tabular.reading.formats.statistical import STATISTICAL_FORMATS, read_statistical
+from synthboard.tabular.reading.formats.workbook import WORKBOOK_SUFFIXES, read_workbook
 from synthboard.tabular.reading.layout import RawTable
 from synthboard.tabular.reading.sqlite import is_sqlite, read_sqlite
-from synthboard.tabular.reading.workbook import WORKBOOK_SUFFIXES, read_workbook
 
 MAX_BYTES = 2**31 - 1
 CHUNK_BYTES = 2**26
-JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
@@ -71,14 +73,23 @@ def read_file(path: Path, config: TableConfig, likely_encoding: str | None = Non
 
 def _read(path: Path, config: TableConfig, likely_encoding: str | None) -> RawTable:
     if is_sqlite(path):
-        return RawTable(_numbered(read_sqlite(path, config.sheet)))
+        return _numbered(RawTable(read_sqlite(path, config.sheet)))
     data, suffix = _contents(path)
     if (data.startswith(b"PAR1") and data.endswith(b"PAR1")) or suffix == ".parquet":
-        return RawTable(_numbered(_parquet(data)))
+        return _numbered(RawTable(read_parquet(data)))
+    if data.startswith(b"ARROW1\0") or suffix == ".feather":
+        return _numbered(RawTable(read_feather(data)))
+    if suffix in STATISTICAL_FORMATS:
+        return _numbered(read_statistical(data, suffix, path, config.encoding))
     if suffix in WORKBOOK_SUFFIXES or data.startswith(b"PK\x03\x04"):
         return read_workbook(data, config)
     data, notes = as_utf8(data, config.encoding, likely_encoding)
-    raw = RawTable(_json(data)) if suffix in JSON_SUFFIXES else read_delimited(data, config)
+    if suffix == ".arff":
+        raw = _numbered(RawTable(read_arff(data)))
+    elif suffix in JSON_SUFFIXES:
+        raw = RawTable(read_json(data))
+    else:
+        raw = read_delimited(data, config)
     return replace(raw, notes=notes + raw.notes)
 
 
@@ -115,40 +126,7 @@ def _check_size(size: int) -> None:
         raise InputError("It holds more than the limit of 2 GiB. Save a sample of its rows.")
 
 
-def _parquet(data: bytes) -> pd.DataFrame:
-    import pyarrow.parquet as pq
-
-    file = pq.ParquetFile(pa.BufferReader(data))
-    names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
-    check_width(len(names))
-    table = file.read(names, use_threads=False).replace_schema_metadata()
-    return table.to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
-
-
-def _json(data: bytes) -> pd.DataFrame:
-    """JSON Lines, or one array of objects."""
-    if data.lstrip().startswith(b"["):
-        records = dict(enumerate(_parsed(data, 1), 1))
-    else:
-        lines = enumerate(data.splitlines(), 1)
-        records = {number: _parsed(line, number) for number, line in lines if line.strip()}
-    for number, record in records.items():
-        if not isinstance(record, dict):
-            raise InputError(f"Row {number} is not a JSON object. Write one object per row.")
-    check_width(len(set().union(*records.values())))
-    return pd.DataFrame(list(records.values()), index=list(records), dtype=object)
-
-
-def _parsed(text: bytes, first_line: int) -> Any:
-    try:
-        return json.loads(text.decode())
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"Line {first_line + error.lineno - 1} is not valid JSON ({error.msg}). "
-            "Write one object per line, or one array of objects."
-        ) from error
-
-
-def _numbered(frame: pd.DataFrame) -> pd.DataFrame:
-    frame.index = pd.RangeIndex(1, len(frame) + 1)
-    return frame
+def _numbered(raw: RawTable) -> RawTable:
+    """Rows count from 1 in a file that has no lines."""
+    raw.frame.index = pd.RangeIndex(1, len(raw.frame) + 1)
+    return raw

@@ -15,10 +15,16 @@ from synthboard.common.errors import InputError
 from synthboard.tabular.config import TableConfig
 from synthboard.tabular.kinds.names import check_width, clean_name
 from synthboard.tabular.reading.cells import PADDING
+from synthboard.tabular.reading.spelling import MARKERS
 
 HEAD_ROWS = 100
 NUMBER = re.compile(r"[-+]?\d*[.,]?\d+(e[-+]?\d+)?", re.IGNORECASE)
 TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)
+FOOTNOTE = re.compile(
+    r"((foot)?notes?|(data )?sources?|quellen?)( ?\d+)? ?:|[*†‡©¹#] |\*\w|[(\[]?\w[)\]] ",
+    re.IGNORECASE,
+)
+MAX_FOOTNOTES = 200
 YEARS = set(range(1900, 2101))
 Grid = Sequence[Sequence[Any]]
 
@@ -60,17 +66,17 @@ def find_header(head: Grid, config: TableConfig) -> Header:
             f"dataset.names or, if that row is the header, set dataset.skip_rows={start}."
         )
         return Header([""] * len(rows[start]), start, notes)
-    if config.skip_rows is None and _is_units(rows[start + 1 :]):
+    if _is_units(rows[start + 1 :], {*MARKERS.to_pylist(), *map(str, config.missing)}):
         notes.append(
-            f"Row {start + 2} looks like units, and was left out. "
-            f"To read it, set dataset.skip_rows={start}."
+            f"Row {start + 2} looks like units, and was left out. To read it, list the columns "
+            f"under dataset.names and set dataset.skip_rows={start + 1}."
         )
         return Header(rows[start], start + 2, notes)
     return Header(rows[start], start + 1, notes)
 
 
 def tidy(raw: RawTable) -> RawTable:
-    """Without empty rows, repeated headers, unnamed empty columns and a closing row of totals."""
+    """Without empty rows, repeated headers, unnamed empty columns, totals and footnotes."""
     frame, notes = raw.frame, list(raw.notes)
     empty = np.ones(len(frame), bool)
     for _, column in frame.items():
@@ -78,6 +84,12 @@ def tidy(raw: RawTable) -> RawTable:
         if not empty.any():
             break
     filled = np.flatnonzero(~empty)
+    if count := _footnotes(frame, filled):
+        notes.append(
+            f"The last {count} row(s), from row {frame.index[filled[-count]]}, look like notes "
+            "under the table, and were left out."
+        )
+        filled = filled[:-count]
     if len(filled) and _ends_in_totals(frame, filled[-1]):
         notes.append(f"Row {frame.index[filled[-1]]} holds totals, and was left out.")
         filled = filled[:-1]
@@ -129,9 +141,9 @@ def _is_data(row: list[str], below: list[list[str]]) -> bool:
     )
 
 
-def _is_units(rows: list[list[str]]) -> bool:
+def _is_units(rows: list[list[str]], missing: set[str]) -> bool:
     """Whether the first row has only words, each of them above a column of numbers."""
-    if len(rows) < 2 or not any(rows[0]):
+    if len(rows) < 2 or set(rows[0]) <= {"", *missing}:
         return False
     for i, cell in enumerate(rows[0]):
         under = [row[i] for row in rows[1:] if len(row) > i and row[i]]
@@ -169,3 +181,24 @@ def _ends_in_totals(frame: pd.DataFrame, last: int) -> bool:
         return False
     column = frame.iloc[:, words[0][0]]
     return bool((column == column.iloc[last]).sum() == 1)
+
+
+def _footnotes(frame: pd.DataFrame, filled: Any) -> int:
+    """How many of the last filled rows are lone texts, set off by an empty row or a note's mark."""
+    first = next((i for i, name in enumerate(frame.columns) if name), 0)
+    if frame.shape[1] - first < 2:
+        return 0
+    texts: list[str] = []
+    # Two rows at least are data.
+    for row in filled[:1:-1][:MAX_FOOTNOTES]:
+        cells = [clean_name(cell) for cell in frame.iloc[row]]
+        if any(cells[first + 1 :]) or not re.search(r"[^\W\d]{2}", text := "".join(cells)):
+            break
+        texts.append(text)
+    for count in range(len(texts), 0, -1):
+        earlier, last, note = frame.index[filled[len(filled) - count - 2 :][:3]]
+        if note - last > last - earlier or FOOTNOTE.match(texts[count - 1]):
+            # A value that the column has higher up is data.
+            above = frame.iloc[: filled[-count], first]
+            return 0 if (above == texts[count - 1]).any() else count
+    return 0

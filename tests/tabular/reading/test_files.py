@@ -51,6 +51,12 @@ def zipped(name, text):
     return buffer.getvalue()
 
 
+def feather():
+    buffer = io.BytesIO()
+    FRAME.set_axis(FRAME.index[::-1].tolist()).to_feather(buffer)
+    return buffer.getvalue()
+
+
 def workbook(**options):
     buffer = io.BytesIO()
     with pd.ExcelWriter(buffer) as book:
@@ -78,6 +84,8 @@ SPELLINGS = {
     "separator hint": "sep=;\n" + csv(sep=";"),
     "units": f"{HEADER}\nEUR,pieces,,,,\n{BODY}",
     "totals": CLEAN + "1234.5,99,,,Total,\n",
+    "footnotes": CLEAN + "1234.5,99,,,Total,\nSource: sales, returns\nProvisional,,,,,\n",
+    "backslashes before quotes": CLEAN.replace('""Hague""', '\\"Hague\\"'),
     "empty rows": f"{HEADER}\n\n  \n,,,,,\n{BODY},,,,,\n\n",
     "empty columns": CLEAN.replace("\n", ",,\n"),
     "trailing separator below the header": f"{HEADER}\n" + BODY.replace("\n", ",\n"),
@@ -102,6 +110,8 @@ FORMATS = {
     "t.csv.zst": lambda: pa.compress(CLEAN.encode(), "zstd", asbytes=True),
     "t.zip": lambda: zipped("folder/t.csv", CLEAN),
     "t.parquet": lambda: FRAME.set_axis(FRAME.index[::-1].tolist()).to_parquet(),
+    "t.feather": feather,
+    "t.arrow": feather,
     "t.xlsx": workbook,
     "offset.xlsx": lambda: workbook(startrow=3, startcol=2),
     "t.jsonl": lambda: FRAME.to_json(orient="records", lines=True, date_format="iso"),
@@ -184,6 +194,7 @@ def test_headers_that_look_like_data(names, load_text):
         ("t.csv", np.random.default_rng(0).bytes(4000), ""),
         ("t.csv.gz", gzip.compress(CLEAN.encode())[:-40], "Can't be read"),
         ("t.parquet", "a,b\n1,2\n", "Can't be read"),
+        ("t.feather", "a,b\n1,2\n", "Can't be read"),
         ("t.xlsx", "a,b\n1,2\n", "workbook"),
         ("t.jsonl", '{"a": 1}\n{"a": \n', "Line 2 is not valid JSON"),
         ("t.json", "[1, 2]", "Row 1 is not a JSON object"),

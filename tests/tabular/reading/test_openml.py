@@ -7,6 +7,7 @@ import socket
 
 import pytest
 
+from synthboard.common.errors import InputError
 from synthboard.tabular.loading import load
 
 ARFF = b"@relation t\n@attribute size numeric\n@attribute grade {1,2}\n@data\n1,1\n2,2\n?,1\n"
@@ -36,14 +37,26 @@ ANSWERS = {
 }
 
 
-def test_kinds_and_target_are_openmls(tmp_path, monkeypatch, packaged):
+def cache(answers, tmp_path, monkeypatch):
     monkeypatch.setenv("SYNTHBOARD_DATA", str(tmp_path))
     monkeypatch.setattr(socket, "getaddrinfo", lambda *_, **__: pytest.fail("not in the cache"))
-    files = {name: json.dumps(answer).encode() for name, answer in ANSWERS.items()}
+    files = {name: json.dumps(answer).encode() for name, answer in answers.items()}
     for name, contents in (files | {"data/t.arff": ARFF}).items():
         path = tmp_path / "openml" / "openml" / "openml.org" / f"{name}.gz"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(gzip.compress(contents))
+
+
+def test_a_sparse_set_is_not_blamed_on_the_connection(tmp_path, monkeypatch, packaged):
+    sparse = {"data_set_description": DESCRIPTION | {"format": "Sparse_ARFF"}}
+    cache(ANSWERS | {"api/v1/json/data/7": sparse}, tmp_path, monkeypatch)
+    with pytest.raises(InputError, match=r"sparse matrix.*ARFF file") as refusal:
+        load(packaged("openml", openml_id=7))
+    assert "connection" not in str(refusal.value)
+
+
+def test_kinds_and_target_are_openmls(tmp_path, monkeypatch, packaged):
+    cache(ANSWERS, tmp_path, monkeypatch)
     table = load(packaged("openml", openml_id=7)).dataset.main
     assert table.schema.columns == {"size": "numerical", "grade": "categorical"}
     assert table.schema.target == "grade"

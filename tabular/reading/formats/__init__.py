@@ -1,0 +1,1 @@
+"""One reader for each format other than delimited text and SQLite."""

@@ -1,0 +1,97 @@
+"""The files of Stata, SPSS and SAS, with their value labels and missing codes."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from synthboard.common.errors import InputError
+from synthboard.tabular.kinds.names import check_width, listed
+from synthboard.tabular.reading.formats.labels import labelled
+from synthboard.tabular.reading.layout import RawTable
+
+# Suffix → the program, and pyreadstat's function.
+STATISTICAL_FORMATS = {
+    ".dta": ("Stata", "read_dta"),
+    ".sav": ("SPSS", "read_sav"),
+    ".zsav": ("SPSS", "read_sav"),
+    ".por": ("SPSS", "read_por"),
+    ".sas7bdat": ("SAS", "read_sas7bdat"),
+    ".xpt": ("SAS", "read_xport"),
+}
+
+
+def read_statistical(data: bytes, suffix: str, path: Path, encoding: str | None) -> RawTable:
+    """`path` is where the data came from: SAS keeps its labels in a file beside it."""
+    import pyreadstat
+
+    program, function = STATISTICAL_FORMATS[suffix]
+    read = getattr(pyreadstat, function)
+    options = {} if encoding is None or suffix == ".por" else {"encoding": encoding}
+    # pyreadstat lists SPSS's missing codes only if told to keep them, and otherwise blanks them.
+    listing = {"user_missing": True} if function == "read_sav" else {}
+    try:
+        _, head = read(io.BytesIO(data), metadataonly=True, **options, **listing)
+        check_width(head.number_columns)
+        frame, meta = read(io.BytesIO(data), **options)
+        labels = _catalogued(path, meta) if program == "SAS" else meta.variable_value_labels
+    except InputError:
+        raise
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as e:
+        raise InputError(
+            f"Not readable as a {program} file: {e}. Save it again or, if its letters are the "
+            "trouble, set dataset.encoding. If it is plain text, end its name in .csv."
+        ) from e
+    for name, kind in meta.readstat_variable_types.items():
+        # Widened as it comes, a stored 0.1 would be 0.10000000149.
+        if kind == "float" and frame[name].dtype.kind == "f":
+            frame[name] = frame[name].astype("float32")
+    notes = _apply_labels(frame, labels, meta.variable_measure)
+    if head.missing_ranges:
+        notes.append(f"The file's missing codes are missing in {listed(head.missing_ranges)}.")
+    return RawTable(frame, notes)
+
+
+def _catalogued(path: Path, meta: Any) -> dict[str, dict[Any, str]]:
+    """Each column's labels, from a catalogue of the file's name or of SAS's default name."""
+    import pyreadstat
+
+    for stem in (path.name.partition(".")[0], "formats"):
+        if (catalogue := path.with_name(f"{stem}.sas7bcat")).is_file():
+            stored = pyreadstat.read_sas7bcat(catalogue)[1].value_labels
+            formats = {_format_name(name): labels for name, labels in stored.items()}
+            named = {column: _format_name(name) for column, name in meta.variable_to_label.items()}
+            return {column: formats[name] for column, name in named.items() if name in formats}
+    return {}
+
+
+def _format_name(written: str) -> str:
+    """A format may end in a width, as in SEX6., which is no part of its name."""
+    return written.rstrip("0123456789.").upper()
+
+
+def _apply_labels(
+    frame: pd.DataFrame, labels: dict[str, dict[Any, str]], measures: dict[str, str]
+) -> list[str]:
+    """A column with unlabelled values, such as an age or a scale from 0 to 10, keeps its codes."""
+    whole, partial = [], []
+    for name, named in labels.items():
+        codes = frame[name].mask(frame[name] == "")
+        present = set(codes.dropna().unique())
+        if present and present <= named.keys():
+            is_text = isinstance(min(present), str)
+            ordered = (
+                measures.get(name) == "ordinal" if is_text else measures.get(name) != "nominal"
+            )
+            frame[name] = labelled(codes, {code: named[code] for code in sorted(present)}, ordered)
+            whole.append(name)
+        elif present & named.keys():
+            partial.append(name)
+    notes = [f"Read by their value labels: {listed(whole)}."] if whole else []
+    if partial:
+        notes.append(
+            f"Read by their codes, since only some have labels: {listed(partial)}. "
+            "If a labelled code means 'no answer', list it under dataset.missing."
+        )
+    return notes
