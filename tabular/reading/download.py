@@ -59,8 +59,10 @@ def _download(url: str, hashes: dict[Path, str | None]) -> None:
             for path, expected in hashes.items():
                 if path.name not in members or not _matches(members[path.name], expected):
                     raise _by_hand(url, [path], "the download doesn't hold the expected file")
-                body.write_bytes(members[path.name])
-                body.replace(path)
+                # A new file, since only its owner may read pooch's, and the folder may be shared.
+                checked = Path(scratch, "checked")
+                checked.write_bytes(members[path.name])
+                checked.replace(path)
     except (OSError, zipfile.BadZipFile) as error:
         reason = error.strerror if isinstance(error, OSError) else None
         raise _by_hand(url, list(hashes), reason or type(error).__name__) from error

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from synthboard.common.errors import InputError
-from synthboard.tabular.kinds.names import check_width, listed
+from synthboard.tabular.kinds.names import check_width, clean_name, listed
 from synthboard.tabular.reading.formats.labels import labelled
 from synthboard.tabular.reading.layout import RawTable
 
@@ -29,12 +29,11 @@ def read_statistical(data: bytes, suffix: str, path: Path, encoding: str | None)
     program, function = STATISTICAL_FORMATS[suffix]
     read = getattr(pyreadstat, function)
     options = {} if encoding is None or suffix == ".por" else {"encoding": encoding}
-    # pyreadstat lists SPSS's missing codes only if told to keep them, and otherwise blanks them.
-    listing = {"user_missing": True} if function == "read_sav" else {}
     try:
-        _, head = read(io.BytesIO(data), metadataonly=True, **options, **listing)
+        _, head = read(io.BytesIO(data), metadataonly=True, **options)
         check_width(head.number_columns)
         frame, meta = read(io.BytesIO(data), **options)
+        codes = _missing_codes(data, frame, options) if function == "read_sav" else {}
         labels = _catalogued(path, meta) if program == "SAS" else meta.variable_value_labels
     except InputError:
         raise
@@ -48,9 +47,22 @@ def read_statistical(data: bytes, suffix: str, path: Path, encoding: str | None)
         if kind == "float" and frame[name].dtype.kind == "f":
             frame[name] = frame[name].astype("float32")
     notes = _apply_labels(frame, labels, meta.variable_measure)
-    if head.missing_ranges:
-        notes.append(f"The file's missing codes are missing in {listed(head.missing_ranges)}.")
-    return RawTable(frame, notes)
+    if codes:
+        notes.append(f"The file's own missing codes were read as missing in {listed(codes)}.")
+    return RawTable(frame, notes, missing_codes=codes)
+
+
+def _missing_codes(data: bytes, frame: pd.DataFrame, options: dict[str, str]) -> dict[str, Any]:
+    """The numbers and texts that SPSS calls user-missing, and that are blank in `frame`."""
+    import pyreadstat
+
+    written, meta = pyreadstat.read_sav(io.BytesIO(data), user_missing=True, **options)
+    found = {name: set(written[name][frame[name].isna()].dropna()) for name in meta.missing_ranges}
+    return {
+        clean_name(name): sorted(codes)
+        for name, codes in found.items()
+        if codes and all(isinstance(code, float | str) for code in codes)
+    }
 
 
 def _catalogued(path: Path, meta: Any) -> dict[str, dict[Any, str]]:

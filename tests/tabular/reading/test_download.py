@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import io
+import os
 import threading
 import zipfile
 from dataclasses import replace
@@ -96,3 +97,13 @@ def test_default_as_a_workbook_with_two_header_rows(site, packaged):
     site.file.write_bytes(archive({"default of credit card clients.xls": book.getvalue()}))
     loaded = load(served(packaged("default", shape=[50, 25]), site)).dataset.main.frame
     pd.testing.assert_frame_equal(loaded.astype(float), frame.drop(columns="ID").astype(float))
+
+
+def test_a_download_is_as_readable_as_any_new_file(site):
+    site.file.write_bytes(archive({"t.csv": CONTROL}))
+    before = os.umask(0o022)
+    try:
+        load(control_at(site))
+    finally:
+        os.umask(before)
+    assert (site.data / "set" / "t.csv").stat().st_mode & 0o777 == 0o644

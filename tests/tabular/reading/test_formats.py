@@ -16,7 +16,7 @@ from synthboard.tabular.config import DatasetConfig, TableConfig
 from synthboard.tabular.loading import load
 from synthboard.tabular.reading.files import read_file
 
-FILES = CASES / "files"
+FILES = CASES / "everyday"
 PLAIN = pd.read_csv(FILES / "plain.csv")
 AGREEMENT = {1: "disagree", 2: "neutral", 3: "agree"}
 
@@ -46,11 +46,11 @@ def test_the_other_formats_give_it_too(writer, tmp_path):
 
 
 def test_sas_labels_come_from_the_catalogue_beside_the_file(tmp_path):
-    assert list(table(FILES / "plain.sas7bdat").frame["zone"]) == list(PLAIN["zone"])
+    assert list(table(CASES / "sas" / "plain.sas7bdat").frame["zone"]) == list(PLAIN["zone"])
     packed = tmp_path / "survey.sas7bdat.gz"
-    packed.write_bytes(gzip.compress((FILES / "plain.sas7bdat").read_bytes()))
+    packed.write_bytes(gzip.compress((CASES / "sas" / "plain.sas7bdat").read_bytes()))
     assert set(table(packed).frame["zone"]) == {1, 2, 3}
-    shutil.copy(FILES / "plain.sas7bcat", tmp_path / "formats.sas7bcat")
+    shutil.copy(CASES / "sas" / "plain.sas7bcat", tmp_path / "formats.sas7bcat")
     assert list(table(packed).frame["zone"]) == list(PLAIN["zone"])
 
 
@@ -111,6 +111,19 @@ def test_spss_labels_measures_and_missing_codes(tmp_path):
     assert not read.frame["party"].cat.ordered
     assert "only some have labels: 'age'" in read.notes[1]
     assert "missing in 'view', 'age', 'sex'" in read.notes[2]
+    assert read.missing_codes == {"view": [9], "age": [-9, -8], "sex": ["x"]}
+
+
+def test_a_missing_code_among_spss_dates(tmp_path):
+    # SPSS counts seconds from the first day of the Gregorian calendar.
+    day = (datetime.date(2020, 2, 29) - datetime.date(1582, 10, 14)).total_seconds()
+    pyreadstat.write_sav(
+        pd.DataFrame({"day": [day, 0]}),
+        tmp_path / "t.sav",
+        variable_format={"day": "DATE11"},
+        missing_ranges={"day": [0]},
+    )
+    assert list(table(tmp_path / "t.sav").frame["day"]) == [pd.Timestamp("2020-02-29"), pd.NaT]
 
 
 def test_names_stored_as_labelled_codes_are_set_aside(tmp_path):
@@ -163,7 +176,7 @@ def test_sparse_arff_omits_zeros_and_first_categories(load_text):
         ("t.dta", "a,b\n1,2\n", "Stata file.*plain text"),
         ("t.dta", (FILES / "plain.dta").read_bytes()[:-900], "Stata file"),
         ("t.sav", "", "SPSS file"),
-        ("t.sas7bdat", (FILES / "plain.sas7bdat").read_bytes()[:-900], "SAS file"),
+        ("t.sas7bdat", (CASES / "sas" / "plain.sas7bdat").read_bytes()[:-900], "SAS file"),
         ("t.arff", "a,b\n1,2\n", "needs @relation"),
         ("t.arff", "@relation t\n@attribute a {x}\n@data\nx\n5%\n", "Line 5 is not valid"),
         ("t.arff", "@relation t\n@attribute a real\n@data\n1,2\n", "Line 4 is not valid"),

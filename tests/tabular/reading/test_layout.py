@@ -20,7 +20,7 @@ ROWS = "place,supply,share\n" + "".join(f"p{n % 4},{n * 7}.5,{n}.25\n" for n in 
 
 
 def load_case(name, **settings):
-    return load(DatasetConfig(path=str(CASES / "files" / name), **settings))
+    return load(DatasetConfig(path=str(CASES / "everyday" / name), **settings))
 
 
 def test_stray_quotes_between_tabs_are_text():
@@ -36,7 +36,7 @@ def test_ditto_marks_swallow_no_rows(load_text):
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_stray_quotes_between_commas_are_refused(line_end, load_text):
-    text = (CASES / "files" / "stray_quotes.tsv").read_text().replace("\t", ",")
+    text = (CASES / "everyday" / "stray_quotes.tsv").read_text().replace("\t", ",")
     with pytest.raises(InputError, match="Row 7 opens a quote"):
         load_text(text.replace("\n", line_end))
 
@@ -129,7 +129,7 @@ def test_a_hidden_sheet_is_read_only_by_name():
 
 def test_each_row_has_its_merged_value():
     source = load_case("merged_cells.xlsx")
-    firsts = pd.read_excel(CASES / "files" / "merged_cells.xlsx")["v"]
+    firsts = pd.read_excel(CASES / "everyday" / "merged_cells.xlsx")["v"]
     assert firsts.isna().sum() == 150
     assert list(source.dataset.main.frame["v"]) == list(firsts.ffill())
     assert "50 merged" in " ".join(source.notes)
