@@ -9,7 +9,7 @@ import pandas as pd
 from synthboard.common.errors import unknown_name
 from synthboard.leaderboard.ranking import Ranking
 from synthboard.leaderboard.results import Result, grouped, weigh
-from synthboard.leaderboard.statistics import mean_of
+from synthboard.leaderboard.statistics.intervals import mean_of
 from synthboard.leaderboard.weighting import PILLARS, Weighting
 from synthboard.store.snapshot import Snapshot
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from synthboard.leaderboard.results import SUMMARIES, Result, grouped, share_one_split
-from synthboard.leaderboard.statistics import (
+from synthboard.leaderboard.statistics.intervals import (
     TINY,
     Estimate,
     Runs,

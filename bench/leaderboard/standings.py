@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 
 from synthboard.leaderboard.board import Board, typed_frame
 from synthboard.leaderboard.composite import combine
-from synthboard.leaderboard.formats import Entry, Table
 from synthboard.leaderboard.ranking import Ranking
 from synthboard.leaderboard.results import Result, grouped
-from synthboard.leaderboard.statistics import TINY, mean_of
-from synthboard.leaderboard.tables import ABSENT, count, scope, table_of
+from synthboard.leaderboard.statistics.intervals import TINY, mean_of
+from synthboard.leaderboard.tables.formats import Entry, Table
+from synthboard.leaderboard.tables.layouts import ABSENT, count, scope, table_of
 from synthboard.tabular.encoding import Floats
 
 if TYPE_CHECKING:
-    from synthboard.leaderboard.friedman import RankTest
+    from synthboard.leaderboard.statistics.friedman import RankTest
 
 COLUMNS = {
     "generator": object,
@@ -67,7 +67,7 @@ class Standings:
     def rank_test(self) -> "RankTest | None":
         if not self.names or len(self._by_dataset) < 2:
             return None
-        from synthboard.leaderboard.friedman import rank_test
+        from synthboard.leaderboard.statistics.friedman import rank_test
 
         return rank_test(self.means)
 

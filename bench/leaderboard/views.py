@@ -6,7 +6,8 @@ import pandas as pd
 
 from synthboard.common.errors import unknown_name
 from synthboard.leaderboard.board import Board
-from synthboard.leaderboard.formats import (
+from synthboard.leaderboard.standings import Standings
+from synthboard.leaderboard.tables.formats import (
     Table,
     as_csv,
     as_json,
@@ -17,14 +18,13 @@ from synthboard.leaderboard.formats import (
     legend,
     wrapped,
 )
-from synthboard.leaderboard.methods import methods_markdown
-from synthboard.leaderboard.standings import Standings
-from synthboard.leaderboard.tables import (
+from synthboard.leaderboard.tables.layouts import (
     check_measure,
     leaderboard_table,
     measure_frame,
     measure_tables,
 )
+from synthboard.leaderboard.tables.methods import methods_markdown
 from synthboard.store.files import write_text
 
 FORMATS = ("text", "md", "tex", "csv", "json")

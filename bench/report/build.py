@@ -8,11 +8,11 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from synthboard.leaderboard.board import Board
-from synthboard.leaderboard.methods import methods
 from synthboard.leaderboard.ranking import Ranking
 from synthboard.leaderboard.results import grouped
 from synthboard.leaderboard.standings import Standings
-from synthboard.leaderboard.tables import count, leaderboard_table
+from synthboard.leaderboard.tables.layouts import count, leaderboard_table
+from synthboard.leaderboard.tables.methods import methods
 from synthboard.leaderboard.weighting import PILLARS
 from synthboard.report.entrants import Describer
 from synthboard.report.pooling import FEWEST

@@ -14,10 +14,10 @@ from matplotlib import rc_context, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from synthboard.leaderboard.escaping import one_line
-from synthboard.leaderboard.friedman import RankTest
 from synthboard.leaderboard.standings import Standings, pareto_front
-from synthboard.leaderboard.tables import LEAK
+from synthboard.leaderboard.statistics.friedman import RankTest
+from synthboard.leaderboard.tables.escaping import one_line
+from synthboard.leaderboard.tables.layouts import LEAK
 from synthboard.store.files import replacing
 
 # Okabe and Ito's palette, without the yellow that print loses.

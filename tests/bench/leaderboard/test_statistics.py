@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from synthboard.leaderboard.friedman import rank_test
-from synthboard.leaderboard.statistics import estimate, paired_test, significant_pairs
+from synthboard.leaderboard.statistics.friedman import rank_test
+from synthboard.leaderboard.statistics.intervals import estimate, paired_test, significant_pairs
 
 
 def runs(*datasets):

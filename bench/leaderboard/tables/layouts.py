@@ -7,9 +7,9 @@ import pandas as pd
 
 from synthboard.common.errors import unknown_name
 from synthboard.leaderboard.board import Board, leak_share
-from synthboard.leaderboard.formats import Entry, Table
 from synthboard.leaderboard.ranking import Ranking
 from synthboard.leaderboard.results import SUMMARIES, Result, grouped
+from synthboard.leaderboard.tables.formats import Entry, Table
 from synthboard.leaderboard.weighting import PILLARS
 
 BELOW, FAILED, LEAK, GATED = "†", "‡", "§", "¶"

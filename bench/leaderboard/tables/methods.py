@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from synthboard.leaderboard import escaping
 from synthboard.leaderboard.board import Board
-from synthboard.leaderboard.formats import bullets
 from synthboard.leaderboard.results import Result, share_one_split
-from synthboard.leaderboard.tables import count
+from synthboard.leaderboard.tables import escaping
+from synthboard.leaderboard.tables.formats import bullets
+from synthboard.leaderboard.tables.layouts import count
 from synthboard.leaderboard.weighting import Gate, Weighting
 
 RULES = {"arithmetic": "mean", "geometric": "geometric mean", "minimum": "minimum"}

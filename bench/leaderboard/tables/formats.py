@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from tabulate import SEPARATING_LINE, tabulate
 
-from synthboard.leaderboard import escaping
+from synthboard.leaderboard.tables import escaping
 
 TERMINAL_WIDTH = 100
 NARROWEST_LABEL = 18

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy import stats
 
-from synthboard.leaderboard.statistics import ALPHA
+from synthboard.leaderboard.statistics.intervals import ALPHA
 from synthboard.tabular.encoding import Floats
 
 

@@ -1,0 +1,1 @@
+"""A board in words and tables, for people and for programs."""
