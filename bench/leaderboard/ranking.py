@@ -1,17 +1,23 @@
 """Entrants side by side on one measure, over one set of cells."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from synthboard.leaderboard.results import SUMMARIES, Result, grouped, share_one_split
+from synthboard.leaderboard.statistics.comparisons import (
+    Contests,
+    contests,
+    not_the_best,
+    significant_pairs,
+)
 from synthboard.leaderboard.statistics.intervals import (
     TINY,
     Estimate,
     Runs,
+    average,
     estimate,
     mean_of,
-    significant_pairs,
 )
 from synthboard.metrics.score import Score
 
@@ -58,15 +64,35 @@ class Ranking:
         return all(score.higher_is_better for score in self._scores)
 
     @cached_property
+    def chance(self) -> float | None:
+        """The ideal value, for a metric that is at its best when it gives what chance gives."""
+        stated = [score.chance for score in self._scores if score.chance is not None]
+        return average(stated) if stated else None
+
+    @cached_property
+    def _merits(self) -> dict[str, Runs]:
+        """Of the entrants that have a number and are no reference. Higher is better."""
+        return {
+            name: {dataset: self._as_merit(seeds) for dataset, seeds in runs.items()}
+            for name, runs in self.runs.items()
+            if runs and name not in self.references
+        }
+
+    def _as_merit(self, seeds: Mapping[int, float]) -> dict[int, float]:
+        ideal, upwards = self.chance or 0.0, self.higher_is_better
+        if self.chance is not None:
+            # One sign for all seeds, so that the mean merit is the shown mean's distance.
+            upwards = average(list(seeds.values())) < ideal
+        return {seed: value - ideal if upwards else ideal - value for seed, value in seeds.items()}
+
+    @cached_property
     def estimates(self) -> dict[str, Estimate]:
         return {name: estimate(runs) for name, runs in self.runs.items()}
 
     @cached_property
     def ranks(self) -> dict[str, int]:
         """Of the entrants that have a number and are no reference. Equal means share a rank."""
-        sign = 1 if self.higher_is_better else -1
-        ranked = {n: runs for n, runs in self.runs.items() if runs and n not in self.references}
-        means = {name: sign * mean_of(self._on_shared_seeds(runs)) for name, runs in ranked.items()}
+        means = {name: mean_of(self._on_shared_seeds(runs)) for name, runs in self._merits.items()}
         return {n: 1 + sum(m > mean + TINY for m in means.values()) for n, mean in means.items()}
 
     @cached_property
@@ -101,24 +127,26 @@ class Ranking:
     @cached_property
     def best(self) -> set[str]:
         """Empty where there is no contest, or where seeds that not all share show another best."""
-        sign = 1 if self.higher_is_better else -1
-        shown = {name: sign * self.estimates[name].mean for name in self.ranks}
+        shown = {name: mean_of(runs) for name, runs in self._merits.items()}
         first = {name for name, rank in self.ranks.items() if rank == 1}
         if len(first) == len(self.ranks):
             return set()
         return {name for name in first if shown[name] >= max(shown.values()) - TINY}
 
     @cached_property
+    def _contests(self) -> Contests:
+        overlap = {name: _overlap(results) for name, results in self.datasets.items()}
+        return contests(self._merits, overlap)
+
+    @cached_property
     def beats(self) -> set[tuple[str, str]]:
         """The pairs (better, worse) whose difference is significant."""
-        by_dataset = grouped(self.results, lambda result: result.cell.dataset)
-        overlap = {name: _overlap(results) for name, results in by_dataset.items()}
-        pairs = significant_pairs({name: self.runs[name] for name in self.ranks}, overlap)
-        return pairs if self.higher_is_better else {(low, high) for high, low in pairs}
+        return significant_pairs(self._contests)
 
     @cached_property
     def below_best(self) -> set[str]:
-        return {worse for better, worse in self.beats if better in self.best} - self.best
+        """Those shown not to be the best."""
+        return not_the_best(self._contests) - self.best
 
     @property
     def single_seed(self) -> bool:

@@ -133,7 +133,7 @@ class Standings:
             else "One dataset is too few to test across datasets.",
             "Wins, ties and losses compare mean composites with every other entrant on each of "
             f"{count(len(self.means), 'dataset')}. Significant: the wins / losses that pass the "
-            "corrected paired t-test, which needs two seeds or more.",
+            "corrected paired t-test with Holm's method, which needs two seeds or more.",
             f"The Pareto front is over {', '.join(self.pillars)}. Comes first: the share of all "
             "pillar weights under which the entrant leads.",
         ]

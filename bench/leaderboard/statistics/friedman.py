@@ -3,12 +3,16 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count, permutations
 
 import numpy as np
 from scipy import stats
 
 from synthboard.leaderboard.statistics.intervals import ALPHA
 from synthboard.tabular.encoding import Floats
+
+# Up to this many arrangements of the ranks are all tried; of more, this many are drawn.
+ARRANGEMENTS = 20_000
 
 
 @dataclass(frozen=True)
@@ -66,12 +70,35 @@ def rank_test(means: Floats) -> RankTest:
     """From the mean composites, datasets by entrants, of which there are two or more."""
     entrants = means.shape[1]
     ranks = stats.rankdata(-means.round(12), axis=1)
+    # The least p-value is the chance that all datasets give one order.
+    needed = next(n for n in count(2) if math.factorial(entrants) ** (n - 1) >= 1 / ALPHA)
     if entrants == 2:
-        # Friedman's test of two entrants is the sign test, which can be had exactly.
+        # Friedman's test of two entrants is the sign test, which is exact at any size.
         wins, decided = int((ranks[:, 0] == 1).sum()), int((ranks[:, 0] != 1.5).sum())
         p = stats.binomtest(wins, decided).pvalue if decided else 1.0
-        return RankTest("the sign test", ranks, p, math.ceil(1 - math.log2(ALPHA)))
-    p = stats.friedmanchisquare(*ranks.T).pvalue if np.ptp(ranks) else 1.0
-    # Full agreement gives the statistic datasets × (entrants − 1).
-    needed = math.ceil(stats.chi2.isf(ALPHA, entrants - 1) / (entrants - 1))
-    return RankTest("Friedman's test", ranks, p, needed)
+        return RankTest("the sign test", ranks, p, needed)
+    # Renaming the entrants changes nothing, so the first dataset's ranks can stay in place.
+    first, *others = np.sort(ranks, axis=1)
+    exact = math.factorial(entrants) ** len(others) <= ARRANGEMENTS
+    sums = _all_sums(first, others) if exact else _drawn_sums(first, others, ranks.sum(axis=0))
+    # Friedman's statistic rises with the sum of the squared rank sums, ties or not.
+    p = np.mean((sums**2).sum(axis=1) >= (ranks.sum(axis=0) ** 2).sum())
+    name = "Friedman's exact test" if exact else "Friedman's test, by permutation,"
+    return RankTest(name, ranks, float(p), needed)
+
+
+def _all_sums(first: Floats, others: list[Floats]) -> Floats:
+    """The entrants' rank sums under every arrangement of the other datasets' ranks."""
+    sums = first[None]
+    for ranks in others:
+        sums = (sums[:, None] + np.array(list(permutations(ranks)))).reshape(-1, len(first))
+    return sums
+
+
+def _drawn_sums(first: Floats, others: list[Floats], observed: Floats) -> Floats:
+    """With the observed sums as one of the draws, which keeps the test to its level."""
+    rng, sums = np.random.default_rng(0), np.tile(first, (ARRANGEMENTS, 1))
+    for ranks in others:
+        sums += rng.permuted(np.broadcast_to(ranks, sums.shape), axis=1)
+    sums[0] = observed
+    return sums

@@ -6,7 +6,7 @@ import unicodedata
 LATEX_LETTERS = "ß ss, ø o, Ø O, æ ae, Æ AE, œ oe, Œ OE, ł l, Ł L, ı i, † dag, ‡ ddag, § S, ¶ P"
 LATEX_MATH = (
     "± pm, × times, ↑ uparrow, ↓ downarrow, ≤ le, ≥ ge, … ldots, α alpha, β beta, γ gamma, "
-    "δ delta, ε varepsilon, λ lambda, μ mu, σ sigma, χ chi"
+    "δ delta, ε varepsilon, λ lambda, μ mu, σ sigma, χ chi, → rightarrow, ◊ diamond"
 )
 LATEX_SIGNS = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},

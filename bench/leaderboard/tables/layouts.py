@@ -15,8 +15,8 @@ from synthboard.leaderboard.weighting import PILLARS
 BELOW, FAILED, LEAK, GATED = "†", "‡", "§", "¶"
 NOT_APPLICABLE, ABSENT = "n/a", "–"
 FOOTNOTES = {
-    BELOW: "Significantly worse than the best (corrected paired t-test, Holm, 5%). With few seeds "
-    "the test is weak, so an unmarked entrant may be worse too.",
+    BELOW: "Significantly worse than the best (paired tests with stepwise elimination, 5% for each "
+    "column). An unmarked entrant may be worse too, if the seeds are few or its results erratic.",
     FAILED: "Some cells failed. They count 0 in pillars and composites. A metric omits them.",
     LEAK: "A leak was detected: in at least one cell, the samples show which real rows were used.",
     GATED: "Some cells did not pass a gate of the weighting, and count 0.",
@@ -39,7 +39,21 @@ def count(number: int, noun: str) -> str:
 def _direction(ranking: Ranking) -> str:
     if not any(ranking.runs.values()):
         return ""
-    return f"{ranking.unit and f' ({ranking.unit})'} {'↑' if ranking.higher_is_better else '↓'}"
+    unit = ranking.unit and f" ({ranking.unit})"
+    if ranking.chance is not None:
+        return f"{unit} → {ranking.chance:.3g}"
+    return f"{unit} {'↑' if ranking.higher_is_better else '↓'}"
+
+
+def _chance_notes(rankings: Iterable[Ranking]) -> list[str]:
+    levels = {f"{ranking.chance:.3g}" for ranking in rankings if ranking.chance is not None}
+    if not levels:
+        return []
+    level = levels.pop() if len(levels) == 1 else "the value in the heading"
+    return [
+        f"→ Chance gives {level}, which is the ideal. The best mean and {BELOW} go by the "
+        "distance from it, on either side."
+    ]
 
 
 def scope(results: Sequence[Result]) -> str:
@@ -132,7 +146,8 @@ def measure_tables(board: Board, measure: str, per_table: int = DATASETS_PER_TAB
             | {label + _direction(ranking): _marked(ranking, name) for label, ranking in shown}
             for name in names
         }
-        notes = [ONE_SEED] if any(ranking.single_seed for _, ranking in shown) else []
+        notes = _chance_notes(ranking for _, ranking in shown)
+        notes += [ONE_SEED] * any(ranking.single_seed for _, ranking in shown)
         notes += [UNEVEN] * any(ranking.uneven for _, ranking in shown)
         part = f" ({page + 1} of {pages})" if pages > 1 else ""
         tables.append(table_of(title + part, rows, references, notes))
@@ -154,6 +169,7 @@ def measure_frame(board: Board, measure: str) -> pd.DataFrame:
             "reference": name in ranking.references,
             "best": name in ranking.best,
             "below_best": name in ranking.below_best,
+            "chance": math.nan if ranking.chance is None else ranking.chance,
         }
         for dataset in board.datasets
         for ranking in [board.ranking(dataset, measure)]

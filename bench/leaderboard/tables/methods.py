@@ -22,9 +22,18 @@ AVERAGING = (
     "Composites were averaged over seeds and then over datasets, each dataset weighing the same."
 )
 TESTS = (
-    "Intervals are 95% t intervals over seeds, stratified by dataset. Entrants were compared by "
-    "paired t-tests with Nadeau and Bengio's correction (none on a fixed split), and Holm's over "
-    "all pairs, at 5%."
+    "Intervals are 95% t intervals over seeds, stratified by dataset. An entrant was marked as "
+    "worse than the best if it fell outside a 95% confidence set for the best, found by stepwise "
+    "elimination: while r entrants remained, one was removed if any other beat it in a one-sided "
+    "paired test at 5% / (r(r − 1)). On one dataset that was the t-test with Nadeau and Bengio's "
+    "correction for overlapping splits (none on a fixed split), or the sign test where all gaps "
+    "were equal."
+)
+OVERALL_TEST = (
+    "Over several datasets, the p-value was three times the least of three, all on the gaps so "
+    "corrected: a t-test over all cells; a t-test stratified by dataset, with the degrees of "
+    "freedom of the dataset with the fewest seeds; and, where the first gave 2.5% or less, an "
+    "exact sign-flip test."
 )
 NO_GUARANTEE = "Privacy scores record attacks that failed or succeeded; they are no guarantee."
 
@@ -47,7 +56,9 @@ def methods(board: Board) -> Methods:
         _scheme(board.weighting, board.results),
         AVERAGING,
         f"{failures} of {count(len(cells), 'cell')} failed and counted 0." if failures else "",
-        TESTS if repeated else "One seed gives no intervals or tests.",
+        TESTS if repeated else "One seed gives no intervals, and no tests over seeds.",
+        OVERALL_TEST if repeated and len(board.ranking().datasets) > 1 else "",
+        _across_datasets(board),
         NO_GUARANTEE if board.weighting.pillars["privacy"] else "",
         _software(board),
     ]
@@ -70,6 +81,18 @@ def methods_markdown(board: Board) -> str:
         fence = max(["``", *re.findall("`+", script)], key=len) + "`"
         parts += ["## To repeat it", f"{fence}sh\n{script}\n{fence}"]
     return "\n\n".join(parts) + "\n"
+
+
+def _across_datasets(board: Board) -> str:
+    overall = board.ranking()
+    if len(overall.datasets) < 2 or len(overall.ranks) < 2:
+        return ""
+    if len(overall.ranks) == 2:
+        return "Ranks across datasets were compared by the exact sign test."
+    return (
+        "Ranks across datasets were compared by Friedman's test, with a p-value from permuting "
+        "each dataset's ranks, and then by Nemenyi's critical difference."
+    )
 
 
 def _commands(board: Board) -> list[str]:

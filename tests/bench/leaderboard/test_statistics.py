@@ -1,13 +1,18 @@
 import math
-from itertools import combinations
+from itertools import combinations, permutations, product
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
+from simulated_studies import EQUAL_ENTRANTS, NOISE, mark_rates, marked, real_resplits, steady
 from statsmodels.stats.multitest import multipletests
 
+from support import ROOT
+from synthboard.leaderboard.statistics.comparisons import contests, not_the_best, significant_pairs
 from synthboard.leaderboard.statistics.friedman import rank_test
-from synthboard.leaderboard.statistics.intervals import estimate, paired_test, significant_pairs
+from synthboard.leaderboard.statistics.intervals import estimate
+from synthboard.leaderboard.statistics.paired import paired_test, sign_flip_p
 
 
 def runs(*datasets):
@@ -24,20 +29,48 @@ def test_a_stratified_interval_is_welchs():
 def test_on_a_fixed_split_the_test_is_the_plain_paired_one():
     first, second = [0.7, 0.75, 0.71, 0.8], [0.6, 0.7, 0.7, 0.71]
     _, p = paired_test(runs(first), runs(second), {"d0": 0})
-    assert p == pytest.approx(stats.ttest_rel(first, second).pvalue)
+    assert p == pytest.approx(stats.ttest_rel(first, second, alternative="greater").pvalue)
 
 
 def test_nadeau_and_bengios_correction_by_hand():
-    # Gaps 1, 2, 3: mean 2 and variance 1. With two degrees of freedom, p = 1 − t / √(2 + t²).
+    # Gaps 1, 2, 3: mean 2 and variance 1. With two degrees of freedom, 2p = 1 − t / √(2 + t²).
     t = 2 / math.sqrt(1 / 3 + 1 / 4)
     found = paired_test(runs([1, 2, 3, 99]), runs([0, 0, 0]), {"d0": 0.25})
-    assert found == pytest.approx((2, 1 - t / math.sqrt(2 + t**2)))
+    assert found == pytest.approx((2, (1 - t / math.sqrt(2 + t**2)) / 2))
 
 
 @pytest.mark.parametrize("values", [[1.0], [1.0, 1.0, 1.0]])
-def test_one_seed_or_no_variation_proves_nothing(values):
+def test_one_seed_or_three_equal_gaps_prove_nothing(values):
     entrants = {"a": runs(values), "b": runs([0.0] * len(values))}
-    assert significant_pairs(entrants, {"d0": 0.25}) == set()
+    tested = contests(entrants, {"d0": 0.25})
+    assert significant_pairs(tested) == not_the_best(tested) == set()
+
+
+def test_the_same_gap_in_eighteen_cells_is_marked():
+    assert marked(np.array([np.ones((6, 3)), np.zeros((6, 3))]), 1).tolist() == [False, True]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_sign_flip_test_agrees_with_scipy(seed):
+    terms = np.append(np.random.default_rng(seed).integers(-4, 9, 9), 10)
+    expected = stats.permutation_test(
+        [terms], np.sum, permutation_type="samples", alternative="greater"
+    )
+    assert sign_flip_p(terms.tolist()) == pytest.approx(expected.pvalue)
+
+
+def test_datasets_weigh_the_same_in_a_test_however_many_seeds_they_have():
+    first = runs([0.11, 0.1, 0.09] * 5, [-0.5, -0.501, -0.499])
+    gap, p = paired_test(first, runs([0] * 15, [0] * 3), {"d0": 0.25, "d1": 0.25})
+    assert gap == pytest.approx(-0.2)
+    assert p < 0.001
+
+
+def test_each_round_of_elimination_is_more_lenient():
+    # The levels are 5% over 12, 6 and 2.
+    tested = dict.fromkeys(combinations("abcd", 2), 1.0) | {("a", "b"): 0.024, ("a", "c"): 0.008}
+    assert not_the_best(tested) == set()
+    assert not_the_best(tested | {("c", "d"): 0.004}) == set("bcd")
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -48,36 +81,60 @@ def test_holms_method_agrees_with_statsmodels(seed):
     rejected = multipletests(p_values, method="holm")[0]
     expected = {(b, a) for (a, b), differs in zip(pairs, rejected, strict=True) if differs}
     assert 0 < len(expected) < len(pairs)
-    assert significant_pairs(dict(enumerate(map(runs, values))), {"d0": 0}) == expected
-
-
-def resplit_scores(table, entrants, splits, rng):
-    """(splits, entrants): equal generators, each resampling the training rows, on one holdout."""
-    rows = rng.permuted(np.tile(table, (splits, 1)), axis=1)
-    train, holdout = rows[:, None, :160], rows[:, None, 160:]
-    samples = np.take_along_axis(train, rng.integers(0, 160, (splits, entrants, 160)), axis=2)
-    return np.exp(-np.abs(samples.mean(axis=2) - holdout.mean(axis=2)))
+    assert significant_pairs(contests(dict(enumerate(map(runs, values))), {"d0": 0})) == expected
 
 
 @pytest.mark.parametrize("datasets", [1, 3])
-def test_in_studies_of_equal_entrants_intervals_cover_and_tests_hold_their_level(datasets):
-    rng, studies = np.random.default_rng(0), 1000
-    tables = [rng.normal(0, 1 + i, 200) for i in range(datasets)]
-    scores = np.array([resplit_scores(table, 4, 3 * studies, rng) for table in tables])
-    covered = rejected = 0
-    for study in np.split(scores, studies, axis=1):
-        entrants = {name: runs(*study[:, :, name].tolist()) for name in range(4)}
-        found = estimate(entrants[0])
-        covered += found.low <= scores.mean() <= found.high
-        rejected += bool(significant_pairs(entrants, dict.fromkeys(entrants[0], 0.25)))
-    assert 0.92 <= covered / studies <= 0.98
-    assert rejected / studies <= 0.05
+def test_intervals_cover_the_mean_over_all_splits_of_these_tables(datasets):
+    scores = real_resplits(np.random.default_rng(0), (1, datasets, 3000), 0.25)[0]
+    found = [estimate(runs(*study.tolist())) for study in np.split(scores, 1000, axis=1)]
+    assert 0.92 <= np.mean([each.low <= scores.mean() <= each.high for each in found]) <= 0.98
+
+
+@pytest.mark.parametrize("gaps", [[0] * 5, [0, 0, 0.03, 0.3]])
+@pytest.mark.parametrize("draw", EQUAL_ENTRANTS)
+def test_at_most_one_study_in_twenty_has_a_false_mark(draw, gaps):
+    false, _ = mark_rates(draw, gaps, datasets=6, seeds=3, overlap=1.0, studies=300)
+    assert false <= 0.05
+
+
+def test_a_gap_of_a_few_times_the_noise_is_found():
+    _, found = mark_rates(steady, [0] + [2.5 * NOISE] * 4, 6, 3, 0.25, studies=100)
+    assert found >= 0.9
+
+
+def test_a_steady_gap_is_found_however_much_it_differs_between_datasets():
+    scores = np.array([[[0.9, 0.901, 0.902]] * 2, [[0.9, 0.9, 0.9], [0.4, 0.402, 0.4]]])
+    assert marked(scores, 0.25).tolist() == [False, True]
+
+
+def test_tiny_defeats_do_not_outvote_a_noisy_dataset():
+    gaps = np.array([[0.4, 0.2, 0.3]] + [[0.002, 0.003, 0.0025]] * 5)
+    assert not marked(np.array([gaps, 0 * gaps]), 0.25).any()
+
+
+def test_in_the_reference_experiment_all_that_trail_by_a_fifth_are_marked():
+    cells = pd.read_csv(ROOT / "results" / "reference" / "cells.csv")
+    ranked = pd.read_csv(ROOT / "results" / "reference" / "leaderboard.csv").dropna(subset="rank")
+    table = cells.pivot(index="generator", columns=["dataset", "seed"], values="composite")
+    scores = table.loc[ranked["generator"]].to_numpy().reshape(len(ranked), 6, 3)
+    means = scores.mean(axis=(1, 2))
+    assert marked(scores, 1.0)[means <= means.max() - 0.2].mean() == 1
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_an_erratic_leader_shelters_nobody(seed):
+    rng = np.random.default_rng(seed)
+    scores = np.array([0.95, 0.82, 0.68])[:, None, None] + steady(rng, (3, 6, 3), 1.0)
+    # The leader fails once, and the last collapses on one dataset.
+    scores[0, 0, 0], scores[2, 1] = 0, [0.3, 0, 0.45]
+    assert marked(scores, 1.0).tolist() == [False, False, True]
 
 
 def test_friedman_by_hand_and_the_published_critical_difference():
-    # Rank sums 5, 8, 11 over four datasets give 4.5, and with two degrees p = exp(−4.5 / 2).
+    # Rank sums 5, 8, 11 over four datasets give 4.5, for which Friedman's table has 0.125.
     means = np.array([[3, 2, 1], [3, 2, 1], [3, 1, 2], [2, 3, 1]])
-    assert rank_test(means).p_value == pytest.approx(math.exp(-2.25))
+    assert rank_test(means).p_value == pytest.approx(0.125)
     assert "do not settle" in rank_test(means).verdict()
     # Demšar (2006): four classifiers on fourteen datasets.
     agreeing = rank_test(np.tile([4, 3, 2, 1], (14, 1)))
@@ -86,7 +143,7 @@ def test_friedman_by_hand_and_the_published_critical_difference():
     assert ((agreeing.pairwise_p_values() < 0.05) == (gaps > 1.25)).all()
 
 
-@pytest.mark.parametrize(("entrants", "needed"), [(2, 6), (3, 3), (8, 3), (10, 2)])
+@pytest.mark.parametrize(("entrants", "needed"), [(2, 6), (3, 3), (4, 2), (10, 2)])
 def test_it_says_when_the_datasets_are_too_few(entrants, needed):
     enough, few = (rank_test(np.tile(range(entrants), (n, 1))) for n in (needed, needed - 1))
     assert enough.p_value <= 0.05 < few.p_value
@@ -94,6 +151,24 @@ def test_it_says_when_the_datasets_are_too_few(entrants, needed):
     assert "Too few" not in enough.verdict()
 
 
-def test_friedman_holds_its_level_on_equal_entrants():
-    rng = np.random.default_rng(0)
-    assert np.mean([rank_test(rng.random((5, 4))).p_value <= 0.05 for _ in range(400)]) <= 0.06
+@pytest.mark.parametrize("datasets", [3, 4])
+def test_friedman_holds_its_level_over_every_outcome(datasets):
+    # On four datasets, the χ² approximation rejects 6.9% of these.
+    outcomes = product(permutations(range(3)), repeat=datasets - 1)
+    p_values = np.array([rank_test(np.array([(0, 1, 2), *rest])).p_value for rest in outcomes])
+    assert 0.02 < np.mean(p_values <= 0.05) <= 0.05
+
+
+@pytest.mark.parametrize(("datasets", "error"), [(3, 1e-9), (12, 0.03)])
+def test_friedman_with_ties_agrees_with_scipys_permutations(datasets, error):
+    means = np.random.default_rng(1).integers(0, 3, (datasets, 3)) + np.array([0, 0, 1])
+    expected = stats.permutation_test(
+        means.T,
+        lambda *columns, axis: stats.friedmanchisquare(*columns, axis=axis).statistic,
+        permutation_type="samples",
+        alternative="greater",
+        n_resamples=3000,
+        rng=0,
+    )
+    assert rank_test(means).p_value == pytest.approx(expected.pvalue, abs=error)
+    assert rank_test(means[:, ::-1]).p_value == rank_test(means).p_value

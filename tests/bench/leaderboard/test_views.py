@@ -95,6 +95,25 @@ def test_each_dataset_has_its_own_direction_and_its_reasons_for_no_number():
     assert text.split("**")[1::2] == ["0.900", "4321"]
 
 
+def test_a_metric_whose_ideal_is_chance_is_marked_by_its_distance_from_it():
+    def scores(area):
+        found = Score("fidelity", "ok", area, 1.0, higher_is_better=False, chance=0.5)
+        return scores_of(logistic_detection=found)
+
+    areas = {"under": 0.44, "close": 0.47, "over": 0.6}
+    board = board_of(
+        cell(name, "d", seed, scores(area + (seed - 1) * area / 1000))
+        for name, area in areas.items()
+        for seed in range(3)
+    )
+    text = render(board, "md", "logistic_detection")
+    assert "d → 0.5" in text and "Chance gives 0.5" in text
+    assert "**0.470**" in row_of(text, "close")
+    assert "†" in row_of(text, "under") and "†" in row_of(text, "over")
+    rows = json.loads(render(board, "json", "logistic_detection"))
+    assert [(row["generator"], row["chance"]) for row in rows if row["best"]] == [("close", 0.5)]
+
+
 def test_the_terminal_table_fits_100_columns():
     names = ["gaussian_copula(default_distribution=truncnorm,enforce_rounding=false)", "b"]
     board = board_of(grid(names, [f"dataset_{n}(split=thirds,max_rows=1000)" for n in range(9)]))
