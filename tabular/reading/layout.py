@@ -36,8 +36,8 @@ class RawTable:
     frame: pd.DataFrame
     notes: list[str] = field(default_factory=list)
     separator: str | None = None
-    # Column → the values that the file itself declares missing. They are blank in the frame.
-    missing_codes: dict[str, list[Any]] = field(default_factory=dict)
+    # Column → {code in the file: its label in the frame, or "" for a missing code}.
+    labels: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from synthboard.common.errors import InputError
 from synthboard.tabular.kinds.names import check_width, clean_name, listed
+from synthboard.tabular.reading.cells import spell
 from synthboard.tabular.reading.formats.labels import labelled
 from synthboard.tabular.reading.layout import RawTable
 
@@ -46,10 +47,11 @@ def read_statistical(data: bytes, suffix: str, path: Path, encoding: str | None)
         # Widened as it comes, a stored 0.1 would be 0.10000000149.
         if kind == "float" and frame[name].dtype.kind == "f":
             frame[name] = frame[name].astype("float32")
-    notes = _apply_labels(frame, labels, meta.variable_measure)
+    applied, notes = _apply_labels(frame, labels, meta.variable_measure)
     if codes:
         notes.append(f"The file's own missing codes were read as missing in {listed(codes)}.")
-    return RawTable(frame, notes, missing_codes=codes)
+    meanings = {clean_name(n): applied.get(n, {}) | codes.get(n, {}) for n in applied | codes}
+    return RawTable(frame, notes, labels=meanings)
 
 
 def _missing_codes(data: bytes, frame: pd.DataFrame, options: dict[str, str]) -> dict[str, Any]:
@@ -59,7 +61,7 @@ def _missing_codes(data: bytes, frame: pd.DataFrame, options: dict[str, str]) ->
     written, meta = pyreadstat.read_sav(io.BytesIO(data), user_missing=True, **options)
     found = {name: set(written[name][frame[name].isna()].dropna()) for name in meta.missing_ranges}
     return {
-        clean_name(name): sorted(codes)
+        name: {str(spell(code)): "" for code in sorted(codes)}
         for name, codes in found.items()
         if codes and all(isinstance(code, float | str) for code in codes)
     }
@@ -85,9 +87,9 @@ def _format_name(written: str) -> str:
 
 def _apply_labels(
     frame: pd.DataFrame, labels: dict[str, dict[Any, str]], measures: dict[str, str]
-) -> list[str]:
-    """A column with unlabelled values, such as an age or a scale from 0 to 10, keeps its codes."""
-    whole, partial = [], []
+) -> tuple[dict[str, dict[str, str]], list[str]]:
+    """What each code became, and notes. A column with unlabelled values keeps its codes."""
+    whole, partial = {}, []
     for name, named in labels.items():
         codes = frame[name].mask(frame[name] == "")
         present = set(codes.dropna().unique())
@@ -97,7 +99,8 @@ def _apply_labels(
                 measures.get(name) == "ordinal" if is_text else measures.get(name) != "nominal"
             )
             frame[name] = labelled(codes, {code: named[code] for code in sorted(present)}, ordered)
-            whole.append(name)
+            firsts = codes.dropna().drop_duplicates()
+            whole[name] = {str(spell(code)): frame[name][row] for row, code in firsts.items()}
         elif present & named.keys():
             partial.append(name)
     notes = [f"Read by their value labels: {listed(whole)}."] if whole else []
@@ -106,4 +109,4 @@ def _apply_labels(
             f"Read by their codes, since only some have labels: {listed(partial)}. "
             "If a labelled code means 'no answer', list it under dataset.missing."
         )
-    return notes
+    return whole, notes

@@ -111,7 +111,8 @@ def test_spss_labels_measures_and_missing_codes(tmp_path):
     assert not read.frame["party"].cat.ordered
     assert "only some have labels: 'age'" in read.notes[1]
     assert "missing in 'view', 'age', 'sex'" in read.notes[2]
-    assert read.missing_codes == {"view": [9], "age": [-9, -8], "sex": ["x"]}
+    assert read.labels["view"] == {"1": "disagree", "2": "neutral", "3": "agree", "9": ""}
+    assert read.labels["age"] == {"-9": "", "-8": ""}
 
 
 def test_a_missing_code_among_spss_dates(tmp_path):
