@@ -1,6 +1,7 @@
 """Makes any single-table generator a generator of related tables."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -31,7 +32,7 @@ class Lifted:
             table = self._with_counts(name)
             if table.schema.columns and len(table):
                 generator = self._make()
-                generator.fit(plain(table.frame), table.schema, stream_seed(seed, name))
+                generator.fit(plain(table.frame), deepcopy(table.schema), stream_seed(seed, name))
                 self._fitted[name] = generator, table
         # A privacy budget for one table's rows says nothing about entities, so none is passed on.
         root = self._fitted.get(dataset.root)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from synthboard.common.errors import InputError
+from synthboard.common.errors import ShareableError
 from synthboard.generators.columns.number_scale import NumberScale
 from synthboard.generators.settings import require_at_least
 from synthboard.tabular.dataset import Dataset, plain
@@ -31,7 +31,7 @@ class Copy(_KeepsRows):
 
     def sample_related(self, rows: int, seed: int) -> dict[str, pd.DataFrame]:
         if rows != len(self._dataset):
-            raise InputError("A copy of related tables has their size. Leave `rows` unset.")
+            raise ShareableError("A copy of related tables has their size. Leave `rows` unset.")
         rng = np.random.default_rng(seed)
         tables = {name: self._dataset.tables[name] for name in self._dataset.owned()}
         return {name: self._alter(plain(t.frame), t.schema, rng) for name, t in tables.items()}
@@ -94,7 +94,9 @@ class Fresh(Copy):
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         if rows > len(self._data):
-            raise InputError(f"There are {len(self._data)} fresh rows, and {rows} were asked for.")
+            raise ShareableError(
+                f"There are {len(self._data)} fresh rows, and {rows} were asked for."
+            )
         return super().sample(rows, seed)
 
 

@@ -18,3 +18,5 @@ class Score:
     unit: str = ""
     warnings: list[str] = field(default_factory=list)
     chance: float | None = None
+    # A failure's whole message, which may quote real values. Never shared.
+    cause: str = ""

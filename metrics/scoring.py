@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from pandas.errors import InvalidIndexError
 
+from synthboard.common.errors import ShareableError, shared_message, whole_message
 from synthboard.common.keys import key_of
 from synthboard.metrics.across_tables import Scored as Scored
 from synthboard.metrics.across_tables import combine
@@ -20,7 +21,7 @@ from synthboard.metrics.score import NO_HOLDOUT, Score
 from synthboard.metrics.tables import NOT_RELATED, Cache, Linked, Tables, no_cache
 from synthboard.tabular.dataset import Dataset, Split
 from synthboard.tabular.neighbours.search import load_kernels
-from synthboard.tabular.related.entities import Rows, owners
+from synthboard.tabular.related.entities import Rows, owners, people_of
 
 
 def score_dataset(
@@ -36,9 +37,16 @@ def score_dataset(
     settings = {"seed": seed, "threads": threads, "protection": protection or {}}
     if split.train.is_related:
         return _score_related(split, synthetic, requests, cache, settings)
-    return _measure_all(
-        _tables(split, synthetic, split.train.root, cache=cache, **settings), requests
-    )
+    return _measure_all(tables_of(split, synthetic, cache=cache, **settings), requests)
+
+
+def tables_of(split: Split, synthetic: Dataset, **settings: Any) -> Tables:
+    """What metrics are given of one table. Where it is grouped, its people are the entities."""
+    real = _real_parts(split)
+    entities = {}
+    if all(part.main.schema.group_by is not None for part in real.values()):
+        entities = {side: people_of(part.main) for side, part in real.items()}
+    return _tables(split, synthetic, split.train.root, entities=entities, **settings)
 
 
 def warm_up() -> None:
@@ -62,14 +70,15 @@ def measure(tables: Tables, request: Request) -> Scored:
         value = float(result.value)
         score = None if result.score is None else float(result.score)
         if not math.isfinite(value):
-            raise ValueError(f"the value is {value}")
+            raise ShareableError(f"the value is {value}")
         if metric.has_score and (score is None or not 0 <= score <= 1):
-            raise ValueError(f"the score is {score}, not a number from 0 to 1")
+            raise ShareableError(f"the score is {score}, not a number from 0 to 1")
     except NotApplicable as reason:
         return Score(status="not_applicable", note=str(reason), **facts), None
     except Exception as error:
-        cause = f"{type(error).__name__}: {error}" if len(tables.synthetic) else "no synthetic rows"
-        return Score(status="failed", note=cause, **facts), None
+        fault = error if len(tables.synthetic) else ShareableError("no synthetic rows")
+        facts |= {"note": shared_message(fault), "cause": whole_message(fault)}
+        return Score(status="failed", **facts), None
     facts |= {"note": result.note, "warnings": list(result.warnings), "unit": result.unit}
     facts["chance"] = result.chance
     if result.higher_is_better is not None:
@@ -85,6 +94,11 @@ def _measure_all(tables: Tables, requests: Sequence[Request]) -> dict[str, Score
         results = side_by_side(partial(measure, tables), queue, tables.threads)
     by_id = {request.id: result for request, result in zip(queue, results, strict=True)}
     return {request.id: by_id[request.id] for request in requests}
+
+
+def _real_parts(split: Split) -> dict[str, Dataset]:
+    parts = {"train": split.train, "holdout": split.holdout, "spare": split.fresh}
+    return {side: part for side, part in parts.items() if part is not None}
 
 
 def _tables(split: Split, synthetic: Dataset, name: str, **settings: Any) -> Tables:
@@ -107,10 +121,7 @@ def _score_related(
 ) -> dict[str, Scored]:
     train = split.train
     names = [name for name in train.owned() if not train.tables[name].modelled().frame.empty]
-    owned_by = {"train": owners(train)}
-    for side, part in (("holdout", split.holdout), ("spare", split.fresh)):
-        if part is not None:
-            owned_by[side] = owners(part)
+    owned_by = {side: owners(part) for side, part in _real_parts(split).items()}
     # Repeated synthetic keys lead to no one entity. `key_uniqueness` reports them.
     with suppress(InvalidIndexError):
         owned_by["synthetic"] = owners(synthetic)

@@ -60,8 +60,9 @@ class Tables:
     # `early_stopping` and `differential_privacy` (True).
     protection: Mapping[str, Any] = field(default_factory=dict)
     cache: Cache = no_cache
-    # In a child table, the root row (from 0, none skipped) that each row of `train`, `holdout`
-    # and `synthetic` (and `spare`) descends from. Rows of one entity are not independent.
+    # The entity (from 0, none skipped) of each row of `train`, `holdout`, `spare` and `synthetic`:
+    # in a child table its root row, and in a grouped table its person. Samples of a grouped table
+    # are flat rows, and have no entry. Rows of one entity are not independent.
     entities: Mapping[str, NDArray[np.int64]] = field(default_factory=dict)
     # How many tables of the dataset are scored, which tests must allow for.
     tables_scored: int = 1

@@ -70,6 +70,8 @@ class DatasetConfig(TableConfig):
     # SDV's metadata JSON.
     metadata: str | None = None
     max_rows: int | None = None
+    # The column that says whose each row is. `true` looks for one; `false` and `null` don't.
+    group_by: str | int | bool | None = True
 
     # For `split=published`: the publisher's test file, or how many first rows the papers lost.
     published_holdout: str | None = None
@@ -82,6 +84,11 @@ class DatasetConfig(TableConfig):
     credit: str | None = None
     licence: str | None = None
     source: str | None = None
+
+    @property
+    def group_column(self) -> str | None:
+        named = self.group_by is not None and not isinstance(self.group_by, bool)
+        return str(self.group_by) if named else None
 
 
 @dataclass

@@ -8,16 +8,19 @@ A typed frame has a fresh RangeIndex, text column names and these dtypes:
 | datetime    | datetime64[us], naive or UTC                                                  |
 | categorical | category, holding just the values present, sorted; all str, int, float or bool |
 | id, text    | as read                                                                       |
+
+Times of day, durations and months are numerical. The table's `forms` say what their numbers count.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from synthboard.tabular.forms import Form
 from synthboard.tabular.schema import Schema
 
 ONLY_TABLE = "table"
@@ -28,14 +31,34 @@ class Table:
     frame: pd.DataFrame
     schema: Schema
     primary_key: str | None = None
+    # For the columns where reading decided something.
+    forms: dict[str, Form] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.frame)
 
     def modelled(self) -> "Table":
         """Without the id and text columns."""
-        schema = self.schema.modelled()
-        return Table(self.frame[list(schema.columns)], schema)
+        return self.keeping(self.schema.modelled().columns)
+
+    def for_scoring(self) -> "Table":
+        """The modelled columns, and the one that says whose each row is."""
+        return self.keeping([*self.schema.modelled().columns, self.schema.group_by or ""])
+
+    def keeping(self, names: Collection[str]) -> "Table":
+        schema = self.schema.keeping(names)
+        key = self.primary_key if self.primary_key in schema.columns else None
+        return Table(self.frame[list(schema.columns)], schema, key, self.forms)
+
+    def description(self) -> dict[str, Any]:
+        """All but the rows, as JSON can hold it."""
+        forms = {name: asdict(form) for name, form in self.forms.items()}
+        return {"schema": self.schema.to_dict(), "primary_key": self.primary_key, "forms": forms}
+
+    @classmethod
+    def described(cls, frame: pd.DataFrame, saved: Mapping[str, Any]) -> Self:
+        forms = {name: Form(**form) for name, form in saved.get("forms", {}).items()}
+        return cls(frame, Schema.from_dict(saved["schema"]), saved["primary_key"], forms)
 
     def take(self, rows: NDArray[Any]) -> Self:
         """The rows at these positions, with no trace of categories that only other rows have."""
@@ -99,10 +122,13 @@ class Dataset:
         """The modelled and key columns, and no role that only metrics read."""
         tables = {}
         for name, table in self.tables.items():
-            wanted = {*table.schema.modelled().columns, *self.key_columns(name)}
-            kinds = {key: kind for key, kind in table.schema.columns.items() if key in wanted}
-            schema = replace(table.schema.for_generator(), columns=kinds)
-            tables[name] = replace(table, frame=table.frame[list(kinds)], schema=schema)
+            seen = table.keeping([*table.schema.modelled().columns, *self.key_columns(name)])
+            # An order may list categories that only held-out rows have.
+            orders = {
+                column: [value for value in order if value in seen.frame[column].cat.categories]
+                for column, order in seen.schema.orders.items()
+            }
+            tables[name] = replace(seen, schema=replace(seen.schema.for_generator(), orders=orders))
         return self.with_tables(tables)
 
 

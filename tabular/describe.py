@@ -21,6 +21,7 @@ def describe(config: DatasetConfig) -> str:
         size = f"{len(tables)} tables, {len(dataset):,} rows in {dataset.root}"
     else:
         config = replace(config, columns=dict(dataset.main.schema.columns))
+        config = replace(config, group_by=dataset.main.schema.group_by or config.group_by)
         size = f"{len(dataset):,} rows, {len(config.columns)} columns"
     title = f"{Path(config.path).name}: {size}" if config.path else size
     comments = [f"Data from {title}", *source.notes]

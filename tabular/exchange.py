@@ -42,12 +42,7 @@ def read_samples(path: Path, train: Table, config: DatasetConfig) -> tuple[Table
 def _read(path: str | Path, like: Table, config: DatasetConfig) -> tuple[Table, pd.Index]:
     config = with_metadata(config)
     raw = _read_with_real_names(Path(path).expanduser(), like, config)
-    modelled = like.schema.modelled().columns
-    kinds = {
-        n: k for n, k in like.schema.columns.items() if n in modelled or n in raw.frame.columns
-    }
-    key = like.primary_key if like.primary_key in kinds else None
-    present = Table(like.frame, replace(like.schema, columns=kinds), key)
+    present = like.keeping([*like.schema.modelled().columns, *raw.frame.columns])
     with naming(path):
         return conform(raw.frame, present, spelling_of(raw, config)), raw.frame.index
 

@@ -3,11 +3,15 @@
 from dataclasses import replace
 from pathlib import Path
 
-from synthboard.common.errors import InputError
+import pandas as pd
+
+from synthboard.common.errors import InputError, unknown_name
 from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.dataset import ONLY_TABLE, Dataset, Source
 from synthboard.tabular.exchange import read_like
-from synthboard.tabular.kinds.configured import configured_table
+from synthboard.tabular.kinds.configured import columns_with_roles, configured_table
+from synthboard.tabular.kinds.names import with_clean_names
+from synthboard.tabular.people.grouping import grouped, shared_people_fault
 from synthboard.tabular.reading.download import fetched
 from synthboard.tabular.reading.embedded import embedded_frame
 from synthboard.tabular.reading.files import naming, read_file
@@ -22,20 +26,28 @@ from synthboard.tabular.splitting import at_most
 def load(config: DatasetConfig) -> Source:
     """`max_rows` takes a sample that no seed changes; of related tables, a sample of entities."""
     config = _located(with_metadata(config))
-    dataset, notes = load_related(config) if _is_related(config) else _load_table(config)
+    dataset, notes = _load_tables(config) if _is_related(config) else _load_table(config)
     holdout = None
     if config.published_holdout is not None:
         if dataset.is_related:
             raise InputError("dataset.published_holdout is for single tables. Unset it.")
         holdout = Dataset.of(read_like(config.published_holdout, dataset.main, config))
+        if fault := shared_people_fault(dataset.main, holdout.main):
+            raise InputError(f"{config.published_holdout}: {fault}")
     if config.max_rows is not None:
         if config.max_rows < 1:
             raise InputError(f"dataset.max_rows={config.max_rows} must be at least 1.")
-        if len(dataset) > config.max_rows:
-            notes.append(f"Using a fixed sample of {config.max_rows:,} of {len(dataset):,} rows.")
-        dataset = at_most(dataset, config.max_rows)
+        rows, dataset = len(dataset), at_most(dataset, config.max_rows)
+        if len(dataset) < rows:
+            notes.append(f"Using a fixed sample of {len(dataset):,} of {rows:,} rows.")
         holdout = None if holdout is None else at_most(holdout, config.max_rows)
     return Source(dataset, holdout, notes, config.published_skip_rows)
+
+
+def load_frame(frame: pd.DataFrame, config: DatasetConfig) -> Source:
+    """A user's DataFrame, read as a file would be."""
+    dataset, notes = _typed(RawTable(with_clean_names(frame)), config)
+    return Source(dataset, notes=notes)
 
 
 def _located(config: DatasetConfig) -> DatasetConfig:
@@ -59,6 +71,20 @@ def _is_related(config: DatasetConfig) -> bool:
     return bool(config.tables) or (database and config.sheet is None)
 
 
+def _load_tables(config: DatasetConfig) -> tuple[Dataset, list[str]]:
+    dataset, notes = load_related(config)
+    if not dataset.is_related:
+        _check_group_column(dataset.main.frame, config)
+        table, told = grouped(dataset.main, config)
+        return Dataset.of(table), notes + told
+    if config.group_column is not None:
+        raise InputError(
+            "dataset.group_by is for single tables. In related tables, set dataset.root to the "
+            "table that has a row per person."
+        )
+    return dataset, notes
+
+
 def _load_table(config: DatasetConfig) -> tuple[Dataset, list[str]]:
     if config.path is not None:
         place, raw = config.path, read_file(Path(config.path).expanduser(), config)
@@ -68,10 +94,23 @@ def _load_table(config: DatasetConfig) -> tuple[Dataset, list[str]]:
         frame, config = read_openml(config)
         place, raw = f"OpenML dataset {config.openml_id}", RawTable(frame)
     with naming(place):
-        table, notes = configured_table(raw, config)
-        if not table.schema.modelled().columns:
-            raise InputError(
-                "Every column is an id, free text or empty, so there is nothing to model. "
-                "Check dataset.separator, or declare kinds under dataset.columns."
-            )
-    return Dataset.of(replace(table, primary_key=None)), notes
+        return _typed(raw, config)
+
+
+def _typed(raw: RawTable, config: DatasetConfig) -> tuple[Dataset, list[str]]:
+    if (people := config.group_column) is not None and people not in columns_with_roles(config):
+        _check_group_column(raw.frame.drop(columns=config.drop, errors="ignore"), config)
+        config = replace(config, columns=config.columns | {people: "id"})
+    table, notes = configured_table(raw, config)
+    table, told = grouped(table, config)
+    if not table.schema.modelled().columns:
+        raise InputError(
+            "Every column is an id, free text or empty, so there is nothing to model. "
+            "Check dataset.separator, or declare kinds under dataset.columns."
+        )
+    return Dataset.of(replace(table, primary_key=None)), notes + told
+
+
+def _check_group_column(frame: pd.DataFrame, config: DatasetConfig) -> None:
+    if config.group_column is not None and config.group_column not in frame.columns:
+        raise unknown_name("dataset.group_by column", config.group_column, frame.columns)

@@ -1,6 +1,6 @@
 """What a table's columns are, and which roles they play."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, Self, get_args
 
@@ -10,6 +10,8 @@ Kind = Literal["numerical", "categorical", "datetime", "id", "text"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 MODELLED_KINDS: tuple[Kind, ...] = ("numerical", "categorical", "datetime")
 ROLES = ("target", "keys", "sensitive", "key_pairs")
+# Saved only where they are set, so that the keys of tables without them stay what they were.
+OPTIONAL = ("group_by", "orders", "unique")
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,12 @@ class Schema:
     public: dict[str, list[Any]] = field(default_factory=dict)
     # SDV constraints: each names its class under `type`, beside that class's arguments.
     constraints: tuple[dict[str, Any], ...] = ()
+    # The id column that says whose each row is, where a person has several rows.
+    group_by: str | None = None
+    # A categorical column's values from lowest to highest. Numbers have their order unlisted.
+    orders: dict[str, list[Any]] = field(default_factory=dict)
+    # Columns whose combination no two rows share.
+    unique: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for name, kind in self.columns.items():
@@ -58,15 +66,24 @@ class Schema:
 
     def modelled(self) -> Self:
         """Without the id and text columns."""
-        kept = {name: self.columns[name] for name in self.of_kind(*MODELLED_KINDS)}
-        return replace(self, columns=kept)
+        return self.keeping(self.of_kind(*MODELLED_KINDS))
+
+    def keeping(self, names: Collection[str]) -> Self:
+        """With just these columns, among which must be those that have a role."""
+        kept = set(names)
+        return replace(
+            self,
+            columns={name: kind for name, kind in self.columns.items() if name in kept},
+            group_by=self.group_by if self.group_by in kept else None,
+            unique=self.unique if kept.issuperset(self.unique) else (),
+        )
 
     def for_generator(self) -> Self:
         """Without the roles that only metrics read, so that changing them never causes a refit."""
         return replace(self, keys=(), sensitive=(), key_pairs=())
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return {key: value for key, value in asdict(self).items() if value or key not in OPTIONAL}
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> Self:
@@ -78,4 +95,7 @@ class Schema:
             key_pairs=tuple((first, second) for first, second in saved["key_pairs"]),
             public=dict(saved["public"]),
             constraints=tuple(saved["constraints"]),
+            group_by=saved.get("group_by"),
+            orders=dict(saved.get("orders", {})),
+            unique=tuple(saved.get("unique", ())),
         )

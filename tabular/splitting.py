@@ -8,9 +8,10 @@ from synthboard.common.errors import InputError
 from synthboard.common.seeds import stream, stream_seed
 from synthboard.tabular.config import SplitConfig
 from synthboard.tabular.dataset import Dataset, Source, Split, Table
-from synthboard.tabular.related.entities import Rows, take_entities
+from synthboard.tabular.related.entities import Rows, entity_count, people_of, take_entities
 
 MIN_PART_ROWS = 5
+MIN_PART_PEOPLE = 2
 STEADY_TRAIN_ROWS = 100
 STEADY_HOLDOUT_ROWS = 50
 NUMERIC_STRATA = 10
@@ -23,17 +24,18 @@ def split(source: Source, config: SplitConfig, seed: int) -> Split:
     _check_shares(config)
     if config.fixed:
         return _published(source, config.holdout)
-    dataset = source.dataset
-    sizes = [round(share * len(dataset)) for share in (config.holdout, config.fresh) if share]
-    _check_sizes(dataset, [len(dataset) - sum(sizes), *sizes])
+    dataset, count = source.dataset, entity_count(source.dataset)
+    sizes = [round(share * count) for share in (config.holdout, config.fresh) if share]
+    _check_sizes(dataset, [count - sum(sizes), *sizes])
     return Split(*_divide(dataset, sizes, stream(seed, "split")))
 
 
 def carve(dataset: Dataset, share: float, seed: int) -> tuple[Dataset, Dataset]:
     """The rest, and a stratified part that has this share of the entities. Neither is empty."""
-    if not 0 < share < 1 or len(dataset) < 2:
-        raise InputError(f"Can't set aside a share of {share} of {len(dataset)} rows.")
-    size = min(max(round(share * len(dataset)), 1), len(dataset) - 1)
+    count = entity_count(dataset)
+    if not 0 < share < 1 or count < 2:
+        raise InputError(f"Can't set aside a share of {share} of {count} {_unit(dataset)}.")
+    size = min(max(round(share * count), 1), count - 1)
     rest, part = _divide(dataset, [size], stream(seed, "carve"))
     return rest, part
 
@@ -44,34 +46,48 @@ def validation_split(train: Dataset, seed: int) -> tuple[Dataset, Dataset]:
 
 
 def at_most(dataset: Dataset, count: int) -> Dataset:
-    """A stratified sample of the entities, in their order, and the same for every seed."""
+    """A stratified sample of whole entities, in their order, and the same for every seed."""
     if len(dataset) <= count:
         return dataset
-    _, rows = _stratified(dataset.main, [count], stream(0, "max_rows"))
-    return take_entities(dataset, np.sort(rows))
+    rng, sizes = stream(0, "max_rows"), np.bincount(people_of(dataset.main))
+    _, chosen = _stratified(dataset.main, [max(count * len(sizes) // len(dataset), 1)], rng)
+    # People differ in their rows, so those chosen may have too many.
+    chosen = rng.permutation(chosen)
+    fitting = max(np.count_nonzero(sizes[chosen].cumsum() <= count), 1)
+    return take_entities(dataset, np.sort(chosen[:fitting]))
 
 
 def size_warnings(split: Split) -> list[str]:
-    train = len(split.train)
-    holdout = None if split.holdout is None else len(split.holdout)
+    train = entity_count(split.train)
+    holdout = None if split.holdout is None else entity_count(split.holdout)
     if train >= STEADY_TRAIN_ROWS and (holdout is None or holdout >= STEADY_HOLDOUT_ROWS):
         return []
     held = "" if holdout is None else f" and {holdout} held out"
     return [
-        f"Only {train} {_unit(split.train)} for training{held}: so few rows give noisy scores. "
+        f"Only {train} {_unit(split.train)} for training{held}: so few give noisy scores. "
         "Compare over several seeds."
     ]
 
 
 def _divide(dataset: Dataset, sizes: list[int], rng: np.random.Generator) -> list[Dataset]:
     parts = _stratified(dataset.main, sizes, rng)
-    return [take_entities(dataset, rng.permutation(rows)) for rows in parts]
+    return [_mixed(take_entities(dataset, rng.permutation(part)), rng) for part in parts]
+
+
+def _mixed(dataset: Dataset, rng: np.random.Generator) -> Dataset:
+    """A person's rows must not stand together, or the first rows would be a few people's."""
+    if dataset.main.schema.group_by is None:
+        return dataset
+    return Dataset.of(dataset.main.take(rng.permutation(len(dataset))))
 
 
 def _stratified(table: Table, sizes: list[int], rng: np.random.Generator) -> list[Rows]:
     """The rest, then parts of these sizes. Evenly spaced picks give each stratum its share."""
     strata = _strata(table)
-    shuffled = rng.permutation(len(table))
+    if table.schema.group_by is not None:
+        # A person counts in the stratum of their first row.
+        strata = strata[np.unique(people_of(table), return_index=True)[1]]
+    shuffled = rng.permutation(len(strata))
     strata = rng.permutation(strata.max() + 1)[strata]
     rest = shuffled[np.argsort(strata[shuffled], kind="stable")]
     parts = []
@@ -98,7 +114,11 @@ def _published(source: Source, share: float) -> Split:
     dataset = source.dataset
     if (holdout := source.published_holdout) is not None:
         rng = stream(PUBLISHED_SEED, "split")
-        return Split(*(take_entities(d, rng.permutation(len(d))) for d in (dataset, holdout)))
+        return Split(
+            *(Dataset.of(d.main.take(rng.permutation(len(d)))) for d in (dataset, holdout))
+        )
+    if dataset.main.schema.group_by is not None:
+        return split(source, SplitConfig(share), PUBLISHED_SEED)
     rows = np.arange(source.published_skip_rows, len(dataset))
     if (target := dataset.main.schema.target) is not None:
         rows = rows[dataset.main.frame[target].notna().to_numpy()[rows]]
@@ -119,7 +139,16 @@ def _check_shares(config: SplitConfig) -> None:
 
 
 def _check_sizes(dataset: Dataset, sizes: list[int]) -> None:
-    if min(sizes) < MIN_PART_ROWS:
+    if (column := dataset.main.schema.group_by) is not None:
+        rows = min(sizes) * len(dataset) / sum(sizes)
+        if min(sizes) < MIN_PART_PEOPLE or rows < MIN_PART_ROWS:
+            raise InputError(
+                f"Too few people to split and score: the {sum(sizes)} values of '{column}' would "
+                f"make parts of {', '.join(map(str, sizes))}, and each needs at least "
+                f"{MIN_PART_PEOPLE} people and {MIN_PART_ROWS} rows. Use more rows or "
+                "split=halves or, if these are not people, dataset.group_by=false."
+            )
+    elif min(sizes) < MIN_PART_ROWS:
         raise InputError(
             f"Too few rows to split and score: {len(dataset)} {_unit(dataset)} would make parts "
             f"of {', '.join(map(str, sizes))}, and each needs at least {MIN_PART_ROWS}. "
@@ -128,4 +157,6 @@ def _check_sizes(dataset: Dataset, sizes: list[int]) -> None:
 
 
 def _unit(dataset: Dataset) -> str:
+    if dataset.main.schema.group_by is not None:
+        return "people"
     return f"rows of '{dataset.root}'" if dataset.is_related else "rows"

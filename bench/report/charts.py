@@ -25,7 +25,10 @@ class Painter:
 
     def distribution(self, column: Column) -> Chart:
         most = min(BINS, max(math.isqrt(len(column.real)), 6))
-        groups = column.groups(self.real, most if isinstance(column, Numbers) else CATEGORIES)
+        if isinstance(column, Numbers):
+            groups = column.groups(self.real, most)
+        else:
+            groups = column.groups(self.real, CATEGORIES, alone=True)
         size = len(groups.labels)
         return {
             "type": "bars" if groups.edges is None else "histogram",
@@ -122,9 +125,9 @@ def _joint(x: Groups, y: Groups, side: str, people: People) -> dict[str, Any]:
 
 
 def _box(values: Floats, people: People) -> list[float] | None:
-    """None unless a quarter of the rows is enough people. A whisker stops where too few are."""
-    finite = values[np.isfinite(values)]
-    if len(finite) < 4 * people.fewest or (span := people.inner_range(values)) is None:
+    """None unless a quarter of the box is enough people. A whisker stops where too few are."""
+    known = np.isfinite(values)
+    if people.among(known) < 4 * people.fewest or (span := people.inner_range(values)) is None:
         return None
-    levels = np.quantile(finite, BOX_LEVELS)
+    levels = np.quantile(values[known], BOX_LEVELS)
     return [float(level) for level in levels.clip(*span)]

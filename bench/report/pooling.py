@@ -1,9 +1,11 @@
 """Groups rows so that no group shown stands for fewer than five people.
 
-A person is a row, or in related tables a row of the root table with all that belongs to it.
+A person is a row, a value of the `group_by` column, or in related tables a row of the root table
+with all that belongs to it.
 """
 
 import math
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -40,6 +42,15 @@ class People:
             codes = pd.unique(self.owners.astype(np.int64) * (size + 1) + codes) % (size + 1)
         return np.bincount(codes, minlength=size + 1)[1:]
 
+    def among(self, rows: NDArray[np.bool_]) -> int:
+        return int(self.count(np.where(rows, 0, -1), 1)[0])
+
+    def rows_of_enough(self) -> int:
+        """The fewest rows that can't all belong to a handful of people."""
+        if self.owners is None:
+            return self.fewest
+        return int(np.sort(np.bincount(self.owners))[1 - self.fewest :].sum()) + 1
+
     def inner_range(self, values: Floats) -> tuple[float, float] | None:
         """The widest range with enough people at or beyond each end; None if they are too few."""
         finite = np.isfinite(values)
@@ -73,10 +84,8 @@ class Numbers:
     def groups(self, people: People, most: int) -> Groups:
         """Bins with round edges and open ends, so that no extreme value shows."""
         span = people.inner_range(self.real)
-        if span and span[0] == span[1]:
-            holders = people.count(np.where(self.real == span[0], 0, -1), 1)[0]
-            if holders >= FEWEST:
-                return self._around(span[0], people)
+        if span and span[0] == span[1] and people.among(self.real == span[0]) >= FEWEST:
+            return self._around(span[0], people)
         ticks = self.scale.ticks(*self._without_tails(*span), most) if span else []
         while True:
             edges = np.array([value for value, _ in ticks])
@@ -99,7 +108,7 @@ class Numbers:
         """For a column with one value, but for a few people, who are pooled with the rest."""
         edges = np.array([usual, np.nextafter(usual, np.inf)])
         real, synthetic = np.where(np.isnan(self.real), 3, 1), cut(self.synthetic, edges).codes
-        fewest = FEWEST * max(len(synthetic) / len(real), 1)
+        fewest = people.rows_of_enough() * max(len(synthetic) / len(real), 1)
         for side in (0, 2):
             if np.count_nonzero(synthetic == side) < fewest:
                 synthetic[synthetic == side] = 1
@@ -118,11 +127,20 @@ class Categories:
     real: Integers
     synthetic: Integers
     names: pd.Index
+    # The categories that may name someone.
+    withheld: Collection[object] = ()
+    # From lowest to highest, where the categories have an order.
+    order: Sequence[object] = ()
 
-    def groups(self, people: People, most: int) -> Groups:
-        """The commonest categories, and one pool that is itself never a handful of people."""
+    def groups(self, people: People, most: int, alone: bool = False) -> Groups:
+        """The commonest categories, and one pool that is itself never a handful of people.
+
+        A withheld category may be one person, so it shows only `alone`, beside no other column.
+        """
         size = max(len(self.names), int(self.synthetic.max(initial=0))) + 1
         counts = people.count(self.real, size)
+        if not alone:
+            counts[np.flatnonzero(self.names.isin(self.withheld))] = 0
         common = np.argsort(-counts, kind="stable")[:most]
         shown = common[counts[common] >= FEWEST].tolist()
         while True:
@@ -132,18 +150,23 @@ class Categories:
             if not (shown and 0 < pooled < FEWEST):
                 break
             shown.pop()
-        if is_numeric_dtype(self.names):
+        if is_numeric_dtype(self.names) or self.order:
             # Ratings and codes read best in their own order.
-            shown.sort()
+            ranks = {name: rank for rank, name in enumerate(self.order or self.names)}
+            shown.sort(key=lambda code: ranks.get(self._name(code), len(ranks)))
             place[shown] = np.arange(len(shown))
-        labels = [self._label(code) for code in shown]
+        labels = [self._label(code, number) for number, code in enumerate(shown, 1)]
         synthetic = place[self.synthetic]
         if pooled or (synthetic == len(shown)).any():
             labels.append(OTHER)
         return Groups(labels, place[self.real], synthetic)
 
-    def _label(self, code: int) -> str:
-        name = self.names[code] if code < len(self.names) else MISSING
+    def _name(self, code: int) -> object:
+        return self.names[code] if code < len(self.names) else MISSING
+
+    def _label(self, code: int, number: int) -> str:
+        if (name := self._name(code)) in self.withheld:
+            return f"(withheld {number})"
         return str(name).removesuffix(".0") if isinstance(name, float) else str(name)
 
 

@@ -19,7 +19,8 @@ from synthboard.report.pooling import FEWEST, Categories, Column, Numbers, Peopl
 from synthboard.report.scales import Scale
 from synthboard.tabular.dataset import Dataset, Relationship, Table
 from synthboard.tabular.encoding import EXACT_IN_FLOAT, Encoded, Encoding, encode
-from synthboard.tabular.related.entities import Rows, owners, parent_rows
+from synthboard.tabular.people.identifiers import possible_names
+from synthboard.tabular.related.entities import owners, parent_rows
 from synthboard.tabular.schema import MODELLED_KINDS
 
 # A metric's details by its id; None where it wasn't scored.
@@ -37,15 +38,15 @@ def profile(real: Dataset, synthetic: Dataset, details: Details) -> Profile:
     # Repeated synthetic keys lead to no one person, so each row counts as its own.
     with suppress(InvalidIndexError):
         synthetic_owners = owners(synthetic)
-    fewest = math.ceil(FEWEST * max(len(synthetic) / len(real), 1))
+    grouped = real.main.schema.group_by is not None
+    # Flat samples don't say whose a row is, and may hold all the rows of a real person.
+    enough = People(real_owners[real.root]).rows_of_enough()
+    fewest = math.ceil(enough * max(len(synthetic) / len(real), 1))
 
     def painter(name: str) -> Painter:
-        def below_root(found: dict[str, Rows]) -> Rows | None:
-            return None if name == real.root else found.get(name)
-
-        return Painter(
-            People(below_root(real_owners)), People(below_root(synthetic_owners), fewest)
-        )
+        if name == real.root:
+            return Painter(People(real_owners[name] if grouped else None), People(fewest=fewest))
+        return Painter(People(real_owners[name]), People(synthetic_owners.get(name), fewest))
 
     tables = [
         {"name": name if real.is_related else ""}
@@ -92,7 +93,7 @@ def _table(real: Table, synthetic: Table, painter: Painter, details: Details) ->
     encoding, (first, second) = encode([real.frame, synthetic.frame], schema)
     column = partial(_column, real, encoding, first, second)
     fields = [
-        _field(name, real, synthetic)
+        _field(name, real, synthetic, painter)
         | {"score": scores.get(name), "band": band(scores[name]) if name in scores else ""}
         | {"chart": modelled and len(real) and painter.distribution(column(name))}
         for name in shown
@@ -125,7 +126,9 @@ def _column_scores(details: Details) -> tuple[str, dict[str, float]]:
 def _column(table: Table, encoding: Encoding, real: Encoded, other: Encoded, name: str) -> Column:
     if table.schema.columns[name] == "categorical":
         place = encoding.categorical.index(name)
-        return Categories(real.codes[place], other.codes[place], encoding.categories[place])
+        withheld = possible_names(table.frame[name]) - set(table.schema.public.get(name, ()))
+        names, order = encoding.categories[place], table.schema.orders.get(name, ())
+        return Categories(real.codes[place], other.codes[place], names, withheld, order)
     place = encoding.numeric.index(name)
     values, origin = real.numbers[place], encoding.origins[place]
     whole = not np.any(np.abs(values - values.round()) > 0, where=np.abs(values) < EXACT_IN_FLOAT)
@@ -134,23 +137,29 @@ def _column(table: Table, encoding: Encoding, real: Encoded, other: Encoded, nam
     return Numbers(values, other.numbers[place], scale)
 
 
-def _field(name: str, real: Table, synthetic: Table) -> Profile:
+def _field(name: str, real: Table, synthetic: Table, painter: Painter) -> Profile:
     kind = real.schema.columns[name]
     sides = [real.frame[name], *([synthetic.frame[name]] if kind in MODELLED_KINDS else [])]
-    unique, missing, length = zip(*map(_facts, sides), strict=True)
+    unique, missing, length = zip(
+        *map(_facts, sides, [painter.real, painter.synthetic]), strict=True
+    )
     return {"name": name, "kind": kind, "unique": unique, "missing": missing, "length": length}
 
 
-def _facts(column: pd.Series) -> tuple[str, str, str]:
+def _facts(column: pd.Series, people: People) -> tuple[str, str, str]:
     """Distinct values, missing ones, and their mean length as text over evenly spaced rows."""
-    known = np.flatnonzero(~pd.isna(column.array))
-    missing = len(column) - len(known)
+    gaps = pd.isna(column.array)
+    known, missing = np.flatnonzero(~gaps), int(gaps.sum())
     texts = list(map(str, column.take(known[:: len(known) // ROWS_FOR_LENGTH + 1]).tolist()))
     return (
         f"{column.nunique():,}",
-        f"< {FEWEST}" if 0 < missing < FEWEST else f"{missing:,}",
-        f"{sum(map(len, texts)) / len(texts):.1f}" if len(texts) >= FEWEST else "–",
+        _handful(people) if 0 < people.among(gaps) < people.fewest else f"{missing:,}",
+        f"{sum(map(len, texts)) / len(texts):.1f}" if people.among(~gaps) >= FEWEST else "–",
     )
+
+
+def _handful(people: People) -> str:
+    return f"< {people.fewest}" if people.owners is None else f"< {people.fewest} people"
 
 
 def _worst_pairs(pairs: pd.DataFrame | None, shown: list[tuple[str, str]]) -> list[tuple[str, str]]:

@@ -56,6 +56,8 @@ columns:
   change: categorical
   diabetesMed: categorical
   readmitted: categorical
+# Three stays in ten are a returning patient's.
+group_by: patient_nbr
 target: readmitted
 keys: [race, gender, age, admission_type_id, time_in_hospital]
 sensitive: [readmitted, A1Cresult]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from synthboard.common.errors import InputError
+from synthboard.common.errors import ShareableError
 from synthboard.generators.columns.levels import Levels
 from synthboard.generators.columns.number_scale import TIME_STEPS, NumberScale
 from synthboard.generators.columns.precision import decimals_of, rounded
@@ -113,7 +113,7 @@ def domain_of(column: pd.Series, schema: Schema, bins: int, budget: Budget) -> D
     if name in schema.public:
         bounds = _typed(schema.public[name], column)
         if len(bounds) != 2 or bounds.hasnans or bounds[0] > bounds[1]:
-            raise InputError(f"The `public` entry of '{name}' must be [low, high].")
+            raise ShareableError(f"The `public` entry of '{name}' must be [low, high].")
     elif (found := _bounds(as_floats(rest), budget)) is not None:
         bounds = _from_floats(found, column.dtype, precision)
     else:
@@ -126,12 +126,13 @@ def domain_of(column: pd.Series, schema: Schema, bins: int, budget: Budget) -> D
 def _typed(values: list[Any], column: pd.Series) -> pd.Series:
     is_text = pd.api.types.infer_dtype(column) == "string"
     if is_text and not all(isinstance(value, str) for value in values):
-        raise InputError(f"'{column.name}' holds text, so put its `public` values in quotes.")
+        raise ShareableError(f"'{column.name}' holds text, so put its `public` values in quotes.")
     try:
         return pd.Series(values, dtype=object).astype(column.dtype)
     except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(
-            f"The `public` values of '{column.name}' don't fit its type, {column.dtype}: {error}"
+        raise ShareableError(
+            f"The `public` values of '{column.name}' don't fit its type, {column.dtype}.",
+            str(error),
         ) from error
 
 

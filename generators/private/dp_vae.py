@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from synthboard.common.errors import InputError
+from synthboard.common.errors import ShareableError
 from synthboard.generators.columns.levels import Levels
 from synthboard.generators.settings import require_at_least, require_between
 from synthboard.tabular.encoding import Floats
@@ -87,7 +87,7 @@ class DpVae:
 def _refuse_too_wide(sizes: dict[str, int]) -> None:
     if (total := sum(sizes.values())) > MAX_CODES:
         widest = max(sizes, key=sizes.__getitem__)
-        raise InputError(
+        raise ShareableError(
             f"dp_vae encodes at most {MAX_CODES:,} categories and bins, and this table has "
             f"{total:,}, {sizes[widest]:,} of them in '{widest}'. Pool its categories, declare it "
             "id or text under `columns`, or lower generator.bins."

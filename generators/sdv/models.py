@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from synthboard.common.errors import InputError, unknown_name
+from synthboard.common.errors import InputError, ShareableError, unknown_name
 from synthboard.generators.sdv.seeds import seed_libraries, seed_sampling
 from synthboard.generators.sdv.table import SdvTable
 from synthboard.generators.settings import require_at_least
@@ -145,7 +145,7 @@ class CopulaGan(Ctgan, _WithMarginals):
 def _refuse_wide_one_hot(data: pd.DataFrame, schema: Schema) -> None:
     sizes = data[schema.categorical].nunique()
     if sizes.max() > MAX_CATEGORIES or sizes.sum() * len(data) > MAX_ONE_HOT_CELLS:
-        raise InputError(
+        raise ShareableError(
             f"Too many categories to one-hot encode: {sizes.sum():,} over {len(data):,} rows, "
             f"{sizes.max():,} of them in '{sizes.idxmax()}'. Pool its rare categories, declare it "
             "id or text under `columns`, lower dataset.max_rows, or use a tree generator."

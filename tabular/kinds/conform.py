@@ -1,6 +1,7 @@
 """Types synthetic rows as their real table is typed. Values are checked, never repaired."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -45,7 +46,7 @@ def conform(frame: pd.DataFrame, like: Table, spelling: Spelling | None = None) 
         for name, kind in like.schema.columns.items()
     }
     typed_frame = pd.DataFrame(typed, index=pd.RangeIndex(len(frame)), copy=False)
-    return Table(typed_frame, like.schema, like.primary_key)
+    return replace(like, frame=typed_frame)
 
 
 def _like(cells: Cells, real: pd.Series, kind: Kind, spelling: Spelling) -> Any:

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from synthboard.tabular.kinds.columns import not_numbers
+from synthboard.tabular.people.identifiers import are_contacts
 from synthboard.tabular.reading.cells import PROBE, Cells, all_match, any_match, any_of, shown
 from synthboard.tabular.reading.dates import declared_dates, look_like_dates, parse_dates
 from synthboard.tabular.reading.numbers import (
@@ -113,6 +114,9 @@ def _guess_text(cells: Cells, spelling: Spelling, modelled: bool) -> Guess:
     counts = counts.filter(pc.is_valid(values)).to_numpy()
     distinct = pc.unique(values).drop_null()
     _refuse_strays(cells, distinct, spelling)
+    if are_contacts(distinct) and not modelled:
+        note = f"'{cells.name}' was set aside, as it holds e-mail addresses or phone numbers."
+        return Guess("id", cells, note)
     # Free text shows in mostly distinct rows or, beside a common "none", in values seen once.
     once = int((counts == 1).sum())
     sparse = once >= max(0.9 * len(distinct), MIN_CLEAN_VALUES)

@@ -10,7 +10,8 @@ from synthboard.tabular.dataset import Table
 from synthboard.tabular.kinds.columns import as_kind
 from synthboard.tabular.kinds.detection import Guess, guess_kind
 from synthboard.tabular.kinds.names import clean_name, listed, with_clean_names
-from synthboard.tabular.reading.cells import PROBE, cells_of
+from synthboard.tabular.people.identifiers import are_contacts
+from synthboard.tabular.reading.cells import PROBE, Cells, cells_of
 from synthboard.tabular.reading.numbers import decimal_marks_shown
 from synthboard.tabular.reading.spelling import Spelling
 from synthboard.tabular.schema import KINDS, Kind, Schema
@@ -40,7 +41,7 @@ def infer_table(
             kinds[name] = known[name]
         elif name in spelling.date_formats:
             kinds[name] = "datetime"
-        elif isinstance(column.dtype, pd.CategoricalDtype):
+        elif isinstance(column.dtype, pd.CategoricalDtype) and not _holds_contacts(cells):
             kinds[name] = "categorical"
         else:
             guesses.append(guess := guess_kind(cells, spelling, name in modelled))
@@ -62,6 +63,10 @@ def with_decimals(
         return replace(spelling, decimals=".")
     # Semicolons are what spreadsheets write where the comma is the decimal mark.
     return replace(spelling, decimals=".,", doubtful=".," if separator == ";" else ",")
+
+
+def _holds_contacts(cells: Cells) -> bool:
+    return cells.is_text and are_contacts(cells.values[:PROBE].unique())
 
 
 def _checked(declared: Mapping[str, str], frame: pd.DataFrame) -> dict[str, Kind]:

@@ -1,4 +1,4 @@
-"""Follows keys from a root table's rows, the entities, to the rows that belong to them."""
+"""Which rows belong to which entity: a row of the root table, or in a grouped table a person."""
 
 from typing import Any
 
@@ -6,9 +6,21 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from synthboard.tabular.dataset import Dataset, Relationship
+from synthboard.tabular.dataset import Dataset, Relationship, Table
 
 Rows = NDArray[np.intp]
+
+
+def people_of(table: Table) -> Rows:
+    """Each row's person, numbered as they appear. A row that names nobody is a person too."""
+    if table.schema.group_by is None:
+        return np.arange(len(table))
+    codes = pd.factorize(table.frame[table.schema.group_by])[0]
+    return np.asarray(pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0])
+
+
+def entity_count(dataset: Dataset) -> int:
+    return int(people_of(dataset.main).max(initial=-1)) + 1
 
 
 def parent_rows(dataset: Dataset, link: Relationship) -> Rows:
@@ -28,21 +40,23 @@ def owners_by_link(dataset: Dataset, name: str, known: dict[str, Rows]) -> dict[
 
 
 def owners(dataset: Dataset) -> dict[str, Rows]:
-    """For the root and each table below it, the root position that each row belongs to."""
-    known = {dataset.root: np.arange(len(dataset))}
+    """For the root and each table below it, the entity that each row belongs to."""
+    known = {dataset.root: people_of(dataset.main)}
     for name in dataset.owned()[1:]:
         known[name] = np.max(list(owners_by_link(dataset, name, known).values()), axis=0)
     return known
 
 
-def take_entities(dataset: Dataset, rows: NDArray[Any]) -> Dataset:
-    """These root rows in this order, their descendants in the same order, and the lookups."""
+def take_entities(dataset: Dataset, entities: NDArray[Any]) -> Dataset:
+    """The rows of these entities in this order, and the lookups."""
     place = np.full(len(dataset) + 1, -1)
-    place[rows] = np.arange(len(rows))
-    tables = {dataset.root: dataset.main.take(rows)}
+    place[entities] = np.arange(len(entities))
+    tables = {}
     for name, owner in owners(dataset).items():
-        if name != dataset.root:
+        if name == dataset.root and dataset.main.schema.group_by is None:
+            rows = entities
+        else:
             kept = np.flatnonzero(place[owner] >= 0)
-            ordered = kept[np.argsort(place[owner[kept]], kind="stable")]
-            tables[name] = dataset.tables[name].take(ordered)
+            rows = kept[np.argsort(place[owner[kept]], kind="stable")]
+        tables[name] = dataset.tables[name].take(rows)
     return dataset.with_tables(tables)

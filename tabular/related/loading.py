@@ -8,7 +8,7 @@ from synthboard.tabular.config import DatasetConfig, TableConfig
 from synthboard.tabular.dataset import Dataset, Relationship
 from synthboard.tabular.kinds.configured import configured_table
 from synthboard.tabular.kinds.names import listed
-from synthboard.tabular.kinds.personal_text import without_personal_text
+from synthboard.tabular.people.personal_text import without_personal_text
 from synthboard.tabular.reading.embedded import embedded_frame
 from synthboard.tabular.reading.files import naming, read_file
 from synthboard.tabular.reading.layout import RawTable

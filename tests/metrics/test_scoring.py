@@ -48,7 +48,8 @@ def test_a_metrics_failure_is_its_own():
         threads=2,
     )
     assert [score.status for score in scores] == [*["failed"] * 3, "not_applicable", "ok"]
-    assert scores[0].note == "ZeroDivisionError: division by zero"
+    assert scores[0].cause == "ZeroDivisionError: division by zero"
+    assert scores[0].note.startswith("ZeroDivisionError.") and "by zero" not in scores[0].note
 
 
 @pytest.mark.parametrize("threads", [1, 2])

@@ -1,0 +1,1 @@
+"""The people behind the rows: who they are, and which values name them."""

@@ -1,0 +1,90 @@
+"""Tells values and headings that name a person."""
+
+import re
+import unicodedata
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from synthboard.tabular.reading.cells import PROBE
+
+EMAIL = r"[^\s@]+@[^\s@]+\.\pL{2,}"
+# With a country code, an area code in brackets, or in the groups that phone numbers are written in.
+PHONE = (
+    r"^(\+\d[\d ()./-]{7,}\d|\(\d{2,5}\) ?\d[\d .-]{4,}\d|(1[ .-])?\d{3}[ .-]\d{3}[.-]\d{4}"
+    r"|\d{3} \d{3} \d{4}|0\d{1,4}([ /-]\d{2,8}){2,4}\d\d|0\d( \d\d){4}|0\d{2,4} \d{6,8})$"
+)
+PERSON_WORDS = (
+    "patient|person|participant|respondent|individual|customer|client|user|member|employee|student|"
+    "pupil|player|driver|caller|subscriber|guest|donor|voter|applicant|borrower|household|"
+    "cust|emp|usubj|subj"
+)
+# These name people as often as anything else.
+LOOSE_WORDS = "(full|first|last|given|family|sur|fore|nick)?name|subject|account|case|pid|mrn|"
+THING_WORDS = (
+    "product|item|article|sku|model|brand|category|store|shop|branch|site|station|route|course|"
+    "city|town|county|state|region|district|country|zip|postal|postcode|"
+    "year|month|week|day|date|hour|age"
+)
+ID_WORDS = "id|no|nr|nbr|num|number|key|code|name"
+# Whoever does a job is a person too, though the rows are seldom theirs.
+NAMING_WORDS = (
+    f"{PERSON_WORDS}|(sur|user|first|last|full|nick)?name|e ?mail|phone|telephone|tel|mobile|"
+    "contact|author|owner|doctor|physician|nurse|teacher|manager|agent|rep|salesperson|assignee|by|"
+    "nom|nombre|nome|naam|navn|namn|vorname|nachname|имя|姓名|氏名|名前|이름"
+)
+NAME_PARTICLES = r"(?:van|von|der|den|de|del|della|da|dos|di|du|la|le|al|el|bin|ibn|ter|ten|y)"
+# Two to five capitalised words.
+NAME_WORD = rf"\p{{Lu}}[\pL'’.-]*,?( {NAME_PARTICLES})*"
+FULL_NAME = f"^{NAME_WORD}( {NAME_WORD}){{1,4}}$"
+# Seven digits or more, however they are grouped, unless they are a date.
+LONG_NUMBER, DATE = r"(\d[ ()./-]{0,2}){7}", r"^\d{4}-\d\d-\d\d"
+# Among more texts than this, only one that has this share of the rows is surely no name.
+FEW_VALUES, COMMON_SHARE = 12, 0.1
+
+
+def are_contacts(texts: pa.Array) -> bool:
+    """Whether most of these distinct texts are e-mail addresses or phone numbers."""
+    found = pc.match_substring_regex(texts[:PROBE], f"^([^<>]*<)?{EMAIL}>?$|{PHONE}")
+    return bool(found.true_count > found.false_count)
+
+
+def heads_people(heading: str) -> bool:
+    return _heads(heading, PERSON_WORDS)
+
+
+def may_head_people(heading: str) -> bool:
+    return _heads(heading, LOOSE_WORDS) or _words(heading).endswith(" id")
+
+
+def heads_things(heading: str) -> bool:
+    return _heads(heading, f"(.* )?({THING_WORDS})")
+
+
+def possible_names(column: pd.Series) -> set[object]:
+    """The categories that may name someone. Where there is doubt, they may."""
+    heading, values = str(column.name), column.cat.categories
+    shares = column.value_counts(sort=False).to_numpy() / max(len(column), 1)
+    texts = pa.array([str(value).removesuffix(".0") for value in values], pa.string())
+
+    def matches(pattern: str) -> pd.Series:
+        return pc.match_substring_regex(texts, pattern).to_pandas()
+
+    named = matches(EMAIL) | (matches(LONG_NUMBER) & ~matches(DATE) & ~matches(r"^-?\d+\.\d+$"))
+    if values.inferred_type == "string":
+        headed = re.fullmatch(f"(.* )?({NAMING_WORDS})( ({ID_WORDS}))?", _words(heading))
+        if headed or matches(FULL_NAME).mean() >= 0.5:
+            return set(values)
+        if len(values) > FEW_VALUES:
+            named |= (shares < COMMON_SHARE) | matches(FULL_NAME)
+    return set(values[named.to_numpy(bool)])
+
+
+def _heads(heading: str, words: str) -> bool:
+    return bool(re.fullmatch(f"(id )?({words}) ?({ID_WORDS})?", _words(heading)))
+
+
+def _words(heading: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", heading))
+    return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))

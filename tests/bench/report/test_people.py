@@ -1,0 +1,48 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from support import CASES
+from synthboard.report.profile import profile
+from synthboard.tabular.config import DatasetConfig
+from synthboard.tabular.dataset import Dataset
+from synthboard.tabular.loading import load_frame
+
+NAMED = pd.read_csv(CASES / "everyday" / "named_visits.csv")
+
+
+def profile_of_a_copy(frame, **settings):
+    real = load_frame(frame, DatasetConfig(**settings)).dataset
+    return profile(real, Dataset.of(real.main.modelled()), lambda metric: None)["tables"][0]
+
+
+@pytest.mark.parametrize("people", [3, 60])
+def test_a_name_is_no_label_even_where_nobody_was_grouped(people):
+    pairs = [["name", "salary"], ["name", "diagnosis"]]
+    table = profile_of_a_copy(NAMED[: 20 * people], group_by=False, key_pairs=pairs)
+    assert "Person" not in json.dumps(table)
+    assert table["fields"][0]["chart"]["labels"][0] == "(withheld 1)"
+    boxes, grid = (pair["chart"] for pair in table["pairs"])
+    assert boxes["labels"] == grid["x"]["labels"] == ["(other)"]
+
+
+def test_the_many_rows_of_one_person_fill_no_cell():
+    frame = NAMED.assign(high=NAMED["bp"] > NAMED["bp"].median())
+    alone = frame["name"] == "Person 00"
+    frame.loc[alone, ["diagnosis", "salary"]] = "rare", np.nan
+    table = profile_of_a_copy(frame, key_pairs=[["diagnosis", "high"], ["diagnosis", "bp"]])
+    assert "rare" not in json.dumps(table)
+    salary = table["fields"][2]
+    assert salary["missing"][0] == "< 5 people"
+    assert "(missing)" not in salary["chart"]["labels"]
+    assert min(salary["chart"]["real"]) >= 5 / 60 - 1e-4
+    cloud = table["components"]
+    assert all(share == 0 or share > 4 / 60 for share in cloud["synthetic"]["shares"])
+
+
+def test_public_categories_are_shown():
+    frame = pd.DataFrame({"city": ["New York", "Los Angeles"] * 10})
+    table = profile_of_a_copy(frame, public={"city": ["New York"]})
+    assert table["fields"][0]["chart"]["labels"] == ["(withheld 1)", "New York"]
