@@ -13,6 +13,7 @@ from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.weighting import Weighting
 from synthboard.metrics.registry import request
 from synthboard.metrics.score import NO_HOLDOUT, Score
+from synthboard.metrics.verdict import MEASURED
 from synthboard.store.files import write_record
 from synthboard.store.folder import Store
 from synthboard.store.frames import save_dataset, save_split
@@ -34,15 +35,27 @@ def scheme(name="balanced", *overrides):
     return Weighting.from_config(name, OmegaConf.to_container(config.weighting))
 
 
-def scores_of(fidelity=0.9, utility=0.8, privacy=1.0, leak=0, **others):
-    """Every metric of a pillar gets the pillar's score. `others` replace or add metrics."""
+def scores_of(fidelity=0.9, utility=0.8, privacy=1.0, leak=0, verdict=None, **others):
+    """Every metric of a pillar gets the pillar's score. `others` replace or add metrics.
+
+    The `verdict` on exposure is "none" or, with a leak, "serious", unless it is given.
+    """
     levels = {"fidelity": fidelity, "utility": utility, "privacy": privacy}
     scores = {
         name: Score(pillar, "ok", level, level)
         for pillar, level in levels.items()
         for name in scheme().metrics[pillar]
     }
-    return scores | {"leak": Score("privacy", "ok", leak, 1 - leak, "", False)} | others
+    verdict = verdict or ("serious" if leak else "none")
+    value = MEASURED.index(verdict) if verdict in MEASURED else None
+    status = "not_applicable" if value is None else "ok"
+    scores["leak"] = Score("privacy", "ok", leak, 1 - leak, "", False)
+    scores["exposure"] = Score("privacy", status, value, None, f"Why it is {verdict}.", False)
+    return scores | others
+
+
+def without(scores, *metric_ids):
+    return {name: score for name, score in scores.items() if name not in metric_ids}
 
 
 def cell(generator="a", dataset="d", seed=0, scores=None, **fields):
@@ -79,7 +92,7 @@ def grid(generators, datasets=("d",), seeds=3):
 
 
 UNMEASURED = dict.fromkeys(
-    ["prediction", "leak", "copy_risk", "near_copy_risk", "dcr_share", "membership_inference"],
+    ["prediction", "leak", "exposure", *scheme().metrics["privacy"]],
     Score("privacy", "not_applicable", note=NO_HOLDOUT),
 )
 SMALL_STUDIES = {

@@ -7,12 +7,15 @@ from typing import Any
 import pandas as pd
 
 from synthboard.common.errors import unknown_name
+from synthboard.leaderboard.exposure import Exposure, cell_verdict, exposure_of
 from synthboard.leaderboard.ranking import Ranking
 from synthboard.leaderboard.results import Result, grouped, weigh
 from synthboard.leaderboard.statistics.intervals import mean_of
 from synthboard.leaderboard.weighting import PILLARS, Weighting
+from synthboard.leaderboard.zeros import zero_reason
 from synthboard.store.snapshot import Snapshot
 
+VERDICTS = dict.fromkeys(("exposure", "exposure_reason", "zero_reason"), object)
 LEADERBOARD_COLUMNS = {
     "rank": "Int64",
     "generator": object,
@@ -20,6 +23,7 @@ LEADERBOARD_COLUMNS = {
     "cells_ok": int,
     "cells": int,
     "fit_seconds": float,
+    **VERDICTS,
 }
 CELL_KEY = {"dataset": object, "generator": object, "seed": int}
 COSTS = ("fit_seconds", "sample_seconds", "score_seconds", "peak_memory_mb")
@@ -28,6 +32,7 @@ CELL_COLUMNS = {
     "status": object,
     **dict.fromkeys((*PILLARS, "composite", *COSTS), float),
     **dict.fromkeys(("samples", "warnings", "error", "device"), object),
+    **VERDICTS,
 }
 SCORE_COLUMNS = {
     **CELL_KEY,
@@ -68,6 +73,11 @@ class Board:
             self._rankings[dataset, measure] = Ranking(results, measure)
         return self._rankings[dataset, measure]
 
+    def exposure(self, name: str, dataset: str | None = None) -> Exposure:
+        """Overall, cells that the ranking leaves out count too, so that no finding is hidden."""
+        results = self.results if dataset is None else self.datasets[dataset]
+        return exposure_of([result for result in results if result.cell.generator == name])
+
     def leaderboard(self, dataset: str | None = None) -> pd.DataFrame:
         """Overall, or for one dataset. References come last and have no rank."""
         ranking = self.ranking(dataset)
@@ -78,14 +88,17 @@ class Board:
             pillars = (mean_of(self.ranking(dataset, pillar).runs[name]) for pillar in PILLARS)
             counts = (sum(result.status == "ok" for result in own), len(own))
             scores = (composite.mean, *bounds, *pillars, leak_share(own))
-            rows.append((ranking.ranks.get(name), name, *scores, *counts, fit_seconds(own)))
+            exposure = self.exposure(name, dataset)
+            verdicts = (exposure.level, exposure.reason, zero_reason(own, self.weighting))
+            rank = ranking.ranks.get(name)
+            rows.append((rank, name, *scores, *counts, fit_seconds(own), *verdicts))
         return typed_frame(rows, LEADERBOARD_COLUMNS)
 
     def cells(self) -> pd.DataFrame:
         return typed_frame([self._cell_row(result) for result in self.results], CELL_COLUMNS)
 
     def _cell_row(self, result: Result) -> tuple[Any, ...]:
-        cell, made = result.cell, result.cell.generation
+        cell, made, verdict = result.cell, result.cell.generation, cell_verdict(result)
         return (
             *(cell.dataset, cell.generator, cell.seed, result.status),
             *(result.value(name) for name in (*PILLARS, "composite")),
@@ -93,6 +106,7 @@ class Board:
             made and made.peak_memory_mb,
             *(self.snapshot.store.samples_file(cell), " | ".join(cell.warnings), result.error),
             made.details.get("device", "") if made else "",
+            *(verdict.level, verdict.reason, zero_reason([result], self.weighting)),
         )
 
     def scores(self) -> pd.DataFrame:
@@ -116,7 +130,7 @@ class Board:
 
 def leak_share(results: Sequence[Result]) -> float:
     """Among the cells that were tested for a leak."""
-    tested = [result.leak for result in results if not math.isnan(result.leak)]
+    tested = [leak for result in results if not math.isnan(leak := result.value("leak"))]
     return sum(tested) / len(tested) if tested else math.nan
 
 

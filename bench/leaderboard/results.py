@@ -33,12 +33,6 @@ class Result:
         seconds = self.cell.generation.fit_seconds if self.cell.generation else None
         return math.nan if seconds is None else seconds
 
-    @property
-    def leak(self) -> float:
-        """1, 0, or NaN if untested. `protection_level` runs the same test, and is −1 on a leak."""
-        leak, points = self.value("leak"), self.value("protection_level")
-        return float(points < 0) if math.isnan(leak) and not math.isnan(points) else leak
-
     def value(self, measure: str) -> float:
         """The composite, a pillar or a metric's value; NaN if the cell has none."""
         if measure == "composite":

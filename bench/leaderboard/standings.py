@@ -14,7 +14,9 @@ from synthboard.leaderboard.ranking import Ranking
 from synthboard.leaderboard.results import Result, grouped
 from synthboard.leaderboard.statistics.intervals import TINY, mean_of
 from synthboard.leaderboard.tables.formats import Entry, Table
-from synthboard.leaderboard.tables.layouts import ABSENT, count, scope, table_of
+from synthboard.leaderboard.tables.layouts import scope, table_of
+from synthboard.leaderboard.tables.marks import ABSENT
+from synthboard.leaderboard.wording import count
 from synthboard.tabular.encoding import Floats
 
 if TYPE_CHECKING:

@@ -46,7 +46,10 @@ def render(board: Board, format: str = "text", metric: str | None = None) -> str
     document = {"text": _as_text, "md": _as_markdown, "tex": _as_latex}[format]
     if metric is not None and board.results:
         return document(measure_tables(board, metric), _notes(board))
-    return document(_overall(board) + _per_dataset(board), _notes(board))
+    # A terminal has no room to repeat, for each dataset, what was said of the entrants overall.
+    covered = format == "text" and len(board.common) == len(board.results)
+    per_dataset = [replace(t, remarks=[]) if covered else t for t in _per_dataset(board)]
+    return document(_overall(board) + per_dataset, _notes(board))
 
 
 def write_views(board: Board) -> None:

@@ -1,15 +1,24 @@
 """What to do next, as far as the numbers say."""
 
 import math
-from collections.abc import Sequence
 
 import pandas as pd
 
-from synthboard.leaderboard.results import Result
 from synthboard.store.records import Cell
 
 FEW_TRAINING_ROWS, FEW_SYNTHETIC_ROWS = 3000, 5000
 STRONG, KEPT_SHARE, NOISY_GAP = 0.3, 0.35, 0.05
+DO_NOT_SHARE = (
+    "Don't share these samples. Try a model that memorises less, or differential privacy."
+)
+# By the grade of exposure.
+EXPOSURE_ADVICE = {
+    "serious": DO_NOT_SHARE,
+    "leak": DO_NOT_SHARE,
+    "slight": "Read the attacks before you share these samples.",
+    "untested": "Nothing here shows that these samples are safe to share.",
+    "none": "The attacks failed, which is no guarantee.",
+}
 
 
 def association_advice(pairs: pd.DataFrame, rows: int) -> str:
@@ -29,17 +38,6 @@ def association_advice(pairs: pd.DataFrame, rows: int) -> str:
             "longer; if the model has no epochs, tune it or try another."
         )
     return ""
-
-
-def leak_advice(results: Sequence[Result]) -> list[str]:
-    leaking = [str(result.cell.seed) for result in results if result.leak == 1]
-    if not leaking:
-        return []
-    return [
-        f"A leak was detected (seed {', '.join(leaking)}): the synthetic rows tell training rows "
-        "from held-out ones. Don't share them. The attacks show how large it is; try a model that "
-        "memorises less, protection.similarity, or differential privacy."
-    ]
 
 
 def size_advice(cell: Cell) -> list[str]:

@@ -8,12 +8,15 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from synthboard.leaderboard.board import Board
+from synthboard.leaderboard.exposure import GRADES
 from synthboard.leaderboard.ranking import Ranking
 from synthboard.leaderboard.results import grouped
 from synthboard.leaderboard.standings import Standings
-from synthboard.leaderboard.tables.layouts import count, leaderboard_table
+from synthboard.leaderboard.tables.layouts import leaderboard_table
 from synthboard.leaderboard.tables.methods import methods
 from synthboard.leaderboard.weighting import PILLARS
+from synthboard.leaderboard.wording import count
+from synthboard.leaderboard.zeros import zero_reason
 from synthboard.report.entrants import Describer
 from synthboard.report.pooling import FEWEST
 from synthboard.store.files import write_text
@@ -97,6 +100,7 @@ def _datasets(board: Board) -> dict[str, list[dict[str, Any]]]:
         return [
             describer.describe(ranking.entrants[name])
             | {"rank": ranking.ranks.get(name), "composite": ranking.estimates[name].mean}
+            | {"zero_reason": zero_reason(ranking.entrants[name], board.weighting)}
             for name in ranking.order
         ]
 
@@ -123,6 +127,7 @@ def _live(board: Board) -> dict[str, Any]:
             if scored and (weight or not any(math.isnan(r.value(pillar)) for r in scored))
         },
         "pillars": PILLARS,
+        "grades": GRADES,
         "rule": board.weighting.combine["pillars"],
         "boards": [[_cells(ranking, name) for name in ranking.order] for ranking in rankings],
     }

@@ -8,9 +8,10 @@ import pandas as pd
 
 from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
+from synthboard.leaderboard.exposure import cell_verdict, exposure_of, most_exposed
 from synthboard.leaderboard.results import Result
 from synthboard.metrics.fidelity.quality_score import USES, grade, suitable_uses
-from synthboard.report.advice import leak_advice, size_advice
+from synthboard.report.advice import EXPOSURE_ADVICE, size_advice
 from synthboard.report.charts import loss_curves
 from synthboard.report.profile import COLUMN_METRICS, PAIR_METRIC, Details, Profile, profile
 from synthboard.store.files import read_record
@@ -29,6 +30,9 @@ SUITES = {
     "column_shapes": "standard",
     PAIR_METRIC: "standard",
 }
+RESCORE = (
+    "Not scored together with the exposure. To add both: synthboard report STUDY metrics=gretel"
+)
 
 
 class Describer:
@@ -38,15 +42,12 @@ class Describer:
         self._load_real = lru_cache(maxsize=2)(load_dataset)
 
     def describe(self, results: list[Result]) -> dict[str, Any]:
-        """From one of the seeds: one that leaks if any does, so that none hides behind another."""
-        shown = min(
-            results,
-            key=lambda r: (not r.cell.generation, r.leak != 1, r.status != "ok"),
-        )
+        """From one of the seeds: the most exposed, so that it can't hide behind another."""
+        shown, exposure = most_exposed(results), exposure_of(results)
         cell = shown.cell
         details = cache(lambda metric_id: load_details(self.store, cell, metric_id))
         rows = self._profile(cell, details) if cell.generation else None
-        advice = leak_advice(results)
+        advice = []
         if rows and not cell.reference:
             advice += [
                 f"{table['name']}: {table['advice']}".removeprefix(": ")
@@ -58,12 +59,13 @@ class Describer:
         return {
             "cell": cell,
             "seeds": len(results),
-            "leaks": shown.leak == 1,
+            "exposure": exposure,
+            "exposure_advice": EXPOSURE_ADVICE[exposure.grade],
             "failures": [result for result in results if result.status != "ok"],
             "warnings": list(dict.fromkeys(text for r in results for text in r.cell.warnings)),
             "advice": advice,
             "quality": _quality(cell, details),
-            "protection": _protection(cell, details),
+            "protection": _protection(shown, details),
             "attacks": _attacks(cell, details),
             "profile": rows,
             "loss": loss and loss_curves(loss),
@@ -91,6 +93,8 @@ def _absence(cell: Cell) -> Callable[[str], str]:
         score = cell.scores.get(metric_id)
         if score is None:
             return f"Not scored. To add it: synthboard report STUDY metrics={SUITES[metric_id]}"
+        if metric_id == "protection_level" and score.status == "ok":
+            return RESCORE
         reason = score.note if score.status != "ok" else "nothing to measure here"
         return f"{'Failed' if score.status == 'failed' else 'Not applicable'}: {reason}."
 
@@ -118,14 +122,19 @@ def _quality(cell: Cell, details: Details) -> dict[str, Any] | None:
     }
 
 
-def _protection(cell: Cell, details: Details) -> dict[str, Any] | None:
-    score, found = cell.scores.get("protection_level"), details("protection_level")
-    if score is None or found is None:
+def _protection(result: Result, details: Details) -> dict[str, Any] | None:
+    """None where an earlier definition left a level that the verdict contradicts."""
+    score, found = result.cell.scores.get("protection_level"), details("protection_level")
+    if score is None or score.value is None or found is None:
+        return None
+    level, poor = cell_verdict(result).level, score.value < 0
+    if not (poor if level == "untested" else poor == (level == "serious")):
         return None
     if "table" in found:
-        # The level is the worst table's, and tables differ only in whether they leak.
-        leaking = found.loc[(found["kind"] == "test") & (found["status"] == "found"), "table"]
-        found = found[found["table"] == [*leaking, *found["table"]][0]]
+        # The level is the worst table's.
+        sharing = found[found["kind"] == "sharing"]
+        suitable = (sharing["status"] == "suitable").groupby(sharing["table"]).sum()
+        found = found[found["table"] == suitable.idxmin()]
     return {
         "level": score.note,
         "mechanisms": _records(found[found["kind"] == "mechanism"]),

@@ -14,10 +14,11 @@ from matplotlib import rc_context, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from synthboard.leaderboard.exposure import SPELLED_OUT
 from synthboard.leaderboard.standings import Standings, pareto_front
 from synthboard.leaderboard.statistics.friedman import RankTest
 from synthboard.leaderboard.tables.escaping import one_line
-from synthboard.leaderboard.tables.layouts import LEAK
+from synthboard.leaderboard.tables.marks import EXPOSED
 from synthboard.store.files import replacing
 
 # Okabe and Ito's palette, without the yellow that print loses.
@@ -42,7 +43,9 @@ STYLE: dict[Any, Any] = {
 
 def draw_figures(standings: Standings, folder: Path) -> dict[str, bytes]:
     """Writes those that the study can fill, and returns each one's PNG by its name."""
-    board = _styled(standings.board.leaderboard())
+    grades = {name: standings.board.exposure(name).grade for name in standings.overall.entrants}
+    board = standings.board.leaderboard()
+    board = _styled(board.assign(grade=board["generator"].map(grades)))
     drawings: dict[str, Callable[[], Figure | None]] = {
         "ranking": lambda: _ranking(board.dropna(subset="composite")),
         "privacy_utility": lambda: _privacy_utility(board.dropna(subset=["privacy", "utility"])),
@@ -81,7 +84,7 @@ def _styled(board: pd.DataFrame) -> pd.DataFrame:
         | {"markerfacecolor": "white" if hollow else colour, "clip_on": False, "zorder": 4 - hollow}
         for hollow, colour, marker in looks
     ]
-    labels = board["generator"].map(_label) + np.where(board["leak"] > 0, f" {LEAK}", "")
+    labels = (board["generator"].map(_label) + " " + board["grade"].map(EXPOSED)).str.rstrip()
     return board.assign(reference=reference, look=styles, label=labels)
 
 
@@ -90,9 +93,13 @@ def _canvas(height: float, width: float = WIDTH) -> tuple[Figure, Axes]:
     return figure, figure.add_axes((0.1, 0.1, 0.85, 0.85))
 
 
-def _key(board: pd.DataFrame) -> str:
-    notes = {"Hollow: reference": board["reference"].any(), f"{LEAK} leak": board["leak"].max() > 0}
-    return "; ".join(text for text, applies in notes.items() if applies)
+def _key(board: pd.DataFrame, separator: str = "\n") -> str:
+    signs = [
+        f"{mark} {SPELLED_OUT.get(grade, f'{grade} exposure')}"
+        for grade, mark in EXPOSED.items()
+        if mark and grade in set(board["grade"])
+    ]
+    return separator.join(["Hollow: reference"] * bool(board["reference"].any()) + signs)
 
 
 def _ranking(board: pd.DataFrame) -> Figure | None:
@@ -111,7 +118,8 @@ def _ranking(board: pd.DataFrame) -> Figure | None:
         axes.axhline(ranked - 0.5, color=GREY, linewidth=0.6, linestyle=":")
     axes.set_yticks(range(len(board)), board["label"])
     spread = "one seed, so no interval" if board["composite_low"].isna().all() else "95% interval"
-    axes.set(ylim=(len(board) - 0.5, -0.5), xlabel=f"Composite ↑ ({spread})\n{_key(board)}".strip())
+    key = _key(board, "; ")
+    axes.set(ylim=(len(board) - 0.5, -0.5), xlabel=f"Composite ↑ ({spread})\n{key}".strip())
     _within_unit_range(axes.set_xlim, axes.get_xlim())
     axes.grid(axis="x")
     return figure

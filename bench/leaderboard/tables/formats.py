@@ -13,8 +13,9 @@ from tabulate import SEPARATING_LINE, tabulate
 from synthboard.leaderboard.tables import escaping
 
 TERMINAL_WIDTH = 100
-NARROWEST_LABEL = 18
+NARROWEST_LABEL = 15
 LONGEST_LATEX_LABEL = 28
+MOST_LATEX_REMARKS = 14
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Table:
     rows: list[list[Entry]]
     references: list[list[Entry]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # What is said of single entrants.
+    remarks: list[str] = field(default_factory=list)
     # The position of the column that names the entrant.
     label: int = 0
 
@@ -51,25 +54,35 @@ def as_text(table: Table) -> str:
             escaping.one_line(f"{item.text} {item.spread}".strip()) + "*" * item.bold + item.marks
         )
 
-    def laid_out(label_width: int) -> str:
+    def laid_out(header: list[str], label_width: int) -> str:
         # Long labels fold onto further lines, so that no two become alike.
         ranked, references = (
             [[textwrap.fill(entry(item), label_width) for item in row] for row in rows]
             for rows in (table.rows, table.references)
         )
         # As a row, the header takes no more room than it needs.
-        rows: list[Any] = [[textwrap.fill(escaping.one_line(h), label_width) for h in table.header]]
+        rows: list[Any] = [
+            ["\n".join(textwrap.fill(part, label_width) for part in h.split("\n")) for h in header]
+        ]
         for block in filter(None, (ranked, references)):
             rows += [SEPARATING_LINE, *block]
         return tabulate(rows, tablefmt="simple", disable_numparse=True).partition("\n")[2]
 
-    body = laid_out(TERMINAL_WIDTH)
+    def fits(body: str) -> bool:
+        return max(map(len, body.splitlines())) <= TERMINAL_WIDTH
+
+    header = [escaping.one_line(name) for name in table.header]
+    if not fits(body := laid_out(header, TERMINAL_WIDTH)):
+        # Headings give way before labels do: the last word of each goes on a second line.
+        header = ["\n".join(name.rsplit(" ", 1)) for name in header]
+        body = laid_out(header, TERMINAL_WIDTH)
     width = max(len(entry(item)) for row in table.rows + table.references for item in row)
     width = max(width, *map(len, table.header))
-    while max(map(len, body.splitlines())) > TERMINAL_WIDTH and width > NARROWEST_LABEL:
+    while not fits(body) and width > NARROWEST_LABEL:
         width = max(width * 9 // 10, NARROWEST_LABEL)
-        body = laid_out(width)
-    return wrapped(table.title) + "\n" + body.rpartition("\n")[0]
+        body = laid_out(header, width)
+    lines = [wrapped(table.title), body.rpartition("\n")[0]]
+    return "\n".join([*lines, *[""] * bool(table.remarks), *map(wrapped, table.remarks)])
 
 
 def wrapped(text: str) -> str:
@@ -84,7 +97,8 @@ def as_markdown(table: Table) -> str:
     divider = ["*References*" if i == table.label else "" for i in range(len(table.header))]
     header = [escaping.markdown(name) for name in table.header]
     body = tabulate(_rows(table, entry, divider), header, "pipe", disable_numparse=True)
-    return f"## {escaping.markdown(table.title)}\n\n{body}\n\n{bullets(table.notes)}".rstrip()
+    notes = bullets([*table.notes, *table.remarks])
+    return f"## {escaping.markdown(table.title)}\n\n{body}\n\n{notes}".rstrip()
 
 
 def bullets(notes: list[str]) -> str:
@@ -117,12 +131,21 @@ def as_latex(table: Table) -> str:
             # A table wider than the line shrinks to it with graphicx, and without gets small type.
             r"\sbox0{\rows}\ifdim\wd0>\linewidth\ifdefined\resizebox",
             r"\sbox0{\resizebox{\linewidth}{!}{\rows}}\else",
-            r"\sbox0{\scriptsize\setlength{\tabcolsep}{2pt}\rows}\fi\fi\usebox0",
+            r"\sbox0{\scriptsize\let\scriptsize\tiny\setlength{\tabcolsep}{2pt}\rows}",
+            r"\ifdim\wd0>\linewidth\sbox0{\fontsize{6}{8}\selectfont\let\scriptsize\tiny",
+            r"\setlength{\tabcolsep}{1.5pt}\rows}\fi\fi\fi\usebox0",
             r"\par\smallskip\parbox{\linewidth}{\footnotesize\raggedright",
             *map(escaping.latex, [*legend([table], "Bold: best mean."), *table.notes]),
+            *(rf"\par\scriptsize {escaping.latex(remark)}" for remark in _on_a_page(table.remarks)),
             *("}", r"\end{table}"),
         ]
     )
+
+
+def _on_a_page(remarks: list[str]) -> list[str]:
+    """A float can't break, so what it has no room for would be lost off the foot of the page."""
+    more = f"Notes on {len(remarks) - MOST_LATEX_REMARKS} more are in the Markdown table."
+    return [*remarks[:MOST_LATEX_REMARKS], *[more] * (len(remarks) > MOST_LATEX_REMARKS)]
 
 
 def _folded(label: str) -> str:

@@ -7,33 +7,31 @@ import pandas as pd
 
 from synthboard.common.errors import unknown_name
 from synthboard.leaderboard.board import Board, leak_share
+from synthboard.leaderboard.exposure import Exposure, exposure_of, grade_of
 from synthboard.leaderboard.ranking import Ranking
 from synthboard.leaderboard.results import SUMMARIES, Result, grouped
 from synthboard.leaderboard.tables.formats import Entry, Table
+from synthboard.leaderboard.tables.marks import (
+    ABSENT,
+    BELOW,
+    NOT_APPLICABLE,
+    failed,
+    footnotes,
+    marks_of,
+    remarks,
+)
 from synthboard.leaderboard.weighting import PILLARS
+from synthboard.leaderboard.wording import count
+from synthboard.leaderboard.zeros import zero_reason
 
-BELOW, FAILED, LEAK, GATED = "†", "‡", "§", "¶"
-NOT_APPLICABLE, ABSENT = "n/a", "–"
-FOOTNOTES = {
-    BELOW: "Significantly worse than the best (paired tests with stepwise elimination, 5% for each "
-    "column). An unmarked entrant may be worse too, if the seeds are few or its results erratic.",
-    FAILED: "Some cells failed. They count 0 in pillars and composites. A metric omits them.",
-    LEAK: "A leak was detected: in at least one cell, the samples show which real rows were used.",
-    GATED: "Some cells did not pass a gate of the weighting, and count 0.",
-    NOT_APPLICABLE: "Not applicable to the data.",
-    ABSENT: "Not run or not measured.",
-}
 ONE_SEED = "One seed gives no interval, and is too few to test a difference."
 UNEVEN = (
     "Entrants ran different seeds. A mean is over all of an entrant's; the order goes by the "
     "seeds that all share, if any, and tests by those that a pair shares. Only an entrant that "
     "leads both ways is marked best."
 )
+NONE_TESTED = "Exposure is untested, so an entrant without a mark may still give people away."
 DATASETS_PER_TABLE = 4
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _direction(ranking: Ranking) -> str:
@@ -75,16 +73,21 @@ def leaderboard_table(board: Board, dataset: str | None = None) -> Table:
         if pillar in board.weighting.weighed or any(board.ranking(dataset, pillar).runs.values())
     ]
     frame = board.leaderboard(dataset)
-    rows = {}
+    rows, said = {}, {}
     for row in frame.itertuples():
         name, own = row.generator, ranking.entrants[row.generator]
         interval = f"{row.composite_low:.3f}–{row.composite_high:.3f}"
+        exposure = board.exposure(name, dataset)
+        said[name] = [exposure.reason if _is_remarkable(exposure) else "", row.zero_reason]
         rows[name] = {
             "#": Entry(str(ranking.ranks.get(name, ""))),
-            "Generator": Entry(name, marks=_marks(own, "composite")),
+            "Generator": Entry(
+                name, marks=marks_of(own, "composite", exposure, mark_untested=False)
+            ),
             "Composite ↑": _number(ranking, name, spread=False),
             "95% interval": Entry(ABSENT if math.isnan(row.composite_low) else interval),
             **{f"{p.measure.title()} ↑": _number(p, name, spread=False) for p in pillars},
+            "Exposure": _exposure_entry(exposure),
             "Cells": Entry(f"{row.cells_ok}/{row.cells}"),
             "Fit (s)": Entry(seconds_text(row.fit_seconds)),
         }
@@ -94,24 +97,21 @@ def leaderboard_table(board: Board, dataset: str | None = None) -> Table:
     notes = [ONE_SEED] if ranking.single_seed else []
     if len(ranking.datasets) > 1 and "95% interval" not in unused:
         notes.append("Overall intervals and tests hold for these datasets, each weighing the same.")
-    notes += [UNEVEN] * ranking.uneven + _leak_counts(ranking)
-    if frame["privacy"].notna().any() and frame["leak"].isna().all() and frame["cells_ok"].any():
-        notes.append(f"`leak` was not scored, so no entrant is marked {LEAK}.")
+    notes += [UNEVEN] * ranking.uneven
     title = f"{'Overall: ' if dataset is None else ''}{scope(ranking.results)}"
-    return table_of(f"{title}, weighting {board.weighting.name}", rows, ranking.references, notes)
+    title += f", weighting {board.weighting.name}"
+    return table_of(title, rows, ranking.references, notes, remarks(said))
 
 
-def _leak_counts(ranking: Ranking) -> list[str]:
-    """Over many cells, the mark alone can't tell a false alarm from a habit."""
-    shares = {name: leak_share(ranking.entrants[name]) for name in ranking.order}
-    if not any(0 < share < 1 for share in shares.values()):
-        return []
-    counts = ", ".join(
-        f"{name} {sum(result.leak == 1 for result in ranking.entrants[name])}"
-        for name, share in shares.items()
-        if share > 0
-    )
-    return [f"Cells with a leak: {counts}. Up to 1 in 100 faultless cells raises a false alarm."]
+def _is_remarkable(exposure: Exposure) -> bool:
+    return exposure.grade != "none" and exposure.sampled > 0
+
+
+def _exposure_entry(exposure: Exposure) -> Entry:
+    """With a count, since the word alone can't tell a one-off from a habit."""
+    counted = _is_remarkable(exposure) and exposure.sampled > 1
+    counted &= (exposure.grade, exposure.cells) != ("untested", exposure.sampled)
+    return Entry(exposure.grade, f"{exposure.cells}/{exposure.sampled}" * counted)
 
 
 def seconds_text(seconds: float) -> str:
@@ -141,17 +141,33 @@ def measure_tables(board: Board, measure: str, per_table: int = DATASETS_PER_TAB
     tables = []
     for page in range(pages):
         shown = columns[page * size : (page + 1) * size]
+        # The column of means repeats cells of the others.
+        results = list({id(r): r for _, ranking in shown for r in ranking.results}.values())
+        # Where nothing was tested, one note says more than a mark on every number.
+        tested = any(grade_of(result) not in ("untested", "leak") for result in results)
         rows = {
             name: {"Generator": Entry(name)}
-            | {label + _direction(ranking): _marked(ranking, name) for label, ranking in shown}
+            | {label + _direction(each): _marked(each, name, tested) for label, each in shown}
             for name in names
         }
         notes = _chance_notes(ranking for _, ranking in shown)
         notes += [ONE_SEED] * any(ranking.single_seed for _, ranking in shown)
         notes += [UNEVEN] * any(ranking.uneven for _, ranking in shown)
+        notes += [NONE_TESTED] * (not tested)
+        entrants = grouped(results, lambda result: result.cell.generator)
+        said = {n: _said(board, entrants[n], measure, tested) for n in names if n in entrants}
         part = f" ({page + 1} of {pages})" if pages > 1 else ""
-        tables.append(table_of(title + part, rows, references, notes))
+        tables.append(table_of(title + part, rows, references, notes, remarks(said)))
     return tables
+
+
+def _said(board: Board, own: Sequence[Result], measure: str, tested: bool) -> list[str]:
+    exposure = exposure_of(own)
+    marked = _is_remarkable(exposure) and (tested or exposure.grade == "leak")
+    return [
+        exposure.tally if marked and exposure.sampled > 1 else "",
+        zero_reason(own, board.weighting) if measure == "composite" else "",
+    ]
 
 
 def measure_frame(board: Board, measure: str) -> pd.DataFrame:
@@ -163,59 +179,52 @@ def measure_frame(board: Board, measure: str) -> pd.DataFrame:
             "metric": measure,
             **vars(ranking.estimates[name]),
             "seeds": len(ranking.runs[name].get(dataset, ())),
-            "failed": sum(_failed(result, measure) for result in ranking.entrants[name]),
-            "leak": leak_share(ranking.entrants[name]),
+            "failed": sum(failed(result, measure) for result in own),
+            "leak": leak_share(own),
             "higher_is_better": ranking.higher_is_better,
             "reference": name in ranking.references,
             "best": name in ranking.best,
             "below_best": name in ranking.below_best,
             "chance": math.nan if ranking.chance is None else ranking.chance,
+            "exposure": exposure.level,
+            "exposure_reason": exposure.reason,
+            "zero_reason": zero_reason(own, board.weighting) if measure == "composite" else "",
         }
         for dataset in board.datasets
         for ranking in [board.ranking(dataset, measure)]
         for name in ranking.order
+        for own in [ranking.entrants[name]]
+        for exposure in [exposure_of(own)]
     ]
     return pd.DataFrame(rows)
 
 
 def table_of(
-    title: str, rows: dict[str, dict[str, Entry]], references: set[str], notes: Iterable[str]
+    title: str,
+    rows: dict[str, dict[str, Entry]],
+    references: set[str],
+    notes: Iterable[str],
+    said: Iterable[str] = (),
 ) -> Table:
     """From entrant → heading → entry, with a footnote for each sign that occurs."""
     header = list(next(iter(rows.values())))
-    entries = [entry for row in rows.values() for entry in row.values()]
-    used = {sign for entry in entries for sign in (*entry.marks, entry.text)}
     return Table(
         title=title,
         header=header,
         rows=[list(row.values()) for name, row in rows.items() if name not in references],
         references=[list(row.values()) for name, row in rows.items() if name in references],
-        notes=[*(f"{sign} {text}" for sign, text in FOOTNOTES.items() if sign in used), *notes],
+        notes=[*footnotes(entry for row in rows.values() for entry in row.values()), *notes],
+        remarks=list(said),
         label=header.index("Generator"),
     )
 
 
-def _failed(result: Result, measure: str) -> bool:
-    if measure in SUMMARIES:
-        return result.status != "ok"
-    score = result.cell.scores.get(measure)
-    return score.status == "failed" if score else result.cell.status != "ok"
-
-
-def _marks(results: Sequence[Result], measure: str) -> str:
-    applies = {
-        FAILED: any(_failed(result, measure) for result in results),
-        LEAK: leak_share(results) > 0,
-        GATED: measure == "composite" and any(result.outcome.gated for result in results),
-    }
-    return "".join(mark for mark, shown in applies.items() if shown)
-
-
-def _marked(ranking: Ranking, name: str) -> Entry:
+def _marked(ranking: Ranking, name: str, mark_untested: bool) -> Entry:
     if name not in ranking.entrants:
         return Entry(ABSENT)
     entry = _number(ranking, name, spread=True)
-    marks = entry.marks + _marks(ranking.entrants[name], ranking.measure)
+    own = ranking.entrants[name]
+    marks = entry.marks + marks_of(own, ranking.measure, exposure_of(own), mark_untested)
     return Entry(entry.text, entry.spread, entry.bold, marks)
 
 
@@ -243,7 +252,7 @@ def _digits(ranking: Ranking) -> int:
 
 def _why_no_number(ranking: Ranking, name: str) -> str:
     own = ranking.entrants[name]
-    if all(_failed(result, ranking.measure) for result in own) and ranking.measure not in SUMMARIES:
+    if all(failed(result, ranking.measure) for result in own) and ranking.measure not in SUMMARIES:
         return "failed"
     scores = [
         score

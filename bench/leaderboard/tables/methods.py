@@ -2,15 +2,15 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.results import Result, share_one_split
 from synthboard.leaderboard.tables import escaping
 from synthboard.leaderboard.tables.formats import bullets
-from synthboard.leaderboard.tables.layouts import count
 from synthboard.leaderboard.weighting import Gate, Weighting
+from synthboard.leaderboard.wording import count, listed
 
 RULES = {"arithmetic": "mean", "geometric": "geometric mean", "minimum": "minimum"}
 NORMALISED = {
@@ -35,6 +35,7 @@ OVERALL_TEST = (
     "freedom of the dataset with the fewest seeds; and, where the first gave 2.5% or less, an "
     "exact sign-flip test."
 )
+EXPOSURE = "An entrant's exposure is the worst verdict among its cells that have samples."
 NO_GUARANTEE = "Privacy scores record attacks that failed or succeeded; they are no guarantee."
 
 
@@ -59,6 +60,7 @@ def methods(board: Board) -> Methods:
         TESTS if repeated else "One seed gives no intervals, and no tests over seeds.",
         OVERALL_TEST if repeated and len(board.ranking().datasets) > 1 else "",
         _across_datasets(board),
+        EXPOSURE if any("exposure" in cell.scores for cell in cells) else "",
         NO_GUARANTEE if board.weighting.pillars["privacy"] else "",
         _software(board),
     ]
@@ -100,22 +102,17 @@ def _commands(board: Board) -> list[str]:
     commands = list(dict.fromkeys(cell.command for cell in asked if cell.command))
     name = board.weighting.name
     if asked[-1].config.get("weighting_name", name) != name:
-        commands.append(f"# Then `synthboard leaderboard`, under the weighting {name}")
+        commands.append(f"# Then `synthboard report`, under the weighting {name}")
     return commands
-
-
-def _listed(items: Iterable[str]) -> str:
-    *others, last = items
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _what_ran(board: Board) -> str:
     cells = [result.cell for result in board.results]
     entrants = sorted({cell.generator for cell in cells if not cell.reference})
     references = sorted({cell.generator for cell in cells if cell.reference})
-    yardsticks = references and f"the reference{'s' * (len(references) > 1)} {_listed(references)}"
-    who = ", with ".join(part for part in (entrants and _listed(entrants), yardsticks) if part)
-    datasets = _listed(_dataset(name, own) for name, own in board.datasets.items())
+    yardsticks = references and f"the reference{'s' * (len(references) > 1)} {listed(references)}"
+    who = ", with ".join(part for part in (entrants and listed(entrants), yardsticks) if part)
+    datasets = listed(_dataset(name, own) for name, own in board.datasets.items())
     return f"We evaluated {who}{',' * bool(entrants and references)} on {datasets}."
 
 
@@ -136,7 +133,7 @@ def _combination(weights: Mapping[str, float], rule: str) -> str:
         return next(iter(weights))
     equal = len(set(weights.values())) == 1 or rule == "minimum"
     ratio = " : ".join(f"{weight:g}" for weight in weights.values())
-    return f"the {RULES[rule]} of {_listed(weights)}{'' if equal else f', weighted {ratio}'}"
+    return f"the {RULES[rule]} of {listed(weights)}{'' if equal else f', weighted {ratio}'}"
 
 
 def _scheme(weighting: Weighting, results: list[Result]) -> str:
@@ -148,7 +145,7 @@ def _scheme(weighting: Weighting, results: list[Result]) -> str:
         sentences.append(f"{name.title()} is {made_of}.")
     found = (r.cell.scores.get(name) for r in results for name in weighting.related)
     if "fidelity" in pillars and any(score and score.status == "ok" for score in found):
-        sentences.append(f"On related tables, fidelity also takes in {_listed(weighting.related)}.")
+        sentences.append(f"On related tables, fidelity also takes in {listed(weighting.related)}.")
     if weighting.normalise in NORMALISED:
         sentences.append(NORMALISED[weighting.normalise])
     sentences += [_gate(name, gate) for name, gate in weighting.gates.items()]

@@ -32,10 +32,12 @@ function sortRows(table, compare) {
 function sortBy(heading) {
   const byName = heading.classList.contains("name");
   const sorted = heading.getAttribute("aria-sort");
-  const bestIsLow = byName || /^#|↓|^Fit/.test(heading.textContent);
+  const byGrade = heading.textContent === "Exposure";
+  const bestIsLow = byName || byGrade || /^#|↓|^Fit/.test(heading.textContent);
   const sign = (sorted ? sorted === "descending" : bestIsLow) ? 1 : -1;
   const text = (row) => row.cells[heading.cellIndex].firstChild.textContent;
-  const number = (row) => parseFloat(text(row).replaceAll(",", ""));
+  const number = (row) =>
+    byGrade ? live.grades.indexOf(text(row)) : parseFloat(text(row).replaceAll(",", ""));
   const compare = (a, b) => {
     if (byName || (isNaN(number(a)) && isNaN(number(b)))) {
       return sign * text(a).localeCompare(text(b), "en", { numeric: true });
@@ -94,7 +96,7 @@ function reweigh(chosen) {
   const overrides = changed.map((name) => `weighting.pillars.${name}=${chosen[name]}`).join(" ");
   notice.hidden = !changed.length;
   notice.textContent = weights.some(Boolean)
-    ? `Reranked. For intervals and tests at these weights, add ${overrides} to the command.`
+    ? `Reranked. For intervals, tests and notes at these weights, add ${overrides} to the command.`
     : "Give at least one pillar a weight.";
 }
 

@@ -116,12 +116,6 @@ def test_leak_is_the_share_of_cells():
     assert rows(board_of(cells))["leak"]["a"] == 0.25
 
 
-def test_a_poor_protection_level_is_a_leak_where_leak_was_not_scored():
-    scores = scores_of(protection_level=Score("privacy", "ok", -1, note="Poor"))
-    del scores["leak"]
-    assert rows(board_of([cell(scores=scores)]))["leak"]["a"] == 1
-
-
 def test_an_unknown_dataset_gets_the_nearest_name():
     with pytest.raises(InputError, match="Did you mean 'adult'"):
         board_of(grid("ab", ["adult"])).leaderboard("adlut")

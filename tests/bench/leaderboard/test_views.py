@@ -48,7 +48,7 @@ def test_the_files_hold_the_boards_numbers(tmp_path):
     board = board_of(grid(["a", "b", "copy"], "xy"), folder=tmp_path)
     write_views(board)
     for read, suffix in ((pd.read_csv, "csv"), (pd.read_json, "json")):
-        found = read(tmp_path / f"leaderboard.{suffix}")
+        found = read(tmp_path / f"leaderboard.{suffix}").fillna({"zero_reason": ""})
         pd.testing.assert_frame_equal(found.astype(board.leaderboard().dtypes), board.leaderboard())
     assert len(pd.read_csv(tmp_path / "leaderboard.datasets.csv")) == 6
     assert len(pd.read_csv(tmp_path / "scores.csv")) == 18 * len(scores_of())
@@ -170,7 +170,12 @@ def test_methods_name_what_was_run_and_how_to_repeat_it(tmp_path):
 def test_the_latex_compiles_and_fits_the_page(packages, tmp_path):
     names = [*ODD_NAMES, "gaussian_copula(default_distribution=truncnorm,enforce_rounding=false)"]
     cells = grid([*names, "copy"], ["crédit_100%", "R&D #2", "adult(split=thirds)", "b", "c"])
-    board = board_of([replace(cells[0], status="failed"), *cells[1:]], "release", tmp_path)
+    at_chance = Score("fidelity", "ok", 0.5, 1.0, chance=0.5)
+    cells[0] = replace(cells[0], status="failed")
+    for place, verdict in ((20, "slight"), (40, "untested")):
+        cells[place] = replace(cells[place], scores=scores_of(verdict=verdict, detection=at_chance))
+    board = board_of(cells, "release", tmp_path)
+    (tmp_path / "chance.tex").write_text(render(board, "tex", "detection"))
     write_views(board)
     (tmp_path / "metric.tex").write_text(render(board, "tex", "composite"))
     inputs = "".join(
@@ -185,6 +190,7 @@ def test_the_latex_compiles_and_fits_the_page(packages, tmp_path):
     if shutil.which("pdftotext"):
         printed = subprocess.check_output(["pdftotext", "paper.pdf", "-"], cwd=tmp_path, text=True)
         kept = ["50% & #1", "<b>", "Café", "[x]", "--y", "\\input{z}", "[U+8868]"]
+        assert "[U+2" not in printed
         assert all(text in unicodedata.normalize("NFC", printed) for text in kept)
 
 
@@ -232,23 +238,3 @@ def test_an_entrant_that_leads_on_shared_seeds_and_on_its_own_is_marked_best():
     privacy = {("a", 0): 0.83, ("a", 1): 0.85, ("b", 0): 0.87}
     cells = [cell(n, seed=s, scores=scores_of(privacy=p)) for (n, s), p in privacy.items()]
     assert "**0.870**" in render(board_of(cells), "md", "privacy")
-
-
-def test_leaks_are_counted_where_only_some_cells_have_one():
-    def table(**leaking):
-        found = [Score("privacy", "ok", float(leak), float(not leak)) for leak in (False, True)]
-        cells = [
-            cell(name, seed=seed, scores=scores_of() | {"leak": found[seed < count]})
-            for name, count in leaking.items()
-            for seed in range(3)
-        ]
-        return render(board_of(cells))
-
-    assert "Cells with a leak: a 1, b 3." in table(a=1, b=3, c=0)
-    assert "Cells with a leak" not in table(b=3, c=0)
-
-
-def test_a_table_without_leak_marks_says_if_none_was_looked_for():
-    untested = {name: score for name, score in scores_of().items() if name != "leak"}
-    assert "was not scored" in render(board_of([cell(scores=untested)]))
-    assert "was not scored" not in render(board_of([cell()]))

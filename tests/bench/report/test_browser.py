@@ -5,6 +5,7 @@ from browsing import chromium, opened
 from studies import (
     ODD_NAMES,
     board_of,
+    cell,
     grid,
     scores_of,
     shuffled_columns,
@@ -83,6 +84,14 @@ def test_a_heading_sorts_both_ways_and_references_stay_below(browser, report, ce
         for expected in (ascending[::-1], ascending):
             page.click(".leaderboard:visible th:has-text('Privacy')")
             assert column(page, 2) == [*expected, "copy"]
+
+
+def test_exposure_sorts_by_how_bad_it_is(browser, tmp_path):
+    levels = ["none", "untested", "slight", "serious"]
+    cells = [cell(level, scores=scores_of(verdict=level)) for level in levels]
+    with opened(browser, write_report(board_of(cells, folder=tmp_path))) as page:
+        page.click(".leaderboard:visible th:has-text('Exposure')")
+        assert column(page, 2) == levels
 
 
 @pytest.mark.parametrize("width", [1200, 380])

@@ -11,7 +11,9 @@ import yaml
 from studies import (
     SMALL_STUDIES,
     board_of,
+    cell,
     grid,
+    scores_of,
     shuffled_columns,
     split_of,
     stored_cells,
@@ -109,17 +111,44 @@ def test_a_wide_table_makes_a_small_report(tmp_path):
 
 def test_sections_follow_the_scores(tmp_path):
     split = split_of(mixed_table())
-    every = [*SUITES, "leak"]
+    every = [*SUITES, "leak", "exposure"]
     copied = words_in(report_of(tmp_path / "copy", split, {"a": split.train}, every))
     assert "Quality score 100 Excellent" in copied
     assert "Protection level Poor" in copied
     assert "in both tables 240" in copied
     assert "exact copies 1.000" in copied
-    assert "A leak was detected" in copied
+    assert "Exposure is serious." in copied and "Don't share these samples." in copied
     assert "Not scored" not in copied
     noise = words_in(report_of(tmp_path / "noise", split, {"a": shuffled_columns(split.train)}))
     assert "associations between columns are absent" in noise
     assert "Quality score Not scored. To add it: synthboard report STUDY metrics=gretel" in noise
+
+
+def test_the_seed_shown_is_the_most_exposed_and_the_advice_follows_the_verdict(tmp_path):
+    tmp_path.joinpath("study.json").write_text("{}")
+
+    def page(*verdicts):
+        cells = [cell(seed=n, scores=scores_of(leak=1, verdict=v)) for n, v in enumerate(verdicts)]
+        return words_in(write_report(board_of(cells, folder=tmp_path)).read_text())
+
+    assert "What follows is seed 1," in page("slight", "serious", "none")
+    assert "Don't share" in page("slight", "serious")
+    assert "Don't share" in page("untested")
+    assert "Don't share" not in page("slight", "none")
+
+
+@pytest.mark.parametrize("verdict", ["serious", "untested"])
+def test_a_protection_level_that_the_verdict_contradicts_is_withheld(verdict, tmp_path):
+    split = split_of(mixed_table(1000))
+    samples = {"a": Dataset.of(mixed_table(800, seed=1))}
+    [safe] = stored_cells(tmp_path, "d", split, samples, ["protection_level"])
+
+    def page(scores):
+        board = board_of([replace(safe, scores=safe.scores | scores)], folder=tmp_path)
+        return words_in(write_report(board).read_text())
+
+    assert "Sharing within a team suitable" in page({})
+    assert "Sharing within a team" not in page(scores_of(verdict=verdict))
 
 
 @pytest.mark.parametrize(("metric_id", "suite"), SUITES.items())

@@ -1,0 +1,59 @@
+"""The signs beside an entrant or a number, and the notes that explain them."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from synthboard.leaderboard.exposure import Exposure
+from synthboard.leaderboard.results import SUMMARIES, Result, grouped
+from synthboard.leaderboard.tables.formats import Entry
+
+BELOW, FAILED, GATED = "†", "‡", "¶"
+NOT_APPLICABLE, ABSENT = "n/a", "–"
+# By the grade of exposure.
+EXPOSED = {"serious": "§", "leak": "§?", "slight": "◊", "untested": "?", "none": ""}
+FOOTNOTES = {
+    BELOW: "Significantly worse than the best (paired tests with stepwise elimination, 5% for each "
+    "column). An unmarked entrant may be worse too, if the seeds are few or the results erratic.",
+    FAILED: "Some cells failed. They count 0 in pillars and composites. A metric omits them.",
+    EXPOSED["serious"]: "Serious exposure in at least one cell: the samples give real people away.",
+    EXPOSED["leak"]: "A leak was detected in at least one cell, and its size was not judged. It "
+    "may be serious. Up to 1 in 100 faultless cells raises a false alarm.",
+    EXPOSED["slight"]: "Slight exposure in at least one cell, and serious in none. One cell among "
+    "many may be a false alarm.",
+    EXPOSED["untested"]: "Exposure is untested in at least one cell, so it may be serious.",
+    GATED: "Some cells did not pass a gate of the weighting, and count 0.",
+    NOT_APPLICABLE: "Not applicable to the data.",
+    ABSENT: "Not run or not measured.",
+}
+
+
+def failed(result: Result, measure: str) -> bool:
+    if measure in SUMMARIES:
+        return result.status != "ok"
+    score = result.cell.scores.get(measure)
+    return score.status == "failed" if score else result.cell.status != "ok"
+
+
+def marks_of(
+    results: Sequence[Result], measure: str, exposure: Exposure, mark_untested: bool
+) -> str:
+    """For one entrant's cells."""
+    applies = {
+        FAILED: any(failed(result, measure) for result in results),
+        EXPOSED[exposure.grade]: exposure.sampled
+        and (mark_untested or exposure.grade != "untested"),
+        GATED: measure == "composite" and any(result.outcome.gated for result in results),
+    }
+    return "".join(mark for mark, shown in applies.items() if shown)
+
+
+def footnotes(entries: Iterable[Entry]) -> list[str]:
+    used = {sign for entry in entries for sign in (*re.findall(r"§\?|.", entry.marks), entry.text)}
+    return [f"{sign} {text}" for sign, text in FOOTNOTES.items() if sign in used]
+
+
+def remarks(said: Mapping[str, Sequence[str]]) -> list[str]:
+    """From the sentences about each entrant. Entrants of which the same is said share a line."""
+    texts = {name: " ".join(filter(None, sentences)) for name, sentences in said.items()}
+    alike = grouped(texts, texts.__getitem__)
+    return [f"{', '.join(names)}: {text}" for text, names in alike.items() if text]

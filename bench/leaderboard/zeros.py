@@ -1,0 +1,63 @@
+"""Why a composite is 0."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from synthboard.leaderboard.results import Result, grouped
+from synthboard.leaderboard.weighting import Weighting
+from synthboard.leaderboard.wording import example, listed, sentence, short_name
+
+# A table prints anything less as 0.000.
+SHOWN_AS_ZERO = 0.0005
+FAILURES = {"timeout": "timed out", "out_of_memory": "ran out of memory"}
+RESCALED = "Scores are rescaled among the entrants, and these come last."
+
+
+@dataclass(frozen=True)
+class Zero:
+    # Follows "because", and is the same for cells that are 0 in the same way.
+    cause: str
+    detail: str = ""
+
+
+def zero_reason(results: Sequence[Result], weighting: Weighting) -> str:
+    """For those of the cells whose composite is 0; "" if there are none."""
+    zeros = [result for result in results if result.value("composite") < SHOWN_AS_ZERO]
+    sentences = []
+    for cause, own in grouped(zeros, lambda result: _why(result, weighting).cause).items():
+        sentences.append(f"The composite is 0{_extent(own, results)}, because {cause}.")
+        sentences.append(example(own[0], lambda result: _why(result, weighting).detail, own))
+    return " ".join(filter(None, sentences))
+
+
+def _extent(zeros: Sequence[Result], results: Sequence[Result]) -> str:
+    if len(results) == 1:
+        return ""
+    datasets = dict.fromkeys(result.cell.dataset for result in zeros)
+    some = any(result.cell.dataset not in datasets for result in results)
+    where = f", on {listed(short_name(name, results) for name in datasets)}" if some else ""
+    return f" in {len(zeros)} of {len(results)} cells{where}"
+
+
+def _why(result: Result, weighting: Weighting) -> Zero:
+    cell, outcome = result.cell, result.outcome
+    if cell.status != "ok":
+        return Zero(f"the run {FAILURES.get(cell.status, 'failed')}")
+    if outcome.error:
+        return Zero(outcome.error.partition(":")[0])
+    if outcome.gated:
+        values = (f"{name} is {result.value(name):.3g}" for name in outcome.gated)
+        return Zero(f"of the gate on {listed(outcome.gated)}", sentence(listed(values)))
+    # No way of combining gives less than the lowest pillar, so there is one.
+    pillars = [name for name in weighting.weighed if result.value(name) < SHOWN_AS_ZERO]
+    cause = f"{listed(pillars)} {'are' if pillars[1:] else 'is'} 0"
+    if weighting.normalise != "none":
+        return Zero(cause, RESCALED)
+    culprits = [
+        f"{name} ({score.note.rstrip('.')})" if score.note else name
+        for pillar in pillars
+        for name in weighting.weights(pillar, related=True)
+        if (score := cell.scores.get(name)) and score.score is not None
+        if score.score < SHOWN_AS_ZERO
+    ]
+    return Zero(cause, f"It scores 0 on {listed(culprits)}.")
