@@ -1,5 +1,6 @@
 """Scores plain frames, for the tests of metrics."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,15 @@ import pandas as pd
 from synthboard.metrics.registry import request
 from synthboard.metrics.tables import Tables
 from synthboard.tabular.schema import Schema
+
+
+class Kept(dict):
+    """A cache that, like the store's, keeps JSON."""
+
+    def __call__(self, key, compute):
+        if key not in self:
+            self[key] = json.dumps(compute(), sort_keys=True, allow_nan=False)
+        return json.loads(self[key])
 
 
 def tables_of(train, synthetic, holdout=None, spare=None, target=None, kinds=None, **settings):

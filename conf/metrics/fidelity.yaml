@@ -1,4 +1,6 @@
 # Every fidelity metric: how much the synthetic rows look like real ones.
+column_fidelity: {}  # every column's distribution, with other real rows at 1
+dependence: {}  # how columns go together, from 0 for shuffled columns to 1 for other real rows
 ks_complement: {}  # each numeric column's distribution, by the largest gap between CDFs
 tv_complement: {}  # each categorical column's distribution, by total variation
 column_shapes: {}  # every column's distribution, by whichever of KS and total variation fits

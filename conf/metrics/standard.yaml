@@ -1,4 +1,6 @@
 # The default: enough of each pillar to rank generators, at less than the cost of one fit.
+column_fidelity: {}
+dependence: {}
 column_shapes: {}
 pair_trends: {}
 association_similarity: {}

@@ -4,8 +4,9 @@ pillars:
   utility: 1
   privacy: 1
 fidelity:
-  column_shapes: 1
-  pair_trends: 1
+  column_fidelity: 1
+  # The other three all reward single columns, which shuffling keeps.
+  dependence: 2
   multivariate_similarity: 1
   detection: 1
 # These join the fidelity pillar on a dataset of related tables.

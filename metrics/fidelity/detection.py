@@ -15,18 +15,19 @@ from synthboard.metrics.tools.task import auc
 from synthboard.tabular.distinct import stack
 from synthboard.tabular.encoding import Encoded
 
+CHANCE = 0.5
 FOLDS = 3
 LEAST_ROWS = 2 * FOLDS
 MOST_ROWS = 50_000
 
 
-@metric(pillar="fidelity", roles=(), higher_is_better=False, needs_holdout=True)
+@metric(pillar="fidelity", roles=(), version=2, higher_is_better=False, needs_holdout=True)
 def detection(tables: Tables) -> Measurement:
     # Against the training rows, near copies would put twins in both classes and read as perfect.
     return _detect(tables, "holdout", "boosting")
 
 
-@metric(pillar="fidelity", roles=(), higher_is_better=False)
+@metric(pillar="fidelity", roles=(), version=2, higher_is_better=False)
 def logistic_detection(tables: Tables) -> Measurement:
     return _detect(tables, "train", "linear")
 
@@ -38,7 +39,9 @@ def _detect(tables: Tables, side: Side, config: LearnerConfig) -> Measurement:
     samples = equal_sized(tables, side, "synthetic")
     rows = min(len(samples[0]), MOST_ROWS)
     if rows < LEAST_ROWS:
-        return Measurement(1.0, 0.0, note=f"fewer than {LEAST_ROWS} synthetic rows")
+        return Measurement(
+            1.0, 0.0, note=f"there are fewer than {LEAST_ROWS} synthetic rows", chance=CHANCE
+        )
     table = stack(*(each.take(np.arange(rows)) for each in samples))
     is_synthetic = np.arange(len(table)) >= rows
     seed = int(tables.rng.integers(2**31))
@@ -54,7 +57,8 @@ def _detect(tables: Tables, side: Side, config: LearnerConfig) -> Measurement:
             areas.append(auc(is_synthetic[held], chances[held]))
     area, error = float(np.mean(areas)), 4 * np.mean((chances - 0.5) ** 2)
     details = pd.DataFrame({"auc": [area], "propensity_error": [error], "rows": [rows]})
-    return Measurement(area, 2 * (1 - max(area, 0.5)), details)
+    note = "a classifier tells every synthetic row from the real ones" if area == 1 else ""
+    return Measurement(area, 2 * (1 - max(area, CHANCE)), details, note, chance=CHANCE)
 
 
 def _folds(table: Encoded, is_synthetic: NDArray[np.bool_]) -> NDArray[np.intp]:

@@ -27,4 +27,4 @@ def multivariate_similarity(tables: Tables) -> Measurement:
         tied_real += np.bincount(single[rows], reals[ids], len(asking))
     crossing = np.where(is_real, tied - tied_real, tied_real) / tied
     value = min(1.0, 2 * float(crossing.mean()))
-    return Measurement(value, value)
+    return Measurement(value, value, note="" if value else "no synthetic row lies among real ones")

@@ -123,3 +123,7 @@ def mid_ranks(levels: NDArray[np.intp]) -> Floats:
     """Ranks from ½, ties sharing their mean, from each value's place among the distinct ones."""
     counts = np.bincount(levels)
     return np.asarray((counts.cumsum() - counts / 2)[levels])
+
+
+def ranks(values: Floats) -> Floats:
+    return mid_ranks(np.unique(values, return_inverse=True)[1])

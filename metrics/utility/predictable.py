@@ -19,7 +19,7 @@ from synthboard.tabular.digest import row_hashes
 from synthboard.tabular.encoding import Encoded, Encoding, encode
 
 # Part of every cache key here. Raise it, and the utility metrics' own, when a model changes.
-VERSION = 1
+VERSION = 2
 LEAST_SKILL = 0.05
 MOST_ROWS = 5000
 FOLDS = 3

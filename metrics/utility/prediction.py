@@ -14,9 +14,10 @@ from synthboard.metrics.utility.trial import Trial
 
 STAND_INS = 5
 STAND_INS_TRIED = 20
+TRAINED = "models trained on the synthetic rows"
 
 
-@metric(pillar="utility", roles=("target",), needs_holdout=True)
+@metric(pillar="utility", version=2, roles=("target",), needs_holdout=True)
 def prediction(tables: Tables, learner: LearnerConfig = "boosting") -> Measurement:
     try:
         trial = target_trial(tables, learner)
@@ -24,7 +25,8 @@ def prediction(tables: Tables, learner: LearnerConfig = "boosting") -> Measureme
         names = predictable_columns(tables, learner, STAND_INS_TRIED)[:STAND_INS]
         result = _mean_skill_ratio(tables, learner, names)
         used = ", ".join(pd.DataFrame(result.details)["column"])
-        return replace(result, note=f"{reason}, so this is the mean skill ratio for: {used}")
+        facts = f"{reason}, so this is the mean skill ratio for: {used}"
+        return replace(result, note=f"{result.note} ({facts})" if result.note else facts)
     real, synthetic = trial.measures()
     # A cache may reorder the real model's measures.
     details = pd.DataFrame(
@@ -33,15 +35,19 @@ def prediction(tables: Tables, learner: LearnerConfig = "boosting") -> Measureme
     )
     headline = "auc" if trial.task.classes else "rmse"
     score, unit = trial.skill_ratio(real["skill"], synthetic["skill"]), headline.upper()
-    note = f"{unit}; trained on the real rows, {real[headline]:.4g}"
-    if synthetic["skill"] > 0 and not score:
-        note += "; the synthetic rows don't show the real relation, so this skill may be luck"
+    facts = f"{unit}; trained on the real rows, {real[headline]:.4g}"
+    why = _reason(trial, real["skill"], synthetic["skill"], score)
     return Measurement(
-        synthetic[headline], score, details, note, unit=unit, higher_is_better=unit == "AUC"
+        synthetic[headline],
+        score,
+        details,
+        f"{why} ({facts})" if why else facts,
+        unit=unit,
+        higher_is_better=unit == "AUC",
     )
 
 
-@metric(pillar="utility", roles=(), needs_holdout=True)
+@metric(pillar="utility", version=2, roles=(), needs_holdout=True)
 def cross_learning(
     tables: Tables, learner: LearnerConfig = "boosting", columns: int = 50
 ) -> Measurement:
@@ -59,8 +65,27 @@ def target_trial(tables: Tables, learner: LearnerConfig) -> Trial:
         raise NotApplicable(f"the target '{target}' is not predictable from the real rows")
     trial = Trial(tables, learner, target, quick=False)
     if not trial.can_be_judged:
-        raise NotApplicable(f"the target '{target}' does not vary in the holdout")
+        raise NotApplicable(
+            f"the target '{target}' does not vary in the training rows or the holdout"
+        )
     return trial
+
+
+def _reason(trial: Trial, real: float, synthetic: float, score: float) -> str:
+    """Why the score is 0, or is not the plain ratio of the two skills."""
+    if not score and synthetic <= 0:
+        return f"{TRAINED} predict '{trial.target}' no better than a constant guess"
+    if trial.credit < 0.95:
+        return (
+            f"the synthetic rows don't clearly show the real relation to '{trial.target}', so any "
+            f"skill may be luck, and counts {trial.credit:.0%}"
+        )
+    if real < trial.least_skill:
+        return (
+            "the model of the real rows does poorly on this holdout, so the score measures what "
+            f"{TRAINED} lose beside it"
+        )
+    return ""
 
 
 def _mean_skill_ratio(tables: Tables, learner: LearnerConfig, names: list[str]) -> Measurement:
@@ -76,4 +101,5 @@ def _mean_skill_ratio(tables: Tables, learner: LearnerConfig, names: list[str]) 
         raise NotApplicable("no column is predictable from the others")
     details = pd.DataFrame(rows, columns=["column", "real", "synthetic", "value"])
     mean = details["value"].mean()
-    return Measurement(mean, mean, details.assign(score=details["value"]))
+    note = f"{TRAINED} predict no column better than luck would" if mean < 0.01 else ""
+    return Measurement(mean, mean, details.assign(score=details["value"]), note)

@@ -20,6 +20,7 @@ def test_two_normals_give_the_auc_that_theory_does(metric_id):
     result = measured(metric_id, tables_of(normal(3000, 0), normal(3000, 1, 1), normal(3000, 2)))
     assert result.value == pytest.approx(norm.cdf(1 / 2**0.5), abs=0.025)
     assert result.score == pytest.approx(2 * (1 - result.value))
+    assert result.chance == 0.5
     # The best model's chance is the logistic function of x − ½.
     best = np.mean(np.tanh((np.random.default_rng(0).normal(size=10**5) - 0.5) / 2) ** 2)
     assert result.details["propensity_error"].item() == pytest.approx(best, abs=0.04)

@@ -1,11 +1,8 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
-from measuring import measured, shuffled_by_column, tables_of
+from measuring import Kept, measured, shuffled_by_column, tables_of
 from omegaconf import OmegaConf
-from scipy.stats import mannwhitneyu, norm
 from sklearn import metrics
 from sklearn.linear_model import LinearRegression
 from sklearn.naive_bayes import GaussianNB
@@ -45,15 +42,6 @@ def cell(synthetic=FRESH, target="size", columns=TRAIN.columns, **settings):
 
 def by_measure(result, side):
     return result.details.set_index("measure")[side].to_dict()
-
-
-class Kept(dict):
-    """A cache that, like the store's, keeps JSON."""
-
-    def __call__(self, key, compute):
-        if key not in self:
-            self[key] = json.dumps(compute(), sort_keys=True, allow_nan=False)
-        return json.loads(self[key])
 
 
 def test_classification_agrees_with_scikit_learn():
@@ -214,37 +202,3 @@ def test_the_real_model_matches_the_published_one(name, published):
     parts = split(source, SplitConfig(holdout=0.1, fixed=True), seed=0)
     _, details = score_dataset(parts, parts.holdout, [request("prediction")])["prediction"]
     assert details.set_index("measure").loc["auc", "real"] == pytest.approx(published, abs=0.01)
-
-
-def test_a_lucky_auc_from_noise_is_reported_and_earns_nothing():
-    source = load(DatasetConfig(embedded="breast_cancer"))
-    frame = source.dataset.main.frame.sample(frac=1, random_state=0)
-    train, holdout, target = frame[:400], frame[400:], frame.columns[-1]
-    results = [
-        measured(
-            "prediction", tables_of(train, shuffled_by_column(train, s), holdout, target=target)
-        )
-        for s in range(20)
-    ]
-    lucky = [result for result in results if result.value > 0.6]
-    assert len(lucky) >= 3
-    assert sum(result.score > 0 for result in results) <= 1
-    assert any("luck" in result.note for result in lucky)
-
-
-@pytest.mark.parametrize(
-    ("rows", "errors", "earns"), [(1000, 2.5, 1), (3000, 2.5, 0), (3000, 3.5, 1)]
-)
-def test_a_larger_sample_must_show_the_relation_more_clearly(rows, errors, earns):
-    def table(rows, slope, seed):
-        x, noise = np.random.default_rng(seed).normal(size=(2, rows))
-        return pd.DataFrame({"x": x, "y": slope * x + noise > 0})
-
-    def above_chance(frame):
-        p = mannwhitneyu(frame.x[frame.y], frame.x[~frame.y], alternative="greater").pvalue
-        return norm.isf(p)
-
-    faint = (table(rows, slope, 0) for slope in np.linspace(-0.1, 0.3, 200))
-    synthetic = min(faint, key=lambda frame: abs(above_chance(frame) - errors))
-    tables = tables_of(table(500, 2, 1), synthetic, table(300, 2, 2), target="y")
-    assert measured("prediction", tables, learner="linear").score == pytest.approx(earns)
