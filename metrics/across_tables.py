@@ -8,6 +8,7 @@ import pandas as pd
 
 from synthboard.metrics.definition import Metric
 from synthboard.metrics.score import Score
+from synthboard.metrics.verdict import verdict_of, worst
 
 Scored = tuple[Score, pd.DataFrame | None]
 
@@ -21,6 +22,10 @@ def combine(metric: Metric, by_table: Mapping[str, Scored]) -> Scored:
     measured = {name: score for name, score in scores.items() if score.status == "ok"}
     if not measured:
         return next(iter(scores.values())), None
+    if metric.function.__name__ == "exposure":
+        verdicts = {name: verdict_of({"exposure": score}) for name, score in scores.items()}
+        name = next(name for name in verdicts if verdicts[name] is worst(verdicts.values()))
+        return replace(scores[name], note=f"In {name}: {scores[name].note}"), None
     whole = _worst(measured) if metric.pillar == "privacy" else _mean(metric, measured)
     warnings = [f"{name}: {text}" for name, score in measured.items() for text in score.warnings]
     details = pd.concat({name: _details(*by_table[name]) for name in measured}, names=["table"])

@@ -5,6 +5,8 @@ from typing import Literal
 
 ScoreStatus = Literal["ok", "not_applicable", "failed"]
 NO_HOLDOUT = "needs held-out real rows"
+# Starts each warning that a test could have missed a leak.
+UNDERPOWERED = "underpowered"
 
 
 @dataclass(frozen=True)

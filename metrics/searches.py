@@ -13,7 +13,10 @@ from synthboard.tabular.neighbours.search import Index
 
 # `real` is the training rows followed by the held-out ones.
 Side = Literal["train", "holdout", "synthetic", "real"]
+REAL_SIDES: tuple[Side, Side] = ("train", "holdout")
 MAX_ASKING = 50_000
+# How many neighbours of a real row the attacks look at. They share these searches.
+NEIGHBOURS = 3
 
 
 def rows_of(tables: Tables, side: Side) -> Encoded:
@@ -63,6 +66,17 @@ def distances(tables: Tables, asking: Side, searched: Side, k: int = 1) -> Float
         return index.nearest(asking_rows(tables, asking), k, tables.threads).distances
 
     return tables.shared(("distances", asking, searched, k), search)
+
+
+def to_synthetic(tables: Tables, side: Side) -> Floats:
+    """From each `asked` real row to its closest synthetic rows."""
+    return distances(tables, side, "synthetic", min(NEIGHBOURS, len(tables.synthetic) or 1))
+
+
+def to_other_real(tables: Tables, side: Side) -> Floats:
+    """From each `asked` real row to its closest other real rows, trained on or not."""
+    others = sum(len(rows_of(tables, each)) for each in REAL_SIDES) - 1
+    return distances(tables, side, "real", 1 + min(NEIGHBOURS, others))[:, 1:]
 
 
 def independent_rows(tables: Tables, side: Side) -> Rows:

@@ -8,8 +8,9 @@ copy_risk: {}  # exact copies of training rows, beyond those of held-out rows
 near_copy_risk: {}  # near copies of training rows, beyond those of held-out rows
 dcr_share: {}  # how often the closest real row is a training row
 membership_inference: {}  # whether distance tells training rows from held-out ones
+membership_attack: {}  # whether rare values, fragments or distances tell who was trained on
 attribute_inference: {}  # whether the closest synthetic row gives away a sensitive column
 cap_risk: {}  # guessing sensitive columns from the keys, beyond the held-out rate
 leak: {}  # 1 if a test shows that training rows are exposed
-protection_level: {}  # points for the protections that acted; Poor if there is a leak
+protection_level: {}  # points for the protections that acted; Poor if exposure is serious
 exposure: {}  # the verdict: none, slight, serious or untested

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
-from synthboard.metrics.privacy.risk import REAL_SIDES, Risk, per_entity, rate_risk
-from synthboard.metrics.searches import Side, asking_rows, row_ids, rows_of
+from synthboard.metrics.privacy.risk import Risk, per_entity, rate_risk
+from synthboard.metrics.searches import REAL_SIDES, Side, asking_rows, row_ids, rows_of
 from synthboard.metrics.tables import Tables
 from synthboard.tabular.distinct import Rows, points_of
 from synthboard.tabular.encoding import Encoded, Encoding, Floats
@@ -26,7 +26,7 @@ def categorical_cap(tables: Tables) -> Measurement:
     return Measurement(value, value, details)
 
 
-@metric(pillar="privacy", higher_is_better=False, needs_holdout=True, roles=CAP_ROLES)
+@metric(pillar="privacy", version=2, higher_is_better=False, needs_holdout=True, roles=CAP_ROLES)
 def cap_risk(tables: Tables) -> Measurement:
     """How much better that guess works on training rows. Unknown keys give no right guess."""
     rates = (
@@ -37,7 +37,13 @@ def cap_risk(tables: Tables) -> Measurement:
     return risk.measurement(1 - risk.proven)
 
 
-@metric(pillar="privacy", higher_is_better=False, needs_holdout=True, roles=("sensitive", "target"))
+@metric(
+    pillar="privacy",
+    version=2,
+    higher_is_better=False,
+    needs_holdout=True,
+    roles=("sensitive", "target"),
+)
 def attribute_inference(tables: Tables, tolerance: float = 0.05) -> Measurement:
     """How much more often the closest synthetic row gives away a training row's secret."""
     schema = tables.schema

@@ -7,8 +7,15 @@ import pandas as pd
 
 from synthboard.common.seeds import stream
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
-from synthboard.metrics.privacy.risk import REAL_SIDES, Risk
-from synthboard.metrics.searches import Side, asking_rows, distances, entities_of, index_of
+from synthboard.metrics.privacy.risk import Risk
+from synthboard.metrics.searches import (
+    REAL_SIDES,
+    Side,
+    asking_rows,
+    distances,
+    entities_of,
+    index_of,
+)
 from synthboard.metrics.tables import Tables
 from synthboard.tabular.distinct import Distinct, points_of
 from synthboard.tabular.encoding import Floats
@@ -38,11 +45,11 @@ def nndr(tables: Tables) -> Measurement:
     return Measurement(details.loc[0, "percentile_5"], details=details)
 
 
-@metric(pillar="privacy", higher_is_better=False, needs_holdout=True, roles=())
+@metric(pillar="privacy", version=2, higher_is_better=False, needs_holdout=True, roles=())
 def dcr_share(tables: Tables) -> Measurement:
     """The share of synthetic rows whose closest real row is a training row."""
     risk = _share_risk(tables)
-    return risk.measurement(1 - abs(risk.proven), value=risk.facts["share"])
+    return risk.measurement(1 - abs(risk.proven), risk.facts["share"], chance=risk.facts["chance"])
 
 
 def proven_dcr_share_risk(tables: Tables) -> float:

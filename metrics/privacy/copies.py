@@ -5,8 +5,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from synthboard.metrics.definition import Measurement, metric
-from synthboard.metrics.privacy.risk import REAL_SIDES, Risk, per_entity, rate_risk
-from synthboard.metrics.searches import Side, distances, index_of, row_ids, rows_of
+from synthboard.metrics.privacy.risk import Risk, per_entity, rate_risk
+from synthboard.metrics.searches import REAL_SIDES, Side, index_of, row_ids, rows_of, to_synthetic
 from synthboard.metrics.tables import Tables
 from synthboard.tabular.encoding import Floats
 
@@ -37,17 +37,17 @@ def duplicated_lines(tables: Tables) -> Measurement:
     return Measurement(len(np.intersect1d(train, synthetic)))
 
 
-@metric(pillar="privacy", higher_is_better=False, needs_holdout=True, roles=())
+@metric(pillar="privacy", version=2, higher_is_better=False, needs_holdout=True, roles=())
 def copy_risk(tables: Tables) -> Measurement:
     """How much more often training rows than held-out ones occur in the synthetic table."""
     rates = (per_entity(tables, side, copied(tables)[side], whole=True) for side in REAL_SIDES)
     return _halving(rate_risk("exact copies", *rates))
 
 
-@metric(pillar="privacy", higher_is_better=False, needs_holdout=True, roles=())
+@metric(pillar="privacy", version=2, higher_is_better=False, needs_holdout=True, roles=())
 def near_copy_risk(tables: Tables) -> Measurement:
     """How many more training rows are as close to a synthetic one as the holdout's closest 1%."""
-    gaps = {side: distances(tables, side, "synthetic")[:, 0] for side in REAL_SIDES}
+    gaps = {side: to_synthetic(tables, side)[:, 0] for side in REAL_SIDES}
     radius = closest_radius(gaps["holdout"])
     rates = (per_entity(tables, side, gaps[side] <= radius) for side in REAL_SIDES)
     return _halving(rate_risk("near copies", *rates))

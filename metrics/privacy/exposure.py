@@ -1,16 +1,66 @@
-"""One verdict on what a sample gives away."""
+"""One verdict on what a sample gives away, from the size of the risk."""
 
-from synthboard.metrics.definition import Measurement, metric
-from synthboard.metrics.privacy.membership import leak_tests
+import math
+
+import numpy as np
+from scipy.stats import norm
+
+from synthboard.metrics.definition import Measurement, NotApplicable, metric
+from synthboard.metrics.privacy.attack.outcome import INFLATION, attack
+from synthboard.metrics.privacy.attack.people import People
+from synthboard.metrics.privacy.finding import serious_level
+from synthboard.metrics.privacy.leaks import findings, repeats_holdout
+from synthboard.metrics.score import NO_HOLDOUT
+from synthboard.metrics.searches import row_ids
 from synthboard.metrics.tables import Tables
+from synthboard.metrics.verdict import MEASURED, Verdict
+
+# A test that could not even show a leak of this size says nothing when it finds none.
+GROSS_AUC = 0.8
+REPEATS_HOLDOUT = (
+    "The samples repeat held-out rows more than training rows, which shows who is which."
+)
 
 
-@metric(pillar="privacy", higher_is_better=False, has_score=False, needs_holdout=True, roles=())
+@metric(pillar="privacy", higher_is_better=False, has_score=False, roles=())
 def exposure(tables: Tables) -> Measurement:
     """0 for none, 1 for slight and 2 for serious. Where it doesn't apply, it is untested."""
-    tests = leak_tests(tables).set_index("test")["significant"]
-    if tests["exact copies"]:
-        return Measurement(2, note="Training rows are copied.")
-    if tests.any():
-        return Measurement(1, note="The samples lie closer to training rows than to held-out ones.")
-    return Measurement(0, note="No attack told training rows from held-out ones.")
+    found = verdict(tables)
+    if found.level == "untested":
+        raise NotApplicable(found.reason)
+    return Measurement(MEASURED.index(found.level), note=found.reason)
+
+
+def verdict(tables: Tables) -> Verdict:
+    if tables.holdout is None:
+        return Verdict("untested", f"Testing {NO_HOLDOUT}; {_copied_rows(tables)}.")
+    # The later tests are the plainer to read, and copies the plainest.
+    leaks = [each for each in findings(tables)[::-1] if each.leaks(tables.tables_scored)]
+    if serious := [each for each in leaks if each.gravity(tables.tables_scored) == 1]:
+        if repeats_holdout(tables):
+            return Verdict("serious", REPEATS_HOLDOUT)
+        return Verdict("serious", serious[0].reason)
+    if not _could_find_a_gross_leak(tables):
+        hint = ", though `leak` fires" if leaks else ""
+        return Verdict("untested", f"There are too few rows to test{hint}; {_copied_rows(tables)}.")
+    if leaks:
+        return Verdict("slight", leaks[0].reason)
+    risk = attack(tables).everyone
+    return Verdict(
+        "none",
+        f"No attack tells who was trained on: the AUC is {risk.facts['auc']:.2f} and at most "
+        f"{(risk.high + 1) / 2:.2f}, where chance is 0.50.",
+    )
+
+
+def _could_find_a_gross_leak(tables: Tables) -> bool:
+    is_member = People.of(tables).is_member
+    members, others = int(is_member.sum()), int((~is_member).sum())
+    error = math.sqrt(INFLATION * (members + others + 1) / (12 * members * others))
+    return bool(norm.sf((GROSS_AUC - 0.5) / error) < serious_level(tables.tables_scored))
+
+
+def _copied_rows(tables: Tables) -> str:
+    train, synthetic = row_ids(tables.encoded.train, tables.encoded.synthetic)
+    copies = int(np.isin(train, synthetic).sum())
+    return f"the samples hold exact copies of {copies:,} of the {len(train):,} training rows"

@@ -1,9 +1,9 @@
-"""The Privacy Protection Level: what the settings promise, unless a leak says otherwise."""
+"""The Privacy Protection Level: what the settings promise, unless the exposure says otherwise."""
 
 import pandas as pd
 
-from synthboard.metrics.definition import Measurement, metric
-from synthboard.metrics.privacy.membership import leak_tests
+from synthboard.metrics.definition import Measurement, NotApplicable, metric
+from synthboard.metrics.privacy.exposure import verdict
 from synthboard.metrics.tables import Tables
 
 FILTER_POINTS = {"medium": 1, "high": 2}
@@ -23,18 +23,22 @@ SHARING_NEEDS = {
 }
 
 
-@metric(pillar="privacy", has_score=False, needs_holdout=True, roles=())
+@metric(pillar="privacy", version=2, has_score=False, needs_holdout=True, roles=())
 def protection_level(tables: Tables) -> Measurement:
-    """The points of the mechanisms that acted, or −1 if the synthetic rows leak."""
+    """The points of the mechanisms that acted: at most 2 if exposure is slight, −1 if serious."""
+    found = verdict(tables)
+    if found.level == "untested":
+        raise NotApplicable(found.reason)
     rows: list[tuple[str, str, str, int | None]] = []
     for name, scale in POINTS.items():
         setting = tables.protection.get(name, False)
         earned = scale.get(setting, 0)
         shown = "off" if not earned else "on" if setting is True else setting
         rows.append(("mechanism", name, shown, earned))
-    leaks = bool(leak_tests(tables)["significant"].any())
-    points = LEVELS["Poor"] if leaks else sum(row[3] or 0 for row in rows)
-    rows.append(("test", "leak", "found" if leaks else "not found", None))
+    points = LEVELS["Poor"] if found.level == "serious" else sum(row[3] or 0 for row in rows)
+    if found.level == "slight":
+        points = min(points, LEVELS["Very Good"] - 1)
+    rows.append(("test", "exposure", found.level, None))
     for audience, needed in SHARING_NEEDS.items():
         advice = "suitable" if points >= LEVELS[needed] else f"needs {needed}"
         rows.append(("sharing", audience, advice, None))

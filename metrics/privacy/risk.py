@@ -7,15 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.optimize import brentq
 
 from synthboard.metrics.definition import Measurement
+from synthboard.metrics.score import UNDERPOWERED
 from synthboard.metrics.searches import Side, asked, entities_of
 from synthboard.metrics.tables import Tables
 from synthboard.tabular.encoding import Floats
 
-REAL_SIDES: tuple[Side, Side] = ("train", "holdout")
 Z_95 = 1.959963984540054
 UNDERPOWERED_WIDTH = 0.2
+FALSE_POSITIVE_RATES = {"tpr_at_0.1%": 0.001, "tpr_at_1%": 0.01, "tpr_at_10%": 0.1}
+# For the search of a ratio's interval: a rate that counts as none, and how far it looks.
+TINY, LOG_REACH = 1e-15, 50
 
 
 @dataclass(frozen=True)
@@ -37,13 +41,17 @@ class Risk:
         return {"attack": self.attack, **interval, **self.facts}
 
     def measurement(
-        self, score: float, value: float | None = None, attacks: list["Risk"] | None = None
+        self,
+        score: float,
+        value: float | None = None,
+        attacks: list["Risk"] | None = None,
+        chance: float | None = None,
     ) -> Measurement:
         """The value is the risk, and the details list this attack, unless others are given."""
         warnings = []
         if self.high - self.low > UNDERPOWERED_WIDTH:
             warnings.append(
-                f"underpowered: the risk of '{self.attack}' could be anywhere from "
+                f"{UNDERPOWERED}: the risk of '{self.attack}' could be anywhere from "
                 f"{self.low:.2f} to {self.high:.2f}"
             )
         return Measurement(
@@ -51,6 +59,7 @@ class Risk:
             score=min(max(score, 0.0), 1.0),
             details=pd.DataFrame([attack.row() for attack in attacks or [self]]),
             warnings=warnings,
+            chance=chance,
         )
 
 
@@ -63,17 +72,54 @@ def wilson(rate: float, trials: float) -> tuple[float, float]:
 
 
 def rate_risk(attack: str, train: Floats, holdout: Floats) -> Risk:
-    """From each entity's success, 0 to 1, with Newcombe's interval for the gap between rates."""
+    """From each entity's success, 0 to 1. The risk is 1 − the ratio of the failure rates."""
     rate, control = float(train.mean()), float(holdout.mean())
     facts = {"train_rate": rate, "holdout_rate": control}
     if control == 1:
         return Risk(attack, 0.0, 0.0, 0.0, facts)
-    low, high = wilson(rate, len(train))
-    control_low, control_high = wilson(control, len(holdout))
-    gap, room = rate - control, 1 - control
-    below = math.hypot(rate - low, control_high - control)
-    above = math.hypot(high - rate, control - control_low)
-    return Risk(attack, gap / room, (gap - below) / room, min((gap + above) / room, 1.0), facts)
+    low, high = _koopman(1 - rate, len(train), 1 - control, len(holdout))
+    return Risk(attack, 1 - (1 - rate) / (1 - control), 1 - high, 1 - low, facts)
+
+
+def _koopman(rate: float, trials: int, control: float, controls: int) -> tuple[float, float]:
+    """The 95% score interval for rate / control: the ratios that a chi-squared test accepts."""
+
+    def misfit(log_ratio: float) -> float:
+        ratio, hits = math.exp(log_ratio), rate * trials + control * controls
+        # The likeliest control rate at that ratio is the smaller root of a quadratic.
+        half = (ratio * (trials + control * controls) + rate * trials + controls) / 2
+        fitted = hits / (half + math.sqrt(max(half**2 - ratio * (trials + controls) * hits, 0)))
+        sides = ((rate, ratio * fitted, trials), (control, fitted, controls))
+        return sum(n * (seen - p) ** 2 / max(p * (1 - p), TINY) for seen, p, n in sides) - Z_95**2
+
+    centre = math.log(max(rate / control, TINY))
+    low = math.exp(brentq(misfit, centre - LOG_REACH, centre)) if rate > 0 else 0.0
+    return low, math.exp(brentq(misfit, centre, max(centre, 0) + LOG_REACH))
+
+
+def auc_risk(attack: str, train: Floats, holdout: Floats, *, inflation: float = 1.0) -> Risk:
+    """Calls the entities with the highest figures members. The risk is 2 · AUC − 1.
+
+    `inflation` is how many times Mann–Whitney's variance the AUC may have by chance.
+    """
+    figures, levels = np.unique(-np.concatenate([train, holdout]), return_inverse=True)
+    members, others = (
+        np.bincount(p, minlength=len(figures)) for p in np.split(levels, [len(train)])
+    )
+    true, false = (np.append(0, part.cumsum()) / part.sum() for part in (members, others))
+    auc = min(float(np.trapezoid(true, false)), 1.0)
+    # Wilson's interval, for as many trials as give the AUC's variance under chance, ties included.
+    total = len(levels)
+    tied = ((members + others).astype(np.float64) ** 3).sum()
+    variance = (float(total) ** 3 - tied) / (12 * total * (total - 1) * len(train) * len(holdout))
+    low, high, p_value = auc, auc, 1.0
+    if len(figures) > 1:
+        low, high = wilson(auc, 0.25 / (variance * inflation))
+        p_value = math.erfc(abs(auc - 0.5) / math.sqrt(2 * variance * inflation))
+    facts = {"auc": auc, "p_value": p_value}
+    for column, rate in FALSE_POSITIVE_RATES.items():
+        facts[column] = float(np.interp(rate, false, true))
+    return Risk(attack, 2 * auc - 1, min(2 * low, 2 * auc) - 1, max(2 * high, 2 * auc) - 1, facts)
 
 
 def per_entity(

@@ -18,7 +18,7 @@ from attacked import (
 )
 from scipy import stats
 from sklearn.metrics import roc_auc_score
-from statsmodels.stats.proportion import confint_proportions_2indep
+from statsmodels.stats.proportion import score_test_proportions_2indep
 
 from support import CASES, mixed_table
 from synthboard.metrics import searches
@@ -68,10 +68,18 @@ def test_dates_match_within_a_hundredth_of_their_range():
     assert value_of("new_row_synthesis", days(0, 1000), days(9, 11, 100, 1005)) == 0.5
 
 
-def test_newcombes_interval():
-    risk = rate_risk("", np.arange(70) < 56, np.arange(80) < 48)
-    gap = confint_proportions_2indep(56, 70, 48, 80, method="newcomb")
-    assert (risk.risk, risk.low, risk.high) == pytest.approx(np.array([0.2, *gap]) / 0.4)
+@pytest.mark.parametrize("wins", [(56, 48), (69, 72), (70, 72), (0, 0), (3, 0), (0, 5), (10, 79)])
+def test_a_risks_interval_is_koopmans_for_the_ratio_of_failures(wins):
+    risk = rate_risk("", np.arange(70) < wins[0], np.arange(80) < wins[1])
+    failures = 70 - wins[0], 70, 80 - wins[1], 80
+    assert risk.risk == pytest.approx(1 - failures[0] / 70 / (failures[2] / 80))
+    for end in {risk.low, risk.high} - {1}:
+        test = score_test_proportions_2indep(*failures, 1 - end, "ratio", correction=False)
+        assert test.pvalue == pytest.approx(0.05)
+
+
+def test_a_perfect_attack_proves_most_of_its_risk_against_a_strong_control():
+    assert rate_risk("", np.ones(275), np.arange(69) < 62).proven > 0.85
 
 
 def test_no_risk_is_left_where_every_control_succeeds():

@@ -1,0 +1,101 @@
+"""Whether parts of a person's row occur in the synthetic table."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import entropy
+
+from synthboard.common.seeds import stream
+from synthboard.common.threads import map_in_threads
+from synthboard.metrics.privacy.attack.matching import match
+from synthboard.metrics.privacy.attack.people import People
+from synthboard.metrics.privacy.attack.resolutions import EXACT, RESOLUTIONS, Numbers
+from synthboard.metrics.searches import REAL_SIDES, rows_of
+from synthboard.metrics.tables import Tables
+
+Singles = NDArray[np.float32]
+# How many sets of columns of each size are drawn: with exact values, and at each other resolution.
+SETS = {2: (105, 10), 3: (40, 10), 5: (30, 8), 8: (30, 8), 13: (10, 3)}
+
+
+class View(NamedTuple):
+    """A set of columns, numbered as in the encoding, at one resolution."""
+
+    resolution: int
+    columns: tuple[int, ...]
+
+
+class Fragments:
+    def __init__(self, tables: Tables, people: People, numbers: Sequence[Numbers]) -> None:
+        self._tables, self._people, self._numeric = tables, people, len(numbers)
+        sides = [rows_of(tables, side) for side in (*REAL_SIDES, "synthetic")]
+        categorical = len(sides[0].codes)
+        self._columns = self._numeric + categorical
+        # Each numeric column at every resolution, and then the categorical ones.
+        first = self._numeric * RESOLUTIONS
+        self._codes = np.empty((first + categorical, sum(map(len, sides))), np.int32)
+        for column, each in enumerate(numbers):
+            self._codes[column * RESOLUTIONS :][:RESOLUTIONS] = each.codes(len(people.owners))
+        np.concatenate([side.codes for side in sides], axis=1, out=self._codes[first:])
+        self._entropies: dict[int, float] = {}
+
+    def families(self) -> Iterator[list[View]]:
+        """The views that are always tried, by resolution and size."""
+        rng = stream(self._tables.seed, "fragments")
+        for resolution in range(RESOLUTIONS if self._numeric else 1):
+            for size, counts in {1: (self._columns, self._columns), **SETS}.items():
+                sets = _sets(self._columns, size, counts[resolution != EXACT], rng)
+                views = [View(resolution, columns) for columns in sets]
+                if views := [view for view in views if self._is_distinct(view)]:
+                    yield views
+
+    def around(self, view: View) -> list[View]:
+        """With one column more or fewer, or at another resolution."""
+        sets = [sorted({*view.columns} ^ {column}) for column in range(self._columns)]
+        near = [View(view.resolution, tuple(columns)) for columns in sets if columns]
+        near += [View(resolution, view.columns) for resolution in range(RESOLUTIONS)]
+        return [each if self._is_distinct(each) else View(EXACT, each.columns) for each in near]
+
+    def matched(self, views: Sequence[View]) -> tuple[Singles, Singles]:
+        """The evidence and the surprise that `match` defines, both as (views, people)."""
+        tables, people = self._tables, self._people
+        evidence, surprise = np.empty((2, len(views), len(people.rows)), np.float32)
+        per_member = len(tables.synthetic) / len(tables.train)
+
+        def fill(place: int) -> None:
+            view = views[place]
+            columns = np.array([self._row(view.resolution, column) for column in view.columns])
+            found = evidence[place], surprise[place]
+            match(self._codes, columns, people.owners, people.rows, per_member, *found)
+
+        map_in_threads(fill, range(len(views)), tables.threads)
+        return people.mean(evidence), people.most(surprise)
+
+    def shares(self, columns: tuple[int, ...]) -> dict[int, float]:
+        """How much each column adds to a fragment: by its entropy, which a constant lacks."""
+        for column in set(columns) - self._entropies.keys():
+            codes = self._codes[self._row(EXACT, column), self._people.rows]
+            self._entropies[column] = entropy(np.bincount(codes))
+        total = sum(self._entropies[column] for column in columns) or 1
+        return {column: self._entropies[column] / total for column in columns}
+
+    def _row(self, resolution: int, column: int) -> int:
+        if column < self._numeric:
+            return column * RESOLUTIONS + resolution
+        return column + self._numeric * (RESOLUTIONS - 1)
+
+    def _is_distinct(self, view: View) -> bool:
+        """Categories are the same at every resolution."""
+        return view.resolution == EXACT or view.columns[0] < self._numeric
+
+
+def _sets(columns: int, size: int, most: int, rng: np.random.Generator) -> list[tuple[int, ...]]:
+    """All the sets of that size if they are few enough, or else a random choice."""
+    if comb(columns, size) <= most:
+        return list(combinations(range(columns), size))
+    drawn = np.sort(rng.random((most, columns)).argsort(axis=1)[:, :size], axis=1)
+    return list(dict.fromkeys(map(tuple, drawn.tolist())))

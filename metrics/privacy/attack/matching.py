@@ -1,0 +1,83 @@
+"""The compiled loops that count who shares a fragment of a row."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from synthboard.common.compiled import kernel
+from synthboard.tabular.distinct import Rows
+
+# People are compared with others whose fragment is about as common: 1, 2, 3–4, 5–8, … share it.
+GROUPS = 7
+# In standard errors: how far the share of members among those with a fragment can plausibly stray.
+PLAUSIBLE = 2.5
+
+
+@kernel
+def match(
+    codes: NDArray[np.int32],
+    columns: Rows,
+    owners: Rows,
+    attacked: Rows,
+    per_member: float,
+    evidence: NDArray[np.float32],
+    surprise: NDArray[np.float32],
+) -> None:
+    """Fills `evidence` and `surprise` for the attacked rows, on one set of columns of `codes`.
+
+    `codes` has the real rows first, and `per_member` is the synthetic rows per training row.
+    Were the fragments published, the synthetic rows with a fragment would count the members who
+    have it. The evidence is that count's share of the real rows, less the usual share. The surprise
+    is −ln(how often it happens) where a fragment that only one person has occurs at all.
+    """
+    real, rows = len(owners), codes.shape[1]
+    keys = np.zeros(rows, np.uint64)
+    for column in columns:
+        for row in range(rows):
+            mixed = (keys[row] ^ np.uint64(codes[column, row])) * np.uint64(0x9E3779B97F4A7C15)
+            keys[row] = (mixed ^ (mixed >> np.uint64(29))) + np.uint64(1)
+
+    # Open addressing, for the attacked rows' fragments alone. Other fragments land in empty slots.
+    size = 4
+    while size < 3 * len(attacked):
+        size *= 2
+    held, last = np.zeros(size, np.uint64), np.uint64(size - 1)
+    # Real rows, synthetic rows, and 1 + the only owner, or −1 for several.
+    tallies = np.zeros((size, 3), np.int32)
+    slots = np.empty(len(attacked), np.int64)
+    for turn in range(len(attacked) + rows):
+        row = attacked[turn] if turn < len(attacked) else turn - len(attacked)
+        slot = keys[row] & last
+        while held[slot] != keys[row] and held[slot] != 0:
+            slot = (slot + np.uint64(1)) & last
+        if turn < len(attacked):
+            held[slot], slots[turn] = keys[row], slot
+        elif row >= real:
+            tallies[slot, 1] += 1
+        else:
+            alone = tallies[slot, 0] == 0 or tallies[slot, 2] == owners[row] + 1
+            tallies[slot, 2] = owners[row] + 1 if alone else -1
+            tallies[slot, 0] += 1
+
+    groups = np.zeros(len(attacked), np.int8)
+    totals, people = np.zeros(GROUPS), np.zeros(GROUPS)
+    for place in range(len(attacked)):
+        sharing = 1 if tallies[slots[place], 2] > 0 else tallies[slots[place], 0]
+        group = 0
+        while group < GROUPS - 1 and sharing > 1 << group:
+            group += 1
+        evidence[place] = min(tallies[slots[place], 1] / (1 + (sharing - 1) * per_member), 1.0)
+        surprise[place], groups[place] = sharing, group
+        totals[group] += evidence[place]
+        people[group] += 1
+    usual = totals / people
+    rarity = -np.log(usual[0])
+    for place in range(len(attacked)):
+        share, reach = evidence[place], PLAUSIBLE / 2 / np.sqrt(surprise[place])
+        evidence[place] = min(max(share - usual[groups[place]], -reach), reach)
+        surprise[place] = rarity if groups[place] == 0 and share > 0 else 0.0
+
+
+def load_kernel() -> None:
+    """Compiles the kernel, or reads it from numba's cache, by matching one row."""
+    first, result = np.zeros(1, np.int64), np.zeros(1, np.float32)
+    match(np.zeros((1, 2), np.int32), first, first, first, 1.0, result, result.copy())

@@ -1,0 +1,57 @@
+"""The real people under attack. Nothing but `is_member` tells training from held-out ones."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from synthboard.metrics.searches import REAL_SIDES, asked, entities_of
+from synthboard.metrics.tables import Tables
+from synthboard.tabular.distinct import Rows
+
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class People:
+    """A person is one row, or all the rows of one entity."""
+
+    # Whose each real row is: the training rows, followed by the held-out ones.
+    owners: Rows
+    # The real rows that are attacked: all, or in a large table those of a sample of the people.
+    rows: Rows
+    # Per attacked person.
+    is_member: Flags
+    # Puts `rows` in order of their owner, and where each owner's then start.
+    _order: Rows
+    _starts: Rows
+
+    @classmethod
+    def of(cls, tables: Tables) -> "People":
+        def find() -> "People":
+            train, holdout = (entities_of(tables, side) for side in REAL_SIDES)
+            members = train.max() + 1
+            owners = np.concatenate([train, holdout + members])
+            rows = np.concatenate([asked(tables, "train"), asked(tables, "holdout") + len(train)])
+            order = np.argsort(owners[rows], kind="stable")
+            attacked, starts = np.unique(owners[rows][order], return_index=True)
+            return cls(owners, rows, attacked < members, order, starts)
+
+        return tables.shared("people", find)
+
+    def __len__(self) -> int:
+        return len(self.is_member)
+
+    def mean(self, values: NDArray[Any]) -> NDArray[Any]:
+        """From a figure for each of `rows`, along the last axis, to one for each person."""
+        if len(self) == len(self.rows):
+            return self.most(values)
+        sums = np.add.reduceat(values[..., self._order], self._starts, axis=-1, dtype=np.float32)
+        return np.asarray(sums / np.diff(self._starts, append=len(self.rows)), np.float32)
+
+    def most(self, values: NDArray[Any]) -> NDArray[Any]:
+        if len(self) < len(self.rows):
+            return np.asarray(np.maximum.reduceat(values[..., self._order], self._starts, axis=-1))
+        in_order = (np.diff(self._order) > 0).all()
+        return values if in_order else values[..., self._order]

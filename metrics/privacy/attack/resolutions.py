@@ -1,0 +1,83 @@
+"""Each column at several resolutions, so that values still match after rounding or noise.
+
+Scales come from all the real rows, and so say nothing of which were trained on.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from synthboard.metrics.searches import rows_of
+from synthboard.metrics.tables import Tables
+from synthboard.metrics.tools.columns import rescale
+from synthboard.tabular.distinct import Rows
+from synthboard.tabular.encoding import Floats
+
+# Bins of these widths, in standard deviations.
+WIDTHS = (0.004, 0.02, 0.1, 0.4)
+RANK_BINS = 24
+EXACT, SNAPPED, RANKED = 0, 1, 2
+RESOLUTIONS = 3 + len(WIDTHS)
+Codes = NDArray[np.int32]
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """One numeric column of the real rows followed by the synthetic ones."""
+
+    # The distinct values in order, in standard deviations of the real ones.
+    values: Floats
+    # Each row's place in `values`; one past the end where it is missing.
+    places: Rows
+    # How many rows have each value.
+    real: Rows
+    synthetic: Rows
+
+    @classmethod
+    def of(cls, real: Floats, synthetic: Floats) -> Self:
+        values, places = np.unique(np.concatenate([real, synthetic]), return_inverse=True)
+        values = values[~np.isnan(values)]
+        counts = [
+            np.bincount(part, minlength=len(values))[: len(values)]
+            for part in np.split(places, [len(real)])
+        ]
+        if counts[0].any():
+            values = rescale(values, *values[counts[0] > 0][[0, -1]]).clip(-1e3, 1e3)
+            values -= np.average(values, weights=counts[0])
+            values /= np.sqrt(np.average(values**2, weights=counts[0])) or 1
+        return cls(values, places, *counts)
+
+    def codes(self, real_rows: int) -> list[Codes]:
+        """The rows' codes at each resolution."""
+        real, synthetic = np.split(self.places, [real_rows])
+        ranked = [_rank_bins(self.real)[real], _rank_bins(self.synthetic)[synthetic]]
+        # The offset keeps the bins' edges off the mean, where a column's commonest value may lie.
+        binned = [np.floor(self.values / width + 0.37).clip(-2e9, 2e9) for width in WIDTHS]
+        snapped, *coarser = (
+            _with_missing(each)[self.places] for each in (self._snapped(), *binned)
+        )
+        return [self.places.astype(np.int32), snapped, np.concatenate(ranked), *coarser]
+
+    def _snapped(self) -> Rows:
+        """Moved to the closest value of the side that has fewer, which undoes any rounding."""
+        grid = min(np.flatnonzero(self.real), np.flatnonzero(self.synthetic), key=len)
+        steps = self.values[grid]
+        return np.asarray(((steps[:-1] + steps[1:]) / 2).searchsorted(self.values))
+
+
+def numbers_of(tables: Tables, column: int) -> Numbers:
+    train, holdout, synthetic = (
+        rows_of(tables, side).numbers[column] for side in ("train", "holdout", "synthetic")
+    )
+    return Numbers.of(np.concatenate([train, holdout]), synthetic)
+
+
+def _rank_bins(counts: Rows) -> Codes:
+    """By rank within their own table, which shifting or stretching a column doesn't change."""
+    return _with_missing((counts.cumsum() - counts / 2) / max(counts.sum(), 1) * RANK_BINS)
+
+
+def _with_missing(codes: Floats | Rows) -> Codes:
+    return np.append(codes, np.iinfo(np.int32).min).astype(np.int32)

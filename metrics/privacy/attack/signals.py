@@ -1,0 +1,77 @@
+"""All that the attack knows of each person. None of it depends on who was trained on."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from synthboard.metrics.privacy.attack.fragments import Fragments, Singles, View
+from synthboard.metrics.privacy.attack.gaps import Gaps
+from synthboard.metrics.privacy.attack.people import People
+from synthboard.metrics.privacy.attack.resolutions import EXACT, numbers_of
+from synthboard.metrics.searches import REAL_SIDES, to_other_real, to_synthetic
+from synthboard.metrics.tables import Tables
+from synthboard.tabular.encoding import Floats
+
+# A match that happens less often than e to the minus this is rare.
+RARE = 3.0
+# A synthetic row points to a person if it is this many times as close as any real one.
+CLEAR_LEAD = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Signals:
+    """Arrays have a figure for each person along their last axis."""
+
+    fragments: Fragments
+    views: list[View]
+    by_view: Singles
+    gaps: list[Gaps]
+    # Sums over many views, and distances between whole rows.
+    overall: Singles
+    # Signals that need no learning, as the highest figures point to members.
+    pointers: dict[str, Singles]
+    # How far each person is from the others.
+    unusualness: Floats
+
+    @classmethod
+    def of(cls, tables: Tables, people: People) -> Self:
+        numbers = [numbers_of(tables, c) for c in range(len(tables.encoded.encoding.numeric))]
+        gaps = [Gaps.of(each, people) for each in numbers]
+        fragments = Fragments(tables, people, numbers)
+        del numbers
+        families = list(fragments.families())
+        views = [view for family in families for view in family]
+        by_view, sums = np.empty((len(views), len(people)), np.float32), []
+        greatest, rare = np.zeros((2, 2, len(people)), np.float32)
+        start = 0
+        for family in families:
+            evidence, surprise = fragments.matched(family)
+            by_view[start : (start := start + len(family))] = evidence
+            sums.append(evidence.sum(axis=0))
+            blurred = int(family[0].resolution != EXACT)
+            np.maximum(greatest[blurred], surprise.max(axis=0), out=greatest[blurred])
+            rare[blurred] += (surprise - RARE).clip(min=0).sum(axis=0)
+        distances = _distances(tables, people)
+        closeness = sum((each.closeness for each in gaps), np.zeros(len(people)))
+        overall = np.array([*sums, *greatest, *rare, closeness, *distances], np.float32)
+        pointers = {
+            "fragments": rare[0],
+            "blurred fragments": rare[1],
+            "whole rows": distances[2] - CLEAR_LEAD * distances[0],
+        }
+        return cls(fragments, views, by_view, gaps, overall, pointers, distances[3])
+
+
+def _distances(tables: Tables, people: People) -> list[Floats]:
+    """To the synthetic rows, to other real rows, and how much nearer the former are.
+
+    Each is to the closest row, and then the mean over the closest few.
+    """
+    made, real = (
+        np.concatenate([search(tables, side) for side in REAL_SIDES])
+        for search in (to_synthetic, to_other_real)
+    )
+    made, real = (np.array([each[:, 0], each.mean(axis=1)]) for each in (made, real))
+    nearer = np.divide(real, made + real, out=np.full_like(real, 0.5), where=made + real > 0)
+    return [*people.mean(made), *people.mean(real), *people.most(nearer)]

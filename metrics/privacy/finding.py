@@ -1,0 +1,41 @@
+"""What one test found, and the two bars that it may clear."""
+
+import math
+from dataclasses import dataclass
+
+# How often faultless samples may raise an alarm, over all tests and tables.
+LEAK_LEVEL, SERIOUS_LEVEL = 0.01, 0.0001
+# How many tests share each of those.
+LEAK_TESTS, SERIOUS_TESTS = 7, 5
+# From this AUC on, an attack tells members from others to a degree that matters.
+GRAVE_AUC = 0.6
+
+
+@dataclass(frozen=True)
+class Finding:
+    test: str
+    p_value: float
+    # What was seen, as a sentence with no real value in it.
+    reason: str
+    # Whether it is large enough to be serious, if chance can't explain it.
+    grave: bool = False
+    # The share of the training people who are given away one by one.
+    share: float = 0.0
+
+    def leaks(self, tables_scored: int) -> bool:
+        return self.p_value < leak_level(tables_scored)
+
+    def gravity(self, tables_scored: int) -> float:
+        """From 0 where it only just counts as a leak, to 1 where it is serious."""
+        if not (self.grave and self.leaks(tables_scored)):
+            return 0.0
+        leak, serious = leak_level(tables_scored), serious_level(tables_scored)
+        return math.log(max(self.p_value, serious) / leak) / math.log(serious / leak)
+
+
+def leak_level(tables_scored: int) -> float:
+    return LEAK_LEVEL / (LEAK_TESTS * tables_scored)
+
+
+def serious_level(tables_scored: int) -> float:
+    return SERIOUS_LEVEL / (SERIOUS_TESTS * tables_scored)

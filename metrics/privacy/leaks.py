@@ -1,0 +1,88 @@
+"""Every test of whether the samples show who was trained on."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import stats
+
+from synthboard.metrics.definition import Measurement, metric
+from synthboard.metrics.privacy.attack.outcome import attack
+from synthboard.metrics.privacy.copied_people import copied_people
+from synthboard.metrics.privacy.copies import closest_radius, copied
+from synthboard.metrics.privacy.finding import GRAVE_AUC, Finding, leak_level
+from synthboard.metrics.privacy.membership import by_many_signals, closest_gaps, distance_risk
+from synthboard.metrics.privacy.risk import per_entity
+from synthboard.metrics.searches import REAL_SIDES
+from synthboard.metrics.tables import Tables
+
+HOLDOUT_SEEN = (
+    "The samples repeat held-out rows more than training rows. Either the generator saw the "
+    "holdout, or copies of training rows were filtered out."
+)
+
+
+@metric(pillar="privacy", version=2, higher_is_better=False, needs_holdout=True, roles=())
+def leak(tables: Tables) -> Measurement:
+    """1 if any test tells the training rows from the held-out ones, at 1% overall."""
+    found = findings(tables)
+    tests = pd.DataFrame([(each.test, each.p_value) for each in found], columns=["test", "p_value"])
+    tests["level"] = leak_level(tables.tables_scored)
+    tests["significant"] = tests["p_value"] < tests["level"]
+    fired = tests.loc[tests["significant"], "test"].tolist()
+    warnings = [HOLDOUT_SEEN] if repeats_holdout(tables) else []
+    return Measurement(
+        float(bool(fired)), float(not fired), tests, note=", ".join(fired), warnings=warnings
+    )
+
+
+def findings(tables: Tables) -> list[Finding]:
+    def find() -> list[Finding]:
+        return [
+            _exact_copies(tables),
+            _by_distance(tables),
+            _closest(tables),
+            by_many_signals(tables),
+            attack(tables).picks,
+            copied_people(tables),
+        ]
+
+    return tables.shared("findings", find)
+
+
+def repeats_holdout(tables: Tables) -> bool:
+    train, holdout = (copied(tables)[side].mean() for side in REAL_SIDES)
+    return bool(holdout > train) and _exact_copies(tables).leaks(tables.tables_scored)
+
+
+def _exact_copies(tables: Tables) -> Finding:
+    copies = (per_entity(tables, s, copied(tables)[s], "max", whole=True) > 0 for s in REAL_SIDES)
+    return _fisher("exact copies", "have an exact match in the samples", *copies)
+
+
+def _closest(tables: Tables) -> Finding:
+    train, holdout = closest_gaps(tables, "min")
+    radius = closest_radius(np.concatenate([train, holdout]))
+    return _fisher(
+        "closest 1%", "lie very near a synthetic row", train <= radius, holdout <= radius
+    )
+
+
+def _by_distance(tables: Tables) -> Finding:
+    """Two-sided, since rows that keep away from the members betray them too."""
+    auc = distance_risk(tables).facts["auc"]
+    # Where all distances are equal, there is nothing to tell apart.
+    p_value = float(np.nan_to_num(stats.mannwhitneyu(*closest_gaps(tables, "mean")).pvalue, nan=1))
+    reason = (
+        f"The samples lie {'closer to' if auc > 0.5 else 'farther from'} people who were trained "
+        f"on than chance would have it: the AUC is {auc:.2f}, where chance is 0.50."
+    )
+    return Finding("distance", p_value, reason, max(auc, 1 - auc) >= GRAVE_AUC)
+
+
+def _fisher(test: str, what: str, train: NDArray[np.bool_], holdout: NDArray[np.bool_]) -> Finding:
+    counts = [[hits.sum(), (~hits).sum()] for hits in (train, holdout)]
+    reason = (
+        f"{train.mean():.1%} of the people who were trained on {what}, against "
+        f"{holdout.mean():.1%} of the others."
+    )
+    return Finding(test, float(stats.fisher_exact(counts).pvalue), reason)
