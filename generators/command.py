@@ -14,7 +14,7 @@ from typing import ClassVar
 
 import pandas as pd
 
-from synthboard.common.errors import InputError, unknown_name
+from synthboard.common.errors import InputError, ShareableError, unknown_name
 from synthboard.common.seeds import stream_seed
 from synthboard.tabular.dataset import Table, plain
 from synthboard.tabular.exchange import read_like, write_table
@@ -40,6 +40,7 @@ class Command:
     fits_in_sample: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
+        self.arguments = [str(argument) for argument in self.arguments]
         if self.format not in FORMATS:
             raise unknown_name("generator.format", self.format, FORMATS)
         if not any("{output}" in argument for argument in self.arguments[1:]):
@@ -83,7 +84,9 @@ class Command:
             }
             _run([PLACEHOLDER.sub(lambda found: str(values[found[1]]), a) for a in self.arguments])
             if not output.is_file():
-                raise InputError("The program ended without writing the file given as {output}.")
+                raise ShareableError(
+                    "The program ended without writing the file given as {output}."
+                )
             return _read(output, self._table, rows)
 
 
@@ -118,4 +121,4 @@ def _run(arguments: list[str]) -> None:
             last = [*last, line.rstrip()[:MAX_LINE_LENGTH]][-ERROR_LINES:]
     if status := process.returncode:
         ending = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
-        raise InputError("\n".join([f"The program '{arguments[0]}' {ending}.", *last]))
+        raise ShareableError(f"The program '{Path(arguments[0]).name}' {ending}.", "\n".join(last))

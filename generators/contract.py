@@ -16,7 +16,7 @@ from typing import Protocol, runtime_checkable
 
 import pandas as pd
 
-from synthboard.common.errors import InputError
+from synthboard.common.errors import ShareableError
 from synthboard.tabular.dataset import Dataset, Table
 from synthboard.tabular.kinds.conform import conform
 from synthboard.tabular.kinds.names import listed
@@ -43,17 +43,19 @@ class RelatedGenerator(Protocol):
 def checked_output(frame: object, like: Table, rows: int | None) -> Table:
     """The output, typed as the training table. Wrong columns or a wrong row count are an error."""
     if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"sample() returned {type(frame).__name__}, not a DataFrame.")
+        raise ShareableError(f"sample() returned {type(frame).__name__}, not a DataFrame.")
     expected = like.schema.columns
-    faults = {
-        "missing": [name for name in expected if name not in frame.columns],
-        "unexpected": [name for name in frame.columns if name not in expected],
-        "repeated": list(frame.columns[frame.columns.duplicated()]),
-    }
-    if found := [f"{fault} {listed(names)}" for fault, names in faults.items() if names]:
-        raise InputError(f"The samples have the wrong columns: {'; '.join(found)}.")
+    missing = [name for name in expected if name not in frame.columns]
+    repeated = frame.columns.duplicated()
+    surplus = list(frame.columns[repeated | ~frame.columns.isin(list(expected))])
+    faults = [f"missing {listed(missing)}"] if missing else []
+    faults += [f"{len(surplus)} unexpected or repeated"] if surplus else []
+    if faults:
+        # An unexpected name may be a real value, as after one-hot encoding.
+        named = f"Those are {listed(surplus)}." if surplus else ""
+        raise ShareableError(f"The samples have the wrong columns: {'; '.join(faults)}.", named)
     if rows is not None and len(frame) != rows:
-        raise InputError(f"The samples have {len(frame)} rows, where {rows} were asked for.")
+        raise ShareableError(f"The samples have {len(frame)} rows, where {rows} were asked for.")
     return conform(frame, like)
 
 

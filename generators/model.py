@@ -1,20 +1,24 @@
-"""A generator as the runner sees it: from a dataset to a checked dataset."""
+"""A generator as the harness sees it: from a dataset to a checked dataset."""
 
+import time
 from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass
 from typing import Any
 
-from synthboard.generators.contract import (
-    RelatedGenerator,
-    checked_output,
-    output_warnings,
-)
+from synthboard.common.seeds import stream_seed
+from synthboard.generators.contract import RelatedGenerator, checked_output, output_warnings
+from synthboard.generators.details import SHAPES, checked_details
 from synthboard.generators.lifted import Lifted
 from synthboard.tabular.dataset import Dataset, plain
 
+# Gives a new, unfitted generator.
+Factory = Callable[..., Any]
+
 
 class Model:
-    def __init__(self, make: Callable[[], Any], train: Dataset, seed: int) -> None:
-        """Fits a new generator."""
+    def __init__(self, make: Factory, train: Dataset, seed: int) -> None:
+        """Fits a new generator on a copy, so that what it changes can't affect the checks."""
         self.train = train = train.for_generator()
         self._generator = make()
         self._advice = getattr(self._generator, "collapse_advice", "")
@@ -22,14 +26,11 @@ class Model:
         if train.is_related:
             if not isinstance(self._generator, RelatedGenerator):
                 self._generator = Lifted(make)
-            self._generator.fit_related(train, seed)
+            self._generator.fit_related(deepcopy(train), seed)
         else:
-            self._generator.fit(plain(train.main.frame), train.main.schema, seed)
-
-    @property
-    def details(self) -> dict[str, Any]:
-        found = getattr(self._generator, "details", None)
-        return {"device": "cpu"} | (found if isinstance(found, dict) else {})
+            self._generator.fit(plain(train.main.frame), deepcopy(train.main.schema), seed)
+        details, self._detail_warnings = checked_details(getattr(self._generator, "details", None))
+        self.details = {"device": "cpu"} | {k: v for k, v in details.items() if k in SHAPES}
 
     def sample(self, rows: int, seed: int) -> Dataset:
         train = self.train
@@ -47,7 +48,36 @@ class Model:
         )
 
     def warnings(self, samples: Dataset) -> list[str]:
-        return dataset_warnings(samples, self.train, self._advice)
+        return dataset_warnings(samples, self.train, self._advice) + self._detail_warnings
+
+
+@dataclass(frozen=True)
+class Sampled:
+    samples: Dataset
+    model: Model
+    fit_seconds: float
+    sample_seconds: float
+
+
+def fit_and_sample(
+    make: Factory,
+    train: Dataset,
+    seed: int,
+    rows: int | None = None,
+    draw: Callable[[Model, int, int], Dataset] = Model.sample,
+) -> Sampled:
+    """The one way from a cell's seed to samples: by default, as many as there are training rows.
+
+    `draw` takes the fitted model, the row count and a seed, as a filter does.
+    """
+    start = time.perf_counter()
+    model = Model(make, train, stream_seed(seed, "fit"))
+    fitted = time.perf_counter()
+    samples = draw(model, rows or len(train), stream_seed(seed, "sample"))
+    end = time.perf_counter()
+    if model.fits_in_sample:
+        fitted = end
+    return Sampled(samples, model, fitted - start, end - fitted)
 
 
 def dataset_warnings(samples: Dataset, train: Dataset, collapse_advice: str = "") -> list[str]:

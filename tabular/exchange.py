@@ -30,7 +30,7 @@ def read_like(path: str | Path, like: Table, config: DatasetConfig | None = None
 def read_samples(path: Path, train: Table, config: DatasetConfig) -> tuple[Table, list[str]]:
     """Another tool's rows, and warnings of what in them no score will see."""
     table, row_numbers = _read(path, train, config)
-    warnings = _reuse_warnings(table, train)
+    warnings = []
     if skipped := row_numbers[-1] - row_numbers[0] + 1 - len(row_numbers):
         warnings.append(
             f"{skipped:,} row(s) amid the file are empty or repeat the header, and were left out. "
@@ -67,7 +67,7 @@ def _read_with_real_names(path: Path, like: Table, config: DatasetConfig) -> Raw
     return outcomes[0]
 
 
-def _reuse_warnings(synthetic: Table, train: Table) -> list[str]:
+def reuse_warnings(synthetic: Table, train: Table) -> list[str]:
     """No metric reads ids or free text, so a copy of them would otherwise pass unseen."""
     warnings = []
     for name in train.schema.of_kind("id", "text"):

@@ -9,16 +9,19 @@ import joblib
 import pandas as pd
 
 from synthboard.common.errors import InputError
-from synthboard.generators.contract import output_warnings
 from synthboard.leaderboard.composite import composite_of
 from synthboard.leaderboard.weighting import Weighting
 from synthboard.metrics.definition import Metric
-from synthboard.metrics.privacy.control import overlap_fault
 from synthboard.metrics.registry import Request, packaged_metrics, request
 from synthboard.metrics.scoring import Scored, score_dataset
+from synthboard.metrics.verdict import Verdict, verdict_of
+from synthboard.planning.preparation import dataset_info, given_samples, given_split
+from synthboard.planning.suite import VERDICT
+from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.dataset import Dataset, Split, Table
 from synthboard.tabular.kinds.conform import conform
 from synthboard.tabular.kinds.infer import typed_table
+from synthboard.tabular.kinds.names import with_clean_names
 from synthboard.tabular.schema import Kind, Schema
 
 SCORE_COLUMNS = ["pillar", "value", "score", "status", "note"]
@@ -35,6 +38,15 @@ class Evaluation:
     # How the columns were typed.
     schema: Schema = field(repr=False)
     _scorer: "_Scorer" = field(repr=False)
+
+    @property
+    def exposure(self) -> str:
+        """`none`, `slight`, `serious` or `untested`. It is scored now, if it was not asked for."""
+        return self._scorer.verdict().level
+
+    @property
+    def exposure_reason(self) -> str:
+        return self._scorer.verdict().reason
 
     def composite(self, weighting: str = "balanced") -> float | None:
         """None where the scheme weighs privacy and there is no holdout.
@@ -78,12 +90,13 @@ def evaluate(
         "key_pairs": tuple((str(first), str(second)) for first, second in key_pairs),
     }
     schema = replace(real.schema, **roles)
-    real = replace(real, schema=schema).modelled()
-    made = _like(real, "synthetic", synthetic)
-    held = None if holdout is None else Dataset.of(_like(real, "holdout", holdout))
-    if fault := None if held is None else overlap_fault(real, held.main):
+    real = replace(real, schema=schema)
+    held = None if holdout is None else _like(real, "holdout", holdout)
+    split, fault = given_split(real, held)
+    if fault:
         warn(fault, stacklevel=2)
-    scorer = _Scorer(Split(Dataset.of(real), held), Dataset.of(made), seed, threads, fault)
+    made, of_samples = given_samples(_like(real, "synthetic", synthetic), split)
+    scorer = _Scorer(split, made, seed, threads, fault)
     scorer.add(requests)
 
     scores = {name: score for name, (score, _) in scorer.scored.items()}
@@ -95,7 +108,8 @@ def evaluate(
             for name in schema.of_kind("id", "text")
         ),
         *filter(None, [fault]),
-        *output_warnings(made, real),
+        *dataset_info(split, "", DatasetConfig()).warnings,
+        *of_samples,
         *dict.fromkeys(text for score in scores.values() for text in score.warnings),
     ]
     typed = table.astype({"value": float, "score": float})
@@ -115,6 +129,13 @@ class _Scorer:
         if requests:
             threads = self.threads or joblib.cpu_count()
             self.scored |= score_dataset(self.split, self.synthetic, requests, self.seed, threads)
+
+    def verdict(self) -> Verdict:
+        if self.holdout_fault:
+            return Verdict("untested", self.holdout_fault)
+        if VERDICT not in self.scored:
+            self.add([request(VERDICT)])
+        return verdict_of({name: score for name, (score, _) in self.scored.items()})
 
 
 def _requests(metrics: Metrics) -> list[Request]:
@@ -146,9 +167,12 @@ def _rows(what: str, frame: object) -> pd.DataFrame:
 
 
 def _like(real: Table, what: str, frame: pd.DataFrame) -> Table:
-    frame = _rows(what, frame)
+    """With those of the id and text columns that it has."""
+    frame = with_clean_names(_rows(what, frame))
+    wanted = {*real.schema.modelled().columns, *frame.columns}
+    kinds = {name: kind for name, kind in real.schema.columns.items() if name in wanted}
     try:
-        return conform(frame, real)
+        return conform(frame, Table(real.frame, replace(real.schema, columns=kinds)))
     except InputError as error:
         raise InputError(f"{what}: {error}") from None
 

@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from synthboard.common.errors import InputError, unknown_name
-from synthboard.execution.reweighing import board_of
+from synthboard.execution.publishing import publish_tables
+from synthboard.execution.reweighing import board_of, rescore
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.results import SUMMARIES
 from synthboard.leaderboard.views import render
@@ -22,7 +23,7 @@ from synthboard.tabular.dataset import plain
 class Study:
     """Each call reads the folder anew, so it also works while a sweep is going.
 
-    `weighting` is a scheme's name; without it, the last run's scheme is used.
+    `weighting` is a scheme's name; without it, that of the last `run`, `score` or `rescore`.
     """
 
     path: Path
@@ -50,9 +51,12 @@ class Study:
         return render(board, format, metric)
 
     def report(self, weighting: str | None = None) -> Path:
-        from synthboard.report.build import write_report
+        """Rewrites the tables too, so that the folder tells one story."""
+        return publish_tables(self._store, self._board(weighting).weighting).add_report()
 
-        return write_report(self._board(weighting))
+    def rescore(self, weighting: str | None = None) -> None:
+        """Does what `synthboard rescore` does."""
+        rescore(self._store, _overrides(weighting), self.config_dir).add_report()
 
     def samples(
         self, dataset: str, generator: str, seed: int = 0
@@ -76,14 +80,15 @@ class Study:
         return Store.open(self.path)
 
     def _board(self, weighting: str | None, measure: str | None = None) -> Board:
-        overrides = [] if weighting is None else [f"weighting={weighting}"]
-        return board_of(self._store, overrides, self.config_dir, metrics_behind(measure))
+        return board_of(
+            self._store, _overrides(weighting), self.config_dir, metrics_behind(measure)
+        )
 
     def _cell(self, dataset: str, generator: str, seed: int) -> Cell:
         cells = _selected(take_snapshot(self._store).cells, [dataset], [generator])
         for cell in (cell for cell in cells if cell.seed == seed):
             if cell.generation is None:
-                raise InputError(f"{cell.title} has no samples. {cell.error}")
+                raise InputError(f"{cell.title} has no samples. {cell.cause or cell.error}")
             return cell
         raise unknown_name("seed", str(seed), [str(cell.seed) for cell in cells])
 
@@ -102,6 +107,10 @@ def narrowed(board: Board, datasets: Sequence[str], entrants: Sequence[str]) -> 
         return board
     cells = _selected(board.snapshot.cells, datasets, entrants)
     return Board(replace(board.snapshot, cells=cells), board.weighting)
+
+
+def _overrides(weighting: str | None) -> list[str]:
+    return [] if weighting is None else [f"weighting={weighting}"]
 
 
 def _selected(cells: list[Cell], datasets: Sequence[str], entrants: Sequence[str]) -> list[Cell]:

@@ -10,7 +10,8 @@ from synthboard.config.grid import expand
 from synthboard.execution.progress import tell
 from synthboard.execution.summary import problems
 from synthboard.execution.sweep import carry_out
-from synthboard.planning.plan import plan_sweep, study_for
+from synthboard.planning.plan import study_for
+from synthboard.planning.sweep import plan_sweep
 
 PathLike = Path | str
 

@@ -107,7 +107,12 @@ COMMANDS: dict[str, tuple[str, str, Callable[[ArgumentParser], None]]] = {
     "run": ("sweeps.run", "train generators, score them and print the leaderboard", _run),
     "score": ("sweeps.score", "rank synthetic files that other tools made", _score),
     "leaderboard": ("studies.leaderboard", "print a study's tables; never refits", _leaderboard),
-    "report": ("studies.report", "write a study's HTML report and figures", _report),
+    "report": ("studies.report", "rewrite a study's tables, HTML report and figures", _report),
+    "rescore": (
+        "studies.rescore",
+        "renew a study's scores after an upgrade; never refits",
+        _report,
+    ),
     "inspect": ("files.inspect", "show how a file is read, as a dataset YAML", _inspect),
     "split": ("files.split", "write train and holdout files for other tools", _split),
     "list": ("listing.show", "list datasets, generators, metrics and more", _list),

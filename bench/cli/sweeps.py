@@ -10,13 +10,14 @@ from omegaconf import OmegaConf
 from tabulate import tabulate
 
 from synthboard.cli.main import INTERRUPTED, SOME_FAILED
-from synthboard.config.composer import Composer
+from synthboard.config.composer import Composer, resolving_hydra
 from synthboard.config.grid import Grid, expand, single_point
 from synthboard.execution.progress import tell
 from synthboard.execution.summary import problems
 from synthboard.execution.sweep import carry_out, preview
 from synthboard.leaderboard.views import render
-from synthboard.planning.plan import Plan, plan_sweep, study_for
+from synthboard.planning.plan import Plan, study_for
+from synthboard.planning.sweep import plan_sweep
 
 SCORE_KEYS = ("dataset", "metrics", "weighting", "seed", "jobs", "report", "hydra")
 
@@ -46,7 +47,7 @@ def score(arguments: Namespace) -> int:
     if named:
         point = with_training_file(composer, point, arguments.train)
     files = [Path(file) for file in arguments.synthetic]
-    plan = plan_scoring(composer, point, arguments.holdout, files, arguments.command, arguments.out)
+    plan = plan_scoring(composer, point, arguments.holdout, files, arguments.command)
     return _finish(plan, arguments.out)
 
 
@@ -81,7 +82,8 @@ def _as_yaml(grid: Grid, part: str, resolve: bool) -> str:
         shown = {} if part == "job" else {"hydra": config.hydra}
         for seed in point.seeds:
             if part != "hydra":
-                shown |= cast(dict[str, Any], OmegaConf.to_container(job, resolve=resolve))
+                with resolving_hydra(config):
+                    shown |= cast(dict[str, Any], OmegaConf.to_container(job, resolve=resolve))
                 flags = {"path": point.dataset.path, "target": point.dataset.target}
                 shown["dataset"] = shown.get("dataset", {}) | {k: v for k, v in flags.items() if v}
                 shown["seed"] = seed

@@ -18,7 +18,7 @@ class ShareableError(InputError):
     """
 
     def __init__(self, message: str, private: str = "") -> None:
-        super().__init__(f"{message} {private}".strip())
+        super().__init__(f"{message}\n{private}".strip())
         self.shared = message
 
 

@@ -1,5 +1,6 @@
 """Hydra's composition without its global state, and its errors in a few lines."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from hydra import version
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.utils import create_config_search_path
 from hydra.core.config_search_path import SearchPathQuery
+from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
 from hydra.core.utils import setup_globals
@@ -70,7 +72,7 @@ class Composer:
         if (key := tuple(overrides)) not in self._composed:
             config = self.config(overrides)
             choices = {group: config.hydra.runtime.choices.get(group) for group in GROUPS}
-            with open_dict(config):
+            with resolving_hydra(config), open_dict(config):
                 hydra = config.pop("hydra")
                 settings = structured(Settings, config)
                 if "${seed}" in str(config):
@@ -79,6 +81,14 @@ class Composer:
                 config.hydra = hydra
             self._composed[key] = Composed(settings, choices, config)
         return self._composed[key]
+
+    def applied(self, overrides: Sequence[str], values: dict[str, Any]) -> dict[str, Any]:
+        """Overrides of single values, on a config that comes from no file."""
+        config = OmegaConf.create(values)
+        lines = [self._checked_line(override) for override in self.parse(overrides)]
+        with _brief_errors():
+            self.loader._apply_overrides_to_config(self.parse(lines), config)
+            return cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
 
     def plain(self, group: str, name: str) -> dict[str, Any]:
         """A config as its file has it, before any override."""
@@ -119,6 +129,19 @@ class Composer:
                 )
             if name not in valid:
                 raise unknown_name("metric suite" if group == "metrics" else group, name, valid)
+
+
+@contextmanager
+def resolving_hydra(config: DictConfig) -> Iterator[None]:
+    """`${hydra:…}` reads a global, which the caller's own Hydra app may be using."""
+    shared = HydraConfig.instance()
+    before = shared.cfg
+    if "${hydra:" in str(OmegaConf.masked_copy(config, [str(k) for k in config if k != "hydra"])):
+        shared.set_config(copy.deepcopy(config))
+    try:
+        yield
+    finally:
+        shared.cfg = before
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice, product
 from math import prod
 from pathlib import Path
+from typing import Any
 
 from hydra.core.override_parser.types import Override, ValueType
 
@@ -30,6 +31,11 @@ class Point:
     @property
     def settings(self) -> Settings:
         return self.composed.settings
+
+    def hydra_view(self, seed: int) -> dict[str, Any]:
+        """What Hydra would say of this cell, if it had composed it alone."""
+        overrides = [*self.composed.config.hydra.overrides.task, f"seed={seed}"]
+        return {"overrides": overrides, "choices": self.composed.choices}
 
 
 @dataclass(frozen=True)

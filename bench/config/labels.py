@@ -16,11 +16,38 @@ DEFAULT_SPLIT = "holdout"
 ENTRANT_KEYS = ("rows", "threads", "protection", "tune")
 
 
-def overridden(composer: Composer, composed: Composed, group: str) -> dict[str, Any]:
-    """How the group differs from its file. Interpolations are compared as they are written."""
-    name, config = composed.choices[group], composed.config.get(group, OmegaConf.create())
-    now = cast(dict[str, Any], OmegaConf.to_container(config))
-    return _differences(now, composer.plain(group, name) if name else {})
+def as_written(composed: Composed, group: str) -> dict[str, Any]:
+    """The group's config, with its interpolations not yet filled in."""
+    config = composed.config.get(group, OmegaConf.create())
+    return cast(dict[str, Any], OmegaConf.to_container(config))
+
+
+def overridden(
+    composer: Composer, composed: Composed, group: str, resolved: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """How the group differs from its file. An interpolation that the file has is no difference,
+    and one that an override gives is shown by its value.
+    """
+    name = composed.choices[group]
+    before = composer.plain(group, name) if name else {}
+    values = flattened(asdict(composed.settings)[group] if resolved is None else resolved)
+    changed, old = differences(as_written(composed, group), before), flattened(before)
+    for key in [key for key, value in changed.items() if "${" in str(value) and key in values]:
+        changed[key] = values[key]
+        if values[key] == old.get(key):
+            del changed[key]
+    return changed
+
+
+def flattened(config: Mapping[str, Any]) -> dict[str, Any]:
+    """Dotted key → value."""
+    flat: dict[str, Any] = {}
+    for key, value in config.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{inner}": item for inner, item in flattened(value).items()}
+        else:
+            flat[str(key)] = value
+    return flat
 
 
 def dataset_label(composer: Composer, point: Point) -> str:
@@ -34,32 +61,34 @@ def dataset_label(composer: Composer, point: Point) -> str:
     if composed.choices["split"] != DEFAULT_SPLIT:
         changed["split"] = composed.choices["split"]
     changed |= {f"split.{k}": value for k, value in overridden(composer, composed, "split").items()}
-    return _label(point.dataset_name, changed)
+    return labelled(point.dataset_name, changed)
 
 
 def entrant_label(name: str, changed: Mapping[str, Any], settings: Settings) -> str:
     now, default = ({k: s[k] for k in ENTRANT_KEYS} for s in (asdict(settings), asdict(Settings())))
-    return _label(name, {**changed, **_differences(now, default)})
+    return labelled(name, {**changed, **differences(now, default)})
 
 
 def labelled_weighting(composer: Composer, composed: Composed) -> Weighting:
-    label = _label(str(composed.choices["weighting"]), overridden(composer, composed, "weighting"))
+    label = labelled(
+        str(composed.choices["weighting"]), overridden(composer, composed, "weighting")
+    )
     return Weighting.from_config(label, composed.settings.weighting)
 
 
-def _differences(now: Mapping[str, Any], before: Mapping[str, Any]) -> dict[str, Any]:
+def differences(now: Mapping[str, Any], before: Mapping[str, Any]) -> dict[str, Any]:
     """Dotted key → value, for each value that is not as it was. A deleted key is null."""
     found: dict[str, Any] = {}
     for key in {**before, **now}:
         value, old = now.get(key), before.get(key)
         if isinstance(value, dict) and isinstance(old, dict | None):
-            found |= {f"{key}.{k}": item for k, item in _differences(value, old or {}).items()}
+            found |= {f"{key}.{k}": item for k, item in differences(value, old or {}).items()}
         elif value != old:
             found[key] = value
     return found
 
 
-def _label(name: str, changed: Mapping[str, Any]) -> str:
+def labelled(name: str, changed: Mapping[str, Any]) -> str:
     parts = [f"{key}={_text(value)}" for key, value in sorted(changed.items())]
     return f"{name}({', '.join(parts)})" if parts else name
 

@@ -18,20 +18,22 @@ from joblib.externals.loky import get_reusable_executor
 from omegaconf import DictConfig, open_dict, read_write
 
 from synthboard.common.errors import InputError
+from synthboard.common.plugins import locate
 from synthboard.config.composer import Composed
 from synthboard.execution.job_folder import JobFolder
 from synthboard.execution.processes.client import close_server
-from synthboard.execution.progress import showing_progress
+from synthboard.execution.progress import showing_progress, tell
+from synthboard.execution.slurm import MAX_ATTEMPTS, Cluster, ClusterSweep
 from synthboard.execution.stored_work import StoredWork
 from synthboard.execution.worker import JobConfigs, Worker, end_with
 from synthboard.planning.job import Job
 from synthboard.store.folder import Store
+from synthboard.store.records import CellStatus
 from synthboard.tabular.config import literal
 
 # A guess at a cell's memory: its libraries, and so many times its dataset.
 BASE_BYTES = 2**30
 DATASET_COPIES = 25
-MAX_ATTEMPTS = 2
 
 
 def default_jobs(jobs: list[Job], dataset_bytes: int) -> int:
@@ -67,8 +69,11 @@ class _Launcher:
         at_once: int,
     ) -> None:
         self._store, self._job_folder, self._jobs = store, job_folder, jobs
+        self._queued: dict[int, Any] = {}
         self._config = _launcher_config(shared.config, store, jobs)
-        self._context = HydraContext(cast(ConfigLoader, JobConfigs()), Callbacks(self._config))
+        self._context = HydraContext(
+            cast(ConfigLoader, JobConfigs(job_folder)), Callbacks(self._config)
+        )
         settings = self._config.hydra.launcher
         self._kind = settings._target_.rpartition(".")[2]
         if self._kind == "JoblibLauncher":
@@ -81,6 +86,24 @@ class _Launcher:
         self._worker = Worker(store, job_folder, len(jobs), sharing, search_path, ends_with)
 
     def run_all(self) -> None:
+        if self._kind == "SlurmLauncher":
+            self._run_on_cluster()
+        else:
+            self._run_here()
+
+    def _run_on_cluster(self) -> None:
+        sweep = ClusterSweep(
+            Cluster(self._hydra_launcher()), self._job_folder, self._record_failure
+        )
+        self._queued = sweep.queued
+        sweep.run(list(range(len(self._jobs))))
+        if logs := sweep.never_started:
+            raise OSError(f"{len(logs)} SLURM task(s) twice died before their cell. See {logs[0]}")
+        if sweep.cancelled:
+            tell(f"{sweep.cancelled} cell(s) were cancelled in SLURM, and are left to do.")
+            raise KeyboardInterrupt
+
+    def _run_here(self) -> None:
         """A worker's death ends a launch, so the rest is launched again."""
         attempts = Counter[int]()
         while pending := sorted(set(range(len(self._jobs))) - self._job_folder.marked("done")):
@@ -98,13 +121,18 @@ class _Launcher:
         if self._pooled:
             get_reusable_executor(reuse=True).shutdown(wait=True, kill_workers=True)
         # Jobs on a cluster go on without us, and need their orders.
-        if self._kind != "SlurmLauncher" or len(self._job_folder.marked("done")) == len(self._jobs):
+        if not self._queued:
             self._job_folder.remove()
 
+    def _hydra_launcher(self) -> Any:
+        return Plugins.instance().instantiate_launcher(self._context, self._worker, self._config)
+
+    def _record_failure(self, number: int, status: CellStatus, error: str, cause: str = "") -> None:
+        StoredWork(self._store, self._jobs[number]).record(status, error, cause)
+        self._job_folder.mark(number, "done")
+
     def _launch(self, numbers: list[int]) -> list[str]:
-        launcher: Any = Plugins.instance().instantiate_launcher(
-            self._context, self._worker, self._config
-        )
+        launcher = self._hydra_launcher()
         if self._pooled:
             launcher.joblib |= {
                 "initializer": end_with,
@@ -124,8 +152,8 @@ class _Launcher:
                 attempts[number] += 1
                 self._job_folder.unmark(number, "started")
                 if attempts[number] >= MAX_ATTEMPTS:
-                    StoredWork(self._store, job).record("failed", f"Its worker died twice. {cause}")
-                    self._job_folder.mark(number, "done")
+                    died = "Its worker died twice."
+                    self._record_failure(number, "failed", died, f"{died} {cause}")
 
 
 def _launcher_config(config: DictConfig, store: Store, jobs: list[Job]) -> DictConfig:
@@ -135,6 +163,9 @@ def _launcher_config(config: DictConfig, store: Store, jobs: list[Job]) -> DictC
         config.hydra.sweep.dir = literal(str(store.private / "launcher"))
         config.hydra.sweep.subdir = "."
         config.job_number = None
+        for callback in (config.hydra.callbacks or {}).values():
+            # As a generator's class is, it may be in the working directory.
+            locate(callback._target_)
         if config.hydra.launcher.get("cpus_per_task", 1) is None:
             threads = max(job.cell.config.get("threads", 1) for job in jobs)
             config.hydra.launcher.cpus_per_task = threads

@@ -1,4 +1,4 @@
-"""Spares the first sweep after an install its wait for the search kernels."""
+"""Spares the first sweep after an install its wait for the compiled kernels."""
 
 import os
 import subprocess
@@ -26,6 +26,6 @@ def await_kernels() -> None:
 
 
 if __name__ == "__main__":
-    from synthboard.tabular.neighbours.search import load_kernels
+    from synthboard.metrics.scoring import warm_up
 
-    load_kernels()
+    warm_up()

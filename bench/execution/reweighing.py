@@ -1,21 +1,25 @@
-"""A stored study under a weighting. It scores what is missing, and never refits."""
+"""A stored study under a weighting or under today's metrics. It may score, and never refits."""
 
+import time
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from synthboard.common.errors import InputError
-from synthboard.common.plugins import locate
 from synthboard.config.composer import Composer
-from synthboard.config.labels import labelled_weighting
+from synthboard.config.stored_weighting import chosen_weighting
 from synthboard.execution.launch import launch
+from synthboard.execution.progress import tell
+from synthboard.execution.publishing import Published, publish_tables
+from synthboard.execution.sweep import unfinished
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.weighting import Weighting
-from synthboard.planning.missing_scores import scoring_jobs
+from synthboard.planning.job import Job, MetricSpec
+from synthboard.planning.missing_scores import related_datasets, scoring_jobs
 from synthboard.store.folder import Store
-from synthboard.store.records import Cell, MetricSpec
-from synthboard.store.snapshot import latest_origins, take_snapshot
+from synthboard.store.records import Cell
+from synthboard.store.snapshot import current_cells, latest_origins, take_snapshot
 
 ALLOWED = ("weighting", "metrics", "jobs", "hydra")
 
@@ -26,56 +30,99 @@ def board_of(
     config_dir: Path | str | None = None,
     also: Sequence[str] = (),
 ) -> Board:
-    """Under the last run's weighting, unless the overrides give one. `also` names more metrics."""
-    snapshot, composer = take_snapshot(store), Composer(config_dir)
-    groups = _groups(composer, overrides)
-    last = max(snapshot.cells, key=lambda cell: cell.requested, default=None)
-    if last and "weighting" in groups and not any(o.startswith("weighting=") for o in overrides):
-        overrides = [f"weighting={last.config['weighting_name'].partition('(')[0]}", *overrides]
-    if last and "weighting" not in groups:
-        weighting = Weighting.from_config(last.config["weighting_name"], last.config["weighting"])
-    else:
-        weighting = labelled_weighting(composer, composer.compose(overrides))
-    asked = composer.compose(overrides).settings.metrics if "metrics" in groups else {}
-    suite = {name: origin.entry for name, origin in latest_origins(snapshot.cells).items()} | asked
+    """Under the study's own weighting, unless the overrides give one. `also` names more metrics.
+
+    A metric that some cell lacks is scored, and renewed in the cells that have an earlier version.
+    """
+    asked, snapshot = _Request(store, overrides, config_dir), take_snapshot(store)
+    cells = [cell for cell in snapshot.cells if cell.status == "ok"]
+    weighting, related = asked.weighting, related_datasets(store, cells)
+    suite = _last_suite(snapshot.cells) | asked.suite
+    needed = {kind: [*weighting.metric_ids(kind), *asked.suite, *also] for kind in (False, True)}
+    lacking = {n for cell in cells for n in needed[related[cell.dataset]] if n not in cell.scores}
+    users = {name: suite[name] for name in needed[True] if "_target_" in (suite.get(name) or {})}
+    # Resolving the metrics imports them, which takes longer than all the rest.
+    if not (lacking or asked.suite or users or _weighs_a_scoreless_metric(cells, weighting)):
+        return Board(snapshot, weighting)
+    from synthboard.planning.suite import VERDICT, metric_specs, specs_at_hand
+
+    # A user's code may have been edited. A moved study may not have it at all.
+    renewed = {*lacking, *asked.suite, *specs_at_hand(users), VERDICT}
+    if users.keys() - renewed and not (lacking or asked.suite):
+        return Board(snapshot, weighting)
 
     @cache
-    def wanted(related: bool) -> dict[str, MetricSpec]:
-        from synthboard.config.suite import metric_specs
+    def specs(related: bool) -> dict[str, MetricSpec]:
+        found = metric_specs({n: suite.get(n) for n in needed[related]}, weighting, related)
+        return {name: spec for name, spec in found.items() if name in renewed}
 
-        needed = [*weighting.metric_ids(related), *asked, *also]
-        return metric_specs({name: suite.get(name) for name in needed}, weighting, related)
-
-    if _weighs_a_scoreless_metric(snapshot.cells, weighting):
-        wanted(False)
-    redefined = bool(asked) or _uses_editable_code(suite, [*weighting.metric_ids(True), *also])
-    jobs = scoring_jobs(store, snapshot.cells, weighting, wanted, [*asked, *also], redefined)
-    if jobs:
-        launch(store, composer.compose(overrides), jobs)
-        snapshot = take_snapshot(store)
-    return Board(snapshot, weighting)
+    asked.launch(scoring_jobs(cells, lambda cell: specs(related[cell.dataset])))
+    return Board(take_snapshot(store), weighting)
 
 
-def _groups(composer: Composer, overrides: Sequence[str]) -> set[str]:
-    groups = set()
-    for override in composer.parse(overrides):
-        group = override.key_or_group.replace("/", ".").partition(".")[0]
-        if group not in ALLOWED or override.is_sweep_override():
-            raise InputError(
-                f"'{override.input_line}' has no place here. A stored study takes one weighting= "
-                "and one metrics=; choose its rows with --datasets and --entrants."
-            )
-        groups.add(group)
-    return groups
+def rescore(
+    store: Store, overrides: Sequence[str] = (), config_dir: Path | str | None = None
+) -> Published:
+    """Brings every score up to today's definitions, and rewrites the tables."""
+    from synthboard.planning.suite import metric_specs, specs_at_hand
 
+    asked = _Request(store, overrides, config_dir)
+    cells = [cell for cell in current_cells(store.cells())[0] if cell.generation]
+    last, related = _last_suite(cells), related_datasets(store, cells)
+    known = specs_at_hand(last)
+    if unknown := sorted(last.keys() - known.keys()):
+        tell(f"Not scored again, since their code is not at hand: {', '.join(unknown)}.")
 
-def _uses_editable_code(suite: dict[str, Any], needed: list[str]) -> bool:
-    """Whether a user's metric is needed, with its code at hand. A moved study may not have it."""
-    paths = [suite[name]["_target_"] for name in needed if "_target_" in suite.get(name, {})]
+    @cache
+    def weighed(related: bool) -> dict[str, MetricSpec]:
+        needed = {name: last.get(name) for name in asked.weighting.metric_ids(related)}
+        return metric_specs(needed | asked.suite, asked.weighting, related)
+
+    jobs, now = [], time.time()
+    for cell in cells:
+        had = {name: known[name] for name in cell.origins if name in known}
+        jobs.append(Job(cell, had | weighed(related[cell.dataset]), now))
+    store.create()
+    store.save_weighting(asked.weighting.name, asked.weighting_config)
     try:
-        return bool([locate(path) for path in paths])
-    except InputError:
-        return False
+        asked.launch(unfinished(store, jobs))
+    finally:
+        published = publish_tables(store, asked.weighting)
+    return published
+
+
+class _Request:
+    """What the overrides ask of a stored study."""
+
+    def __init__(self, store: Store, overrides: Sequence[str], folder: Path | str | None) -> None:
+        self._store, self._composer = store, Composer(folder)
+        by_group: dict[str, list[str]] = {group: [] for group in ALLOWED}
+        for override in self._composer.parse(overrides):
+            group = override.key_or_group.replace("/", ".").partition(".")[0]
+            if group not in ALLOWED or override.is_sweep_override():
+                raise InputError(
+                    f"'{override.input_line}' has no place here. A stored study takes one "
+                    "weighting= and one metrics=; choose its rows with --datasets and --entrants."
+                )
+            by_group[group].append(str(override.input_line))
+        weighting = by_group.pop("weighting")
+        label, self.weighting_config = chosen_weighting(
+            self._composer, weighting, store.weighting()
+        )
+        self.weighting = Weighting.from_config(label, self.weighting_config)
+        self._others = [line for lines in by_group.values() for line in lines]
+        self.suite: dict[str, Any] = {}
+        if by_group["metrics"]:
+            self.suite = self._composer.compose(self._others).settings.metrics
+
+    def launch(self, jobs: list[Job]) -> None:
+        if jobs:
+            self._store.create()
+            launch(self._store, self._composer.compose(self._others), jobs)
+
+
+def _last_suite(cells: list[Cell]) -> dict[str, Any]:
+    return {name: origin.entry for name, origin in latest_origins(cells).items()}
 
 
 def _weighs_a_scoreless_metric(cells: list[Cell], weighting: Weighting) -> bool:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from synthboard.common.keys import key_of
+from synthboard.common.versions import release
 from synthboard.metrics.score import Score
+from synthboard.planning.identity.score import score_key, scored_rows_key
 from synthboard.planning.job import Job
 from synthboard.store.files import read_record
 from synthboard.store.folder import PARTS, Store, layout_path
@@ -20,14 +21,12 @@ class StoredWork:
         parts = [store.split_folder(cell.split_key, part) for part in PARTS]
         folders = [*parts, store.samples_folder(cell.sample_key)]
         layouts = [read_record(layout_path(folder)) or {} for folder in folders]
-        self._schemas = [table["schema"] for table in layouts[0].get("tables", [])]
-        self._rows = key_of(
-            [layout.get("rows_key") for layout in layouts],
-            [schema["columns"] for schema in self._schemas],
-            layouts[0].get("relationships"),
-            self.generation and self.generation.protection,
-        )
-        self.keys = {name: self._score_key(name) for name in job.metrics}
+        protection = self.generation.protection if self.generation else None
+        self._rows = scored_rows_key(layouts, protection)
+        self.keys = {
+            name: score_key(self._rows, layouts[0], cell.seed, name, spec)
+            for name, spec in job.metrics.items()
+        }
         saved = {name: read_record(store.score_path(key)) for name, key in self.keys.items()}
         self._scores = {name: Score(**record["score"]) for name, record in saved.items() if record}
 
@@ -36,26 +35,24 @@ class StoredWork:
         """A metric that failed has no file, so it is tried again."""
         return [name for name in self.keys if name not in self._scores]
 
-    def _score_key(self, name: str) -> str:
-        wanted = self._job.metrics[name]
-        roles = [schema[role] for schema in self._schemas for role in wanted.roles]
-        return key_of(self._rows, roles, self._job.cell.seed, name, wanted.definition)
-
-    def record_no_samples(self, status: CellStatus, error: str) -> None:
+    def record_no_samples(self, status: CellStatus, error: str, cause: str) -> None:
         """Samples from before a forced fit stay in the store, where the next run finds them."""
         self.generation = None
-        self.record(status, error)
+        self.record(status, error, cause)
 
     def record(
         self,
         status: CellStatus = "ok",
         error: str = "",
+        cause: str = "",
         failed_scores: Mapping[str, Any] | None = None,
         score_seconds: float = 0.0,
     ) -> None:
         """Saves the cell, keeping the other scores that it has of the same rows."""
         job = self._job
-        cell = replace(job.cell, status=status, error=error, generation=self.generation)
+        cell = replace(
+            job.cell, status=status, error=error, cause=cause, generation=self.generation
+        )
         cell = replace(cell, scored_rows=self._rows, scores={}, origins={}, score_seconds=None)
         with self._store.lock(cell.id):
             before = self._store.cell(cell.id) or cell
@@ -66,6 +63,8 @@ class StoredWork:
                 failed = {name: Score(**score) for name, score in (failed_scores or {}).items()}
                 cell = self._with_scores(cell, before, self._scores | failed, score_seconds)
             self._store.save_cell(cell)
+        if job.former_id:
+            self._store.cell_path(job.former_id).unlink(missing_ok=True)
 
     def _with_scores(
         self, cell: Cell, before: Cell, scores: dict[str, Score], seconds: float
@@ -73,9 +72,10 @@ class StoredWork:
         if (before.scored_rows, before.split_key) != (self._rows, cell.split_key):
             before = cell
         asked = {name: self._job.metrics[name] for name in self.keys if name in scores}
+        when = self._job.requested, release()
         origins = {
-            name: ScoreOrigin(self.keys[name], wanted.entry, wanted.definition, self._job.requested)
-            for name, wanted in asked.items()
+            name: ScoreOrigin(self.keys[name], spec.entry, spec.definition, *when)
+            for name, spec in asked.items()
         }
         earlier = 0.0 if self._job.force else before.score_seconds or 0.0
         return replace(

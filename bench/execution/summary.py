@@ -25,8 +25,9 @@ def problems(board: Board) -> list[str]:
             shared = warning in cell.data.warnings
             warned[warning].append(cell.dataset if shared else f"{cell.dataset} / {cell.generator}")
         if cell.status != "ok":
+            why = cell.cause or cell.error
             log = os.path.relpath(board.snapshot.store.log_path(cell))
-            failures.append(f"Failed: {cell.title}: {cell.status}. {cell.error}\n  Log: {log}")
+            failures.append(f"Failed: {cell.title}: {cell.status}. {why}\n  Log: {log}")
             continue
         for name, score in cell.scores.items():
             if score.status == "failed":

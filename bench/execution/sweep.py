@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from synthboard.common.errors import InputError
-from synthboard.config.suite import metric_specs
 from synthboard.execution.launch import launch
 from synthboard.execution.progress import tell
+from synthboard.execution.publishing import Published, publish_tables
 from synthboard.execution.stored_work import StoredWork
 from synthboard.leaderboard.board import Board
-from synthboard.leaderboard.views import write_views
-from synthboard.planning.job import Job
-from synthboard.planning.missing_scores import scoring_jobs
+from synthboard.planning.job import Job, MetricSpec
+from synthboard.planning.missing_scores import related_datasets, scoring_jobs
+from synthboard.planning.pairing import pair_given_samples
 from synthboard.planning.plan import Plan
+from synthboard.planning.suite import metric_specs
 from synthboard.store.folder import Store
 from synthboard.store.frames import save_split
+from synthboard.store.records import Cell
 from synthboard.store.snapshot import take_snapshot
 
 
@@ -26,13 +28,11 @@ class Finished:
     other_cells: int
     interrupted: bool
     # The whole study, if it is to get a report.
-    to_report: Board | None
+    to_report: Published | None
 
     def write_report(self) -> None:
         if self.to_report is not None:
-            from synthboard.report.build import write_report
-
-            write_report(self.to_report)
+            self.to_report.add_report()
 
 
 def preview(store: Store, plan: Plan) -> list[tuple[str, str]]:
@@ -42,21 +42,20 @@ def preview(store: Store, plan: Plan) -> list[tuple[str, str]]:
 
 
 def carry_out(store: Store, plan: Plan) -> Finished:
-    _tell_notices(store, plan)
     _store_inputs(store, plan)
+    pair_given_samples(store, plan)
+    _tell_notices(store, plan)
+    store.save_weighting(plan.weighting.name, plan.shared.settings.weighting)
     interrupted = False
     try:
-        launch(store, plan.shared, _pending(store, plan), plan.largest_bytes)
+        launch(store, plan.shared, unfinished(store, list(plan.jobs.values())), plan.largest_bytes)
         launch(store, plan.shared, _other_cells(store, plan), plan.largest_bytes)
     except KeyboardInterrupt:
         interrupted = True
     finally:
-        # Of two runs that end together, the one that writes last has seen the other's cells.
-        with store.lock("views"):
-            snapshot = take_snapshot(store)
-            board = Board(snapshot, plan.weighting)
-            write_views(board)
-    to_report = board if plan.shared.settings.report and not interrupted else None
+        published = publish_tables(store, plan.weighting)
+    to_report = published if plan.shared.settings.report and not interrupted else None
+    snapshot = published.board.snapshot
     # A cell that this run never reached may still hold an outdated record.
     asked = {(job.cell.id, job.cell.sample_key) for job in plan.jobs.values()}
     own = [cell for cell in snapshot.cells if (cell.id, cell.sample_key) in asked]
@@ -67,7 +66,11 @@ def carry_out(store: Store, plan: Plan) -> Finished:
 def _tell_notices(store: Store, plan: Plan) -> None:
     superseded = Counter[str]()
     for cell in (job.cell for job in plan.jobs.values()):
-        if (before := store.cell(cell.id)) and before.data.version != cell.data.version:
+        before = store.cell(cell.id)
+        # A file that joins a run's dataset is the same cell as before.
+        if before and cell.is_given and before.command == cell.command != plan.command:
+            continue
+        if before and before.data.version != cell.data.version:
             superseded[f"{cell.dataset} (its rows, kinds, target or roles)"] += 1
         elif before and before.sample_key != cell.sample_key:
             tuned = ", the weighting it is tuned for" * ("tune.trials" in cell.generator)
@@ -97,10 +100,10 @@ def _work_left(stored: StoredWork, job: Job) -> str:
     return "score" if job.force or stored.unscored else "reuse"
 
 
-def _pending(store: Store, plan: Plan) -> list[Job]:
+def unfinished(store: Store, jobs: list[Job]) -> list[Job]:
     """Finished cells are set aside here, so they cost no worker."""
     pending, counts = [], Counter[str]()
-    for job in plan.jobs.values():
+    for job in jobs:
         stored = StoredWork(store, job)
         counts[work := _work_left(stored, job)] += 1
         if work == "reuse":
@@ -108,16 +111,26 @@ def _pending(store: Store, plan: Plan) -> list[Job]:
         else:
             pending.append(job)
     tell(
-        f"{len(plan.jobs)} cell(s): {counts['run']} to run, {counts['score']} to score, "
+        f"{len(jobs)} cell(s): {counts['run']} to run, {counts['score']} to score, "
         f"{counts['reuse']} reused."
     )
     return pending
 
 
 def _other_cells(store: Store, plan: Plan) -> list[Job]:
-    """The study's tables show its earlier cells too, under this run's weighting."""
-    weighting = plan.weighting
-    suite = {name: m.entry for job in plan.jobs.values() for name, m in job.metrics.items()}
-    wanted = cache(lambda related: metric_specs(suite, weighting, related))
-    others = [cell for cell in take_snapshot(store).cells if cell.id not in plan.jobs]
-    return scoring_jobs(store, others, weighting, wanted)
+    """The study's tables show its earlier cells too, under this run's weighting and definitions."""
+    others = [cell for cell in store.cells() if cell.id not in plan.jobs]
+    current = {cell.id for cell in take_snapshot(store).cells}
+    others = [cell for cell in others if cell.id in current and cell.status == "ok"]
+    asked = {name: spec for job in plan.jobs.values() for name, spec in job.metrics.items()}
+    weighting, related = plan.weighting, related_datasets(store, others)
+
+    @cache
+    def weighed(related: bool) -> dict[str, MetricSpec]:
+        needed = [name for name in weighting.metric_ids(related) if name in asked]
+        return metric_specs({name: asked[name].entry for name in needed}, weighting, related)
+
+    def needs(cell: Cell) -> dict[str, MetricSpec]:
+        return weighed(related[cell.dataset]) | {n: asked[n] for n in cell.origins if n in asked}
+
+    return scoring_jobs(others, needs)

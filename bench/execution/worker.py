@@ -10,6 +10,7 @@ from typing import Any
 
 import joblib
 import psutil
+from omegaconf import open_dict, read_write
 
 from synthboard.execution.job_folder import JobFolder
 from synthboard.execution.precompile import await_kernels
@@ -19,20 +20,32 @@ from synthboard.execution.stored_work import StoredWork
 from synthboard.planning.job import Job
 from synthboard.store.folder import Store
 from synthboard.store.records import Generation
+from synthboard.tabular.config import literal
 
 # Tight limits are meant for generators. An entrant must not fail because scoring is slow.
 MIN_SCORING_LIMITS = {"seconds": 1800.0, "memory_gb": 8.0}
 WATCH_SECONDS = 0.2
 
 
+@dataclass(frozen=True)
 class JobConfigs:
     """Stands in for Hydra's config loader in a launcher. The plan has composed every cell already,
     and composing each again would cost more than a small cell does.
     """
 
+    job_folder: JobFolder
+
     def load_sweep_config(self, master: Any, overrides: list[str]) -> Any:
         config = copy.deepcopy(master)
         config.merge_with_dotlist(overrides)
+        # Only callbacks read the rest.
+        if config.hydra.callbacks:
+            job = self.job_folder.job(config.job_number)
+            with open_dict(config), read_write(config.hydra):
+                for key, value in job.cell.config.items():
+                    config[key] = literal(value)
+                config.hydra.overrides.task = literal(job.overrides)
+                config.hydra.runtime.choices.update(job.choices)
         return config
 
 
@@ -69,7 +82,7 @@ class Worker:
             store.log_path(job.cell).unlink(missing_ok=True)
             made = self._step("generating", number, job, job.fit.imports, job.limits)
             if made.status != "ok":
-                StoredWork(store, job).record_no_samples(made.status, made.error)
+                StoredWork(store, job).record_no_samples(made.status, made.error, made.cause)
                 return
             generation = Generation(**made.result)
             store.save_generation(key, replace(generation, peak_memory_mb=made.peak_memory_mb))
@@ -89,7 +102,7 @@ class Worker:
         await_kernels()
         scored = self._step("scoring", number, job, [], limits, keys=keys, threads=threads)
         error = scored.error and f"While scoring: {scored.error}"
-        StoredWork(self.store, job).record(scored.status, error, **scored.result)
+        StoredWork(self.store, job).record(scored.status, error, scored.cause, **scored.result)
 
     def _step(
         self,

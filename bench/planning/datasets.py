@@ -3,23 +3,25 @@
 from dataclasses import asdict, dataclass
 
 from synthboard.common.keys import key_of
+from synthboard.config.grid import Point
 from synthboard.generators.sdv.table import check_constraints
+from synthboard.planning.identity.dataset import dataset_version, split_key
+from synthboard.planning.identity.sample import fitted_rows_key
+from synthboard.planning.preparation import dataset_info
 from synthboard.store.records import DatasetInfo
 from synthboard.tabular.config import DatasetConfig, SplitConfig
 from synthboard.tabular.dataset import Source, Split
-from synthboard.tabular.digest import dataset_digest
-from synthboard.tabular.splitting import size_warnings, split
+from synthboard.tabular.loading import load
+from synthboard.tabular.splitting import split
 
 
 @dataclass(frozen=True)
-class SplitKeys:
+class SplitSummary:
     key: str
     info: DatasetInfo
-    # By part: its rows, and a key for what a generator sees of it.
+    # For each part that a generator may be fitted on: its rows, and its key untuned and tuned.
     sizes: dict[str, int]
-    for_generator: dict[str, str]
-    # The training rows with all their roles, which tuning reads.
-    for_tuning: str
+    fitted_keys: dict[tuple[str, bool], str]
 
 
 class LoadedDataset:
@@ -29,32 +31,46 @@ class LoadedDataset:
         self.source, self.config, self._how = source, config, how
         for table in source.dataset.tables.values():
             check_constraints(table.schema)
-        published = source.published_holdout if how.fixed else None
-        digests = [dataset_digest(d) for d in (source.dataset, published) if d is not None]
-        self.version = key_of(digests, asdict(how))
-        self._keys: dict[int, SplitKeys] = {}
+        self._version = dataset_version(source, how)
+        self._summaries: dict[int, SplitSummary] = {}
 
     def split(self, seed: int) -> Split:
         return split(self.source, self._how, seed)
 
-    def keys(self, seed: int) -> SplitKeys:
-        if seed not in self._keys:
-            self._keys[seed] = split_keys(self.split(seed), self.version, self.config)
-        return self._keys[seed]
+    def summary(self, seed: int) -> SplitSummary:
+        if seed not in self._summaries:
+            divided = self.split(seed)
+            parts = {n: p for n, p in vars(divided).items() if p is not None and n != "holdout"}
+            self._summaries[seed] = SplitSummary(
+                split_key(divided),
+                dataset_info(divided, self._version, self.config),
+                {name: len(part) for name, part in parts.items()},
+                {(n, t): fitted_rows_key(p, t) for n, p in parts.items() for t in (False, True)},
+            )
+        return self._summaries[seed]
 
 
-def split_keys(divided: Split, version: str, config: DatasetConfig) -> SplitKeys:
-    parts = {name: part for name, part in vars(divided).items() if part is not None}
-    digests = {name: dataset_digest(part) for name, part in parts.items()}
-    info = DatasetInfo(
-        version=version,
-        train_rows=len(divided.train),
-        holdout_rows=len(parts.get("holdout", ())),
-        credit=config.credit or "",
-        licence=config.licence or "",
-        source=config.source or "",
-        warnings=size_warnings(divided),
-    )
-    fitted = {n: dataset_digest(p.for_generator()) for n, p in parts.items() if n != "holdout"}
-    sizes = {name: len(part) for name, part in parts.items()}
-    return SplitKeys(key_of(digests), info, sizes, fitted, digests["train"])
+class DatasetLoader:
+    """Loads each dataset once, and tells once how it was read."""
+
+    def __init__(self, notices: list[str]) -> None:
+        self._notices = notices
+        self._sources: dict[str, Source] = {}
+        self._loaded: dict[str, LoadedDataset] = {}
+
+    def source(self, point: Point) -> Source:
+        if (key := key_of(asdict(point.dataset))) not in self._sources:
+            source = self._sources[key] = load(point.dataset)
+            self._notices += [f"{point.dataset_name}: {note}" for note in source.notes]
+        return self._sources[key]
+
+    def dataset(self, point: Point) -> LoadedDataset:
+        config, how = point.dataset, point.settings.split
+        if (key := key_of(asdict(config), asdict(how))) not in self._loaded:
+            self._loaded[key] = LoadedDataset(self.source(point), config, how)
+        return self._loaded[key]
+
+    @property
+    def largest_bytes(self) -> int:
+        datasets = (source.dataset for source in self._sources.values())
+        return 8 * max(sum(table.frame.size for table in d.tables.values()) for d in datasets)

@@ -7,11 +7,12 @@ from typing import Any
 from synthboard.common.errors import InputError, unknown_name
 from synthboard.common.keys import key_of
 from synthboard.config.composer import Composer
-from synthboard.config.entrant import Code, check_settings, find_code
 from synthboard.config.grid import Grid, Point, skipping
-from synthboard.config.labels import entrant_label, overridden
+from synthboard.config.labels import as_written, entrant_label, flattened, overridden
 from synthboard.config.settings import Settings, Tune
 from synthboard.config.space import check_space
+from synthboard.planning.generator_config import Code, checked_settings, file_keys, find_code
+from synthboard.planning.identity.entrant import entrant_key, ingredients
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,8 @@ class Entrant:
     # The point's settings, less what doesn't apply to this generator.
     settings: Settings
     code: Code
-    # A key for its code, its settings and the files it reads.
     key: str
+    ingredients: dict[str, str]
 
     @property
     def is_reference(self) -> bool:
@@ -63,8 +64,10 @@ def _entrant(
     composer: Composer, point: Point, name: str, code: Code, foreign: set[str], notices: list[str]
 ) -> Entrant:
     config = {k: v for k, v in point.settings.generator.items() if k not in foreign}
-    files_key = check_settings(name, code, config)
-    changed = overridden(composer, point.composed, "generator")
+    written = as_written(point.composed, "generator")
+    from_environment = [key for key, value in written.items() if "${oc.env:" in str(value)]
+    config = checked_settings(name, code, config, from_environment)
+    changed = overridden(composer, point.composed, "generator", config)
     changed = {key: value for key, value in changed.items() if key.split(".")[0] not in foreign}
     settings = replace(point.settings, generator=_with_space(name, config, changed, point.settings))
     if settings.tune.trials and "_search_" not in settings.generator:
@@ -72,9 +75,15 @@ def _entrant(
         settings = replace(settings, tune=Tune())
     if not settings.tune.trials:
         changed = {key: value for key, value in changed.items() if not key.startswith("_search_")}
-    sampled_by = {k: v for k, v in settings.generator.items() if k != "_reference_"}
-    key = key_of(code.key, sampled_by, files_key, settings.threads)
-    return Entrant(name, entrant_label(name, changed, settings), settings, code, key)
+    files, in_its_file = file_keys(code, config), flattened(composer.plain("generator", name))
+    return Entrant(
+        name,
+        entrant_label(name, changed, settings),
+        settings,
+        code,
+        entrant_key(code, settings, files),
+        ingredients(name, code, in_its_file, changed, files),
+    )
 
 
 def _with_space(

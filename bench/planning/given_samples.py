@@ -6,24 +6,22 @@ from functools import partial
 from pathlib import Path
 
 from synthboard.common.errors import InputError
-from synthboard.common.keys import key_of
 from synthboard.config.composer import Composer
 from synthboard.config.grid import Point, stem
 from synthboard.config.labels import dataset_label, labelled_weighting, overridden
-from synthboard.config.suite import metric_specs
-from synthboard.generators.model import dataset_warnings
-from synthboard.metrics.privacy.control import overlap_fault
+from synthboard.planning.datasets import DatasetLoader
+from synthboard.planning.identity.dataset import division, split_key
+from synthboard.planning.identity.sample import given_sample_key
 from synthboard.planning.job import Job
-from synthboard.planning.joining import place_of
-from synthboard.planning.plan import Plan, study_for
+from synthboard.planning.plan import Plan
+from synthboard.planning.preparation import dataset_info, given_samples, given_split
+from synthboard.planning.suite import metric_specs
 from synthboard.store.folder import Store
 from synthboard.store.frames import save_dataset
 from synthboard.store.records import Cell, Generation
 from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.dataset import Dataset, Split
-from synthboard.tabular.digest import dataset_digest
 from synthboard.tabular.exchange import read_like, read_samples
-from synthboard.tabular.loading import load
 from synthboard.tabular.schema import ROLES
 
 # What a dataset's config says of its table, rather than of one file that holds it.
@@ -43,7 +41,6 @@ def plan_scoring(
     holdout: Path | None,
     synthetic: Sequence[Path],
     command: str,
-    out: str | None,
 ) -> Plan:
     if len(point.seeds) > 1:
         raise InputError(
@@ -52,47 +49,43 @@ def plan_scoring(
         )
     plan = Plan(point.composed, labelled_weighting(composer, point.composed), command)
     metrics = metric_specs(point.settings.metrics, plan.weighting, related=False)
-    split = _real_rows(plan, point, holdout)
-    train = split.train.main
-    label = dataset_label(composer, point)
-    place = place_of(study_for(plan, out), label, point.dataset, split, point.seeds[0])
-    plan.splits[place.split_key] = lambda: place.split
+    split, seed = _real_rows(plan, point, holdout), point.seeds[0]
+    key, data = split_key(split), dataset_info(split, division(split).table, point.dataset)
+    plan.splits[key] = lambda: split
     for name, path in _names(synthetic).items():
-        table, warnings = read_samples(path, train, point.dataset)
-        samples = Dataset.of(table.modelled())
-        warnings += dataset_warnings(samples, split.train)
-        sample_key = key_of(dataset_digest(samples), warnings)
+        table, of_the_file = read_samples(path, split.train.main, point.dataset)
+        samples, warnings = given_samples(table, split)
+        warnings += of_the_file
+        sample_key = given_sample_key(samples, warnings)
         plan.savers.append(partial(_save, sample_key, samples, warnings))
         cell = Cell(
-            dataset=place.dataset,
+            dataset=dataset_label(composer, point),
             generator=name,
-            seed=point.seeds[0],
+            seed=seed,
             reference=False,
-            data=place.data,
+            data=data,
             generator_version="",
-            split_key=place.split_key,
+            split_key=key,
             sample_key=sample_key,
             requested=plan.requested,
             command=command,
-            config=plan.stored_config(point.settings) | {"generator": {}},
+            config=plan.stored_config(point.settings) | {"generator": {}, "seed": seed},
         )
-        plan.add(Job(cell, metrics, plan.requested))
+        plan.add(Job(cell, metrics, plan.requested, **point.hydra_view(seed)))
     return plan
 
 
 def _real_rows(plan: Plan, point: Point, holdout_file: Path | None) -> Split:
-    source = load(point.dataset)
-    if source.dataset.is_related:
+    loader = DatasetLoader(plan.notices)
+    dataset = loader.source(point).dataset
+    if dataset.is_related:
         raise InputError(f"`score` takes single tables, and {point.dataset.path} has several.")
-    plan.notices += [f"{point.dataset_name}: {note}" for note in source.notes]
-    train = source.dataset.main
-    plan.largest_bytes = train.frame.size * 8
-    if holdout_file is None:
-        return Split(source.dataset)
-    holdout = read_like(holdout_file, train, point.dataset).modelled()
-    if fault := overlap_fault(train, holdout):
+    plan.largest_bytes = loader.largest_bytes
+    holdout = read_like(holdout_file, dataset.main, point.dataset) if holdout_file else None
+    split, fault = given_split(dataset.main, holdout)
+    if fault:
         raise InputError(f"{holdout_file}: {fault}")
-    return Split(source.dataset, Dataset.of(holdout))
+    return split
 
 
 def _save(sample_key: str, samples: Dataset, warnings: list[str], store: Store) -> None:

@@ -1,9 +1,20 @@
-"""What is to be done for one cell."""
+"""What is to be done for one cell, as plain data that another process can read."""
 
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from synthboard.store.records import Cell, MetricSpec
+from synthboard.store.records import Cell
+
+
+@dataclass(frozen=True)
+class MetricSpec:
+    """A metric to score."""
+
+    # The suite's line for it.
+    entry: dict[str, Any]
+    # Changes with the metric's version, options and libraries, and with a user's code.
+    definition: str
+    roles: list[str]
 
 
 @dataclass(frozen=True)
@@ -21,8 +32,7 @@ class FitSpec:
     versions: dict[str, str]
     # Fits that iterate take longest, so they start first.
     slow: bool
-    # Keys the tuning trials: all that keys the samples, but for the number of trials.
-    trials_key: str
+    search_key: str
 
 
 @dataclass(frozen=True)
@@ -34,12 +44,17 @@ class Job:
     fit: FitSpec | None = None
     force: bool = False
     limits: dict[str, float | None] = field(default_factory=dict)
+    # For Hydra's callbacks: the overrides that give this cell, and each group's choice.
+    overrides: list[str] = field(default_factory=list)
+    choices: dict[str, str | None] = field(default_factory=dict)
+    # The id under which the cell stood before it joined another dataset.
+    former_id: str = ""
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
         nested: dict[str, Any] = {
             "cell": Cell.from_dict(saved["cell"]),
-            "metrics": {name: MetricSpec(**wanted) for name, wanted in saved["metrics"].items()},
+            "metrics": {name: MetricSpec(**spec) for name, spec in saved["metrics"].items()},
             "fit": saved["fit"] and FitSpec(**saved["fit"]),
         }
         return cls(**(saved | nested))

@@ -1,40 +1,25 @@
-"""Jobs that score stored samples on the metrics that a leaderboard needs and they lack."""
+"""Jobs that score stored samples on the metrics that they lack, or have in an earlier version."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Mapping
 
-from synthboard.leaderboard.weighting import Weighting
-from synthboard.planning.job import Job
+from synthboard.planning.job import Job, MetricSpec
 from synthboard.store.files import read_record
 from synthboard.store.folder import Store, layout_path
-from synthboard.store.records import Cell, MetricSpec
+from synthboard.store.records import Cell
 
 
-def is_related(store: Store, cell: Cell) -> bool:
-    layout = read_record(layout_path(store.split_folder(cell.split_key, "train")))
-    return bool(layout and len(layout["tables"]) > 1)
+def related_datasets(store: Store, cells: list[Cell]) -> dict[str, bool]:
+    """Whether each dataset has several tables."""
+    keys = {cell.dataset: cell.split_key for cell in cells}
+    paths = {name: layout_path(store.split_folder(key, "train")) for name, key in keys.items()}
+    return {n: len((read_record(path) or {}).get("tables", [])) > 1 for n, path in paths.items()}
 
 
-def scoring_jobs(
-    store: Store,
-    cells: list[Cell],
-    weighting: Weighting,
-    wanted: Callable[[bool], dict[str, MetricSpec]],
-    also: Collection[str] = (),
-    redefined: bool = False,
-) -> list[Job]:
-    """`wanted` resolves the metrics, for single or related tables. That imports them, so it is
-    called only where a score is absent, or where their definitions may be `redefined`.
-    """
+def scoring_jobs(cells: list[Cell], needs: Callable[[Cell], Mapping[str, MetricSpec]]) -> list[Job]:
     jobs, now = [], time.time()
-    related = {cell.dataset: cell for cell in cells}
-    kinds = {label: is_related(store, cell) for label, cell in related.items()}
-    for cell in (cell for cell in cells if cell.status == "ok"):
-        needed = [*weighting.metric_ids(kinds[cell.dataset]), *also]
-        if not redefined and all(name in cell.scores for name in needed):
-            continue
-        metrics = wanted(kinds[cell.dataset])
+    for cell in cells:
         had = {name: origin.definition for name, origin in cell.origins.items()}
-        if lacking := {n: metrics[n] for n in needed if had.get(n) != metrics[n].definition}:
+        if lacking := {n: spec for n, spec in needs(cell).items() if had.get(n) != spec.definition}:
             jobs.append(Job(cell, lacking, now))
     return jobs

@@ -1,11 +1,8 @@
 """Finds how long an iterative generator can train before it starts to memorise."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
-from synthboard.common.seeds import stream_seed
-from synthboard.generators.model import Model
+from synthboard.generators.model import Factory, fit_and_sample
 from synthboard.metrics.privacy.closest import proven_dcr_share_risk
 from synthboard.metrics.tables import Tables
 from synthboard.tabular.dataset import Dataset
@@ -15,17 +12,17 @@ MAX_RISK = 0.1
 
 
 def safe_iterations(
-    make: Callable[..., Any], setting: str, most: int, train: Dataset, seed: int, threads: int
+    make: Factory, setting: str, most: int, train: Dataset, seed: int, threads: int
 ) -> int | None:
     """The highest count on a halving ladder whose proven risk is low enough, or None."""
     inner, validation = validation_split(train, seed)
     real = inner.main.modelled()
     count = most
     while count >= 1:
-        model = Model(partial(make, **{setting: count}), inner, stream_seed(seed, "fit"))
+        samples = fit_and_sample(partial(make, **{setting: count}), inner, seed).samples
         tables = Tables(
             train=real.frame,
-            synthetic=model.sample(len(inner), stream_seed(seed, "sample")).main.frame,
+            synthetic=samples.main.frame,
             schema=real.schema,
             holdout=validation.main.modelled().frame,
             seed=seed,

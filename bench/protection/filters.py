@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from synthboard.common.errors import InputError
+from synthboard.common.errors import ShareableError
 from synthboard.common.seeds import stream, stream_seed
 from synthboard.generators.model import Model
 from synthboard.tabular.dataset import Dataset, Table, plain
@@ -26,7 +26,7 @@ MAX_ROUNDS = 10
 MAX_OVERSAMPLING = 5
 
 
-class TooFewRows(InputError):
+class TooFewRows(ShareableError):
     """The filters drop so much that the row count can't be met."""
 
 

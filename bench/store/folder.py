@@ -1,7 +1,9 @@
 """Where each file of a study lives. Paths are relative to the study, so it can be moved."""
 
 import json
+import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -10,12 +12,13 @@ from filelock import FileLock
 
 from synthboard.common.errors import InputError
 from synthboard.store.files import file_digest, read_record, write_record, write_text
+from synthboard.store.migration import current_cell
 from synthboard.store.records import Cell, Generation
 
-FORMAT = 1
+FORMAT = 2
 MARKER = "study.json"
 PARTS = ("train", "holdout", "fresh")
-OWN_NAMES = ("leaderboard.*", "cells.csv", "scores.csv", "methods.md", "report.html", "figures")
+VIEWS = ("leaderboard.*", "cells.csv", "scores.csv", "methods.md", "report.html", "figures")
 
 
 @dataclass(frozen=True)
@@ -26,44 +29,60 @@ class Store:
     def open(cls, folder: Path | str) -> Self:
         if not (Path(folder) / MARKER).exists():
             raise InputError(f"{folder} is not a study: it has no {MARKER}.")
-        store = cls.at(folder)
-        # Tables made anew from no cells would replace the ones that were shared.
-        if not store.private.exists():
-            raise InputError(
-                f"{folder} has only a study's tables, without its private/ folder. Read those "
-                "files as they are, or repeat the command in its methods.md."
-            )
-        return store
+        return cls.at(folder)
 
     @classmethod
     def at(cls, folder: Path | str) -> Self:
-        """A study that may not exist yet. Writes nothing."""
+        """A study that may not exist yet, where writing would destroy nothing. Writes nothing."""
         store = cls(Path(folder).resolve())
         if store.root.is_file():
             raise InputError(f"{folder} is a file. Name a folder for the study.")
-        if (store.root / MARKER).exists():
-            if (found := store._format()) > FORMAT:
+        if (found := store._format()) is None:
+            if taken := store._existing(*VIEWS, MARKER, "private/*"):
                 raise InputError(
-                    f"{folder} has study format {found}, and this synthboard reads up to "
-                    f"{FORMAT}. Upgrade synthboard to open it."
+                    f"{folder} is not a study, and its {taken} would be overwritten. "
+                    "Choose another folder with --out."
                 )
-        elif taken := [path.name for name in OWN_NAMES for path in store.root.glob(name)]:
+        elif found > FORMAT:
             raise InputError(
-                f"{folder} is not a study, and its {taken[0]} would be overwritten. "
-                "Choose another folder with --out."
+                f"{folder} has study format {found}, and this synthboard reads up to "
+                f"{FORMAT}. Upgrade synthboard to open it."
+            )
+        # Tables made anew, without those cells, would replace the ones that were shared.
+        elif store._existing(*VIEWS) and not (
+            store.private.is_dir() and any(store.private.iterdir())
+        ):
+            raise InputError(
+                f"{folder} has only a study's tables, without its private/ folder. Read those "
+                "files as they are, or repeat the command in its methods.md with another --out."
             )
         return store
 
     def create(self) -> None:
+        """Comes before any other write. A group that the owner has let in since stays in."""
+        self.root.mkdir(parents=True, exist_ok=True)
+        self.private.mkdir(mode=0o700, exist_ok=True)
+        status = self.private.stat()
+        if status.st_uid == os.getuid() and (status.st_mode & 0o007 or self._format() != FORMAT):
+            self.private.chmod(status.st_mode & ~0o077)
         write_text(self.root / MARKER, json.dumps({"format": FORMAT}) + "\n")
         write_text(self.private / ".gitignore", "*\n")
 
-    def _format(self) -> int:
-        try:
-            return int(json.loads((self.root / MARKER).read_bytes())["format"])
-        except (ValueError, KeyError, TypeError):
-            # A damaged marker is rewritten by the next run; every record has its own checksum.
-            return FORMAT
+    def _existing(self, *patterns: str) -> str:
+        found = (path for pattern in patterns for path in self.root.glob(pattern))
+        return next((str(path.relative_to(self.root)) for path in found), "")
+
+    def _format(self) -> int | None:
+        """None where the folder is no study, whatever its files are called."""
+        with suppress(FileNotFoundError, ValueError):
+            match json.loads((self.root / MARKER).read_bytes()):
+                case {"format": int(number), **rest} if not rest or self._has_records():
+                    return number
+        # A damaged marker is rewritten by the next run; every record has its own checksum.
+        return FORMAT if self._has_records() else None
+
+    def _has_records(self) -> bool:
+        return any(map(read_record, self.private.glob("splits/*/train/tables.jsonl")))
 
     @property
     def private(self) -> Path:
@@ -92,17 +111,32 @@ class Store:
         """Released by the system if its holder dies."""
         return FileLock(self.private / "locks" / key)
 
+    def cell_path(self, cell_id: str) -> Path:
+        return self.private / "cells" / f"{cell_id}.jsonl"
+
+    def cell_ids(self) -> list[str]:
+        return sorted(path.stem for path in (self.private / "cells").glob("[!.]*.jsonl"))
+
     def cells(self) -> list[Cell]:
         """Every readable cell, current or outdated."""
-        saved = map(read_record, sorted((self.private / "cells").glob("[!.]*.jsonl")))
-        return [Cell.from_dict(cell) for cell in saved if cell is not None]
+        return [cell for cell in map(self.cell, self.cell_ids()) if cell is not None]
 
     def cell(self, cell_id: str) -> Cell | None:
-        saved = read_record(self.private / "cells" / f"{cell_id}.jsonl")
-        return None if saved is None else Cell.from_dict(saved)
+        saved = read_record(self.cell_path(cell_id))
+        return None if saved is None else Cell.from_dict(current_cell(saved))
 
     def save_cell(self, cell: Cell) -> None:
-        write_record(self.private / "cells" / f"{cell.id}.jsonl", asdict(cell))
+        write_record(self.cell_path(cell.id), asdict(cell))
+
+    def weighting(self) -> tuple[str, dict[str, Any]] | None:
+        """The label and the config of the weighting that the study was last scored for."""
+        if saved := read_record(self.private / "weighting.jsonl"):
+            return saved["label"], saved["config"]
+        last = max(self.cells(), key=lambda cell: cell.requested, default=None)
+        return (last.config["weighting_name"], last.config["weighting"]) if last else None
+
+    def save_weighting(self, label: str, config: dict[str, Any]) -> None:
+        write_record(self.private / "weighting.jsonl", {"label": label, "config": config})
 
     def generation(self, sample_key: str) -> Generation | None:
         """None unless the samples are there and whole."""
@@ -114,7 +148,7 @@ class Store:
         write_record(self.samples_folder(sample_key) / "generation.jsonl", asdict(generation))
 
     def cached(self, key: str, compute: Callable[[], Any]) -> Any:
-        """The metrics' cache of results that depend on real rows alone."""
+        """For results that several cells share, such as models of the real rows."""
         path = self.private / "cache" / f"{key}.jsonl"
         if (saved := read_record(path)) is None:
             write_record(path, {"result": compute()})

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from synthboard.common.errors import InputError
+from synthboard.common.errors import ShareableError
 from synthboard.common.keys import key_of
 from synthboard.metrics.score import Score
 from synthboard.store.files import file_digest, read_record, replacing, write_record
@@ -46,7 +46,10 @@ def save_dataset(folder: Path, dataset: Dataset) -> None:
 
 def load_dataset(folder: Path) -> Dataset:
     if (layout := whole_layout(folder)) is None:
-        raise InputError(f"{folder} is missing or damaged. Run the sweep again to restore it.")
+        raise ShareableError(
+            "Stored rows are missing or damaged. Run the sweep again to restore them.",
+            f"They belong in {folder}.",
+        )
     tables = {}
     for saved in layout["tables"]:
         schema = Schema.from_dict(saved["schema"])

@@ -41,22 +41,14 @@ class Generation:
 
 
 @dataclass(frozen=True)
-class MetricSpec:
-    """A metric to score, as plain data that another process can resolve again."""
-
-    # The suite's line for it.
-    entry: dict[str, Any]
-    # Changes with the metric's version and options, and with a user's code.
-    definition: str
-    roles: list[str]
-
-
-@dataclass(frozen=True)
 class ScoreOrigin:
     key: str
+    # The suite's line for the metric.
     entry: dict[str, Any]
     definition: str
     requested: float
+    # The version of synthboard that last found the score to be current.
+    release: str = ""
 
 
 @dataclass(frozen=True)
@@ -75,7 +67,9 @@ class Cell:
     command: str = ""
     config: dict[str, Any] = field(default_factory=dict)
     status: CellStatus = "ok"
+    # Fit to share. `cause` is the whole message, which may quote real values.
     error: str = ""
+    cause: str = ""
     # None where the generator gave no samples.
     generation: Generation | None = None
     score_seconds: float | None = None
@@ -83,6 +77,8 @@ class Cell:
     scored_rows: str = ""
     scores: dict[str, Score] = field(default_factory=dict)
     origins: dict[str, ScoreOrigin] = field(default_factory=dict)
+    # What the entrant may have in common with others, such as its class → a key for its state.
+    ingredients: dict[str, str] = field(default_factory=dict)
 
     @property
     def id(self) -> str:
@@ -91,6 +87,11 @@ class Cell:
     @property
     def title(self) -> str:
         return f"{self.dataset} / {self.generator} / seed {self.seed}"
+
+    @property
+    def is_given(self) -> bool:
+        """Whether its samples were made elsewhere, and given to `score`."""
+        return not self.generator_version
 
     @property
     def warnings(self) -> list[str]:

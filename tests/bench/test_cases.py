@@ -7,8 +7,8 @@ import synthboard
 from support import CASES
 from synthboard.cli.main import main
 from synthboard.config.composer import Composer
-from synthboard.config.entrant import build
 from synthboard.generators.model import Model
+from synthboard.planning.generator_config import build
 from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.loading import load
 

@@ -8,7 +8,7 @@ from support import CASES, mixed_table
 from synthboard.common.errors import InputError
 from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.describe import describe
-from synthboard.tabular.exchange import read_like, read_samples, write_table
+from synthboard.tabular.exchange import read_like, read_samples, reuse_warnings, write_table
 from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.loading import load
 
@@ -85,7 +85,7 @@ def test_reused_ids_and_text_are_told_with_their_share(name, column, tmp_path):
             v if step and i % step == 0 else f"new {i}" for i, v in enumerate(real.frame[column])
         ]
         real.frame.assign(**{column: values}).to_csv(tmp_path / "s.csv", index=False)
-        _, warnings = read_samples(tmp_path / "s.csv", real, DatasetConfig())
+        warnings = reuse_warnings(read_like(tmp_path / "s.csv", real), real)
         assert [word for warning in warnings for word in warning.split() if "%" in word] == expected
 
 

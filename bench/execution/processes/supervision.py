@@ -11,25 +11,29 @@ import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NoReturn, Self
 
 import psutil
 
-from synthboard.common.errors import InputError
+from synthboard.common.errors import shared_message, whole_message
 from synthboard.store.files import as_plain
 from synthboard.store.records import CellStatus
 
 POLL_SECONDS = 0.05
 # Finding descendants reads every process's entry, so it is done less often.
 POLLS_PER_CENSUS = 5
-MAX_ERROR_LENGTH = 600
+MAX_ERROR_LENGTH = 3500
+MAX_LOG_BYTES = 4 * 2**20
 RUSAGE_BYTES = 1 if sys.platform == "darwin" else 1024
 
 
 @dataclass(frozen=True)
 class Outcome:
     status: CellStatus
+    # Fit to share. `cause` is the whole message, which may quote real values.
     error: str = ""
+    cause: str = ""
     result: dict[str, Any] = field(default_factory=dict)
     # Resident memory at its highest, above what the child was born with.
     peak_memory_mb: float = 0.0
@@ -62,13 +66,14 @@ def supervise(
     if (pid := os.fork()) == 0:
         _be_child(step, log, writing)
     os.close(writing)
-    watch = _Watch(pid, reading, lifeline)
+    watch = _Watch(pid, reading, lifeline, Path(log))
     try:
         on_start(pid)
         stopped = watch.until_over(seconds or math.inf, (memory_gb or math.inf) * 2**30)
     finally:
         end_descendants(pid)
         os.close(reading)
+        _shorten(Path(log))
     if stopped == "timeout":
         return Outcome("timeout", f"Stopped after {seconds:g} s (limits.seconds).")
     if stopped == "out_of_memory":
@@ -94,8 +99,8 @@ def end_descendants(pid: int) -> None:
 
 
 class _Watch:
-    def __init__(self, pid: int, reading: int, lifeline: int) -> None:
-        self._pid, self._reading, self._lifeline = pid, reading, lifeline
+    def __init__(self, pid: int, reading: int, lifeline: int, log: Path) -> None:
+        self._pid, self._reading, self._lifeline, self._log = pid, reading, lifeline, log
         self._family = [psutil.Process(pid)]
         self.received = b""
         self.peak = 0
@@ -111,6 +116,7 @@ class _Watch:
             ready = select.select(sources, [], [], wait)[0]
             if self._lifeline in ready:
                 raise Abandoned
+            _shorten(self._log)
             if ready:
                 self.received += (chunk := os.read(self._reading, 2**20))
                 sources = sources if chunk else [self._lifeline]
@@ -153,7 +159,8 @@ def _be_child(step: Callable[[], dict[str, Any]], log: str, writing: int) -> NoR
             reply |= {"status": "ok", "result": step()}
         except BaseException as error:
             status = "out_of_memory" if _is_out_of_memory(error) else "failed"
-            reply |= {"status": status, "error": _brief(error)}
+            reply |= {"status": status, "error": _brief(shared_message(error))}
+            reply["cause"] = _brief(whole_message(error))
             with contextlib.suppress(OSError):
                 traceback.print_exc()
         with contextlib.suppress(OSError):
@@ -175,7 +182,17 @@ def _is_out_of_memory(error: BaseException) -> bool:
     return isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError"
 
 
-def _brief(error: BaseException) -> str:
-    kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-    message = getattr(error, "shared_message", error)
-    return " ".join(f"{kind}{message}".split())[:MAX_ERROR_LENGTH]
+def _brief(message: str) -> str:
+    return " ".join(message.split())[:MAX_ERROR_LENGTH]
+
+
+def _shorten(log: Path) -> None:
+    """Keeps the start and the end. It works in place, since the step is still appending."""
+    with contextlib.suppress(OSError):
+        if log.stat().st_size > MAX_LOG_BYTES:
+            kept = MAX_LOG_BYTES // 4
+            with log.open("a+b", buffering=0) as file:
+                file.seek(-kept, os.SEEK_END)
+                end = file.read(kept)
+                file.truncate(kept)
+                file.write(b"\n[The middle of this log was cut, for its size.]\n" + end)

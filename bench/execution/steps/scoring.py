@@ -5,11 +5,13 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from synthboard.common.errors import InputError
-from synthboard.config.suite import definition_key
+from synthboard.common.errors import ShareableError
+from synthboard.common.keys import key_of
 from synthboard.execution.job_folder import JobFolder
 from synthboard.metrics import scoring
-from synthboard.metrics.registry import request
+from synthboard.metrics.registry import packaged_metrics, request
+from synthboard.metrics.tables import Cache
+from synthboard.planning.identity.score import metric_definition, shared_results_key
 from synthboard.store import frames
 from synthboard.store.folder import Store
 from synthboard.tabular.redaction import redacted
@@ -28,12 +30,12 @@ def run(
     cell, generation = job.cell, store.generation(job.cell.sample_key)
     split, samples = frames.load_split(store, cell), frames.load_samples(store, cell)
     requests = [request(name, job.metrics[name].entry) for name in keys]
-    if any(definition_key(each) != job.metrics[each.id].definition for each in requests):
-        raise InputError("A metric's code changed during the sweep. Run it again.")
+    if any(metric_definition(each) != job.metrics[each.id].definition for each in requests):
+        raise ShareableError("A metric's code changed during the sweep. Run it again.")
     protection = generation.protection if generation else {}
     start = time.perf_counter()
     scored = scoring.score_dataset(
-        split, samples, requests, cell.seed, threads, protection, store.cached
+        split, samples, requests, cell.seed, threads, protection, shared_results(store)
     )
     seconds = time.perf_counter() - start
     failed = {}
@@ -44,3 +46,8 @@ def run(
         else:
             frames.save_score(store, keys[name], score, details)
     return {"failed_scores": failed, "score_seconds": seconds}
+
+
+def shared_results(store: Store) -> Cache:
+    defined = shared_results_key(packaged_metrics())
+    return lambda key, compute: store.cached(key_of(defined, key), compute)

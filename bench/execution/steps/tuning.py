@@ -9,13 +9,14 @@ import optuna
 
 from synthboard.common.keys import key_of
 from synthboard.common.seeds import stream_seed
-from synthboard.config.entrant import build
 from synthboard.config.space import suggest
-from synthboard.generators.model import Model
+from synthboard.execution.steps.scoring import shared_results
+from synthboard.generators.model import fit_and_sample
 from synthboard.leaderboard.composite import composite_of
 from synthboard.leaderboard.weighting import Weighting
 from synthboard.metrics.registry import request
 from synthboard.metrics.scoring import score_dataset
+from synthboard.planning.generator_config import build
 from synthboard.planning.job import Job
 from synthboard.store.folder import Store
 from synthboard.tabular.dataset import Dataset, Split
@@ -62,7 +63,7 @@ class _Trials:
     def result(self, changes: dict[str, Any]) -> tuple[float, float]:
         """The composite and the seconds. A trial that raises comes last."""
         assert self._job.fit is not None
-        key = key_of(self._job.fit.trials_key, changes)
+        key = key_of(self._job.fit.search_key, changes)
         try:
             if self._job.force:
                 return self._run(changes)
@@ -77,15 +78,14 @@ class _Trials:
     def _run(self, changes: dict[str, Any]) -> tuple[float, float]:
         start, inner, config = time.perf_counter(), self._split.train, self._job.cell.config
         make = partial(build, config["generator"], **changes)
-        model = Model(make, inner, stream_seed(self._seed, "fit"))
-        samples = model.sample(len(inner), stream_seed(self._seed, "sample"))
+        samples = fit_and_sample(make, inner, self._seed).samples
         scored = score_dataset(
             self._split,
             samples,
             self._requests,
             self._seed,
             config["threads"],
-            cache=self._store.cached,
+            cache=shared_results(self._store),
         )
         scores = {name: score for name, (score, _) in scored.items()}
         return composite_of(scores, self._weighting) or 0.0, time.perf_counter() - start

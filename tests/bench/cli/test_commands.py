@@ -44,7 +44,7 @@ def test_run_prints_its_grid_and_leaderboard_the_whole_study(project, capsys):
     assert {row["generator"]: row["composite"] for row in json.loads(capsys.readouterr().out)} == {
         "bootstrap": 0
     }
-    assert "leak" in set(pd.read_csv(f"{study}/scores.csv")["metric"])
+    assert "leak" in set(synthboard.open_study(study).scores()["metric"])
     chosen = ["--metric", "dcr", "--datasets", "mine", "--entrants", "copy,bootstrap"]
     assert main(["leaderboard", study, *chosen, "--format", "tex"]) == 0
     table = capsys.readouterr().out

@@ -62,7 +62,7 @@ def test_every_fault_is_recorded_and_the_sweep_goes_on(project):
 
     cells = pd.read_csv("study/cells.csv").set_index("generator")
     expected = {
-        "raise": ("failed", "RuntimeError: planted fault at …"),
+        "raise": ("failed", "RuntimeError"),
         "segfault": ("failed", "SIGSEGV"),
         "kill": ("failed", "SIGKILL"),
         "exit": ("failed", "SystemExit: 3"),
@@ -78,6 +78,8 @@ def test_every_fault_is_recorded_and_the_sweep_goes_on(project):
     assert cells.loc["bootstrap", "status"] == "ok"
     logs = "".join(path.read_text() for path in (project / "study/private/logs").iterdir())
     assert "in fit" in logs
+    assert "planted fault" in done.stderr
+    assert "planted fault" not in "".join(cells["error"].dropna())
     assert "Segmentation fault" in logs
 
     (project / "faults").unlink()

@@ -8,7 +8,7 @@ from synthboard.config.composer import Composer
 from synthboard.config.grid import expand
 from synthboard.config.labels import dataset_label
 from synthboard.config.sources import GROUPS, description, options
-from synthboard.planning.plan import plan_sweep
+from synthboard.planning.sweep import plan_sweep
 
 
 def plan(*overrides, files=()):

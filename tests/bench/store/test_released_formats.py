@@ -7,13 +7,18 @@ import pytest
 
 import synthboard
 from support import ROOT
-from synthboard.store.folder import FORMAT
+
+RELEASED_FORMATS = [1]
 
 
-@pytest.mark.parametrize("number", range(1, FORMAT + 1))
-def test_a_released_study_opens_whole(number, tmp_path):
+def unpack(number, folder):
     with zipfile.ZipFile(ROOT / "tests" / f"study_format_{number}.zip") as archive:
-        archive.extractall(tmp_path)
+        archive.extractall(folder)
+
+
+@pytest.mark.parametrize("number", RELEASED_FORMATS)
+def test_a_released_study_opens_whole(number, tmp_path):
+    unpack(number, tmp_path)
     study = synthboard.open_study(tmp_path)
     views = {"cells": study.cells(), "scores": study.scores(), "leaderboard": study.leaderboard()}
     for name, now in views.items():

@@ -12,41 +12,40 @@ from pathlib import Path
 
 from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
+from synthboard.common.versions import providers
 
-DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "pyyaml"}
-# Of our own code, only these parts decide what a generator samples.
-OWN_PARTS = ("synthboard.generators.", "synthboard.protection.")
+# Our code that can shape a sample. Imports are followed into these parts, and no others.
+OWN_PARTS = tuple(
+    f"synthboard.{part}." for part in ("common", "generators", "metrics", "protection", "tabular")
+)
 SITES = {"site-packages", "dist-packages"}
 # Where code that extends `sys.path` as it runs is looked for.
 NEARBY = ("[!.]*/", "[!.]*/[!.]*/")
 
 
 def code_key(*modules: str) -> tuple[str, set[str]]:
-    """A key for the modules' source and the local source they import; and the libraries they use.
+    """A key for the modules' source and the source they import; and the libraries they use.
 
-    Comments and layout don't count. Nothing is imported.
+    Comments and layout don't count. Nothing is imported, and no installed library is parsed.
     """
-    trail = _Trail({module.partition(".")[0] for module in modules})
+    trail = _ImportTrail(named=set(modules))
     trail.follow(modules)
-    return key_of(trail.sources), trail.libraries
+    installed = trail.libraries & {module.partition(".")[0] for module in modules}
+    builds = {package: _build_key(package) for package in installed}
+    return key_of(trail.sources, builds), trail.libraries
 
 
 def script_key(script: Path) -> str:
     """A key for the modules that a Python program imports from its folder or the working one."""
-    trail = _Trail(set(), beside=[str(script.parent), str(Path.cwd())])
-    trail.follow(_imported(_parsed(script), ""))
+    trail = _ImportTrail(beside=[str(script.parent), str(Path.cwd())])
+    trail.follow(_read(script.read_bytes(), "")[1])
     return key_of(trail.sources)
 
 
-def versions(modules: Iterable[str]) -> dict[str, str]:
-    names = sorted({DISTRIBUTIONS.get(top := m.partition(".")[0], top) for m in modules})
-    return {name: found for name in names if (found := _version(name))}
-
-
 @dataclass
-class _Trail:
-    # Packages whose source counts even where they are installed.
-    homes: set[str]
+class _ImportTrail:
+    # Modules of ours that count wherever they are.
+    named: set[str] = field(default_factory=set)
     # Folders that come first, as a script's own does.
     beside: Sequence[str] = ()
     sources: dict[str, str] = field(default_factory=dict)
@@ -60,15 +59,21 @@ class _Trail:
                 self._seen.add(module)
                 self.follow([module.rpartition(".")[0]])
                 if path := self._source_file(module):
-                    tree = _parsed(path)
-                    self.sources[module] = ast.unparse(tree)
                     package = module if path.stem == "__init__" else module.rpartition(".")[0]
-                    self.follow(_imported(tree, package))
+                    self.sources[module], imported = _read(path.read_bytes(), package)
+                    self.follow(self._ours(imported) if is_ours(module) else imported)
+
+    def _ours(self, imported: list[str]) -> list[str]:
+        """What our own code imports from elsewhere is a library, never a user's file."""
+        tops = {module.partition(".")[0] for module in imported}
+        self.libraries |= tops - sys.stdlib_module_names - {"synthboard"}
+        return [module for module in imported if is_ours(module)]
 
     def _source_file(self, module: str) -> Path | None:
         names = module.split(".")
         if names[0] == "synthboard":
-            spec = find_spec(".".join(names[:2])) if module.startswith(OWN_PARTS) else None
+            counts = module in self.named or module.startswith(OWN_PARTS)
+            spec = find_spec(".".join(names[:2])) if counts else None
             return _below(spec, names[2:]) if spec else None
         if names[0] not in self._specs:
             self._specs[names[0]] = self._local_spec(names[0])
@@ -90,7 +95,19 @@ class _Trail:
                 "its place. Rename it, or install it with `pip install -e`."
             )
         self.libraries.add(top)
-        return spec if top in self.homes else None
+        return None
+
+
+def is_ours(module: str) -> bool:
+    return module.startswith("synthboard.")
+
+
+def _build_key(package: str) -> str:
+    """From the installer's checksums, since people reinstall their own package at one version."""
+    records = (metadata.distribution(name).read_text("RECORD") for name in providers(package))
+    lines = [line for record in records for line in (record or "").splitlines()]
+    own = (f"{package}/", f"{package}.py")
+    return key_of(sorted(line for line in lines if line.startswith(own) and ".pyc," not in line))
 
 
 def _in_folders(top: str, folders: Sequence[str]) -> ModuleSpec | None:
@@ -107,13 +124,15 @@ def _below(spec: ModuleSpec, names: list[str]) -> Path | None:
     return next((path for path in candidates if path.suffix == ".py" and path.is_file()), None)
 
 
-def _parsed(path: Path) -> ast.AST:
-    source = path.read_bytes()
+@cache
+def _read(source: bytes, package: str) -> tuple[str, list[str]]:
+    """A key for a module's code, and what it imports."""
     try:
-        return ast.parse(source)
+        tree = ast.parse(source)
     except (SyntaxError, ValueError):
         # It may be meant for another Python. Its every byte then counts.
-        return ast.Constant(source)
+        return key_of(source), []
+    return key_of(ast.unparse(tree)), list(_imported(tree, package))
 
 
 def _imported(tree: ast.AST, package: str) -> Iterator[str]:
@@ -128,11 +147,3 @@ def _imported(tree: ast.AST, package: str) -> Iterator[str]:
 
 def _depth(package: str) -> int:
     return package.count(".") + 1 if package else 0
-
-
-@cache
-def _version(distribution: str) -> str | None:
-    try:
-        return metadata.version(distribution)
-    except metadata.PackageNotFoundError:
-        return None

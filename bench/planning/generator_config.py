@@ -1,34 +1,41 @@
-"""Checks a generator's config, and says what its samples depend on."""
+"""Checks a generator's config, finds its code, and builds it."""
 
 import inspect
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, is_dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from hydra.utils import instantiate
+from omegaconf import OmegaConf
 
 from synthboard.common.errors import InputError, unknown_name
 from synthboard.common.keys import key_of
 from synthboard.common.plugins import locate
-from synthboard.config.code import code_key, script_key, versions
+from synthboard.common.versions import versions
 from synthboard.config.settings import Unconfigured, structured
 from synthboard.generators.contract import Generator, RelatedGenerator
+from synthboard.planning.code import code_key, is_ours, script_key
 from synthboard.store.files import file_digest
 from synthboard.tabular.config import literal
 
 OWN_KEYS = ("_reference_", "_search_")
+NUMBER_OR_TRUTH = re.compile(r"[-+]?\.?\d[\d.e+-]*|true|false", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Code:
     """The code that a generator's config names."""
 
+    target: str
     kind: type
     modules: list[str]
     key: str
     versions: dict[str, str]
+    # For the class and its libraries alone, without what its settings name.
+    class_key: str
 
     @property
     def imports(self) -> list[str]:
@@ -59,13 +66,18 @@ def find_code(name: str, config: Mapping[str, Any]) -> Code:
             extra = getattr(kind, "extra", None)
             remedy = f"pip install '.[{extra}]'" if extra else f"pip install {top}"
             raise Unconfigured(f"Generator '{name}' needs {top}: {remedy}.")
-    modules = sorted({locate(target).__module__ for target in _targets(config)})
+    homes = {target: locate(target).__module__ or target for target in _targets(config)}
+    modules = sorted(set(homes.values()))
     key, libraries = code_key(*modules)
-    return Code(kind, modules, key, versions([*libraries, *imports]))
+    own_key, own_libraries = code_key(kind.__module__)
+    class_key = key_of(own_key, versions([*own_libraries, *imports]))
+    return Code(config["_target_"], kind, modules, key, versions([*libraries, *imports]), class_key)
 
 
-def check_settings(name: str, code: Code, config: Mapping[str, Any]) -> str:
-    """Refuses bad settings. Returns a key for the files that the generator says it reads."""
+def checked_settings(
+    name: str, code: Code, config: Mapping[str, Any], from_environment: Collection[str]
+) -> dict[str, Any]:
+    """Refuses bad settings, and gives the others the types that the class declares."""
     settings = {key: value for key, value in config.items() if not key.startswith("_")}
     for key in config.keys() - settings.keys() - {*OWN_KEYS, "_target_", "_recursive_"}:
         raise unknown_name(f"key of generator '{name}':", key, [*OWN_KEYS, "_target_"])
@@ -77,11 +89,31 @@ def check_settings(name: str, code: Code, config: Mapping[str, Any]) -> str:
         signature.bind(**settings)
     except TypeError as error:
         raise Unconfigured(f"Generator '{name}': {error}. Set it as generator.NAME=…") from None
-    if is_dataclass(code.kind) and code.kind.__module__.startswith("synthboard."):
-        structured(code.kind, literal(settings), "generator.")
-    files = build(config).files() if hasattr(code.kind, "files") else []
-    scripts = [script_key(Path(path)) for path in files if Path(path).suffix == ".py"]
-    return key_of([file_digest(Path(path)) for path in files], scripts)
+    if is_dataclass(code.kind) and is_ours(code.kind.__module__):
+        typed = vars(structured(code.kind, literal(settings), "generator."))
+    else:
+        # A variable of the environment is always text.
+        known = settings.keys() & from_environment & signature.parameters.keys()
+        typed = {key: _as_declared(settings[key], signature.parameters[key]) for key in known}
+    return {key: typed[key] if typed.get(key, v) != v else v for key, v in config.items()}
+
+
+def file_keys(code: Code, config: Mapping[str, Any]) -> dict[str, str]:
+    """A key for each file that the generator says it reads."""
+    paths = map(Path, build(config).files() if hasattr(code.kind, "files") else [])
+    return {str(p): key_of(file_digest(p), p.suffix == ".py" and script_key(p)) for p in paths}
+
+
+def _as_declared(value: Any, parameter: inspect.Parameter) -> Any:
+    declared = {parameter.annotation, *get_args(parameter.annotation), type(parameter.default)}
+    if not isinstance(value, str) or declared & {str, "str"}:
+        return value
+    # As the same word would be read on the command line.
+    return (
+        OmegaConf.from_dotlist([f"value={value}"]).value
+        if NUMBER_OR_TRUTH.fullmatch(value)
+        else value
+    )
 
 
 def build(config: Mapping[str, Any], **changes: Any) -> Any:

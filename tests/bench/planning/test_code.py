@@ -2,9 +2,9 @@ import pytest
 
 from synthboard.common.errors import InputError
 from synthboard.common.plugins import locate
-from synthboard.config.code import code_key, script_key
-from synthboard.config.entrant import find_code
 from synthboard.generators.command import Command
+from synthboard.planning.code import code_key, script_key
+from synthboard.planning.generator_config import find_code
 
 
 def write(folder, files):

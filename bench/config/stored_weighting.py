@@ -1,0 +1,32 @@
+"""The weighting that overrides give a stored study, whose own may differ from any file."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from synthboard.common.errors import InputError
+from synthboard.config.composer import Composer
+from synthboard.config.labels import differences, labelled, labelled_weighting
+from synthboard.tabular.config import literal
+
+# A weighting's label and its config.
+Labelled = tuple[str, dict[str, Any]]
+
+
+def chosen_weighting(
+    composer: Composer, overrides: Sequence[str], stored: Labelled | None
+) -> Labelled:
+    """`weighting=NAME` starts from that file. Without it, single weights change the stored ones."""
+    parsed = composer.parse(overrides)
+    if stored is None or any(override.key_or_group == "weighting" for override in parsed):
+        composed = composer.compose(overrides)
+        return labelled_weighting(composer, composed).name, composed.settings.weighting
+    if not overrides:
+        return stored
+    label, before = stored
+    now = composer.applied(overrides, {"weighting": literal(before)})["weighting"]
+    try:
+        name = label.partition("(")[0]
+        return labelled(name, differences(now, composer.plain("weighting", name))), now
+    except InputError:
+        # The study has moved away from its scheme's file.
+        return labelled(label, differences(now, before)), now

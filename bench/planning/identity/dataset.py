@@ -1,0 +1,46 @@
+"""A dataset is its rows, their kinds and roles, and the way they are divided."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+
+import pandas as pd
+
+from synthboard.common.keys import key_of
+from synthboard.tabular.config import SplitConfig
+from synthboard.tabular.dataset import Dataset, Source, Split, Table, plain
+from synthboard.tabular.digest import dataset_digest, row_hashes
+from synthboard.tabular.kinds.conform import conform
+
+
+def dataset_version(source: Source, how: SplitConfig) -> str:
+    """The same for every seed."""
+    published = source.published_holdout if how.fixed else None
+    digests = [dataset_digest(d) for d in (source.dataset, published) if d is not None]
+    return key_of(digests, asdict(how))
+
+
+def split_key(split: Split) -> str:
+    return key_of({n: dataset_digest(part) for n, part in vars(split).items() if part is not None})
+
+
+@dataclass(frozen=True)
+class Division:
+    """A split of one table as files can show it: in no order, and without ids or fresh rows."""
+
+    # The training and held-out rows together. It is the version of a dataset given as files.
+    table: str
+    train: int
+
+
+def division(split: Split) -> Division:
+    train = split.train.main.modelled()
+    parts = [split.train, *([split.holdout] if split.holdout else [])]
+    # No metric reads these two.
+    schema = replace(train.schema, public={}, constraints=())
+    table = key_of(_unordered_key(train, parts), len(train), schema.to_dict())
+    return Division(table, _unordered_key(train, [split.train]))
+
+
+def _unordered_key(like: Table, parts: Sequence[Dataset]) -> int:
+    frames = [plain(part.main.modelled().frame) for part in parts]
+    return int(row_hashes(conform(pd.concat(frames, ignore_index=True), like).frame).sum())

@@ -1,0 +1,33 @@
+"""A sample is what one entrant makes of some rows with one seed; or else, the rows given."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+from synthboard.common.keys import key_of
+from synthboard.config.settings import Settings
+from synthboard.leaderboard.weighting import Weighting
+from synthboard.tabular.dataset import Dataset
+from synthboard.tabular.digest import dataset_digest
+
+
+def fitted_rows_key(part: Dataset, tuned: bool) -> str:
+    """A generator sees only some roles, and tuning reads them all."""
+    return dataset_digest(part if tuned else part.for_generator())
+
+
+def objective_key(weighting: Weighting, definitions: Sequence[str]) -> str:
+    return key_of(asdict(replace(weighting, name="")), definitions)
+
+
+def search_key(entrant: str, fitted_rows: str, objective: str, seed: int) -> str:
+    """Tuning's trials are stored under it, so it leaves out how many there are."""
+    return key_of(entrant, fitted_rows, objective, seed)
+
+
+def sample_key(search: str, settings: Settings, rows: int) -> str:
+    return key_of(search, settings.tune.trials, asdict(settings.protection), rows)
+
+
+def given_sample_key(samples: Dataset, warnings: Sequence[str]) -> str:
+    """The warnings tell of the columns that are not stored, such as ids."""
+    return key_of(dataset_digest(samples), warnings)

@@ -1,0 +1,38 @@
+"""Reads the records of earlier formats as today's. The files themselves stay as they are."""
+
+import re
+from typing import Any
+
+from synthboard.common.errors import WITHHELD
+from synthboard.generators.details import checked_details
+
+ERROR_TYPE = re.compile(r"\b[A-Z]\w*(?:Error|Exception|Exit)(?=: )")
+DEATH = re.compile(r"(While scoring: )?The process (exited with|was ended by) .*")
+
+
+def current_cell(saved: dict[str, Any]) -> dict[str, Any]:
+    return saved if "ingredients" in saved else _from_format_1(saved)
+
+
+def class_ingredient(target: str) -> str:
+    """The name under which a cell records the state of a class's code."""
+    return f"the code or libraries of {target}"
+
+
+def _from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
+    # Its errors were libraries' own messages, with only the rare values blanked.
+    if saved["status"] == "failed" and not DEATH.fullmatch(saved["error"]):
+        saved |= {"error": _type_of(saved["error"]), "cause": saved["error"]}
+    for score in saved["scores"].values():
+        if score["status"] == "failed":
+            score["note"] = _type_of(score["note"])
+    if generation := saved["generation"]:
+        generation["details"] = checked_details(generation["details"])[0]
+    # Its keys missed some code, so its cells agree with each other and with no later one.
+    target = saved["config"].get("generator", {}).get("_target_")
+    return saved | {"ingredients": {class_ingredient(target): "format 1"} if target else {}}
+
+
+def _type_of(message: str) -> str:
+    found = ERROR_TYPE.search(message)
+    return f"{found[0] if found else 'An error'}. {WITHHELD}"
