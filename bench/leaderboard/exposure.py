@@ -40,8 +40,9 @@ def cell_verdict(result: Result) -> Verdict:
     verdict = verdict_of(cell.scores)
     if cell.status != "ok" and "exposure" not in cell.scores:
         verdict = UNFINISHED
-    if verdict.level == "untested" and (finder := _leak_finder(result)):
-        found = f"`{finder}` found that the samples show which real rows were used."
+    finder = _leak_finder(result)
+    if verdict.level == "untested" and finder and finder not in verdict.reason:
+        found = f"{finder} found that the samples show which real rows were used."
         return Verdict("untested", f"{found} {sentence(verdict.reason)}")
     return verdict
 
@@ -53,8 +54,8 @@ def grade_of(result: Result) -> str:
 
 def _leak_finder(result: Result) -> str:
     if result.value("leak") == 1:
-        return "leak"
-    return "protection_level" if result.value("protection_level") < 0 else ""
+        return "`leak`"
+    return "`protection_level`" if result.value("protection_level") < 0 else ""
 
 
 def most_exposed(results: Sequence[Result]) -> Result:

@@ -26,6 +26,8 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 MARKERS = "osD^vP<>Xh*"
 GREY = "#595959"
 WIDTH = 5.5
+# Text is measured at the resolution it is saved at, or a long caption is cut off.
+DPI = 200
 STYLE: dict[Any, Any] = {
     "font.size": 8.5,
     "axes.spines.top": False,
@@ -67,7 +69,7 @@ def _save(figure: Figure, stem: Path) -> bytes:
     with replacing(stem.with_suffix(".pdf")) as scratch:
         figure.savefig(scratch, bbox_inches=box, metadata={"CreationDate": None})
     with replacing(stem.with_suffix(".png")) as scratch:
-        figure.savefig(scratch, bbox_inches=box, dpi=200)
+        figure.savefig(scratch, bbox_inches=box, dpi=DPI)
         return scratch.read_bytes()
 
 
@@ -89,7 +91,7 @@ def _styled(board: pd.DataFrame) -> pd.DataFrame:
 
 
 def _canvas(height: float, width: float = WIDTH) -> tuple[Figure, Axes]:
-    figure = Figure((width, height))
+    figure = Figure((width, height), dpi=DPI)
     return figure, figure.add_axes((0.1, 0.1, 0.85, 0.85))
 
 

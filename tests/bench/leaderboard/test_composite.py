@@ -18,11 +18,13 @@ def test_worked_example():
     scores = scores_of(
         0.9, 0.6, 1.0, detection=scored("fidelity", 0.5), dcr_share=scored("privacy", 0.7)
     )
-    pillars = [0.8, 0.6, 0.7]
+    weights = scheme().metrics["fidelity"]
+    fidelity = 0.9 - 0.4 * weights["detection"] / sum(weights.values())
+    pillars = [fidelity, 0.6, 0.7]
     assert composite_of(scores, scheme()) == pytest.approx(stats.gmean(pillars))
     weighted = stats.gmean(pillars, weights=[1, 1, 3])
     assert composite_of(scores, scheme("privacy_first")) == pytest.approx(weighted)
-    assert composite_of(scores, scheme("fidelity_only")) == pytest.approx(0.8)
+    assert composite_of(scores, scheme("fidelity_only")) == pytest.approx(fidelity)
     lowest = scheme("balanced", "weighting.combine.pillars=minimum")
     assert composite_of(scores, lowest) == pytest.approx(0.6)
 
@@ -61,7 +63,9 @@ def test_without_a_holdout_only_a_scheme_that_ignores_privacy_has_a_composite():
 
 def test_related_metrics_join_fidelity():
     links = dict.fromkeys(scheme().related, scored("fidelity", 0.3))
-    assert composite_of(scores_of(**links), scheme("fidelity_only")) == pytest.approx(0.7)
+    own, related = (sum(each.values()) for each in (scheme().metrics["fidelity"], scheme().related))
+    expected = (0.9 * own + 0.3 * related) / (own + related)
+    assert composite_of(scores_of(**links), scheme("fidelity_only")) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
