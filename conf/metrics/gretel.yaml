@@ -5,3 +5,4 @@ field_correlation_stability: {}
 deep_structure_stability: {}
 duplicated_lines: {}
 protection_level: {}
+exposure: {}

@@ -15,5 +15,6 @@ copy_risk: {}
 near_copy_risk: {}
 dcr_share: {}
 membership_inference: {}
+membership_attack: {}
 leak: {}
 exposure: {}

@@ -20,6 +20,7 @@ privacy:
   near_copy_risk: 1
   dcr_share: 1
   membership_inference: 1
+  membership_attack: 1
 combine:
   fidelity: arithmetic
   utility: arithmetic
