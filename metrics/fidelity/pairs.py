@@ -8,7 +8,7 @@ from math import comb
 import numpy as np
 import pandas as pd
 
-from synthboard.common.errors import InputError
+from synthboard.common.errors import ShareableError
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools import bins
@@ -72,7 +72,7 @@ def sdmetrics_pair_trends(
     tables: Tables, correlation_threshold: float = 0.0, association_threshold: float = 0.0
 ) -> Measurement:
     if not (0 <= correlation_threshold <= 1 and 0 <= association_threshold <= 1):
-        raise InputError("The thresholds of sdmetrics_pair_trends must be from 0 to 1.")
+        raise ShareableError("The thresholds of sdmetrics_pair_trends must be from 0 to 1.")
     encoded = tables.encoded
     real, synthetic = (
         [
@@ -98,7 +98,7 @@ def sdmetrics_pair_trends(
 @metric(pillar="fidelity", roles=())
 def three_way_marginals(tables: Tables, triples: int = 200) -> Measurement:
     if triples < 1:
-        raise InputError("three_way_marginals needs `triples` of at least 1.")
+        raise ShareableError("three_way_marginals needs `triples` of at least 1.")
     encoded, names = tables.encoded, matrix_names(tables)
     if len(names) < 3:
         raise NotApplicable("needs three columns")

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from sklearn import base, ensemble, linear_model
 
-from synthboard.common.errors import InputError
+from synthboard.common.errors import ShareableError
 from synthboard.common.plugins import locate
 from synthboard.metrics.tools.features import Features
 from synthboard.tabular.encoding import Encoded, Floats
@@ -125,7 +125,7 @@ def _configured(config: Mapping[str, Any], classify: bool, seed: int) -> Any:
     settings = dict(config if "_target_" in config else config.get(role, {}))
     estimator = locate(settings.pop("_target_"))(**settings) if "_target_" in settings else None
     if estimator is None or base.is_classifier(estimator) != classify:
-        raise InputError(
+        raise ShareableError(
             f"This target needs a {role}. Name one under `learner._target_`, or one of each "
             "under `learner.classifier._target_` and `learner.regressor._target_`."
         )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from synthboard.common.errors import InputError
+from synthboard.common.errors import ShareableError
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
 from synthboard.metrics.parallel import side_by_side
 from synthboard.metrics.tables import Tables
@@ -52,7 +52,7 @@ def cross_learning(
     tables: Tables, learner: LearnerConfig = "boosting", columns: int = 50
 ) -> Measurement:
     if columns < 1:
-        raise InputError("cross_learning needs `columns` of at least 1.")
+        raise ShareableError("cross_learning needs `columns` of at least 1.")
     return _mean_skill_ratio(tables, learner, predictable_columns(tables, learner, columns))
 
 

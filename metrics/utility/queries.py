@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from synthboard.common.errors import InputError
+from synthboard.common.errors import ShareableError
 from synthboard.metrics.definition import Measurement, metric
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools.rows import sample
@@ -21,7 +21,7 @@ Condition = tuple[int, float, float]
 @metric(pillar="utility", roles=(), higher_is_better=False)
 def query_error(tables: Tables, queries: int = 1000) -> Measurement:
     if queries < 1:
-        raise InputError("query_error needs `queries` of at least 1.")
+        raise ShareableError("query_error needs `queries` of at least 1.")
     anchors = sample(tables, "train", ANCHOR_ROWS)
     asked = [_query(anchors, tables.rng) for _ in range(queries)]
     real, synthetic = _shares(tables.encoded.train, asked), _shares(tables.encoded.synthetic, asked)

@@ -167,14 +167,14 @@ PAIRS = """pearson_similarity spearman_similarity pair_trends sdmetrics_pair_tre
     contingency_similarity association_similarity key_association_similarity chi_squared_agreement
     three_way_marginals field_correlation_stability deep_structure_stability sqs detection
     multivariate_similarity beta_recall prediction cross_learning feature_importance f_score
-    query_error"""
+    query_error dependence augmentation subgroup_utility inference_agreement"""
 POSITIONS = """ks_complement column_shapes range_coverage mean_similarity median_similarity
     wasserstein jensen_shannon hellinger kl_divergence field_distribution_stability detection
-    logistic_detection alpha_precision multivariate_similarity query_error"""
+    logistic_detection alpha_precision multivariate_similarity query_error column_fidelity"""
 SPREAD = """tv_complement category_coverage frequency_coverage std_similarity iqr_similarity
     chi_squared missing_value_similarity"""
 OUGHT_TO_SEE = {
-    "shuffled": PAIRS,
+    "shuffled": f"{PAIRS} rule_violations",
     "shifted": f"{POSITIONS} boundary_adherence pair_trends three_way_marginals sqs",
     "collapsed": f"{PAIRS} {POSITIONS} {SPREAD}",
     "invented": "category_adherence category_coverage tv_complement detection prediction",

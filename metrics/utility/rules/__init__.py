@@ -1,0 +1,1 @@
+"""Rules that real rows obey, and the synthetic rows that break them."""
