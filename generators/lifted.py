@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from synthboard.common.seeds import stream, stream_seed
 from synthboard.generators.contract import Generator, checked_output
 from synthboard.generators.references import drawn
+from synthboard.generators.unique_keys import with_unique_key
 from synthboard.tabular.dataset import Dataset, Relationship, Table, plain
 from synthboard.tabular.schema import Kind
 
@@ -92,14 +93,14 @@ class Lifted:
 def with_lookup_keys(
     frame: pd.DataFrame, dataset: Dataset, name: str, rng: np.random.Generator
 ) -> pd.DataFrame:
-    """Adds the keys to shared lookup tables, drawn from the real ones."""
+    """Adds the keys to shared lookup tables, drawn from the real ones, and repeats no key."""
     real = dataset.tables[name].frame
     keys = {
         link.foreign_key: drawn(real[link.foreign_key], len(frame), rng)
         for link in dataset.relationships
         if link.child == name and link.parent not in dataset.owned()
     }
-    return frame.assign(**keys)
+    return with_unique_key(frame.assign(**keys), dataset, name, rng)
 
 
 def _count_column(link: Relationship) -> str:

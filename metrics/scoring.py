@@ -16,6 +16,7 @@ from synthboard.metrics.across_tables import Scored as Scored
 from synthboard.metrics.across_tables import combine
 from synthboard.metrics.definition import NotApplicable
 from synthboard.metrics.parallel import native_pools, side_by_side
+from synthboard.metrics.privacy.attack.matching import load_kernel
 from synthboard.metrics.registry import Request, packaged_metrics
 from synthboard.metrics.score import NO_HOLDOUT, Score
 from synthboard.metrics.tables import NOT_RELATED, Cache, Linked, Tables, no_cache
@@ -53,6 +54,7 @@ def warm_up() -> None:
     """Imports the packaged metrics and loads their kernels. Starts no thread, so a fork is safe."""
     packaged_metrics()
     load_kernels()
+    load_kernel()
     native_pools()
 
 
@@ -109,7 +111,18 @@ def _tables(split: Split, synthetic: Dataset, name: str, **settings: Any) -> Tab
     )
     if holdout is not None and not len(holdout):
         holdout = None
-    return Tables(train, sample, schema, holdout, spare, **settings)
+    sides = {"train": split.train, "holdout": split.holdout, "synthetic": synthetic}
+    aside = {
+        side: dataset.tables[name].frame[columns]
+        for side, dataset in sides.items()
+        if dataset is not None and (columns := _set_aside(dataset, name))
+    }
+    return Tables(train, sample, schema, holdout, spare, set_aside=aside, **settings)
+
+
+def _set_aside(dataset: Dataset, name: str) -> list[str]:
+    keys, schema = dataset.key_columns(name), dataset.tables[name].schema
+    return [column for column in schema.of_kind("id", "text") if column not in keys]
 
 
 def _score_related(

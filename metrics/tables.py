@@ -64,6 +64,8 @@ class Tables:
     # in a child table its root row, and in a grouped table its person. Samples of a grouped table
     # are flat rows, and have no entry. Rows of one entity are not independent.
     entities: Mapping[str, NDArray[np.int64]] = field(default_factory=dict)
+    # By side, its id and text columns where it has any, without the keys of related tables.
+    set_aside: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     # How many tables of the dataset are scored, which tests must allow for.
     tables_scored: int = 1
     # Every table with its keys, for the metrics that measure links.
@@ -78,7 +80,7 @@ class Tables:
 
     def copied(self) -> Self:
         """With frames and shared work of its own, so that no change to them reaches a score."""
-        sides = ("train", "synthetic", "holdout", "spare", "linked")
+        sides = ("train", "synthetic", "holdout", "spare", "linked", "set_aside")
         own = {side: deepcopy(getattr(self, side)) for side in sides}
         return replace(self, **own, _results={}, _locks={})
 

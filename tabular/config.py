@@ -29,11 +29,15 @@ class TableConfig:
     date_formats: dict[str, str] = field(default_factory=dict)
     # Further values that mean "missing", in any column.
     missing: list[str] = field(default_factory=list)
+    # Column → the values that mean "missing" in it. An empty list says that none does.
+    missing_codes: dict[str, Any] = field(default_factory=dict)
     # Column → {as written: as meant}.
-    replace: dict[str, dict[str, str]] = field(default_factory=dict)
+    replace: dict[str, dict[Any, Any]] = field(default_factory=dict)
 
-    # Column → numerical, categorical, datetime, id or text. The rest come from the values.
+    # Column → its kind. The rest come from the values.
     columns: dict[str, str] = field(default_factory=dict)
+    # Column → its categories, from lowest to highest.
+    orders: dict[str, list[Any]] = field(default_factory=dict)
     drop: list[str] = field(default_factory=list)
     target: str | None = None
     keys: list[str] = field(default_factory=list)
@@ -43,6 +47,8 @@ class TableConfig:
     constraints: list[dict[str, Any]] = field(default_factory=list)
 
     primary_key: str | None = None
+    # Columns whose combination no two rows share. Unset, a SQLite file's primary key of several.
+    unique: list[str] = field(default_factory=list)
     # Column → the table whose primary key it holds. Unset, a SQLite file's own are used.
     foreign_keys: dict[str, str] | None = None
 

@@ -50,6 +50,11 @@ class Table:
         key = self.primary_key if self.primary_key in schema.columns else None
         return Table(self.frame[list(schema.columns)], schema, key, self.forms)
 
+    def kind_of(self, name: str) -> str:
+        """As a user would declare it."""
+        form = self.forms.get(name)
+        return (form and form.counted) or self.schema.columns[name]
+
     def description(self) -> dict[str, Any]:
         """All but the rows, as JSON can hold it."""
         forms = {name: asdict(form) for name, form in self.forms.items()}

@@ -7,7 +7,7 @@ from typing import Any
 from omegaconf import OmegaConf
 
 from synthboard.tabular.config import DatasetConfig, TableConfig, literal
-from synthboard.tabular.dataset import Dataset
+from synthboard.tabular.dataset import Dataset, Table
 from synthboard.tabular.loading import load
 
 
@@ -20,12 +20,15 @@ def describe(config: DatasetConfig) -> str:
         config = replace(config, tables=tables, root=dataset.root, columns={})
         size = f"{len(tables)} tables, {len(dataset):,} rows in {dataset.root}"
     else:
-        config = replace(config, columns=dict(dataset.main.schema.columns))
-        config = replace(config, group_by=dataset.main.schema.group_by or config.group_by)
+        people = dataset.main.schema.group_by or config.group_by
+        config = replace(config, group_by=people, **_decisions(dataset.main, config))
         size = f"{len(dataset):,} rows, {len(config.columns)} columns"
     title = f"{Path(config.path).name}: {size}" if config.path else size
     comments = [f"Data from {title}", *source.notes]
-    comments.append("Kinds: numerical, categorical, datetime; id and text are not modelled.")
+    comments.append(
+        "Kinds: numerical, categorical, ordinal, datetime, time, duration, month; id and text are "
+        "not modelled."
+    )
     settings = _changed(asdict(config), asdict(DatasetConfig()))
     for name, table in settings.get("tables", {}).items():
         settings["tables"][name] = _changed(table, asdict(TableConfig()))
@@ -38,12 +41,18 @@ def describe(config: DatasetConfig) -> str:
 def _table_config(dataset: Dataset, name: str, config: DatasetConfig) -> TableConfig:
     table = dataset.tables[name]
     links = {link.foreign_key: link.parent for link in dataset.relationships if link.child == name}
-    return replace(
-        config.tables.get(name, TableConfig()),
-        columns=dict(table.schema.columns),
-        primary_key=table.primary_key,
-        foreign_keys=links,
-    )
+    own = config.tables.get(name, TableConfig())
+    own = replace(own, primary_key=table.primary_key, unique=list(table.schema.unique))
+    return replace(own, foreign_keys=links, **_decisions(table, own))
+
+
+def _decisions(table: Table, config: TableConfig) -> dict[str, Any]:
+    codes = {name: form.missing for name, form in table.forms.items() if form.missing}
+    return {
+        "columns": {name: table.kind_of(name) for name in table.schema.columns},
+        "orders": table.schema.orders,
+        "missing_codes": config.missing_codes | codes,
+    }
 
 
 def _changed(settings: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:

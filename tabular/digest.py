@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from synthboard.common.keys import key_of
 from synthboard.tabular.dataset import Dataset
+from synthboard.tabular.forms import SEVERAL_ZONES
 
 
 def row_hashes(frame: pd.DataFrame) -> NDArray[np.uint64]:
@@ -29,4 +30,19 @@ def dataset_digest(dataset: Dataset) -> str:
         (name, frame_digest(table.frame), table.schema.to_dict(), table.primary_key)
         for name, table in dataset.tables.items()
     ]
-    return key_of(tables, dataset.relationships, dataset.root)
+    # Samples are stored with the forms that they are written back in.
+    written = [
+        (
+            name,
+            column,
+            form.counted,
+            form.step,
+            form.style,
+            form.zone,
+            form.missing[: form.writes_code],
+        )
+        for name, table in dataset.tables.items()
+        for column, form in table.forms.items()
+        if form.counted or form.writes_code or form.zone not in (None, "UTC", SEVERAL_ZONES)
+    ]
+    return key_of(tables, dataset.relationships, dataset.root, *written)

@@ -7,9 +7,12 @@ import pandas as pd
 
 from synthboard.common.errors import InputError
 from synthboard.tabular.config import DatasetConfig, TableConfig
-from synthboard.tabular.dataset import Table
+from synthboard.tabular.dataset import Table, plain
+from synthboard.tabular.forms import SEVERAL_ZONES
 from synthboard.tabular.kinds.configured import spelling_of
 from synthboard.tabular.kinds.conform import conform
+from synthboard.tabular.kinds.counted import written_counts
+from synthboard.tabular.kinds.missing_codes import with_code_for_gaps
 from synthboard.tabular.kinds.names import with_names_like
 from synthboard.tabular.reading.cells import as_text, cells_of
 from synthboard.tabular.reading.files import naming, read_file
@@ -83,6 +86,25 @@ def reuse_warnings(synthetic: Table, train: Table) -> list[str]:
     return warnings
 
 
+def as_written(table: Table) -> pd.DataFrame:
+    """Ordinary values, with times, months, zones and missing codes as the real file has them."""
+    return plain(_in_own_forms(table))
+
+
+def _in_own_forms(table: Table) -> pd.DataFrame:
+    frame = table.frame.copy(deep=False)
+    for name, form in table.forms.items():
+        if name not in table.schema.numeric:
+            continue
+        if form.counted:
+            frame[name] = written_counts(frame[name], form)
+        if form.writes_code:
+            frame[name] = with_code_for_gaps(frame[name], form.missing[0])
+        if form.zone not in (None, SEVERAL_ZONES):
+            frame[name] = frame[name].dt.tz_convert(form.zone)
+    return frame
+
+
 def write_table(table: Table, path: str | Path) -> None:
     """As CSV or Parquet, by the suffix."""
     path = Path(path)
@@ -91,7 +113,7 @@ def write_table(table: Table, path: str | Path) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.suffix.lower() == ".parquet":
-            table.frame.to_parquet(path, index=False)
+            _in_own_forms(table).to_parquet(path, index=False)
         else:
             _with_iso_dates(table).to_csv(path, index=False, lineterminator="\r\n")
     except OSError as error:
@@ -106,7 +128,7 @@ def _reused(synthetic: pd.Series, train: pd.Series) -> float:
 
 def _with_iso_dates(table: Table) -> pd.DataFrame:
     """pandas leaves years before 1000 unpadded, and no reader takes those for dates."""
-    frame = table.frame.copy(deep=False)
+    frame = _in_own_forms(table)
     for name in table.schema.of_kind("datetime"):
         frame[name] = as_text(cells_of(name, frame[name])).rows().to_pandas()
     return frame

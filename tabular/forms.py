@@ -21,7 +21,11 @@ class Form:
     # An offset such as +09:00, a name such as Europe/Berlin, or `SEVERAL_ZONES`.
     zone: str | None = None
     day_first: bool | None = None
+    # The first of the hundred years that two-digit years fall in.
+    first_year: int | None = None
     # The codes that stand for a missing value.
     missing: list[str] = field(default_factory=list)
     # Whether the first code is the column's only way to write a gap, and was merely noticed.
     writes_code: bool = False
+    # A statistical file's value labels, by their codes.
+    labels: dict[str, str] = field(default_factory=dict)

@@ -99,3 +99,8 @@ class Schema:
             orders=dict(saved.get("orders", {})),
             unique=tuple(saved.get("unique", ())),
         )
+
+
+def constrained_columns(spec: Mapping[str, Any]) -> list[str]:
+    single = [value for key, value in spec.items() if key.endswith("column_name")]
+    return [*single, *spec.get("column_names", [])]

@@ -15,6 +15,7 @@ from synthboard.metrics.tools.summary import band
 from synthboard.report import charts
 from synthboard.report.advice import association_advice
 from synthboard.report.charts import Chart, Painter
+from synthboard.report.counted_scale import CountedScale
 from synthboard.report.pooling import FEWEST, Categories, Column, Numbers, People
 from synthboard.report.scales import Scale
 from synthboard.tabular.dataset import Dataset, Relationship, Table
@@ -134,6 +135,8 @@ def _column(table: Table, encoding: Encoding, real: Encoded, other: Encoded, nam
     whole = not np.any(np.abs(values - values.round()) > 0, where=np.abs(values) < EXACT_IN_FLOAT)
     timed = table.schema.columns[name] == "datetime"
     scale = Scale("time" if timed else "whole" if whole else "real", origin)
+    if (form := table.forms.get(name)) and form.counted:
+        scale = CountedScale(scale.kind, form=form)
     return Numbers(values, other.numbers[place], scale)
 
 
@@ -143,7 +146,8 @@ def _field(name: str, real: Table, synthetic: Table, painter: Painter) -> Profil
     unique, missing, length = zip(
         *map(_facts, sides, [painter.real, painter.synthetic]), strict=True
     )
-    return {"name": name, "kind": kind, "unique": unique, "missing": missing, "length": length}
+    shown = real.kind_of(name)
+    return {"name": name, "kind": shown, "unique": unique, "missing": missing, "length": length}
 
 
 def _facts(column: pd.Series, people: People) -> tuple[str, str, str]:

@@ -1,6 +1,7 @@
 """Columns of any type as whole-number levels, and back without any rounding."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -23,6 +24,8 @@ class Column:
     values: pd.Series
     # The level of each training row.
     levels: Levels
+    # Whether these are categories that ascend in a known order, after the gap if there is one.
+    ordered: bool = False
 
     @classmethod
     def of(cls, column: pd.Series, numeric: bool) -> Self:
@@ -65,7 +68,23 @@ class Column:
 
 
 def as_columns(data: pd.DataFrame, schema: Schema) -> list[Column]:
-    return [Column.of(data[name], schema.columns[name] != "categorical") for name in data]
+    columns = [Column.of(data[name], schema.columns[name] != "categorical") for name in data]
+    return [c if c.numeric else _in_order(c, order_of(c.values, schema)) for c in columns]
+
+
+def order_of(column: pd.Series, schema: Schema) -> list[Any]:
+    """A categorical column's values from lowest to highest; none where they have no order."""
+    present = pd.Index(column.dropna().unique().tolist())
+    if (name := str(column.name)) in schema.orders:
+        return [value for value in schema.orders[name] if value in present]
+    return sorted(present.tolist()) if present.dtype.kind in "iuf" else []
+
+
+def _in_order(column: Column, order: Sequence[Any]) -> Column:
+    if not order:
+        return column
+    ranks = pd.Index(order, object).get_indexer(column.values.astype(object))
+    return replace(column.reordered(ranks.argsort(kind="stable")), ordered=True)
 
 
 def as_frame(columns: list[Column], levels: NDArray[Any]) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """SDV's hierarchical model for related tables."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from synthboard.generators.lifted import with_lookup_keys
 from synthboard.generators.sdv.seeds import seed_libraries, seed_model, seed_sampling
-from synthboard.generators.sdv.table import SdvTable
+from synthboard.generators.sdv.table import SdvTable, in_own_names
 from synthboard.tabular.dataset import Dataset, plain
 from synthboard.tabular.schema import Schema
 
@@ -29,14 +29,15 @@ class Hma:
         for name, neutral in self._names.items():
             schema = self._without_lookup_keys(name)
             frame = plain(dataset.tables[name].frame[list(schema.columns)])
-            self._tables[name] = SdvTable(frame, schema)
+            self._tables[name] = SdvTable(frame, schema, neutral)
             frames[neutral] = self._tables[name].encode(frame)
         seed_libraries(seed)
-        self._model = HMASynthesizer(Metadata.load_from_dict(self._metadata()), verbose=False)
-        constraints = [c for n, t in self._tables.items() for c in t.constraints(self._names[n])]
-        if constraints:
-            self._model.add_constraints(constraints)
-        self._model.fit(frames)
+        with in_own_names(self._tables.values(), self._names):
+            self._model = HMASynthesizer(Metadata.load_from_dict(self._metadata()), verbose=False)
+            tables = self._tables.items()
+            if constraints := [c for n, t in tables for c in t.constraints(self._names[n])]:
+                self._model.add_constraints(constraints)
+            self._model.fit(frames)
 
     def sample_related(self, rows: int, seed: int) -> dict[str, pd.DataFrame]:
         model, rng = self._model, np.random.default_rng(seed)
@@ -58,8 +59,7 @@ class Hma:
     def _without_lookup_keys(self, name: str) -> Schema:
         table, links = self._dataset.tables[name], self._dataset.relationships
         unseen = {k.foreign_key for k in links if k.child == name and k.parent not in self._names}
-        kinds = {key: kind for key, kind in table.schema.columns.items() if key not in unseen}
-        return replace(table.schema, columns=kinds)
+        return table.schema.keeping(table.schema.columns.keys() - unseen)
 
     def _metadata(self) -> dict[str, Any]:
         tables = {self._names[name]: table.metadata for name, table in self._tables.items()}

@@ -8,7 +8,7 @@ import pandas as pd
 
 from synthboard.common.errors import InputError, ShareableError, unknown_name
 from synthboard.generators.sdv.seeds import seed_libraries, seed_sampling
-from synthboard.generators.sdv.table import SdvTable
+from synthboard.generators.sdv.table import SdvTable, in_own_names
 from synthboard.generators.settings import require_at_least
 from synthboard.tabular.schema import Schema
 
@@ -39,16 +39,17 @@ class _SdvModel:
         metadata = Metadata.load_from_dict({"tables": {TABLE: self._table.metadata}})
         seed_libraries(seed)
         self._model = getattr(single_table, self.synthesizer)(metadata, **self._settings())
-        if constraints := self._table.constraints(TABLE):
-            self._model.add_constraints(constraints)
         # CTGAN's transformer would start a worker per core, whatever `threads` says.
-        with joblib.parallel_config("sequential"):
+        with joblib.parallel_config("sequential"), in_own_names([self._table]):
+            if constraints := self._table.constraints(TABLE):
+                self._model.add_constraints(constraints)
             self._model.fit({TABLE: self._table.encode(data)})
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         seed_libraries(seed)
         seed_sampling(self._model, np.random.default_rng(seed))
-        return self._table.decode(self._model.sample(rows)[TABLE])
+        with in_own_names([self._table]):
+            return self._table.decode(self._model.sample(rows)[TABLE])
 
     def _settings(self) -> dict[str, Any]:
         return asdict(self)

@@ -4,41 +4,53 @@ SDV guesses from column names, rejects some dtypes and rounds large numbers. So 
 names, explicit metadata, text codes for categories, and numbers of ordinary size.
 """
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from synthboard.common.errors import InputError, unknown_name
+from synthboard.common.errors import InputError, ShareableError, unknown_name
+from synthboard.generators.columns.levels import order_of
 from synthboard.generators.columns.number_scale import NumberScale
-from synthboard.tabular.schema import Schema
+from synthboard.tabular.kinds.names import listed
+from synthboard.tabular.schema import Schema, constrained_columns
 
 CONSTRAINTS = ("FixedCombinations", "FixedIncrements", "Inequality", "OneHotEncoding", "Range")
 
 
 class SdvTable:
-    def __init__(self, data: pd.DataFrame, schema: Schema) -> None:
+    def __init__(self, data: pd.DataFrame, schema: Schema, prefix: str = "") -> None:
         self._schema = schema
-        self.names = {name: f"c{number}" for number, name in enumerate(schema.columns)}
+        self.names = {name: f"{prefix}c{number}" for number, name in enumerate(schema.columns)}
         # SDV can't fit a column without any value.
         self._empty = {name: data[name].iloc[:0] for name in data if data[name].isna().all()}
         self._empty = {n: c for n, c in self._empty.items() if schema.columns[n] != "id"}
-        self._categories = {name: pd.factorize(data[name])[1] for name in schema.categorical}
-        self._scales = {name: NumberScale.of(data[name]) for name in schema.numeric}
+        self._sdtypes = {name: self._sdtype(data[name]) for name in schema.columns}
+        self._categories = {
+            name: pd.Index(order_of(data[name], schema) or pd.factorize(data[name])[1])
+            for name, sdtype in self._sdtypes.items()
+            if sdtype in ("categorical", "ordinal")
+        }
+        self._scales = {
+            name: NumberScale.of(_as_numbers(data[name]))
+            for name, sdtype in self._sdtypes.items()
+            if sdtype == "numerical"
+        }
         self._share_one_time_unit()
 
     @property
     def metadata(self) -> dict[str, Any]:
-        sdtypes = {"datetime": "numerical"}
-        return {
-            "columns": {
-                self.names[name]: {"sdtype": sdtypes.get(kind, kind)}
-                for name, kind in self._schema.columns.items()
-                if name not in self._empty
-            }
-        }
+        kept = {name: sdtype for name, sdtype in self._sdtypes.items() if name not in self._empty}
+        return {"columns": {self.names[name]: {"sdtype": sdtype} for name, sdtype in kept.items()}}
+
+    @property
+    def constrained(self) -> list[str]:
+        names = (name for spec in self._schema.constraints for name in constrained_columns(spec))
+        return list(dict.fromkeys(names))
 
     def encode(self, data: pd.DataFrame) -> pd.DataFrame:
         kept = [name for name in self._schema.columns if name not in self._empty]
@@ -56,14 +68,30 @@ class SdvTable:
             for spec in self._schema.constraints
         ]
 
+    def _sdtype(self, column: pd.Series) -> str:
+        kind = self._schema.columns[str(column.name)]
+        if kind != "categorical":
+            return "numerical" if kind == "datetime" else kind
+        # Every other constraint computes with its columns' values.
+        computing = [
+            spec for spec in self._schema.constraints if spec["type"] != "FixedCombinations"
+        ]
+        computed = any(column.name in constrained_columns(spec) for spec in computing)
+        if computed and pd.api.types.infer_dtype(column) != "string":
+            return "numerical"
+        return "ordinal" if order_of(column, self._schema) else "categorical"
+
     def _encoded(self, column: pd.Series) -> Any:
         name = str(column.name)
         if name in self._categories:
-            labels = np.array([*map(str, range(len(self._categories[name]))), np.nan], object)
+            count = len(self._categories[name])
+            # SDV orders an ordinal column by sorting it, so its codes have one width.
+            width = len(str(count)) * (self._sdtypes[name] == "ordinal")
+            labels = np.array([*(str(code).zfill(width) for code in range(count)), np.nan], object)
             return labels[self._categories[name].get_indexer(column)]
         if name not in self._scales:
             return column
-        values = self._scales[name].encode(column)
+        values = self._scales[name].encode(_as_numbers(column))
         whole = self._scales[name].is_whole and not column.hasnans
         return values.astype(np.int64) if whole else values
 
@@ -90,7 +118,7 @@ class SdvTable:
 
     def _share_one_time_unit(self) -> None:
         """A constraint compares encoded values, so the columns it names must be on one scale."""
-        named = {name for spec in self._schema.constraints for name in constrained_columns(spec)}
+        named = set(self.constrained)
         times = [name for name in self._schema.of_kind("datetime") if name in named]
         unit = min((self._scales[name].unit for name in times), default=1)
         for name in named & self._scales.keys():
@@ -98,9 +126,38 @@ class SdvTable:
             self._scales[name] = replace(scale, origin=0, unit=unit if name in times else 1)
 
 
-def constrained_columns(spec: Mapping[str, Any]) -> list[str]:
-    single = [value for key, value in spec.items() if key.endswith("column_name")]
-    return [*single, *spec.get("column_names", [])]
+def _as_numbers(column: pd.Series) -> pd.Series:
+    """Categories that are numbers or truths come as objects where they have gaps."""
+    if column.dtype.kind not in "bO":
+        return column
+    return column.astype(np.float64).convert_dtypes()
+
+
+@contextmanager
+def in_own_names(
+    tables: Collection[SdvTable], table_names: Mapping[str, str] | None = None
+) -> Iterator[None]:
+    """SDV's errors name the user's columns and tables, not the neutral ones that it was given."""
+    from sdv.cag._errors import ConstraintNotMetError
+
+    namings = [*(table.names for table in tables), table_names or {}]
+    own = {neutral: name for names in namings for name, neutral in names.items()}
+
+    def renamed(text: object) -> str:
+        return re.sub(r"(?<![a-z\d])(t\d+)?(c\d+)?\b", lambda m: own.get(m[0], m[0]), str(text))
+
+    try:
+        yield
+    except ConstraintNotMetError as error:
+        named = [name for table in tables for name in table.constrained]
+        raise ShareableError(
+            f"The training rows don't meet a constraint on {listed(named)}, or SDV can't apply it "
+            "to columns of their kinds. Check dataset.constraints.",
+            renamed(error),
+        ) from error
+    except Exception as error:
+        error.args = tuple(renamed(part) if isinstance(part, str) else part for part in error.args)
+        raise
 
 
 def check_constraints(schema: Schema) -> None:

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from synthboard.common.errors import InputError
 from synthboard.tabular.reading.cells import Cells, all_match, all_of, any_of, as_text
+from synthboard.tabular.reading.clocks import DOTTED_CLOCK
 from synthboard.tabular.reading.dates import declared_dates
 from synthboard.tabular.reading.numbers import are_numbers, narrowed, parse_numbers, without_unit
 from synthboard.tabular.reading.spelling import Spelling, without_markers
@@ -16,7 +17,6 @@ from synthboard.tabular.schema import Kind
 
 TRUTH_WORDS = ["true", "false"]
 ANSWER_WORDS = ["yes", "no", "y", "n", *TRUTH_WORDS]
-DOTTED_CLOCK = r"^([01]\d|2[0-3])\.([0-5]\d)\.([0-5]\d)$"
 
 
 def as_kind(cells: Cells, kind: Kind, spelling: Spelling) -> Any:
@@ -27,7 +27,7 @@ def as_kind(cells: Cells, kind: Kind, spelling: Spelling) -> Any:
     if kind == "datetime":
         return column_of(as_dates(cells, spelling))
     if kind == "categorical":
-        return categories_of(_as_labels(cells, spelling))
+        return categories_of(as_labels(cells, spelling))
     return column_of(as_ids(cells, spelling) if kind == "id" else as_text(cells))
 
 
@@ -57,7 +57,9 @@ def not_numbers(cells: Cells, spelling: Spelling) -> InputError:
 
 
 def as_dates(cells: Cells, spelling: Spelling) -> Cells:
-    return cells if pa.types.is_timestamp(cells.values.type) else declared_dates(cells, spelling)
+    if not pa.types.is_timestamp(cells.values.type):
+        cells = declared_dates(cells, spelling)
+    return spelling.without_missing(cells)
 
 
 def as_truths(cells: Cells) -> Cells | None:
@@ -110,7 +112,7 @@ def _finite(cells: Cells) -> Cells:
     return cells
 
 
-def _as_labels(cells: Cells, spelling: Spelling) -> Cells:
+def as_labels(cells: Cells, spelling: Spelling) -> Cells:
     if pa.types.is_timestamp(cells.values.type):
         return as_text(cells)
     if cells.is_text:

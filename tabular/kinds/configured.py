@@ -2,16 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
 from synthboard.common.errors import InputError, unknown_name
-from synthboard.tabular.config import TableConfig
+from synthboard.tabular.config import DatasetConfig, TableConfig
 from synthboard.tabular.dataset import Table
-from synthboard.tabular.kinds.infer import infer_table, with_decimals
+from synthboard.tabular.forms import Form
+from synthboard.tabular.kinds.counted import as_counted
+from synthboard.tabular.kinds.infer import infer_table
+from synthboard.tabular.kinds.missing_codes import without_noticed_codes
 from synthboard.tabular.kinds.names import with_names_like
+from synthboard.tabular.reading.cells import cells_of, shown, spell
 from synthboard.tabular.reading.layout import RawTable
+from synthboard.tabular.reading.numbers import narrowed, with_decimals
 from synthboard.tabular.reading.spelling import Spelling
+from synthboard.tabular.schema import constrained_columns
 
 DECIMAL_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
@@ -32,8 +39,14 @@ def configured_table(raw: RawTable, config: TableConfig) -> tuple[Table, list[st
     if config.decimal is not None:
         spelling = replace(spelling, decimals=DECIMAL_MARKS[config.decimal])
     declared |= dict.fromkeys(keys, "id")
-    table, notes = infer_table(frame, declared, spelling, columns_with_roles(config))
-    return _with_roles(replace(table, primary_key=config.primary_key), config), raw.notes + notes
+    orders = {name: order for name, order in config.orders.items() if name not in config.drop}
+    table, notes = infer_table(frame, declared, spelling, columns_with_roles(config), orders)
+    table = _with_codes(table, raw, spelling)
+    # Public bounds say which values are real.
+    table, noticed = without_noticed_codes(table, {*config.missing_codes, *config.public})
+    notes = [*raw.notes, *notes, *noticed, *_unmatched(spelling, config)]
+    table = _with_roles(replace(table, primary_key=config.primary_key), config)
+    return _with_counted_settings(table), notes
 
 
 def columns_with_roles(config: TableConfig) -> set[str]:
@@ -50,12 +63,55 @@ def spelling_of(raw: RawTable, config: TableConfig) -> Spelling:
         day_first=config.day_first,
         date_formats=config.date_formats,
         missing=config.missing,
-        replace=config.replace,
+        missing_codes={name: _texts(codes) for name, codes in config.missing_codes.items()},
+        replace={
+            name: dict(zip(_texts(list(changes)), _texts(list(changes.values())), strict=True))
+            for name, changes in config.replace.items()
+        },
     )
     spelling = with_decimals(spelling, raw.frame, raw.frame.columns, raw.separator)
     if spelling.doubtful and config.decimal is not None:
         return replace(spelling, decimals=DECIMAL_MARKS[config.decimal], doubtful="")
     return spelling
+
+
+def _texts(values: Any) -> list[str]:
+    return [
+        spell(value) or "" for value in (values if isinstance(values, list | tuple) else [values])
+    ]
+
+
+def _with_codes(table: Table, raw: RawTable, spelling: Spelling) -> Table:
+    """With the codes of the config and of the file in its forms, for holdouts and samples."""
+    forms = dict(table.forms)
+    for name in table.schema.columns.keys() & {*raw.labels, *spelling.missing_codes}:
+        labels = raw.labels.get(name, {})
+        forms[name] = replace(
+            forms.get(name, Form()),
+            missing=[*spelling.missing_codes.get(name, ()), *(c for c in labels if not labels[c])],
+            labels={code: label for code, label in labels.items() if label},
+        )
+    return replace(table, forms=forms)
+
+
+def _unmatched(spelling: Spelling, config: TableConfig) -> list[str]:
+    """Notes of the codes and replacements that did nothing, unless another file may need them."""
+    is_whole = isinstance(config, DatasetConfig)
+    if isinstance(config, DatasetConfig) and config.published_holdout is not None:
+        return []
+    anywhere = {code for _, code in spelling.matched}
+    notes = [
+        f"No column has the value {shown(code)}, which dataset.missing lists."
+        for code in spelling.missing
+        if is_whole and code not in anywhere
+    ]
+    return notes + [
+        f"'{name}' has no value {shown(code)}, which dataset.{setting} lists."
+        for setting in ("missing_codes", "replace")
+        for name, codes in getattr(spelling, setting).items()
+        for code in codes
+        if (name, code) not in spelling.matched and name not in config.drop
+    ]
 
 
 def _with_roles(table: Table, config: TableConfig) -> Table:
@@ -69,10 +125,27 @@ def _with_roles(table: Table, config: TableConfig) -> Table:
         key_pairs=tuple((first, second) for first, second in config.key_pairs),
         public=config.public,
         constraints=tuple(config.constraints),
+        unique=() if set(config.unique) & set(config.drop) else tuple(config.unique),
     )
     if config.target is not None and table.frame[config.target].isna().all():
         raise InputError(f"The target '{config.target}' is empty. Choose another column.")
     return replace(table, schema=schema)
+
+
+def _with_counted_settings(table: Table) -> Table:
+    """Times that constraints compare get one step, and public bounds become counts of steps."""
+    frame, forms = table.frame.copy(deep=False), dict(table.forms)
+    named = {name for spec in table.schema.constraints for name in constrained_columns(spec)}
+    clocks = [name for name in named & forms.keys() if forms[name].counted in ("time", "duration")]
+    step = min((forms[name].step for name in clocks), default=1)
+    for name in clocks:
+        frame[name] = frame[name] * (forms[name].step // step)
+        forms[name] = replace(forms[name], step=step)
+    public = dict(table.schema.public)
+    for name in (name for name in public if name in forms and forms[name].counted):
+        bounds = as_counted(replace(cells_of(name, pd.Series(public[name])), form=forms[name]))
+        public[name] = narrowed(bounds.rows()).to_pylist()
+    return replace(table, frame=frame, forms=forms, schema=replace(table.schema, public=public))
 
 
 def _check_names(frame: pd.DataFrame, config: TableConfig) -> None:
@@ -81,6 +154,9 @@ def _check_names(frame: pd.DataFrame, config: TableConfig) -> None:
         "drop": config.drop,
         "date_formats": list(config.date_formats),
         "replace": list(config.replace),
+        "missing_codes": list(config.missing_codes),
+        "orders": list(config.orders),
+        "unique": config.unique,
         "primary_key": [config.primary_key],
         "foreign_keys": list(config.foreign_keys or {}),
     }

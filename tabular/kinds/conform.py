@@ -1,8 +1,7 @@
-"""Types synthetic rows as their real table is typed. Values are checked, never repaired."""
+"""Reads a user's holdout or sample by the decisions that were taken for the real table."""
 
 import re
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -10,24 +9,19 @@ import pyarrow.compute as pc
 
 from synthboard.common.errors import InputError
 from synthboard.tabular.dataset import Table
-from synthboard.tabular.kinds.columns import (
-    ANSWER_WORDS,
-    DOTTED_CLOCK,
-    as_dates,
-    as_ids,
-    as_kind,
-    as_numbers,
-    categories_of,
-    column_of,
-)
-from synthboard.tabular.kinds.infer import with_decimals
+from synthboard.tabular.forms import Form
+from synthboard.tabular.kinds.columns import ANSWER_WORDS, as_dates, as_ids, as_labels, as_numbers
+from synthboard.tabular.kinds.counted import as_counted
 from synthboard.tabular.kinds.names import listed, with_clean_names
-from synthboard.tabular.reading.cells import Cells, all_of, as_text, cells_of
-from synthboard.tabular.reading.numbers import narrowed
-from synthboard.tabular.reading.spelling import Spelling
-from synthboard.tabular.schema import Kind
+from synthboard.tabular.kinds.typed import table_like, truths_as_digits
+from synthboard.tabular.reading.cells import Cells, as_text, cells_of
+from synthboard.tabular.reading.clocks import DOTTED_CLOCK
+from synthboard.tabular.reading.numbers import with_decimals
+from synthboard.tabular.reading.spelling import MARKERS, Spelling
+from synthboard.tabular.reading.zones import placed
 
-INT64_LIMIT = 2.0**63
+# Categories that pandas and R read as missing, and so write back as gaps.
+LOST_BY_TOOLS = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None"]
 
 
 def conform(frame: pd.DataFrame, like: Table, spelling: Spelling | None = None) -> Table:
@@ -38,59 +32,56 @@ def conform(frame: pd.DataFrame, like: Table, spelling: Spelling | None = None) 
             f"Missing columns: {listed(missing)}. It needs every modelled column of the real "
             f"table, and has {listed(frame.columns) or 'none'}."
         )
-    spelling = spelling or with_decimals(Spelling(), frame, like.schema.of_kind("numerical"))
-    typed = {
-        name: _like(
-            spelling.corrected(cells_of(name, frame[name])), like.frame[name], kind, spelling
-        )
-        for name, kind in like.schema.columns.items()
-    }
-    typed_frame = pd.DataFrame(typed, index=pd.RangeIndex(len(frame)), copy=False)
-    return replace(like, frame=typed_frame)
+    own = spelling or with_decimals(Spelling(), frame, like.schema.of_kind("numerical"))
+    codes = {name: form.missing for name, form in like.forms.items() if form.missing}
+    own = replace(own, missing_codes={**own.missing_codes, **codes})
+
+    def read(name: str) -> Cells:
+        return _read(own.corrected(cells_of(name, frame[name])), like, own)
+
+    return table_like(like, read, len(frame))
 
 
-def _like(cells: Cells, real: pd.Series, kind: Kind, spelling: Spelling) -> Any:
+def _read(cells: Cells, like: Table, spelling: Spelling) -> Cells:
+    real, kind = like.frame[cells.name], like.schema.columns[cells.name]
+    form = like.forms.get(cells.name, Form())
     if kind == "numerical":
-        return _column_like(_numbers_like(as_numbers(cells, spelling), real.dtype.kind), real)
+        return (
+            as_counted(replace(cells, form=form)) if form.counted else as_numbers(cells, spelling)
+        )
     if kind == "datetime":
-        cells = as_dates(cells, spelling)
-        zone = None if real.dt.tz is None else "UTC"
-        return column_of(cells.holding(cells.values.cast(pa.timestamp("us", zone))))
+        return _dates(cells, real, form, spelling)
     if kind == "categorical":
-        return _categories_like(cells, real.cat.categories, spelling)
-    return _column_like(as_ids(cells, spelling) if real.dtype.kind == "i" else as_text(cells), real)
+        return _categories(cells, real, form, spelling)
+    return as_ids(cells, spelling) if real.dtype.kind == "i" else cells
 
 
-def _column_like(cells: Cells, real: pd.Series) -> Any:
-    column = column_of(cells)
-    return (
-        pd.array(column, "Int64") if real.dtype == "Int64" and column.dtype.kind == "i" else column
-    )
+def _dates(cells: Cells, real: pd.Series, form: Form, spelling: Spelling) -> Cells:
+    zone = None if real.dt.tz is None else form.zone or "UTC"
+    if not pa.types.is_timestamp(cells.values.type):
+        # Two-digit years fall in the hundred years around the real ones.
+        first = (real.min().year + real.max().year + 1) // 2 - 50 if real.count() else None
+        return as_dates(replace(cells, form=replace(form, zone=zone, first_year=first)), spelling)
+    if cells.values.type.tz is None:
+        return placed(cells.decided(zone=zone), cells.values, None)
+    return cells
 
 
-def _numbers_like(cells: Cells, dtype_kind: str) -> Cells:
-    if dtype_kind == "f":
-        return cells.holding(cells.values.cast(pa.float64(), safe=False))
-    return cells.holding(narrowed(cells.values, INT64_LIMIT))
-
-
-def _categories_like(cells: Cells, real: pd.Index, spelling: Spelling) -> Any:
-    if real.empty:
-        return as_kind(cells, "categorical", spelling)
-    if real.inferred_type == "string":
-        return categories_of(_respelt(as_text(cells), real))
-    cells = _numbers_like(as_numbers(_truths_as_digits(cells), spelling), real.dtype.kind)
-    is_truth = pc.or_(pc.equal(cells.values, 0), pc.equal(cells.values, 1))
-    if real.inferred_type == "boolean" and all_of(is_truth):
-        cells = cells.holding(cells.values.cast(pa.bool_()))
-    return categories_of(cells)
-
-
-def _truths_as_digits(cells: Cells) -> Cells:
-    if not cells.is_text:
-        return cells
-    text = pc.replace_substring_regex(cells.values, "(?i)^true$", "1")
-    return cells.holding(pc.replace_substring_regex(text, "(?i)^false$", "0"))
+def _categories(cells: Cells, real: pd.Series, form: Form, spelling: Spelling) -> Cells:
+    known = real.cat.categories
+    if known.empty:
+        return as_labels(cells, spelling)
+    if known.inferred_type != "string":
+        return as_numbers(truths_as_digits(cells), spelling)
+    labels = {code: label for code, label in form.labels.items() if code not in known}
+    cells = _respelt(Spelling(replace={cells.name: labels}).corrected(as_text(cells)), known)
+    if real.hasnans:
+        markers = MARKERS.filter(pc.invert(pc.is_in(MARKERS, pa.array(known, pa.string()))))
+        return cells.without(pc.is_in(cells.values, markers))
+    lost = known.intersection(LOST_BY_TOOLS)
+    if len(lost) == 1 and lost[0] not in cells.values.unique().to_pylist():
+        return cells.holding(cells.values.fill_null(lost[0]))
+    return cells
 
 
 def _respelt(cells: Cells, real: pd.Index) -> Cells:
@@ -112,4 +103,5 @@ def _meaning(value: str) -> str:
         return value.lower()
     # A tool that reads codes as numbers writes 02139 as 2139, or as 2139.0.
     number = re.sub(r"^(-?)0*(\d+)(\.0+)?$", r"\1\2", value)
-    return re.sub(DOTTED_CLOCK, r"\1:\2:\3", number)
+    clock = re.sub(DOTTED_CLOCK, r"\1:\2:\3", number)
+    return re.sub(r"^0?(\d\d?:\d\d)(:00)?$", r"\1", clock)

@@ -8,9 +8,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from synthboard.tabular.kinds.columns import not_numbers
+from synthboard.tabular.kinds.counted import not_counted, parse_counted
 from synthboard.tabular.people.identifiers import are_contacts
-from synthboard.tabular.reading.cells import PROBE, Cells, all_match, any_match, any_of, shown
-from synthboard.tabular.reading.dates import declared_dates, look_like_dates, parse_dates
+from synthboard.tabular.reading.cells import (
+    PROBE,
+    Cells,
+    all_match,
+    any_match,
+    any_of,
+    as_text,
+    shown,
+)
+from synthboard.tabular.reading.clocks import look_like_clocks
+from synthboard.tabular.reading.dates import COMPACT, declared_dates, look_like_dates, parse_dates
+from synthboard.tabular.reading.months import look_like_months
 from synthboard.tabular.reading.numbers import (
     EXACT_IN_FLOAT,
     are_numbers,
@@ -51,10 +62,13 @@ def guess_kind(cells: Cells, spelling: Spelling, modelled: bool = False) -> Gues
         cells = parse_numbers(cells, spelling) or parse_dates(cells, spelling) or cells
         if cells.is_text and (measured := _measured(cells, spelling)):
             return measured
+        if cells.is_text and (counts := parse_counted(cells)) and not _are_few(counts):
+            return Guess("numerical", counts)
     if cells.is_text:
         return _guess_text(cells, spelling, modelled)
     if cells.is_number:
-        return _guess_numbers(cells.holding(narrowed(cells.values)), modelled)
+        cells = cells.holding(narrowed(cells.values))
+        return _compact_timestamps(cells, spelling) or _guess_numbers(cells, modelled)
     return Guess("datetime" if pa.types.is_timestamp(cells.values.type) else "categorical", cells)
 
 
@@ -63,13 +77,29 @@ def mostly_distinct(values: int, rows: int) -> bool:
     return bool(values >= MIN_FREE_VALUES and values > rows / 2)
 
 
+def _are_few(cells: Cells) -> bool:
+    few = min(MAX_WHOLE_CATEGORIES, max(len(cells.rows().drop_null()) // ROWS_PER_CATEGORY, 2))
+    return all(
+        len(pc.unique(part).drop_null()) <= few for part in (cells.values[:PROBE], cells.values)
+    )
+
+
+def _compact_timestamps(cells: Cells, spelling: Spelling) -> Guess | None:
+    """Twelve or fourteen digits that always make a date and a time are no accident."""
+    head = cells.values[:50].drop_null()
+    if not len(head) or not all_match(head.cast(pa.string()), COMPACT) or _are_few(cells):
+        return None
+    text = as_text(cells)
+    dates = parse_dates(text, spelling) if all_match(text.values, COMPACT) else None
+    return Guess("datetime", dates) if dates else None
+
+
 def _guess_numbers(cells: Cells, modelled: bool) -> Guess:
     if pa.types.is_floating(cells.values.type):
         return Guess("numerical", cells)
     rows = cells.rows().drop_null()
     first = pc.unique(rows[:PROBE])
-    few = min(MAX_WHOLE_CATEGORIES, max(len(rows) // ROWS_PER_CATEGORY, 2))
-    if len(first) <= few and len(pc.unique(cells.values).drop_null()) <= few:
+    if len(first) <= MAX_WHOLE_CATEGORIES and _are_few(cells):
         return Guess("categorical", cells)
     if all_match(first.cast(pa.string()), COMPACT_DATE):
         note = (
@@ -144,6 +174,9 @@ def _refuse_strays(cells: Cells, distinct: pa.Array, spelling: Spelling) -> None
         look_like_dates(distinct)
     ):
         declared_dates(cells, spelling)
+    for counted, look_like in (("time", look_like_clocks), ("month", look_like_months)):
+        if look_like(distinct[:PROBE]).false_count <= most and few_stray(look_like(distinct)):
+            raise not_counted(cells, counted)
 
 
 def _lookalike_note(name: str, distinct: pa.Array) -> str | None:

@@ -1,20 +1,26 @@
 """Gives a frame its kinds and canonical dtypes."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
 from synthboard.common.errors import unknown_name
 from synthboard.tabular.dataset import Table
-from synthboard.tabular.kinds.columns import as_kind
+from synthboard.tabular.forms import COUNTED, Form
+from synthboard.tabular.kinds.columns import as_dates, as_kind
+from synthboard.tabular.kinds.counted import as_counted
 from synthboard.tabular.kinds.detection import Guess, guess_kind
 from synthboard.tabular.kinds.names import clean_name, listed, with_clean_names
+from synthboard.tabular.kinds.orders import with_orders
 from synthboard.tabular.people.identifiers import are_contacts
 from synthboard.tabular.reading.cells import PROBE, Cells, cells_of
-from synthboard.tabular.reading.numbers import decimal_marks_shown
+from synthboard.tabular.reading.numbers import with_decimals
 from synthboard.tabular.reading.spelling import Spelling
 from synthboard.tabular.schema import KINDS, Kind, Schema
+
+DECLARABLE = (*KINDS, "ordinal", *COUNTED)
 
 
 def typed_table(
@@ -30,54 +36,58 @@ def typed_table(
 
 
 def infer_table(
-    frame: pd.DataFrame, declared: Mapping[str, str], spelling: Spelling, modelled: Collection[str]
+    frame: pd.DataFrame,
+    declared: Mapping[str, str],
+    spelling: Spelling,
+    modelled: Collection[str],
+    orders: Mapping[str, Sequence[Any]] | None = None,
 ) -> tuple[Table, list[str]]:
     """The table without roles, and what was inferred. `modelled` columns are never set aside."""
-    known = _checked(declared, frame)
-    kinds, typed, guesses = {}, {}, []
+    orders = {name: [] for name in declared if declared[name] == "ordinal"} | dict(orders or {})
+    declared = dict.fromkeys(orders, "ordinal") | dict(declared)
+    _check_declared(declared, frame)
+    kinds, typed, forms, guesses = {}, {}, {}, []
     for name, column in frame.items():
         cells = spelling.corrected(cells_of(name, column))
-        if name in known:
-            kinds[name] = known[name]
-        elif name in spelling.date_formats:
-            kinds[name] = "datetime"
-        elif isinstance(column.dtype, pd.CategoricalDtype) and not _holds_contacts(cells):
-            kinds[name] = "categorical"
-        else:
-            guesses.append(guess := guess_kind(cells, spelling, name in modelled))
-            kinds[name], cells = guess.kind, guess.cells
-        typed[name] = as_kind(cells, kinds[name], spelling)
+        found = _settled(cells, column.dtype, declared.get(name), spelling)
+        if found is None:
+            guesses.append(found := guess_kind(cells, spelling, name in modelled))
+        kinds[name], typed[name] = found.kind, as_kind(found.cells, found.kind, spelling)
+        if found.cells.form != Form():
+            forms[name] = found.cells.form
     typed_frame = pd.DataFrame(typed, index=pd.RangeIndex(len(frame)), copy=False)
-    return Table(typed_frame, Schema(kinds)), _notes(guesses)
+    table = Table(typed_frame, Schema(kinds), forms=forms)
+    return with_orders(table, frame, orders, spelling), _notes(guesses)
 
 
-def with_decimals(
-    spelling: Spelling, frame: pd.DataFrame, names: Iterable[str], separator: str | None = None
-) -> Spelling:
-    """Settles the decimal mark from the columns that show it, or else from the separator."""
-    texts = (name for name in names if frame[name].dtype.kind in "OU")
-    shown = decimal_marks_shown(cells_of(name, frame[name].iloc[:PROBE]) for name in texts)
-    if len(shown) == 1:
-        return replace(spelling, decimals=shown.pop())
-    if separator in (None, ","):
-        return replace(spelling, decimals=".")
-    # Semicolons are what spreadsheets write where the comma is the decimal mark.
-    return replace(spelling, decimals=".,", doubtful=".," if separator == ";" else ",")
+def _settled(cells: Cells, dtype: Any, declared: str | None, spelling: Spelling) -> Guess | None:
+    """The column's kind, where the config or its dtype gives one."""
+    if declared in (None, "numerical", "month") and dtype == "period[M]":
+        declared, cells = "month", cells.decided(style="period")
+    if declared in (None, "numerical") and dtype.kind == "m":
+        declared = "duration"
+    if declared is None and cells.name in spelling.date_formats:
+        declared = "datetime"
+    if declared is None and isinstance(dtype, pd.CategoricalDtype) and not _holds_contacts(cells):
+        declared = "categorical"
+    if declared in COUNTED:
+        return Guess("numerical", as_counted(cells.decided(counted=declared)))
+    if declared == "datetime":
+        return Guess("datetime", as_dates(cells, spelling))
+    kind = "categorical" if declared == "ordinal" else declared
+    return next((Guess(known, cells) for known in KINDS if known == kind), None)
 
 
 def _holds_contacts(cells: Cells) -> bool:
     return cells.is_text and are_contacts(cells.values[:PROBE].unique())
 
 
-def _checked(declared: Mapping[str, str], frame: pd.DataFrame) -> dict[str, Kind]:
-    kinds = {}
+def _check_declared(declared: Mapping[str, str], frame: pd.DataFrame) -> None:
     for name, kind in declared.items():
         if name not in frame.columns:
             raise unknown_name("column under `columns`:", name, frame.columns)
-        if kind not in KINDS:
-            raise unknown_name(f"kind for column '{name}':", kind, KINDS)
-        kinds[name] = kind
-    return kinds
+        if kind not in DECLARABLE:
+            raise unknown_name(f"kind for column '{name}':", kind, DECLARABLE)
 
 
 def _notes(guesses: list[Guess]) -> list[str]:
@@ -87,6 +97,9 @@ def _notes(guesses: list[Guess]) -> list[str]:
             g for g in filled if g.kind == "categorical" and g.cells.is_number
         ],
         "Read as dates": [g for g in filled if g.kind == "datetime"],
+        "Read as times of day": [g for g in filled if g.cells.form.counted == "time"],
+        "Read as durations": [g for g in filled if g.cells.form.counted == "duration"],
+        "Read as months": [g for g in filled if g.cells.form.counted == "month"],
         "Set aside as ids": [g for g in filled if g.kind == "id"],
         "Set aside as free text": [g for g in filled if g.kind == "text"],
         "Set aside as empty": [g for g in guesses if g.kind == "text" and g.cells.is_empty],

@@ -1,7 +1,7 @@
 """A column of any origin as an Arrow array of text, numbers, booleans or timestamps."""
 
 import datetime
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from synthboard.common.errors import InputError
+from synthboard.tabular.forms import Form
 
 # How many first values are looked at before a whole column is worked on.
 PROBE = 2000
@@ -28,6 +29,8 @@ class Cells:
     codes: pa.Array | None
     # What to call each row in a message.
     labels: pd.Index
+    # What has been decided about the column so far.
+    form: Form = field(default_factory=Form)
 
     @property
     def is_text(self) -> bool:
@@ -43,6 +46,9 @@ class Cells:
 
     def holding(self, values: pa.Array) -> Self:
         return replace(self, values=values)
+
+    def decided(self, **decisions: Any) -> Self:
+        return replace(self, form=replace(self.form, **decisions))
 
     def per_row(self, per_value: pa.Array) -> pa.Array:
         return per_value if self.codes is None else per_value.take(self.codes)
@@ -67,19 +73,28 @@ class Cells:
         )
 
 
+def exact_cells(name: str, column: pd.Series) -> Cells:
+    """The values as they are, but for instants, which become UTC."""
+    cells = Cells(name, _as_arrow(column), None, column.index)
+    values = cells.values
+    if zone := getattr(values.type, "tz", None):
+        return cells.holding(values.cast(pa.timestamp("us", "UTC"))).decided(zone=zone)
+    if cells.is_text and len(pc.unique(values[:PROBE])) < 0.9 * PROBE:
+        encoded = values.dictionary_encode(null_encoding="encode")
+        return replace(cells, values=encoded.dictionary, codes=encoded.indices)
+    return cells
+
+
 def cells_of(name: str, column: pd.Series) -> Cells:
     """Text comes trimmed and in composed form, and an empty cell is missing."""
-    values, codes = _as_arrow(column), None
-    if pa.types.is_string(values.type):
-        if len(pc.unique(values[:PROBE])) < 0.9 * PROBE:
-            encoded = values.dictionary_encode(null_encoding="encode")
-            values, codes = encoded.dictionary, encoded.indices
-        values = pc.utf8_trim(values, PADDING)
-        if not all_of(pc.string_is_ascii(values)):
-            composed = pa.array(values.to_pandas().str.normalize("NFC"), pa.string())
-            values = pc.replace_substring(composed, "\u00a0", " ")
-        return Cells(name, values, codes, column.index).without(pc.equal(values, ""))
-    return Cells(name, values, codes, column.index)
+    cells = exact_cells(name, column)
+    if not cells.is_text:
+        return cells
+    values = pc.utf8_trim(cells.values, PADDING)
+    if not all_of(pc.string_is_ascii(values)):
+        composed = pa.array(values.to_pandas().str.normalize("NFC"), pa.string())
+        values = pc.replace_substring(composed, "\u00a0", " ")
+    return cells.holding(values).without(pc.equal(values, ""))
 
 
 def as_text(cells: Cells) -> Cells:
@@ -169,10 +184,10 @@ def _widened(values: pa.Array | pa.ChunkedArray) -> pa.Array:
         floats = (values if kind == pa.float64() else values.cast(pa.string())).cast(pa.float64())
         return pc.if_else(pc.is_nan(floats), pa.scalar(None, pa.float64()), floats)
     if types.is_timestamp(kind) or types.is_date(kind):
-        zone = "UTC" if getattr(kind, "tz", None) else None
-        return values.cast(pa.timestamp("us", zone), safe=False)
+        return values.cast(pa.timestamp("us", getattr(kind, "tz", None)), safe=False)
     if types.is_duration(kind):
-        return pc.divide(values.cast(pa.duration("us"), safe=False).cast(pa.int64()), 1e6)
+        encoded = values.cast(pa.duration("us"), safe=False).dictionary_encode()
+        return pa.array(map(str, encoded.dictionary.to_pandas()), pa.string()).take(encoded.indices)
     if types.is_time(kind) or types.is_nested(kind):
         return pa.array(map(spell, values.to_pylist()), pa.string())
     return values.cast(pa.string())

@@ -1,4 +1,4 @@
-"""Dates from text, in any year. Those with a UTC offset become UTC."""
+"""Dates from text, in any year. Those with a zone become UTC."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -11,15 +11,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from synthboard.common.errors import InputError
-from synthboard.tabular.reading.cells import Cells, all_match, all_of, any_match, as_text
+from synthboard.tabular.reading.cells import PROBE, Cells, all_match, all_of, any_match, as_text
 from synthboard.tabular.reading.spelling import Spelling, without_markers
+from synthboard.tabular.reading.zones import placed, split_zones
 
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+MONTH_NAME = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DAY = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[-/]\d\d?[-/]\d\d|\d\d\.\d\d\.\d\d"
-    rf"|\d\d?[- ]?{_MONTH}[- ]?(?:\d{{4}}|\d\d)|{_MONTH} \d\d?,? \d{{4}}"
+    rf"|\d\d?[- ]?{MONTH_NAME}[- ]?(?:\d{{4}}|\d\d)|{MONTH_NAME} \d\d?,? \d{{4}}"
 )
 DATE_SHAPE = rf"(?i)^({_DAY})((?:T|,? +)\d\d?:\d\d.*)?$"
+# 20220123T153000, or with another gap or none, and perhaps without seconds or with a zone.
+COMPACT = (
+    r"^((?:19|20)\d\d)(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])[T _-]?([01]\d|2[0-3]):?([0-5]\d)"
+    r"(?::?([0-5]\d(?:\.\d+)?))?([-+Z ].*)?$"
+)
+WEEKDAY = r"(?i)^(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?,? "
 YEAR_FIRST = [f"%Y{s}%m{s}%d" for s in "-/."]
 NAMED = [
     *(f"%d{s}{m}{s}{y}" for s in (" ", "-", "") for m in ("%b", "%B") for y in ("%Y", "%y")),
@@ -32,12 +39,7 @@ MONTH_FIRST = [f"%m{s}%d{s}{y}" for s in "/-" for y in ("%Y", "%y")]
 TERSE = {r"^\d{8}$": "%Y%m%d", r"^\d{4}-\d\d$": "%Y-%m", r"^\d{4}$": "%Y"}
 MAX_MISSES = 100
 CLOCKS = ["%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p"]
-TIMES = [
-    f"{gap}{clock}{zone}"
-    for gap in (" ", "T", ", ")
-    for zone in ("", "%z", " %z", " UTC")
-    for clock in CLOCKS
-]
+TIMES = [gap + clock for gap in (" ", "T", ", ") for clock in CLOCKS]
 
 
 def look_like_dates(text: pa.Array) -> pa.Array:
@@ -47,28 +49,34 @@ def look_like_dates(text: pa.Array) -> pa.Array:
 def parse_dates(cells: Cells, spelling: Spelling) -> Cells | None:
     """The text as timestamps, or None if it isn't dates."""
     cells = without_markers(cells)
-    if cells.is_empty or not all_of(look_like_dates(cells.values[:50])):
+    if cells.is_empty or not all_of(look_like_dates(_respelt(cells.values[:50]))):
         return None
     if (stamps := _iso(cells.values)) is not None:
-        return cells.holding(stamps)
-    if not all_match(cells.values, DATE_SHAPE):
+        return placed(cells, stamps, None)
+    text, zones = split_zones(_respelt(cells.values))
+    if (stamps := _iso(text)) is not None:
+        return placed(cells, stamps, zones)
+    if not all_match(text, DATE_SHAPE):
         return None
-    orders = [MONTH_FIRST, DAY_FIRST] if spelling.day_first is False else [DAY_FIRST, MONTH_FIRST]
-    if not any_match(cells.values, r"^\d\d?[-/]\d"):
+    day_first = cells.form.day_first if spelling.day_first is None else spelling.day_first
+    orders = [MONTH_FIRST, DAY_FIRST] if day_first is False else [DAY_FIRST, MONTH_FIRST]
+    if not any_match(text, r"^\d\d?[-/]\d"):
         orders = [DAY_FIRST]
-    readings = [_read(cells.values, [*YEAR_FIRST, *order, *NAMED]) for order in orders]
-    whole = [stamps for stamps in readings if stamps.null_count == cells.values.null_count]
-    if len(whole) > 1 and spelling.day_first is None and not whole[0].equals(whole[1]):
+    readings = [_read(text, [*YEAR_FIRST, *order, *NAMED]) for order in orders]
+    whole = [stamps for stamps in readings if stamps.null_count == text.null_count]
+    if len(whole) > 1 and day_first is None and not whole[0].equals(whole[1]):
         raise cells.error(
             pc.not_equal(*whole),
             "is ambiguous: every date here fits both day-first and month-first. "
             "Set dataset.day_first to true or false.",
         )
+    if len(whole) == 1 < len(orders):
+        cells = cells.decided(day_first=(whole[0] is readings[0]) == (orders[0] is DAY_FIRST))
     if whole:
-        short = not any_match(cells.values, r"^[^:]*\d{4}")
-        return cells.holding(_in_one_run_of_years(whole[0]) if short else whole[0])
+        short = not any_match(text, r"^[^:]*\d{4}")
+        return placed(cells, _in_their_century(cells, whole[0]) if short else whole[0], zones)
     # Without a full year, these may well be clock times or version numbers.
-    if not all_match(cells.values, r"\d{4}"):
+    if not all_match(text, r"\d{4}"):
         return None
     raise _not_dates(cells, min(readings, key=lambda stamps: stamps.null_count))
 
@@ -81,25 +89,46 @@ def declared_dates(cells: Cells, spelling: Spelling) -> Cells:
     form = spelling.date_formats.get(cells.name)
     form = form or next((f for shape, f in TERSE.items() if all_match(cells.values, shape)), None)
     if form:
-        stamps = _read_as(cells.values, form)
-        if stamps.null_count == cells.values.null_count:
-            return cells.holding(stamps)
-        if stamps.null_count < len(stamps) and _iso(cells.values) is None:
+        # strftime's %-d and %#d leave out a zero, which strptime never needs.
+        form = re.sub(r"(%%)|(%)[-#]", lambda found: found[1] or found[2], form)
+        text, zones, bare = cells.values, None, re.sub(r" ?%[zZ]$| UTC$", "", form)
+        if bare != form and all_match(text, ":"):
+            (text, zones), form = split_zones(text), bare
+        stamps = read_as(text, form)
+        if stamps.null_count == text.null_count:
+            if stamps.type.tz:
+                return cells.holding(stamps).decided(zone="UTC")
+            return placed(
+                cells, _in_their_century(cells, stamps) if "%y" in form else stamps, zones
+            )
+        if stamps.null_count < len(stamps) and _iso(split_zones(cells.values)[0]) is None:
             raise _not_dates(cells, stamps)
     if (dates := parse_dates(cells, spelling)) is None:
-        raise _not_dates(cells, _read(cells.values, [*YEAR_FIRST, *DAY_FIRST, *NAMED]))
+        text = split_zones(_respelt(cells.values))[0]
+        raise _not_dates(cells, _read(text, [*YEAR_FIRST, *DAY_FIRST, *NAMED]))
     return dates
 
 
-def _in_one_run_of_years(stamps: pa.Array) -> pa.Array:
+def _respelt(text: pa.Array) -> pa.Array:
+    """Compact timestamps with their separators, and dates without their weekday."""
+    head = text[:PROBE].drop_null()[:5]
+    if any_match(head, COMPACT):
+        text = pc.replace_substring_regex(text, COMPACT, r"\1-\2-\3T\4:\5:\6\7")
+        return pc.replace_substring_regex(text, r":(\D|$)", r"\1")
+    return pc.replace_substring_regex(text, WEEKDAY, "") if any_match(head, WEEKDAY) else text
+
+
+def _in_their_century(cells: Cells, stamps: pa.Array) -> pa.Array:
     """Two-digit years come out as 1969 to 2068, which would tear births of 1940 to 2000 in two."""
     moments = stamps.to_pandas()
-    years = np.unique(moments.dt.year.dropna())
-    gaps = np.diff(years, append=years[0] + 100)
-    if gaps[-1] == gaps.max():
-        return stamps
-    late = moments.dt.year > years[gaps.argmax()]
-    return pa.array(moments.mask(late, moments - pd.DateOffset(years=100)), stamps.type)
+    if (first := cells.form.first_year) is None:
+        years = np.unique(moments.dt.year.dropna())
+        gaps = np.diff(years, append=years[0] + 100)
+        first = years[0] if gaps[-1] == gaps.max() else years[gaps.argmax() + 1] - 100
+    centuries = (moments.dt.year - first) // 100
+    for count in set(centuries.dropna()) - {0}:
+        moments = moments.mask(centuries == count, moments - pd.DateOffset(years=100 * int(count)))
+    return pa.array(moments, stamps.type)
 
 
 def _not_dates(cells: Cells, stamps: pa.Array) -> InputError:
@@ -113,10 +142,10 @@ def _not_dates(cells: Cells, stamps: pa.Array) -> InputError:
 
 
 def _iso(text: pa.Array) -> pa.Array | None:
-    for zone in (None, "UTC"):
-        with suppress(pa.ArrowInvalid):
-            text[:50].cast(pa.timestamp("us", zone))
-            return text.cast(pa.timestamp("us", zone))
+    with suppress(pa.ArrowInvalid):
+        # A cast that fails is slow, so a few values go first.
+        text[:50].cast(pa.timestamp("us"))
+        return text.cast(pa.timestamp("us"))
     return None
 
 
@@ -126,14 +155,10 @@ def _read(text: pa.Array, days: Sequence[str]) -> pa.Array:
     while (first := pc.index(pc.is_valid(text), True).as_py()) >= 0:
         if (form := _format_of(text[first].as_py(), days)) is None:
             break
-        found = _read_as(text, form)
-        stamps = pc.coalesce(stamps, found) if stamps.type == found.type else _in_utc(stamps, found)
+        found = read_as(text, form)
+        stamps = pc.coalesce(stamps, found)
         text = pc.if_else(pc.is_valid(found), pa.scalar(None, pa.string()), text)
     return stamps
-
-
-def _in_utc(*parts: pa.Array) -> pa.Array:
-    return pc.coalesce(*(part.cast(pa.timestamp("us", "UTC")) for part in parts))
 
 
 def _format_of(value: str, days: Sequence[str]) -> str | None:
@@ -155,12 +180,15 @@ def _stamp(value: str, form: str) -> datetime | None:
         return None
 
 
-def _read_as(text: pa.Array, form: str) -> pa.Array:
+def read_as(text: pa.Array, form: str) -> pa.Array:
     values = text.to_numpy(zero_copy_only=False)
     try:
         fast = pd.to_datetime(values, format=form, errors="coerce", utc=True)
     except (ValueError, re.error) as error:
-        raise InputError(f"Bad format '{form}' under dataset.date_formats: {error}") from error
+        raise InputError(
+            f"Bad date format '{form}': {error}. Correct it under dataset.date_formats, or as "
+            "`datetime_format` in the metadata."
+        ) from error
     stamps = np.array(fast.tz_localize(None), "datetime64[us]")
     # pandas knows only the years 1677 to 2262. Python is slow, so it gives up on a wrong format.
     misses = 0
@@ -168,5 +196,5 @@ def _read_as(text: pa.Array, form: str) -> pa.Array:
         stamps[position] = stamp = _stamp(values[position], form)
         if (misses := misses + (stamp is None)) == MAX_MISSES:
             break
-    zone = "UTC" if "%z" in form or form.endswith("UTC") else None
+    zone = "UTC" if "%z" in form else None
     return pa.array(stamps, pa.timestamp("us", zone), from_pandas=True)

@@ -14,10 +14,15 @@ Config = TypeVar("Config", bound=TableConfig)
 KIND_OF_SDTYPE = {
     "numerical": "numerical",
     "categorical": "categorical",
-    "ordinal": "categorical",
+    "ordinal": "ordinal",
     "boolean": "categorical",
     "datetime": "datetime",
     "id": "id",
+}
+# SDV has these as datetimes of a format without a day.
+KIND_OF_FORMAT = {
+    **dict.fromkeys(["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p"], "time"),
+    **dict.fromkeys(["%Y-%m", "%Y/%m", "%Y%m", "%m/%Y", "%b %Y", "%B %Y"], "month"),
 }
 
 
@@ -47,9 +52,12 @@ def _merged(config: DatasetConfig, metadata: dict[str, Any]) -> DatasetConfig:
             for link in metadata.get("relationships", [])
             if link["child_table_name"] == name
         }
+        key = description.get("primary_key")
+        several = key if isinstance(key, list) and len(key) > 1 else []
         tables[name] = replace(
             table,
-            primary_key=table.primary_key or _one(description.get("primary_key")),
+            primary_key=table.primary_key or (None if several else _one(key)),
+            unique=table.unique or several,
             foreign_keys=links if table.foreign_keys is None else table.foreign_keys,
         )
     return replace(config, tables=tables)
@@ -61,8 +69,20 @@ def _with_columns(config: Config, description: dict[str, Any]) -> Config:
     formats = {
         name: c["datetime_format"] for name, c in columns.items() if c.get("datetime_format")
     }
+    kinds |= {
+        name: KIND_OF_FORMAT[form] for name, form in formats.items() if form in KIND_OF_FORMAT
+    }
+    # Before SDV 2, an order was a categorical column's `order` or `order_by`.
+    orders = {
+        name: column.get("range_values") or column.get("order") or []
+        for name, column in columns.items()
+        if kinds[name] == "ordinal" or column.keys() & {"order", "order_by"}
+    }
     return replace(
-        config, columns=kinds | config.columns, date_formats=formats | config.date_formats
+        config,
+        columns=kinds | config.columns,
+        date_formats=formats | config.date_formats,
+        orders=orders | config.orders,
     )
 
 

@@ -2,11 +2,21 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from synthboard.tabular.reading.cells import Cells, all_match, all_of, any_match, any_of
+from synthboard.tabular.reading.cells import (
+    PROBE,
+    Cells,
+    all_match,
+    all_of,
+    any_match,
+    any_of,
+    cells_of,
+)
 from synthboard.tabular.reading.spelling import Spelling, without_markers
 
 EXACT_IN_FLOAT = 2.0**53
@@ -25,6 +35,20 @@ def number_pattern(decimal: str) -> str:
     if decimal == ".":
         whole += LAKHS
     return rf"(?i)^[-+]?((({whole})([{decimal}]\d*)?|[{decimal}]\d+)(e[-+]?\d+)?|inf|infinity)$"
+
+
+def with_decimals(
+    spelling: Spelling, frame: pd.DataFrame, names: Iterable[str], separator: str | None = None
+) -> Spelling:
+    """Settles the decimal mark from the columns that show it, or else from the separator."""
+    texts = (name for name in names if frame[name].dtype.kind in "OU")
+    shown = decimal_marks_shown(cells_of(name, frame[name].iloc[:PROBE]) for name in texts)
+    if len(shown) == 1:
+        return replace(spelling, decimals=shown.pop())
+    if separator in (None, ","):
+        return replace(spelling, decimals=".")
+    # Semicolons are what spreadsheets write where the comma is the decimal mark.
+    return replace(spelling, decimals=".,", doubtful=".," if separator == ";" else ",")
 
 
 def decimal_marks_shown(columns: Iterable[Cells]) -> set[str]:

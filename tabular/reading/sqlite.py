@@ -24,6 +24,8 @@ class DeclaredKeys:
     foreign_keys: dict[str, str]
     # The columns of keys that can't be followed: of several columns, or not to a primary key.
     unfollowed: list[str]
+    # The columns of a primary key that has several.
+    unique: list[str]
 
 
 def is_sqlite(path: Path) -> bool:
@@ -59,12 +61,12 @@ def _select(database: sqlite3.Connection, table: str, what: str = "*") -> sqlite
     return database.execute(f'SELECT {what} FROM "{quoted}"')
 
 
-def _primary_key(database: sqlite3.Connection, table: str) -> str | None:
-    rows = database.execute("SELECT name FROM pragma_table_info(?) WHERE pk", [table]).fetchall()
-    return str(rows[0][0]) if len(rows) == 1 else None
+def _primary_key(database: sqlite3.Connection, table: str) -> list[str]:
+    query = "SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk"
+    return [name for (name,) in database.execute(query, [table])]
 
 
-def _keys(database: sqlite3.Connection, table: str, primary: dict[str, str | None]) -> DeclaredKeys:
+def _keys(database: sqlite3.Connection, table: str, primary: dict[str, list[str]]) -> DeclaredKeys:
     query = 'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY id DESC'
     links = database.execute(query, [table]).fetchall()
     widths = Counter(link[0] for link in links)
@@ -72,14 +74,14 @@ def _keys(database: sqlite3.Connection, table: str, primary: dict[str, str | Non
     spelt = {name.lower(): name for name in primary}
     followed, unfollowed = {}, []
     for number, parent, column, referred in links:
-        key = primary.get(spelt.get(parent.lower(), ""))
-        if widths[number] == 1 and key and (referred or key).lower() == key.lower():
+        key = primary.get(spelt.get(parent.lower(), ""), [])
+        if widths[number] == 1 == len(key) and (referred or key[0]).lower() == key[0].lower():
             followed[column] = spelt[parent.lower()]
         else:
             unfollowed.append(column)
-    return DeclaredKeys(
-        _select(database, table, "count(*)").fetchone()[0], primary[table], followed, unfollowed
-    )
+    rows, own = _select(database, table, "count(*)").fetchone()[0], primary[table]
+    single, several = (own[0], []) if len(own) == 1 else (None, own)
+    return DeclaredKeys(rows, single, followed, unfollowed, several)
 
 
 def _names(database: sqlite3.Connection, *types: str) -> list[str]:

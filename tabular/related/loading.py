@@ -42,10 +42,19 @@ def load_related(config: DatasetConfig) -> tuple[Dataset, list[str]]:
             tables[name], inferred = configured_table(raws[name], own)
         notes += [f"{name}: {note}" for note in inferred]
     if len(tables) == 1:
+        if unique := tables[root].schema.unique:
+            notes.append(f"Samples of one table are flat rows, and may repeat {listed(unique)}.")
         return Dataset.of(replace(tables[root], primary_key=None)), notes
     kept = [link for link in links if link.child in used]
     dataset, dropped = linked(tables, kept, root, config.drop_orphans)
     dataset, personal = without_personal_text(dataset, configs)
+    notes += [
+        f"{name}: Its key of {listed(table.schema.unique)} has a column that is not modelled."
+        for name, table in dataset.tables.items()
+        if name in dataset.owned()
+        and not {*table.schema.modelled().columns, *dataset.key_columns(name)}
+        >= {*table.schema.unique}
+    ]
     return dataset, notes + dropped + personal
 
 
@@ -64,7 +73,9 @@ def _with_declared_keys(config: DatasetConfig) -> tuple[dict[str, TableConfig], 
     for name, own in sorted(configs.items(), key=lambda item: -sizes.get(item[0], 0)):
         if own.path is not None or (keys := declared.get(own.sheet or name)) is None:
             continue
-        own = replace(own, primary_key=own.primary_key or keys.primary_key)
+        own = replace(
+            own, primary_key=own.primary_key or keys.primary_key, unique=own.unique or keys.unique
+        )
         if own.foreign_keys is None:
             below = reachable({name}, [(link.parent, link.child) for link in _named_links(configs)])
             followed = {c: p for c, p in keys.foreign_keys.items() if p in configs.keys() - below}

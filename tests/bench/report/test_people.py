@@ -21,7 +21,9 @@ def profile_of_a_copy(frame, **settings):
 @pytest.mark.parametrize("people", [3, 60])
 def test_a_name_is_no_label_even_where_nobody_was_grouped(people):
     pairs = [["name", "salary"], ["name", "diagnosis"]]
-    table = profile_of_a_copy(NAMED[: 20 * people], group_by=False, key_pairs=pairs)
+    table = profile_of_a_copy(
+        NAMED[: 20 * people], group_by=False, key_pairs=pairs, columns={"salary": "numerical"}
+    )
     assert "Person" not in json.dumps(table)
     assert table["fields"][0]["chart"]["labels"][0] == "(withheld 1)"
     boxes, grid = (pair["chart"] for pair in table["pairs"])

@@ -1,0 +1,45 @@
+"""Keeps a key of several columns unique in sampled rows."""
+
+import numpy as np
+import pandas as pd
+
+from synthboard.tabular.dataset import Dataset, plain
+
+REDRAWS = 20
+
+
+def with_unique_key(
+    frame: pd.DataFrame, real: Dataset, name: str, rng: np.random.Generator
+) -> pd.DataFrame:
+    """A row that repeats a key gets another value in one of its columns.
+
+    Where every value is taken, as in an order with more lines than there are products, the row is
+    left out, unless it is an entity or a parent.
+    """
+    table = real.tables[name]
+    key = list(table.schema.unique)
+    if not key or not frame.duplicated(key).any():
+        return frame
+    links = [link for link in real.relationships if link.child == name]
+    upwards = [link.foreign_key for link in links if link.parent in real.owned()]
+    # Keys to sampled parents go last, since they carry the parents' numbers of children.
+    free = max(reversed(key), key=lambda column: column not in upwards)
+    values = plain((frame if free in upwards else table.frame)[[free]])[free]
+    frame = frame.assign(**{free: frame[free].astype(object)})
+    for _ in range(REDRAWS):
+        if not (repeats := frame.duplicated(key)).any():
+            return frame
+        frame.loc[repeats, free] = values.sample(
+            repeats.sum(), replace=True, random_state=rng
+        ).array
+    # What is left needs rare values, which drawing seldom finds.
+    taken = set(frame[key].itertuples(index=False, name=None))
+    choices, place = rng.permutation(values.dropna().unique()).tolist(), key.index(free)
+    for row, *own in frame.loc[frame.duplicated(key), key].itertuples(name=None):
+        keys = ((*own[:place], value, *own[place + 1 :]) for value in choices)
+        if new := next((other for other in keys if other not in taken), None):
+            taken.add(new)
+            frame.loc[row, free] = new[place]
+    if name == real.root or any(link.parent == name for link in real.relationships):
+        return frame
+    return frame.drop_duplicates(key, ignore_index=True)

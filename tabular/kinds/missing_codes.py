@@ -1,0 +1,95 @@
+"""Notices values such as -99 and 9999-12-31, which stand for a gap and would stretch a scale."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from synthboard.tabular.dataset import Table
+from synthboard.tabular.forms import Form
+from synthboard.tabular.reading.cells import spell
+
+# Nines, perhaps ending in 6 to 8 for "refused" and the like; and their usual companions.
+NINES = re.compile(r"-9|-?9+[6-9](\.9+)?|-?9+\.9+|-999\.25|-(77+|88+)|777+|888+|-32768")
+# These are real values more often, so it takes more rows to show a code.
+ROUND, MIN_ROUND_ROWS = re.compile(r"-\d00+"), 5
+# One of these is a code even in one row.
+LONG = re.compile(r"-?9{4,}(\.9+)?|-999|(9999|0001)-.*")
+# These are codes however close the real values come, if rows share them.
+VAST = re.compile(r"9{7,}")
+END_DAYS = re.compile(
+    r"(9999-..-..|[2-9]999-(12-31|01-01)|2099-12-31|0001-01-01|1753-01-01|1899-12-3[01]"
+    r"|1[89]00-01-01)( .*)?|1970-01-01"
+)
+MAX_CODES = 4
+
+
+def without_noticed_codes(table: Table, settled: Collection[str]) -> tuple[Table, list[str]]:
+    """A code is an extreme of a telling shape, far from the other values."""
+    frame, forms, notes = table.frame.copy(deep=False), dict(table.forms), []
+    for name in table.schema.numeric:
+        column, form = frame[name], forms.get(name, Form())
+        if name in settled or form.counted or not (codes := _codes(column)):
+            continue
+        coded, texts = column.isin(codes), [_text(code) for code in codes]
+        frame[name] = (column.astype("Int64") if column.dtype.kind == "i" else column).mask(coded)
+        alone = len(codes) == 1 and not column.hasnans
+        forms[name] = replace(form, missing=[*texts, *form.missing], writes_code=alone)
+        notes.append(
+            f"'{name}' has {' and '.join(texts)} in {coded.sum():,} row(s), far from its other "
+            "values, which was read as a code for missing. If it is a real value, give the column "
+            "an empty list under dataset.missing_codes."
+        )
+    return replace(table, frame=frame, forms=forms), notes
+
+
+def with_code_for_gaps(column: pd.Series, code: str) -> pd.Series:
+    if column.dtype.kind == "M":
+        return column.fillna(pd.Timestamp(np.datetime64(code, "us"), tz=column.dt.tz))
+    filled = column.fillna(pd.to_numeric(code))
+    return filled.astype(np.int64) if filled.dtype.kind == "i" else filled
+
+
+def _codes(column: pd.Series) -> list[Any]:
+    low, column = _at_one_end(column, pd.Series.min)
+    high, rest = _at_one_end(column, pd.Series.max)
+    if not (low or high) or rest.nunique() < 3:
+        return []
+    least, greatest = _number(rest.min()), _number(rest.max())
+
+    def is_code(value: Any, rows: int) -> bool:
+        text, number = _text(value), _number(value)
+        far = max(least - number, number - greatest) > greatest - least
+        if ROUND.fullmatch(text):
+            return rows >= MIN_ROUND_ROWS and (far or least >= 0)
+        only_negative = number < 0 <= least and column.dtype.kind != "M"
+        if rows == 1:
+            return bool(LONG.fullmatch(text)) and (far or only_negative)
+        return far or only_negative or bool(VAST.fullmatch(text))
+
+    return [value for value, rows in (low | high).items() if is_code(value, rows)]
+
+
+def _at_one_end(
+    column: pd.Series, end: Callable[[pd.Series], Any]
+) -> tuple[dict[Any, int], pd.Series]:
+    """The outermost values that look like codes, each with its rows, and the column less those."""
+    shapes = [END_DAYS] if column.dtype.kind == "M" else [NINES, ROUND]
+    found: dict[Any, int] = {}
+    while len(found) < MAX_CODES and not pd.isna(value := end(column)):
+        if not any(shape.fullmatch(_text(value)) for shape in shapes):
+            break
+        others = column[column != value]
+        found[value], column = column.count() - others.count(), others
+    return found, column
+
+
+def _number(value: Any) -> float:
+    return float(value.asm8.view(np.int64) if isinstance(value, pd.Timestamp) else value)
+
+
+def _text(value: Any) -> str:
+    return str(spell(value.tz_localize(None) if isinstance(value, pd.Timestamp) else value))

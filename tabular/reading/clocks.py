@@ -1,0 +1,125 @@
+"""Times of day and durations, as counts of minutes or seconds, and back in their own style.
+
+A style is a clock's pattern, such as `HH:MM`, `H:MM:SS AM` or `M:SS`; `iso` for PT1H30M; `words`
+for 1h 30m; or `timedelta` for pandas' and Python's own type and spelling.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from synthboard.tabular.encoding import Floats
+from synthboard.tabular.forms import Form
+from synthboard.tabular.reading.cells import Cells, all_match, any_match
+
+DAY, HOUR, MINUTE = 86_400, 3_600, 60
+DOTTED_CLOCK = r"^([01]\d|2[0-3])\.([0-5]\d)\.([0-5]\d)$"
+CLOCK = (
+    r"(?i)^(?:(?P<days>-?\d+) days?,? \+?)?(?P<sign>-?)(?P<hours>\d{1,6}):(?P<minutes>[0-5]\d)"
+    r"(?::(?P<seconds>[0-5]\d))?(?:[.,](?P<fraction>\d+))?(?:\pZ?(?P<half>[ap])\.?m\.?)?$"
+)
+WORDS = (
+    r"(?i)^(?P<sign>-?)P?(?:(?P<days>\d+) ?d(?:ays?)?,? ?)?T?"
+    r"(?:(?P<hours>\d+) ?h(?:rs?|ours?)?,? ?)?(?:(?P<minutes>\d+) ?m(?:ins?|inutes?)?,? ?)?"
+    r"(?:(?P<seconds>\d+)(?:\.(?P<fraction>\d+))? ?s(?:ecs?|econds?)?)?$"
+)
+# Alone, 5m may be metres, and ISO's P5M is months.
+SEVERAL_UNITS, NOT_A_DURATION = r"(?i)^-?PT\d|\d ?[dhm][a-z]*,? ?T?\d", r"(?i)^\D*$|^-?P[^T]*M"
+
+
+def look_like_clocks(text: pa.Array) -> pa.Array:
+    return pc.match_substring_regex(text, f"{CLOCK}|{DOTTED_CLOCK}")
+
+
+def parse_clocks(cells: Cells) -> Cells | None:
+    """The text as steps, or None if it isn't times. A form that the cells have already is kept."""
+    text, form = cells.values, cells.form
+    if all_match(text, DOTTED_CLOCK):
+        text = pc.replace_substring(text, ".", ":")
+    if all_match(text, CLOCK):
+        seconds, style = _from_clocks(text, form.style)
+    elif all_match(text, WORDS) and not any_match(text, NOT_A_DURATION):
+        if not form.counted and not any_match(text, SEVERAL_UNITS):
+            return None
+        seconds = _seconds(_parts(text, WORDS))
+        style = "iso" if any_match(text, "^-?P") else "words"
+    else:
+        return None
+    seconds = np.where(text.is_valid().to_numpy(False), seconds.round(6), np.nan)
+    if not form.style:
+        known = seconds[~np.isnan(seconds)]
+        in_a_day = style.startswith("H") and ((known >= 0) & (known <= DAY)).all()
+        cells = cells.decided(
+            counted=form.counted or ("time" if in_a_day else "duration"),
+            step=next((step for step in (DAY, MINUTE) if not (known % step).any()), 1),
+            style=style,
+        )
+    return cells.holding(pa.array(seconds / cells.form.step, from_pandas=True))
+
+
+def written_clocks(steps: Floats, form: Form) -> Any:
+    seconds = (steps * form.step).round(6)
+    if form.style == "timedelta":
+        return pd.to_timedelta(seconds, "s").round("us")
+    return [_written(value, form.style) for value in seconds.tolist()]
+
+
+def _parts(text: pa.Array, pattern: str) -> dict[str, pa.Array]:
+    found = pc.extract_regex(text, pattern)
+    named = zip(found.type.names, found.flatten(), strict=True)
+    return {name: part.fill_null("") for name, part in named}
+
+
+def _number(digits: pa.Array, prefix: str = "") -> Floats:
+    filled = pc.if_else(pc.equal(digits, ""), "0", digits)
+    return np.asarray(pc.binary_join_element_wise(prefix, filled, "").cast(pa.float64()))
+
+
+def _is(part: pa.Array, text: str) -> Any:
+    return pc.equal(pc.utf8_lower(part), text).to_numpy(False)
+
+
+def _seconds(parts: dict[str, pa.Array]) -> Floats:
+    units = {"days": DAY, "hours": HOUR, "minutes": MINUTE, "seconds": 1}
+    whole = sum(_number(parts[name]) * unit for name, unit in units.items())
+    return np.where(_is(parts["sign"], "-"), -1, 1) * (whole + _number(parts["fraction"], "0."))
+
+
+def _from_clocks(text: pa.Array, real_style: str) -> tuple[Floats, str]:
+    parts = _parts(text, CLOCK)
+    lead, valid = _number(parts["hours"]), text.is_valid().to_numpy(False)
+    short = _is(parts["seconds"], "") & valid
+    halves = ~_is(parts["half"], "")
+    shift = np.where(halves, lead % 12 - lead + 12 * _is(parts["half"], "p"), 0)
+    seconds = _seconds(parts) + shift * HOUR
+    hours = "H" if any_match(text, r"^-?\d:") else "HH"
+    # 59:30 is minutes and seconds beside 1:02:10, or where it has a fraction.
+    beside = (valid & ~short).any() and 2 * lead[~short].max() < lead[short].max(initial=0)
+    if real_style.startswith("M") or beside or (short & ~_is(parts["fraction"], "")).any():
+        shifted = {"hours": pc.utf8_slice_codeunits(parts["hours"], 0, 0)}
+        shifted |= {"minutes": parts["hours"], "seconds": parts["minutes"]}
+        return np.where(short, _seconds(parts | shifted), seconds), f"{'M' * len(hours)}:SS"
+    if not _is(parts["days"], "").all():
+        return seconds, "timedelta"
+    return seconds, f"{hours}:MM{':SS' * bool((valid & ~short).any())}{' AM' * bool(halves.any())}"
+
+
+def _written(seconds: float, style: str) -> str:
+    sign = "-" * (seconds < 0)
+    whole, micro = divmod(round(abs(seconds) * 1e6), 10**6)
+    hours, minutes, rest = whole // HOUR, whole // MINUTE % 60, whole % MINUTE
+    fraction = f".{micro:06}".rstrip(".0")
+    if style in ("iso", "words"):
+        amounts = {"h": f"{hours}", "m": f"{minutes}", "s": f"{rest}{fraction}"}
+        words = [amount + unit for unit, amount in amounts.items() if amount != "0"] or ["0s"]
+        return sign + ("PT" + "".join(words).upper() if style == "iso" else " ".join(words))
+    width = style.index(":")
+    if style.startswith("M") and not hours:
+        return f"{sign}{minutes:0{width}}:{rest:02}{fraction}"
+    tail = f":{rest:02}{fraction}" if "SS" in style or rest or micro else ""
+    if style.endswith("AM") and 0 <= seconds < DAY:
+        hours, tail = (hours - 1) % 12 + 1, tail + (" AM" if hours < 12 else " PM")
+    return f"{sign}{hours:0{width}}:{minutes:02}{tail}"

@@ -1,0 +1,120 @@
+"""The zone that ends a timestamp: an offset, an abbreviation or a place's name."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from synthboard.tabular.forms import SEVERAL_ZONES
+from synthboard.tabular.reading.cells import PROBE, Cells, all_match, any_match
+
+OFFSET = r"([-+])(\d\d?):?(\d\d)?"
+PLACE = r"[A-Z][a-z]+(?:/[A-Za-z_-]+)+"
+ZONED = (
+    r"^(?P<moment>.*?\d:\d\d(?::\d\d)?(?:[.,]\d+)?(?: ?[AaPp][Mm])?)"
+    rf"(?P<zone> ?(?:(?:GMT|UTC)?[-+]\d[\d:]*|Z|UTC|[A-Z]{{1,4}}T|MSK|{PLACE})(?:[ \[(].*)?)$"
+)
+# Hours east of Greenwich. IST and AST each name several zones, so they aren't here.
+ABBREVIATIONS = {
+    **{"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2},
+    **{"EET": 2, "EEST": 3, "SAST": 2, "MSK": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9},
+    **{"AWST": 8, "ACST": 9.5, "ACDT": 10.5, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
+    **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+    **{"AKST": -9, "AKDT": -8, "HST": -10},
+}
+# Alone, this may as well be China's.
+DOUBTFUL_ALONE = "CST"
+# One place for each common rule of summer time.
+SUMMER_TIMES = (
+    *("Europe/London", "Europe/Berlin", "Europe/Athens", "Australia/Sydney", "Pacific/Auckland"),
+    *("America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles"),
+)
+IN_UTC = pa.timestamp("us", "UTC")
+
+
+def split_zones(text: pa.Array) -> tuple[pa.Array, pa.Array | None]:
+    """The text without its zones, and those; None if it has none."""
+    if found := re.match(ZONED, text.drop_null()[0].as_py()):
+        # Cutting off a fixed width is many times faster than the pattern.
+        width = len(found["zone"])
+        tails = pc.utf8_slice_codeunits(text, -width)
+        distinct = pc.unique(tails).drop_null()
+        if len(distinct) == 1 or all_match(distinct, r"^[-+]\d\d:\d\d$"):
+            return pc.utf8_slice_codeunits(text, 0, -width), tails
+    elif not any_match(text, ZONED):
+        return text, None
+    moments, zones = pc.extract_regex(text, ZONED).flatten()
+    return pc.coalesce(moments, text), zones
+
+
+def placed(cells: Cells, local: pa.Array, zones: pa.Array | None) -> Cells:
+    """The cells as the instants that these clock readings stand for, with the zone in their form.
+
+    A reading without a zone is in the zone that the cells' form already has, which is the real
+    column's.
+    """
+    known = cells.form.zone
+    if zones is None and known is None:
+        return cells.holding(local)
+    zones = pa.nulls(len(local), pa.string()) if zones is None else zones
+    labels = pc.unique(zones).drop_null().to_pylist()
+    meant = {label: _zone_of(label.strip(), alone=len(labels) == 1) for label in labels}
+    if known is None and list(meant.values()) == [None]:
+        # One zone throughout needn't be known: the clock readings keep their order and distances.
+        return cells.holding(local)
+    for label in (label for label, zone in meant.items() if zone is None and len(labels) > 1):
+        raise cells.error(
+            pc.equal(zones, label),
+            "ends in a zone whose name is unknown or ambiguous. Write its offset, such as +05:30.",
+        )
+    named = {zone for zone in meant.values() if zone is not None}
+    usual = known or (min(named) if len(named) == 1 else "UTC")
+    stamps = pa.nulls(len(local), IN_UTC)
+    for zone in named:
+        within = pc.is_in(zones, pa.array([label for label in meant if meant[label] == zone]))
+        stamps = pc.if_else(within, _in_utc(local, zone), stamps)
+    if stamps.null_count > local.null_count:
+        if usual == SEVERAL_ZONES:
+            raise cells.error(
+                pc.and_(pc.is_null(stamps), pc.is_valid(local)),
+                "has no zone, and the real column has several. Give each time its offset, or a Z "
+                "if it is in UTC.",
+            )
+        stamps = pc.coalesce(stamps, _in_utc(local, usual))
+    return cells.holding(stamps).decided(zone=usual if len(named) < 2 else _common(local, stamps))
+
+
+def _zone_of(label: str, alone: bool) -> str | None:
+    if place := re.search(PLACE, label):
+        try:
+            return str(pd.DatetimeTZDtype(tz=place[0]).tz)
+        except (KeyError, TypeError):
+            return None
+    if offset := re.search(OFFSET, label):
+        minutes = int(f"{offset[1]}1") * (60 * int(offset[2]) + int(offset[3] or 0))
+    elif label in ABBREVIATIONS and not (alone and label == DOUBTFUL_ALONE):
+        minutes = round(60 * ABBREVIATIONS[label])
+    else:
+        return None
+    hours, rest = divmod(abs(minutes), 60)
+    written = f"{'-' if minutes < 0 else '+'}{hours:02}:{rest:02}" if minutes else "UTC"
+    return written if hours < 24 else None
+
+
+def _in_utc(local: pa.Array, zone: str) -> pa.Array:
+    # The hour that the end of summer time repeats is taken as the first of the two.
+    summer = np.ones(len(local), bool)
+    moments = local.to_pandas().dt.tz_localize(zone, summer, nonexistent="shift_forward")
+    return pa.array(moments.dt.tz_convert("UTC"), IN_UTC)
+
+
+def _common(local: pa.Array, stamps: pa.Array) -> str:
+    """A place whose clocks showed all these readings."""
+    step = len(local) // PROBE + 1
+    readings, instants = (values[::step].drop_null().to_pandas() for values in (local, stamps))
+    for zone in SUMMER_TIMES:
+        if instants.dt.tz_convert(zone).dt.tz_localize(None).equals(readings):
+            return zone
+    return SEVERAL_ZONES
