@@ -79,6 +79,12 @@ def to_other_real(tables: Tables, side: Side) -> Floats:
     return distances(tables, side, "real", 1 + min(NEIGHBOURS, others))[:, 1:]
 
 
+def real_to_all(tables: Tables) -> list[Floats]:
+    """Those two, each for the training rows followed by the held-out ones."""
+    searches = (to_synthetic, to_other_real)
+    return [np.concatenate([search(tables, side) for side in REAL_SIDES]) for search in searches]
+
+
 def independent_rows(tables: Tables, side: Side) -> Rows:
     """The rows in a seeded order, whatever order they came in; in a child table, one an entity.
 

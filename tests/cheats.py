@@ -74,3 +74,101 @@ def most_unusual(train, count):
         for name in frame
     )
     return frame.loc[rarity.nlargest(count).index]
+
+
+def numbers_changed(train, change):
+    frame = plain(train.frame)
+    names = train.schema.of_kind("numerical")
+    return frame.assign(**{name: change(frame[name].astype(float)) for name in names})
+
+
+def shifted_pieces(train, fresh, rng):
+    """Whoever knows the shift can undo it."""
+    frame = pieces(train, fresh, rng)
+    for name in train.schema.of_kind("numerical"):
+        values = frame[name].astype(float)
+        frame[name] = values * 1.03 + 0.05 * values.std()
+    return frame
+
+
+def shifted_column(train, fresh, rng):
+    frame, (name,) = one_column(train, fresh, rng), finest(train, 1)
+    return frame.assign(**{name: frame[name] + round(0.03 * frame[name].std())})
+
+
+def cells_swapped(train, fresh, rng, share=0.5):
+    """Each cell is a fresh row's instead, with that chance."""
+    frame = plain(train.frame)
+    return frame.mask(rng.random(frame.shape) < share, plain(fresh.frame))
+
+
+def cells_blanked(train, fresh, rng):
+    frame = plain(train.frame)
+    return frame.mask(rng.random(frame.shape) < 0.5)
+
+
+def diluted_pieces(train, fresh, rng):
+    return pd.concat([pieces(train, fresh, rng)[: len(train) // 10], *[plain(fresh.frame)] * 3])
+
+
+def few_fragments(train, fresh, rng, people=40):
+    """The three finest columns of a few people, in rows that are otherwise fresh."""
+    frame, names = plain(fresh.frame), finest(train, 3)
+    return pasted(fresh, frame[:people].assign(**plain(train.frame)[:people][names]))
+
+
+def few_scattered_fragments(train, fresh, rng, people=60):
+    """Another half of the columns for each of a few people."""
+    return pasted(fresh, cells_swapped(train, fresh, rng)[:people])
+
+
+def few_with_one_change(train, fresh, rng, people=30):
+    """Each with one category changed, which is all that it takes to be far in Gower distance."""
+    rows = plain(train.frame)[:people]
+    for row, name in enumerate(rng.choice(train.schema.categorical, people)):
+        others = plain(fresh.frame)[name].dropna()
+        rows.loc[row, name] = others[others != rows.loc[row, name]].iloc[0]
+    return pasted(fresh, rows)
+
+
+def few_with_a_new_finest(train, fresh, rng, people=30):
+    (name,) = finest(train, 1)
+    return pasted(fresh, plain(train.frame).assign(**{name: plain(fresh.frame)[name]})[:people])
+
+
+def categories_only(train, fresh, rng):
+    """Real people's categories, beside fresh numbers."""
+    return plain(fresh.frame).assign(**plain(train.frame)[train.schema.categorical])
+
+
+def loud_noise(train, fresh, rng):
+    return jittered(plain(train.frame), train, rng, 0.3)
+
+
+def midpoints(train, fresh, rng):
+    """Halfway to a fresh row, in the numbers."""
+    return numbers_changed(train, lambda v: (v + plain(fresh.frame)[v.name].astype(float)) / 2)
+
+
+def decoyed_column(train, fresh, rng):
+    """A rounded column, with a few unrounded values and a wild one to hide its grid and scale."""
+    frame, (name,) = rounded(one_column(train, fresh, rng), train, rng), finest(train, 1)
+    frame.loc[frame.index[::10], name] += (
+        rng.normal(size=len(frame[::10])) * frame[name].std() / 100
+    )
+    frame.loc[0, name] = 1e15
+    return frame
+
+
+def truncated_column(train, fresh, rng):
+    frame, (name,) = one_column(train, fresh, rng), finest(train, 1)
+    step = 10 ** np.floor(np.log10(0.01 * frame[name].std()))
+    return frame.assign(**{name: frame[name] // step * step})
+
+
+def one_subgroup(train, fresh, rng):
+    """The pieces of the 3% with the highest values, who are often those with most to hide."""
+    (name,) = finest(train, 1)
+    top = train.take(np.argsort(train.frame[name].to_numpy())[-len(train) * 3 // 100 :])
+    rest = plain(fresh.frame).sort_values(name)[: -len(top)]
+    return pd.concat([rest, jittered(pieces(top, fresh, rng), top, rng)])

@@ -10,9 +10,10 @@ from itertools import product
 import numpy as np
 from scipy.stats import binom
 
+from synthboard.metrics.privacy.attack.outcome import attack
 from synthboard.metrics.privacy.attack.people import Flags, People
 from synthboard.metrics.privacy.finding import Finding
-from synthboard.metrics.searches import REAL_SIDES, row_ids, rows_of, to_other_real, to_synthetic
+from synthboard.metrics.searches import real_to_all, row_ids, rows_of
 from synthboard.metrics.tables import Tables
 
 # A near copy lies within this share of the distance to the next closest real row.
@@ -20,6 +21,8 @@ NEARNESS = (0.2, 0.05)
 # Where rows lie thick, chance makes many near copies. So people are also tested apart who are
 # farther from their neighbour than this share of the others.
 ISOLATIONS = (0, 0.5, 0.95)
+# How many of the best links are tested together.
+BEST_LINKS = (20, 40, 80, 200, 800)
 # At this many times the chance rate, a copy is likelier to be a leak than luck.
 GRAVE_RATIO = 2
 
@@ -27,7 +30,7 @@ GRAVE_RATIO = 2
 def copied_people(tables: Tables) -> Finding:
     def find() -> Finding:
         people = People.of(tables)
-        tries = [_exact(tables, people), *_near(tables, people)]
+        tries = [_exact(tables, people), *_near(tables, people), *_partial(tables, people)]
         best = min(tries, key=lambda finding: finding.p_value)
         return Finding(best.test, min(best.p_value * len(tries), 1), best.reason, True, best.share)
 
@@ -48,10 +51,7 @@ def _exact(tables: Tables, people: People) -> Finding:
 
 
 def _near(tables: Tables, people: People) -> list[Finding]:
-    made, real = (
-        np.concatenate([search(tables, side) for side in REAL_SIDES])
-        for search in (to_synthetic, to_other_real)
-    )
+    made, real = real_to_all(tables)
     if real.shape[1] < 2:
         return []
     closest, second = real[:, 0], real[:, 1]
@@ -60,6 +60,16 @@ def _near(tables: Tables, people: People) -> list[Finding]:
         copied = people.most((made[:, 0] <= near * closest) & (closest > least))
         repeated = people.most((closest <= near * second) & (second > least))
         findings.append(_tested(tables, "Near copies", copied, repeated, people.is_member))
+    return findings
+
+
+def _partial(tables: Tables, people: People) -> list[Finding]:
+    findings = []
+    for links in attack(tables).links.swapaxes(0, 1):
+        best = np.sort(links[links > 0])[::-1]
+        for count in BEST_LINKS if len(best) else ():
+            copied, repeated = links >= best[:count][-1]
+            findings.append(_tested(tables, "Partial copies", copied, repeated, people.is_member))
     return findings
 
 

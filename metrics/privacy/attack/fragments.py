@@ -6,18 +6,19 @@ from math import comb
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.stats import entropy
 
 from synthboard.common.seeds import stream
 from synthboard.common.threads import map_in_threads
+from synthboard.metrics.privacy.attack.linkage import Linkage, Singles
 from synthboard.metrics.privacy.attack.matching import match
 from synthboard.metrics.privacy.attack.people import People
 from synthboard.metrics.privacy.attack.resolutions import EXACT, RESOLUTIONS, Numbers
 from synthboard.metrics.searches import REAL_SIDES, rows_of
 from synthboard.metrics.tables import Tables
 
-Singles = NDArray[np.float32]
+# A view suggests rows to link only if fewer real rows than this share pair up in it by chance.
+MOST_PAIRED = 0.1
 # How many sets of columns of each size are drawn: with exact values, and at each other resolution.
 SETS = {2: (105, 10), 3: (40, 10), 5: (30, 8), 8: (30, 8), 13: (10, 3)}
 
@@ -27,6 +28,14 @@ class View(NamedTuple):
 
     resolution: int
     columns: tuple[int, ...]
+
+
+class Matched(NamedTuple):
+    # As `match` defines them, both as (views, people).
+    evidence: Singles
+    surprise: Singles
+    # The best linkage weights that the views lead to: with a synthetic row, and with a real one.
+    links: Singles
 
 
 class Fragments:
@@ -41,6 +50,7 @@ class Fragments:
         for column, each in enumerate(numbers):
             self._codes[column * RESOLUTIONS :][:RESOLUTIONS] = each.codes(len(people.owners))
         np.concatenate([side.codes for side in sides], axis=1, out=self._codes[first:])
+        self._linkage = Linkage.of(numbers, self._codes[first:], len(people.owners))
         self._entropies: dict[int, float] = {}
 
     def families(self) -> Iterator[list[View]]:
@@ -60,20 +70,24 @@ class Fragments:
         near += [View(resolution, view.columns) for resolution in range(RESOLUTIONS)]
         return [each if self._is_distinct(each) else View(EXACT, each.columns) for each in near]
 
-    def matched(self, views: Sequence[View]) -> tuple[Singles, Singles]:
-        """The evidence and the surprise that `match` defines, both as (views, people)."""
+    def matched(self, views: Sequence[View], link: bool = False) -> Matched:
         tables, people = self._tables, self._people
         evidence, surprise = np.empty((2, len(views), len(people.rows)), np.float32)
         per_member = len(tables.synthetic) / len(tables.train)
 
-        def fill(place: int) -> None:
-            view = views[place]
+        def fill(place: int) -> list[Singles]:
+            view, partners = views[place], np.empty((2, len(people.rows)), np.int64)
             columns = np.array([self._row(view.resolution, column) for column in view.columns])
-            found = evidence[place], surprise[place]
+            found = evidence[place], surprise[place], partners
             match(self._codes, columns, people.owners, people.rows, per_member, *found)
+            if link and (partners[1] >= 0).mean() < MOST_PAIRED:
+                return [self._linkage.weigh(people.rows, each) for each in partners]
+            return []
 
-        map_in_threads(fill, range(len(views)), tables.threads)
-        return people.mean(evidence), people.most(surprise)
+        links = np.zeros((2, 2, len(people.rows)), np.float32)
+        for weights in filter(None, map_in_threads(fill, range(len(views)), tables.threads)):
+            np.maximum(links, weights, out=links)
+        return Matched(people.mean(evidence), people.most(surprise), people.most(links))
 
     def shares(self, columns: tuple[int, ...]) -> dict[int, float]:
         """How much each column adds to a fragment: by its entropy, which a constant lacks."""

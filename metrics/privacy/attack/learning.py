@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synthboard.metrics.privacy.attack.fragments import Singles, View
+from synthboard.metrics.privacy.attack.fragments import View
+from synthboard.metrics.privacy.attack.linkage import Singles
 from synthboard.metrics.privacy.attack.people import Flags
 from synthboard.metrics.privacy.attack.signals import Signals
 from synthboard.tabular.encoding import Floats
@@ -67,7 +68,7 @@ def _search(signals: Signals, labels: Singles, known: Flags) -> tuple[list[View]
             break
         varied.update(seeds)
         tried.update(fresh)
-        evidence, _ = signals.fragments.matched(fresh)
+        evidence = signals.fragments.matched(fresh).evidence
         found = zip(-np.abs(_strengths(evidence, labels, known)), fresh, evidence, strict=True)
         best = sorted([*best, *found])[:MOST_SIGNALS]
     return [view for _, view, _ in best], [evidence for _, _, evidence in best]

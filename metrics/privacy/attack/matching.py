@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from synthboard.common.compiled import kernel
+from synthboard.metrics.privacy.attack.linkage import Linkage
 from synthboard.tabular.distinct import Rows
 
 # People are compared with others whose fragment is about as common: 1, 2, 3–4, 5–8, … share it.
@@ -21,6 +22,7 @@ def match(
     per_member: float,
     evidence: NDArray[np.float32],
     surprise: NDArray[np.float32],
+    partners: Rows,
 ) -> None:
     """Fills `evidence` and `surprise` for the attacked rows, on one set of columns of `codes`.
 
@@ -28,6 +30,9 @@ def match(
     Were the fragments published, the synthetic rows with a fragment would count the members who
     have it. The evidence is that count's share of the real rows, less the usual share. The surprise
     is −ln(how often it happens) where a fragment that only one person has occurs at all.
+
+    `partners` gets the one synthetic row with a row's unique fragment, and in its second line the one
+    other person's row that shares it; or −1.
     """
     real, rows = len(owners), codes.shape[1]
     keys = np.zeros(rows, np.uint64)
@@ -41,8 +46,8 @@ def match(
     while size < 3 * len(attacked):
         size *= 2
     held, last = np.zeros(size, np.uint64), np.uint64(size - 1)
-    # Real rows, synthetic rows, and 1 + the only owner, or −1 for several.
-    tallies = np.zeros((size, 3), np.int32)
+    # Real rows; synthetic rows; 1 + the only owner, or −1; the real rows' XOR; a synthetic row.
+    tallies = np.zeros((size, 5), np.int32)
     slots = np.empty(len(attacked), np.int64)
     for turn in range(len(attacked) + rows):
         row = attacked[turn] if turn < len(attacked) else turn - len(attacked)
@@ -53,19 +58,26 @@ def match(
             held[slot], slots[turn] = keys[row], slot
         elif row >= real:
             tallies[slot, 1] += 1
+            tallies[slot, 4] = row
         else:
             alone = tallies[slot, 0] == 0 or tallies[slot, 2] == owners[row] + 1
             tallies[slot, 2] = owners[row] + 1 if alone else -1
             tallies[slot, 0] += 1
+            tallies[slot, 3] ^= row
 
     groups = np.zeros(len(attacked), np.int8)
     totals, people = np.zeros(GROUPS), np.zeros(GROUPS)
     for place in range(len(attacked)):
-        sharing = 1 if tallies[slots[place], 2] > 0 else tallies[slots[place], 0]
+        slot = slots[place]
+        real_rows, made, alone = tallies[slot, 0], tallies[slot, 1], tallies[slot, 2] > 0
+        partners[0, place] = tallies[slot, 4] if real_rows == made == 1 else -1
+        paired = real_rows == 2 and not alone
+        partners[1, place] = tallies[slot, 3] ^ attacked[place] if paired else -1
+        sharing = 1 if alone else real_rows
         group = 0
         while group < GROUPS - 1 and sharing > 1 << group:
             group += 1
-        evidence[place] = min(tallies[slots[place], 1] / (1 + (sharing - 1) * per_member), 1.0)
+        evidence[place] = min(made / (1 + (sharing - 1) * per_member), 1.0)
         surprise[place], groups[place] = sharing, group
         totals[group] += evidence[place]
         people[group] += 1
@@ -78,6 +90,11 @@ def match(
 
 
 def load_kernel() -> None:
-    """Compiles the kernel, or reads it from numba's cache, by matching one row."""
-    first, result = np.zeros(1, np.int64), np.zeros(1, np.float32)
-    match(np.zeros((1, 2), np.int32), first, first, first, 1.0, result, result.copy())
+    """Compiles the attack's kernels, or reads them from numba's cache, by matching one row."""
+    codes, first, result = (
+        np.zeros((1, 2), np.int32),
+        np.zeros(1, np.int64),
+        np.zeros(1, np.float32),
+    )
+    match(codes, first, first, first, 1.0, result, result.copy(), np.zeros((2, 1), np.int64))
+    Linkage.of([], codes, 1).weigh(first, first)

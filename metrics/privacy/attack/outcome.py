@@ -7,6 +7,7 @@ from scipy.stats import rankdata
 
 from synthboard.common.seeds import stream
 from synthboard.metrics.privacy.attack.learning import judge
+from synthboard.metrics.privacy.attack.linkage import Singles
 from synthboard.metrics.privacy.attack.people import Flags, People
 from synthboard.metrics.privacy.attack.picks import picked_out
 from synthboard.metrics.privacy.attack.signals import Signals
@@ -32,6 +33,8 @@ class Outcome:
     # The columns that give people away, the worst first.
     columns: list[Risk]
     picks: Finding
+    # As `Signals.links`.
+    links: Singles
 
 
 def attack(tables: Tables) -> Outcome:
@@ -66,6 +69,7 @@ def _attack(tables: Tables) -> Outcome:
         unusual=risk("membership of the most unusual 5%", scores, unusual) if mixed else None,
         columns=columns,
         picks=picked_out(signals, scores, is_member),
+        links=signals.links,
     )
 
 

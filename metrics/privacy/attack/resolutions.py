@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from synthboard.metrics.privacy.attack.alignment import aligned
 from synthboard.metrics.searches import rows_of
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools.columns import rescale
@@ -61,17 +62,26 @@ class Numbers:
         return [self.places.astype(np.int32), snapped, np.concatenate(ranked), *coarser]
 
     def _snapped(self) -> Rows:
-        """Moved to the closest value of the side that has fewer, which undoes any rounding."""
-        grid = min(np.flatnonzero(self.real), np.flatnonzero(self.synthetic), key=len)
-        steps = self.values[grid]
-        return np.asarray(((steps[:-1] + steps[1:]) / 2).searchsorted(self.values))
+        """Moved to a value of the side that has fewer: the closest, or the one below or above.
+
+        Whichever makes the two sides' histograms agree best undoes the rounding that was used.
+        """
+        steps = self.values[min(np.flatnonzero(self.real), np.flatnonzero(self.synthetic), key=len)]
+        excess = self.real * self.synthetic.sum() - self.synthetic * self.real.sum()
+        ways = [
+            ((steps[:-1] + steps[1:]) / 2).searchsorted(self.values),
+            steps[1:].searchsorted(self.values, "right"),
+            steps[:-1].searchsorted(self.values),
+        ]
+        return min(ways, key=lambda cells: np.abs(np.bincount(cells, excess)).sum())
 
 
 def numbers_of(tables: Tables, column: int) -> Numbers:
     train, holdout, synthetic = (
         rows_of(tables, side).numbers[column] for side in ("train", "holdout", "synthetic")
     )
-    return Numbers.of(np.concatenate([train, holdout]), synthetic)
+    real = np.concatenate([train, holdout])
+    return Numbers.of(real, aligned(real, synthetic))
 
 
 def _rank_bins(counts: Rows) -> Codes:

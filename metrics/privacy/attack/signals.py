@@ -5,11 +5,12 @@ from typing import Self
 
 import numpy as np
 
-from synthboard.metrics.privacy.attack.fragments import Fragments, Singles, View
+from synthboard.metrics.privacy.attack.fragments import Fragments, View
 from synthboard.metrics.privacy.attack.gaps import Gaps
+from synthboard.metrics.privacy.attack.linkage import Singles
 from synthboard.metrics.privacy.attack.people import People
 from synthboard.metrics.privacy.attack.resolutions import EXACT, numbers_of
-from synthboard.metrics.searches import REAL_SIDES, to_other_real, to_synthetic
+from synthboard.metrics.searches import real_to_all
 from synthboard.metrics.tables import Tables
 from synthboard.tabular.encoding import Floats
 
@@ -31,6 +32,8 @@ class Signals:
     overall: Singles
     # Signals that need no learning, as the highest figures point to members.
     pointers: dict[str, Singles]
+    # As `Matched.links`, and 0 for whoever has an exact duplicate.
+    links: Singles
     # How far each person is from the others.
     unusualness: Floats
 
@@ -44,9 +47,11 @@ class Signals:
         views = [view for family in families for view in family]
         by_view, sums = np.empty((len(views), len(people)), np.float32), []
         greatest, rare = np.zeros((2, 2, len(people)), np.float32)
+        links = np.zeros((2, 2, len(people)), np.float32)
         start = 0
         for family in families:
-            evidence, surprise = fragments.matched(family)
+            evidence, surprise, linked = fragments.matched(family, link=True)
+            np.maximum(links, linked, out=links)
             by_view[start : (start := start + len(family))] = evidence
             sums.append(evidence.sum(axis=0))
             blurred = int(family[0].resolution != EXACT)
@@ -54,13 +59,20 @@ class Signals:
             rare[blurred] += (surprise - RARE).clip(min=0).sum(axis=0)
         distances = _distances(tables, people)
         closeness = sum((each.closeness for each in gaps), np.zeros(len(people)))
-        overall = np.array([*sums, *greatest, *rare, closeness, *distances], np.float32)
+        overall = np.array(
+            [*sums, *greatest, *rare, *links[0], *links[1], closeness, *distances], np.float32
+        )
+        # Whole copies have their own test. A table's own duplicates would crowd out all else here.
+        partial = people.most(np.minimum(*(each[:, 0] for each in real_to_all(tables)))) > 0
+        links *= partial
         pointers = {
-            "fragments": rare[0],
-            "blurred fragments": rare[1],
+            "fragments of rows": rare[0] * partial,
+            "blurred fragments of rows": rare[1] * partial,
+            "rows that agree in part": links[0, 0],
+            "rows that are equal in part": links[0, 1],
             "whole rows": distances[2] - CLEAR_LEAD * distances[0],
         }
-        return cls(fragments, views, by_view, gaps, overall, pointers, distances[3])
+        return cls(fragments, views, by_view, gaps, overall, pointers, links, distances[3])
 
 
 def _distances(tables: Tables, people: People) -> list[Floats]:
@@ -68,10 +80,6 @@ def _distances(tables: Tables, people: People) -> list[Floats]:
 
     Each is to the closest row, and then the mean over the closest few.
     """
-    made, real = (
-        np.concatenate([search(tables, side) for side in REAL_SIDES])
-        for search in (to_synthetic, to_other_real)
-    )
-    made, real = (np.array([each[:, 0], each.mean(axis=1)]) for each in (made, real))
+    made, real = (np.array([each[:, 0], each.mean(axis=1)]) for each in real_to_all(tables))
     nearer = np.divide(real, made + real, out=np.full_like(real, 0.5), where=made + real > 0)
     return [*people.mean(made), *people.mean(real), *people.most(nearer)]
