@@ -22,6 +22,7 @@ from synthboard.metrics.score import NO_HOLDOUT, Score
 from synthboard.metrics.tables import NOT_RELATED, Cache, Linked, Tables, no_cache
 from synthboard.tabular.dataset import Dataset, Split
 from synthboard.tabular.neighbours.search import load_kernels
+from synthboard.tabular.people.lookalikes import apparent_people
 from synthboard.tabular.related.entities import Rows, owners, people_of
 
 
@@ -47,7 +48,10 @@ def tables_of(split: Split, synthetic: Dataset, **settings: Any) -> Tables:
     entities = {}
     if all(part.main.schema.group_by is not None for part in real.values()):
         entities = {side: people_of(part.main) for side, part in real.items()}
-    return _tables(split, synthetic, split.train.root, entities=entities, **settings)
+        if (apparent := apparent_people(synthetic.main.frame, split.train.main)) is not None:
+            entities["synthetic"] = apparent
+    settings |= {"entities": entities, "grouped": bool(entities)}
+    return _tables(split, synthetic, split.train.root, **settings)
 
 
 def warm_up() -> None:

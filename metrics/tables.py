@@ -61,9 +61,11 @@ class Tables:
     protection: Mapping[str, Any] = field(default_factory=dict)
     cache: Cache = no_cache
     # The entity (from 0, none skipped) of each row of `train`, `holdout`, `spare` and `synthetic`:
-    # in a child table its root row, and in a grouped table its person. Samples of a grouped table
-    # are flat rows, and have no entry. Rows of one entity are not independent.
+    # in a child table its root row, and in a grouped table its person. Rows of one entity are not
+    # independent. A grouped table's samples have an entry only where their values show people.
     entities: Mapping[str, NDArray[np.int64]] = field(default_factory=dict)
+    # Whether the entities are the people of one table. Its samples imitate rows, not people.
+    grouped: bool = False
     # By side, its id and text columns where it has any, without the keys of related tables.
     set_aside: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     # How many tables of the dataset are scored, which tests must allow for.

@@ -55,7 +55,7 @@ def test_people_are_stratified_mixed_and_counted():
     assert parts.train.main.frame["patient"][:20].nunique() > 15
     assert f"people for training and {len(people)} held out" in size_warnings(parts)[0]
     tables = tables_of(parts, Dataset.of(parts.train.main.modelled()))
-    assert set(tables.entities) == {"train", "holdout"}
+    assert (tables.entities["synthetic"] == tables.entities["train"]).all()
     assert tables.entities["holdout"].max() + 1 == len(people)
     assert "patient" not in tables.train
 
@@ -172,3 +172,8 @@ def test_categories_that_may_be_names(heading, values, named):
 )
 def test_public_files(file, column):
     assert load(DatasetConfig(path=str(data_file(file)))).dataset.main.schema.group_by == column
+
+
+def test_a_sample_has_people_only_where_its_values_show_them():
+    parts = split(case("repeated_emails"), SplitConfig(), 0)
+    assert set(tables_of(parts, parts.train.for_generator()).entities) == {"train", "holdout"}
