@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 TREE := build/tree/synthboard
 
-.PHONY: install quickstart test lint speed
+.PHONY: install quickstart test lint speed slurm
 
 install: $(INSTALLED)
 
@@ -31,3 +31,8 @@ lint: install
 
 speed: install
 	$(BIN)/pytest tests/speed -o python_files='bench_*.py' --capture no
+
+# Needs root, and Debian's slurmctld, slurmd and munge. The daemons can't outlive the namespaces.
+slurm: install
+	unshare --net --pid --fork --kill-child --mount-proc \
+		bash -c '$(BIN)/pytest tests/bench/slurm/check_cluster.py $(ARGS); exit $$?'

@@ -1,7 +1,7 @@
 """`synthboard.evaluate`: scores one synthetic table, in this process."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 from warnings import warn
 
@@ -14,15 +14,15 @@ from synthboard.leaderboard.weighting import Weighting
 from synthboard.metrics.definition import Metric
 from synthboard.metrics.registry import Request, packaged_metrics, request
 from synthboard.metrics.scoring import Scored, score_dataset
-from synthboard.metrics.verdict import Verdict, verdict_of
+from synthboard.metrics.verdict import Verdict, verdict_of, worst
 from synthboard.planning.preparation import dataset_info, given_samples, given_split
 from synthboard.planning.suite import VERDICT
 from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.dataset import Dataset, Split, Table
 from synthboard.tabular.kinds.conform import conform
-from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.kinds.names import with_clean_names
-from synthboard.tabular.schema import Kind, Schema
+from synthboard.tabular.loading import load_frame
+from synthboard.tabular.schema import Schema
 
 SCORE_COLUMNS = ["pillar", "value", "score", "status", "note"]
 Metrics = str | Sequence[str | Metric] | Mapping[str, Any]
@@ -70,27 +70,32 @@ def evaluate(
     *,
     target: str | None = None,
     metrics: Metrics = "standard",
-    columns: Mapping[str, Kind] | None = None,
+    columns: Mapping[str, str] | None = None,
     keys: Sequence[str] = (),
     sensitive: Sequence[str] = (),
     key_pairs: Sequence[tuple[str, str]] = (),
+    constraints: Sequence[Mapping[str, Any]] = (),
+    group_by: str | bool | None = True,
     seed: int = 0,
     threads: int | None = None,
 ) -> Evaluation:
     """Scores `synthetic` against the rows it was made from and real rows that it never saw.
 
     `metrics` is a suite's name, a list of ids or decorated functions, or a mapping from id to
-    options. `columns` gives kinds; the rest come from the values. `threads` changes no number.
+    options. `threads` changes no number. The others mean what they do in a dataset's config.
     """
     requests = _requests(metrics)
-    real = typed_table(_rows("train", train), columns, None if target is None else str(target))
-    roles: dict[str, Any] = {
-        "keys": _names(keys),
-        "sensitive": _names(sensitive),
-        "key_pairs": tuple((str(first), str(second)) for first, second in key_pairs),
-    }
-    schema = replace(real.schema, **roles)
-    real = replace(real, schema=schema)
+    config = DatasetConfig(
+        columns={str(name): kind for name, kind in (columns or {}).items()},
+        target=None if target is None else str(target),
+        keys=_names(keys),
+        sensitive=_names(sensitive),
+        key_pairs=[_names(pair) for pair in key_pairs],
+        constraints=[dict(constraint) for constraint in constraints],
+        group_by=group_by,
+    )
+    source = load_frame(_rows("train", train), config)
+    real = source.dataset.main
     held = None if holdout is None else _like(real, "holdout", holdout)
     split, fault = given_split(real, held)
     if fault:
@@ -100,20 +105,19 @@ def evaluate(
     scorer.add(requests)
 
     scores = {name: score for name, (score, _) in scorer.scored.items()}
-    table = pd.DataFrame(map(vars, scores.values()), pd.Index(scores, name="metric"), SCORE_COLUMNS)
+    # Nothing here is shared, so a failure is told whole.
+    rows = [vars(score) | {"note": score.cause or score.note} for score in scores.values()]
+    table = pd.DataFrame(rows, pd.Index(scores, name="metric"), SCORE_COLUMNS)
     details = {name: found for name, (_, found) in scorer.scored.items() if found is not None}
     warnings = [
-        *(
-            f"'{name}' is set aside, as {schema.columns[name]}."
-            for name in schema.of_kind("id", "text")
-        ),
+        *source.notes,
         *filter(None, [fault]),
-        *dataset_info(split, "", DatasetConfig()).warnings,
+        *dataset_info(split, "", config).warnings,
         *of_samples,
         *dict.fromkeys(text for score in scores.values() for text in score.warnings),
     ]
     typed = table.astype({"value": float, "score": float})
-    return Evaluation(typed, details, warnings, schema, scorer)
+    return Evaluation(typed, details, warnings, real.schema, scorer)
 
 
 @dataclass
@@ -131,11 +135,12 @@ class _Scorer:
             self.scored |= score_dataset(self.split, self.synthetic, requests, self.seed, threads)
 
     def verdict(self) -> Verdict:
-        if self.holdout_fault:
-            return Verdict("untested", self.holdout_fault)
         if VERDICT not in self.scored:
             self.add([request(VERDICT)])
-        return verdict_of({name: score for name, (score, _) in self.scored.items()})
+        found = verdict_of({name: score for name, (score, _) in self.scored.items()})
+        # A faulty holdout can hide a leak, so it clears nobody.
+        fault = self.holdout_fault
+        return worst([found, Verdict("untested", fault)]) if fault else found
 
 
 def _requests(metrics: Metrics) -> list[Request]:
@@ -169,13 +174,11 @@ def _rows(what: str, frame: object) -> pd.DataFrame:
 def _like(real: Table, what: str, frame: pd.DataFrame) -> Table:
     """With those of the id and text columns that it has."""
     frame = with_clean_names(_rows(what, frame))
-    wanted = {*real.schema.modelled().columns, *frame.columns}
-    kinds = {name: kind for name, kind in real.schema.columns.items() if name in wanted}
     try:
-        return conform(frame, Table(real.frame, replace(real.schema, columns=kinds)))
+        return conform(frame, real.keeping([*real.schema.modelled().columns, *frame.columns]))
     except InputError as error:
         raise InputError(f"{what}: {error}") from None
 
 
-def _names(names: Sequence[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(map(str, names))
+def _names(names: Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(map(str, names))

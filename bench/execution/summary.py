@@ -4,10 +4,11 @@ import os
 from collections import defaultdict
 
 from synthboard.leaderboard.board import Board
+from synthboard.metrics.score import UNDERPOWERED
 
 MAX_WARNINGS_SHOWN = 12
 MAX_CELLS_NAMED = 3
-UNDERPOWERED = (
+UNDERPOWERED_SUMMARY = (
     "Some privacy tests are underpowered, and could miss a leak. cells.csv has their intervals; "
     "more held-out rows, as with split=halves, narrow them."
 )
@@ -19,8 +20,9 @@ def problems(board: Board) -> list[str]:
     for result in board.results:
         cell = result.cell
         for warning in cell.warnings:
-            if "underpowered: " in warning:
-                warned[UNDERPOWERED].append(cell.dataset)
+            # The code comes first, or on related tables, after the table's name.
+            if UNDERPOWERED in warning.split(": ")[:2]:
+                warned[UNDERPOWERED_SUMMARY].append(cell.dataset)
                 continue
             shared = warning in cell.data.warnings
             warned[warning].append(cell.dataset if shared else f"{cell.dataset} / {cell.generator}")
@@ -31,7 +33,7 @@ def problems(board: Board) -> list[str]:
             continue
         for name, score in cell.scores.items():
             if score.status == "failed":
-                failures.append(f"Failed: {cell.title}: metric {name}. {score.note}")
+                failures.append(f"Failed: {cell.title}: metric {name}. {score.cause or score.note}")
     lines = [f"Warning: {warning} ({_some(where)})" for warning, where in warned.items()]
     if (more := len(lines) - MAX_WARNINGS_SHOWN) > 0:
         lines[MAX_WARNINGS_SHOWN:] = [f"{more} more warnings are in cells.csv."]

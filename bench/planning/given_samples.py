@@ -25,7 +25,10 @@ from synthboard.tabular.exchange import read_like, read_samples
 from synthboard.tabular.schema import ROLES
 
 # What a dataset's config says of its table, rather than of one file that holds it.
-OF_THE_TABLE = ("columns", "metadata", *ROLES, "credit", "licence", "source")
+OF_THE_TABLE = (
+    *("columns", "metadata", "constraints", "group_by", *ROLES),
+    *("credit", "licence", "source"),
+)
 
 
 def with_training_file(composer: Composer, point: Point, path: Path) -> Point:

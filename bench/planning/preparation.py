@@ -6,6 +6,7 @@ from synthboard.store.records import DatasetInfo
 from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.dataset import Dataset, Split, Table
 from synthboard.tabular.exchange import reuse_warnings
+from synthboard.tabular.people.grouping import shared_people_fault
 from synthboard.tabular.splitting import size_warnings
 
 
@@ -13,14 +14,14 @@ def given_split(train: Table, holdout: Table | None) -> tuple[Split, str | None]
     """A split that the user made, and the fault, if any, that makes its privacy scores false."""
     if holdout is None:
         return Split(Dataset.of(train)), None
-    holdout = holdout.modelled()
-    return Split(Dataset.of(train), Dataset.of(holdout)), overlap_fault(train, holdout)
+    fault = overlap_fault(train, holdout) or shared_people_fault(train, holdout)
+    return Split(Dataset.of(train), Dataset.of(holdout)), fault
 
 
 def given_samples(samples: Table, split: Split) -> tuple[Dataset, list[str]]:
-    """Rows that were made elsewhere, and warnings of their faults. No score sees ids or text."""
-    scored = Dataset.of(samples.modelled())
-    return scored, reuse_warnings(samples, split.train.main) + dataset_warnings(scored, split.train)
+    """Rows that were made elsewhere, with any ids and text, and warnings of their faults."""
+    of_values = dataset_warnings(Dataset.of(samples.modelled()), split.train)
+    return Dataset.of(samples), reuse_warnings(samples, split.train.main) + of_values
 
 
 def dataset_info(split: Split, version: str, config: DatasetConfig) -> DatasetInfo:

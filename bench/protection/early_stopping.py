@@ -4,8 +4,8 @@ from functools import partial
 
 from synthboard.generators.model import Factory, fit_and_sample
 from synthboard.metrics.privacy.closest import proven_dcr_share_risk
-from synthboard.metrics.tables import Tables
-from synthboard.tabular.dataset import Dataset
+from synthboard.metrics.scoring import tables_of
+from synthboard.tabular.dataset import Dataset, Split
 from synthboard.tabular.splitting import validation_split
 
 MAX_RISK = 0.1
@@ -16,18 +16,10 @@ def safe_iterations(
 ) -> int | None:
     """The highest count on a halving ladder whose proven risk is low enough, or None."""
     inner, validation = validation_split(train, seed)
-    real = inner.main.modelled()
     count = most
     while count >= 1:
         samples = fit_and_sample(partial(make, **{setting: count}), inner, seed).samples
-        tables = Tables(
-            train=real.frame,
-            synthetic=samples.main.frame,
-            schema=real.schema,
-            holdout=validation.main.modelled().frame,
-            seed=seed,
-            threads=threads,
-        )
+        tables = tables_of(Split(inner, validation), samples, seed=seed, threads=threads)
         if proven_dcr_share_risk(tables) <= MAX_RISK:
             return count
         count //= 2

@@ -31,8 +31,7 @@ def save_dataset(folder: Path, dataset: Dataset) -> None:
                 "name": name,
                 "file": path.name,
                 "digest": digest,
-                "schema": table.schema.to_dict(),
-                "primary_key": table.primary_key,
+                **table.description(),
             }
         )
     layout = {
@@ -54,7 +53,7 @@ def load_dataset(folder: Path) -> Dataset:
     for saved in layout["tables"]:
         schema = Schema.from_dict(saved["schema"])
         frame = _read_frame(folder / saved["file"], schema)
-        tables[saved["name"]] = Table(frame, schema, saved["primary_key"])
+        tables[saved["name"]] = Table.described(frame, saved)
     links = tuple(Relationship(**link) for link in layout["relationships"])
     return Dataset(tables, links, layout["root"])
 

@@ -25,7 +25,7 @@ def _from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
         saved |= {"error": _type_of(saved["error"]), "cause": saved["error"]}
     for score in saved["scores"].values():
         if score["status"] == "failed":
-            score["note"] = _type_of(score["note"])
+            score |= {"note": _type_of(score["note"]), "cause": score["note"]}
     if generation := saved["generation"]:
         generation["details"] = checked_details(generation["details"])[0]
     # Its keys missed some code, so its cells agree with each other and with no later one.

@@ -28,6 +28,14 @@ class Bootstrap:
         self.data, self.numeric = data, schema.of_kind("numerical")
         if self.fault == "raise":
             raise RuntimeError(f"planted fault at {data['x'].max()}")
+        if self.fault == "quote":
+            raise synthboard.InputError(f"no room for {data['colour'].mode()[0]}")
+        if self.fault == "schema":
+            del schema.columns["x"]
+        if self.fault == "details":
+            self.details = {"loss": [0.5, 0.4], "epsilon": "small", "device": 0, (1, 2): 3}
+        if self.fault == "chatter":
+            print("first words", *["x" * 999] * 12_000, "last words", sep="\n")
         if self.fault == "edit":
             Path(__file__).write_text(Path(__file__).read_text() + "EDITED = True\n")
         if self.fault == "segfault":
@@ -48,6 +56,8 @@ class Bootstrap:
     def sample(self, rows, seed):
         made = self.data.sample(rows, replace=True, random_state=seed)
         made[self.numeric] += self.shift
+        if self.fault == "one_hot":
+            return made.join(made["colour"].reset_index(drop=True).str.get_dummies())
         return made.iloc[:, 1:] if self.fault == "columns" else made
 
 
@@ -75,6 +85,18 @@ class Memoriser:
 @synthboard.metric(pillar="fidelity", version=1, higher_is_better=False)
 def mean_gap(tables, power=1):
     if Path("faults").exists():
-        raise RuntimeError("planted fault")
+        raise RuntimeError(f"planted fault in {tables.train['colour'].mode()[0]}")
     gap = abs(tables.train["x"].mean() - tables.synthetic["x"].mean()) ** power
     return synthboard.Measurement(value=gap, score=1 / (1 + gap))
+
+
+class JobLogger:
+    """A Hydra callback."""
+
+    def on_job_start(self, config, **_):
+        with Path("jobs.log").open("a") as log:
+            choice = config.hydra.runtime.choices.generator
+            print(choice, config.generator._target_, config.seed, file=log)
+
+    def on_job_end(self, **_):
+        pass

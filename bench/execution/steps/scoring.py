@@ -1,7 +1,7 @@
 """The step that scores a cell's stored samples."""
 
 import time
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,6 @@ from synthboard.metrics.tables import Cache
 from synthboard.planning.identity.score import metric_definition, shared_results_key
 from synthboard.store import frames
 from synthboard.store.folder import Store
-from synthboard.tabular.redaction import redacted
 
 
 def prepare() -> None:
@@ -41,7 +40,8 @@ def run(
     failed = {}
     for name, (score, details) in scored.items():
         if score.status == "failed":
-            failed[name] = asdict(replace(score, note=redacted(score.note, split.train)))
+            failed[name] = asdict(score)
+            print(f"The metric {name} failed: {score.cause}")
             store.score_path(keys[name]).unlink(missing_ok=True)
         else:
             frames.save_score(store, keys[name], score, details)

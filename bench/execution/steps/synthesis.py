@@ -15,6 +15,7 @@ from synthboard.tabular.dataset import Dataset
 
 PRIVACY_CLAIMS = ("epsilon", "delta", "epsilon_spent")
 VOID_EPSILON = "No epsilon is claimed: filters, early stopping and tuning read the training rows."
+EPSILON_OF_ROWS = "No epsilon is claimed: it would protect a row, and a person has several."
 
 
 def synthesise(
@@ -35,9 +36,9 @@ def synthesise(
     made = fit_and_sample(make, train, seed, rows, stages.draw)
 
     details, warnings = made.model.details, stages.warnings + made.model.warnings(made.samples)
-    if "epsilon" in details and stages.details:
+    if "epsilon" in details and (stages.details or train.main.schema.group_by):
         details = {name: value for name, value in details.items() if name not in PRIVACY_CLAIMS}
-        warnings.append(VOID_EPSILON)
+        warnings.append(VOID_EPSILON if stages.details else EPSILON_OF_ROWS)
     return made.samples, Generation(
         rows=rows,
         fit_seconds=stopping_seconds + made.fit_seconds,

@@ -1,7 +1,7 @@
 """A dataset is its rows, their kinds and roles, and the way they are divided."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 
 import pandas as pd
 
@@ -10,6 +10,7 @@ from synthboard.tabular.config import SplitConfig
 from synthboard.tabular.dataset import Dataset, Source, Split, Table, plain
 from synthboard.tabular.digest import dataset_digest, row_hashes
 from synthboard.tabular.kinds.conform import conform
+from synthboard.tabular.schema import ROLES, Schema
 
 
 def dataset_version(source: Source, how: SplitConfig) -> str:
@@ -35,9 +36,10 @@ class Division:
 def division(split: Split) -> Division:
     train = split.train.main.modelled()
     parts = [split.train, *([split.holdout] if split.holdout else [])]
-    # No metric reads these two.
-    schema = replace(train.schema, public={}, constraints=())
-    table = key_of(_unordered_key(train, parts), len(train), schema.to_dict())
+    # The rest of a schema may be missing from a file's config, or be inferred from fewer rows.
+    schema = Schema(train.schema.columns, **{role: getattr(train.schema, role) for role in ROLES})
+    people = filter(None, [split.train.main.schema.group_by])
+    table = key_of(_unordered_key(train, parts), len(train), schema.to_dict(), *people)
     return Division(table, _unordered_key(train, [split.train]))
 
 

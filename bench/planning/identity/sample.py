@@ -29,5 +29,5 @@ def sample_key(search: str, settings: Settings, rows: int) -> str:
 
 
 def given_sample_key(samples: Dataset, warnings: Sequence[str]) -> str:
-    """The warnings tell of the columns that are not stored, such as ids."""
+    """The warnings are stored with the rows, and depend on the file and the training rows too."""
     return key_of(dataset_digest(samples), warnings)

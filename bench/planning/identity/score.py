@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from synthboard.metrics.definition import Metric
     from synthboard.metrics.registry import Request
 
-# Of a schema, these count only for the metrics that read them, or for none.
+# Of a schema, these count in a score's own key, or not at all. Any other field counts here.
 NOT_OF_THE_ROWS = {"columns", "target", "keys", "sensitive", "key_pairs", "public", "constraints"}
 # A stored dataset's description.
 Layout = Mapping[str, Any]
@@ -44,8 +44,8 @@ def scored_rows_key(layouts: Sequence[Layout], protection: Mapping[str, Any] | N
 
 
 def score_key(scored_rows: str, train: Layout, seed: int, metric_id: str, spec: MetricSpec) -> str:
-    roles = [schema.get(role) for schema in _schemas(train) for role in spec.roles]
-    return key_of(scored_rows, roles, seed, metric_id, spec.definition)
+    read = [schema.get(role) for schema in _schemas(train) for role in (*spec.roles, "constraints")]
+    return key_of(scored_rows, read, seed, metric_id, spec.definition)
 
 
 def shared_results_key(packaged: Mapping[str, "Metric"]) -> str:

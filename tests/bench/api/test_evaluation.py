@@ -93,3 +93,28 @@ def test_a_metric_that_changes_its_tables_changes_no_other_score():
     alone = synthboard.evaluate(TRAIN, FRESH, metrics="column_shapes").scores
     both = synthboard.evaluate(TRAIN, FRESH, metrics=[careless, "column_shapes"], threads=1).scores
     assert list(both["value"]) == [1, alone["value"].item()]
+
+
+def test_it_warns_of_reused_ids_and_text_and_of_small_tables_as_score_does():
+    rows = pd.read_csv(CASES / "near_unique_text.csv").head(90)
+    rows.insert(0, "customer_id", [f"C{number:05}" for number in range(90)])
+    told = " ".join(synthboard.evaluate(rows[:70], rows[:70], rows[70:], metrics=[]).warnings)
+    for words in ("'customer_id' reuses ids", "'note' reuses text", "Only 70 rows"):
+        assert words in told
+
+
+def test_the_verdict_is_scored_when_it_is_read():
+    copied = synthboard.evaluate(TRAIN, TRAIN, HOLDOUT, metrics=[])
+    assert (copied.exposure, len(copied.scores)) == ("serious", 0)
+    alone = synthboard.evaluate(TRAIN, FRESH, metrics=[])
+    assert alone.exposure == "untested"
+    assert "held-out" in alone.exposure_reason or "holdout" in alone.exposure_reason
+
+
+def test_a_failure_is_told_whole():
+    @synthboard.metric(pillar="fidelity")
+    def broken(tables):
+        raise KeyError("a real value")
+
+    note = synthboard.evaluate(TRAIN, FRESH, metrics=[broken]).scores["note"].item()
+    assert note == "KeyError: 'a real value'"

@@ -6,7 +6,13 @@ import pandas as pd
 import pytest
 
 import synthboard
-from support import ROOT
+from support import CASES, ROOT
+from synthboard.cli.main import main
+from synthboard.common.errors import WITHHELD
+from synthboard.config.composer import Composer
+from synthboard.planning.suite import metric_spec
+from synthboard.store.folder import Store
+from synthboard.store.snapshot import take_snapshot
 
 RELEASED_FORMATS = [1]
 
@@ -33,3 +39,40 @@ def test_a_released_study_opens_whole(number, tmp_path):
     # This scores the stored samples against the stored splits.
     assert study.leaderboard("sqs", "control").set_index("generator").loc["copy", "composite"] == 1
     assert study.report().stat().st_size > 0
+
+
+def test_an_earlier_releases_scores_are_marked_until_they_are_renewed(tmp_path):
+    unpack(1, tmp_path)
+    study, store = synthboard.open_study(tmp_path), Store.open(tmp_path)
+    samples = list(study.cells()["samples"].fillna(""))
+    assert "synthboard rescore" in " ".join(take_snapshot(store).notes)
+    assert main(["rescore", str(tmp_path), "weighting=balanced", "jobs=1"]) == 1
+    snapshot, balanced = take_snapshot(store), Composer().plain("weighting", "balanced")
+    assert snapshot.notes == []
+    assert list(study.cells()["samples"].fillna("")) == samples
+    for cell in (cell for cell in snapshot.cells if cell.status == "ok"):
+        assert {"exposure", *balanced["privacy"], *balanced["fidelity"]} <= cell.scores.keys()
+        for name, origin in cell.origins.items():
+            assert origin.definition == metric_spec(name, origin.entry).definition
+    assert store.weighting() == ("balanced", balanced)
+    assert store.private.stat().st_mode & 0o077 == 0
+
+
+def test_a_run_adds_to_an_earlier_study_and_mixes_no_definitions(tmp_path):
+    unpack(1, tmp_path)
+    store = Store.open(tmp_path)
+    before = take_snapshot(store).cells
+    grid = ["generator=independent", "metrics=[fidelity]", "weighting=fidelity_only", "jobs=1"]
+    synthboard.run([*grid, "report=false"], tmp_path, data=CASES / "control.csv", target="label")
+    after = {cell.id: cell for cell in take_snapshot(store).cells}
+    assert len(after) == len(before) + 1
+    assert all(cell.scores.keys() <= after[cell.id].scores.keys() for cell in before)
+    used = {(n, origin.definition) for cell in store.cells() for n, origin in cell.origins.items()}
+    assert len(used) == len(dict(used))
+
+
+def test_an_earlier_releases_messages_are_no_longer_shared(tmp_path):
+    unpack(1, tmp_path)
+    (failed,) = (cell for cell in Store.open(tmp_path).cells() if cell.status == "failed")
+    assert failed.cause == pd.read_csv(tmp_path / "cells.csv")["error"].dropna().item()
+    assert failed.error.endswith(WITHHELD)

@@ -1,0 +1,56 @@
+"""A user's generator or metric can't leak through the shared files, or break them."""
+
+import platform
+
+import pandas as pd
+
+import synthboard
+from support import QUICK
+from synthboard.execution.processes.supervision import MAX_LOG_BYTES
+from synthboard.execution.steps.generating import hide_metal
+from synthboard.store.folder import Store
+
+
+def test_messages_stay_private_and_the_rest_is_survived(project, capsys):
+    (project / "faults").touch()
+    table = pd.read_csv("control.csv").assign(colour=["Ada Quill"] * 100 + ["Bo Reed"] * 20)
+    table.to_csv("control.csv", index=False)
+    faults = "generator.fault=quote,one_hot,schema,details,chatter"
+    grid = [*QUICK, "generator=bootstrap", faults, "+metrics.mean_gap=plugins.mean_gap", "jobs=1"]
+    study = synthboard.run(grid, "study")
+    cells = study.cells().fillna("").set_index("generator").rename(lambda label: label[16:-1])
+    store = Store.open("study")
+    logs = {cell.generator[16:-1]: store.log_path(cell).read_text() for cell in store.cells()}
+
+    shared = "".join(path.read_text() for path in (project / "study").glob("*.*"))
+    assert "Quill" not in shared
+    assert cells.loc["quote", "error"].startswith("InputError. ")
+    assert "2 unexpected" in cells.loc["one_hot", "error"]
+    assert "RuntimeError. " in shared
+    told = capsys.readouterr().err
+    for fault, message in {
+        "quote": "no room for Ada Quill",
+        "one_hot": "'Ada Quill'",
+        "schema": "planted fault in Ada Quill",
+    }.items():
+        assert message in told
+        assert message in logs[fault]
+
+    assert set(cells.loc[["schema", "details", "chatter"], "status"]) == {"ok"}
+    assert "details['loss'] was left out" in cells.loc["details", "warnings"]
+    assert study.report().exists()
+    assert len(logs["chatter"]) <= MAX_LOG_BYTES
+    assert logs["chatter"].startswith("first words")
+    assert "last words" in logs["chatter"]
+
+
+def test_ctgan_is_kept_off_apples_gpu(monkeypatch):
+    import torch
+    from ctgan.synthesizers._utils import validate_and_set_device
+
+    monkeypatch.setattr(platform, "system", lambda: "Darwin")
+    monkeypatch.setattr(platform, "machine", lambda: "arm64")
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    assert validate_and_set_device(True, None).type == "mps"
+    hide_metal()
+    assert validate_and_set_device(True, None).type == "cpu"

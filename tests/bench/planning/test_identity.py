@@ -1,0 +1,132 @@
+"""What changes a key, and so causes new work or outdates the old."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+import synthboard
+from support import QUICK
+from synthboard.cli.main import main
+from synthboard.common import versions
+from synthboard.config.composer import Composer
+from synthboard.config.grid import expand
+from synthboard.planning import code
+from synthboard.planning.identity import entrant
+from synthboard.planning.sweep import plan_sweep
+from synthboard.store.snapshot import current_cells
+
+
+def jobs(*overrides):
+    composer = Composer()
+    grid = expand(composer, [*QUICK, *overrides], [], None)
+    return list(plan_sweep(composer, grid, "", force=False).jobs.values())
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "left"),
+    [
+        ("plugins.py", "+= self.shift", "-= self.shift", []),
+        ("conf/generator/bootstrap.yaml", "fault: null", "fault: none", ["sibling"]),
+        ("conf/generator/bootstrap.yaml", "fault: null\n", "", ["sibling"]),
+        # The variant has its own shift, so this edit is nothing to it.
+        ("conf/generator/bootstrap.yaml", "0.0", "2.0", ["bootstrap(shift=1.0)", "sibling"]),
+    ],
+)
+def test_an_edit_outdates_the_variants_that_were_not_run_again(project, file, old, new, left):
+    (project / "conf/generator/sibling.yaml").write_text("_target_: plugins.Bootstrap")
+    earlier = jobs("generator=bootstrap", "generator.shift=1.0") + jobs("generator=sibling,copy")
+    edit(project / file, old, new)
+    cells, notes = current_cells([job.cell for job in earlier + jobs("generator=bootstrap")])
+    assert {cell.generator for cell in cells} == {"bootstrap", "copy", *left}
+    assert len(notes) == 2 - len(left)
+
+
+def test_the_tables_say_which_variant_is_outdated_and_why(project):
+    grid = [*QUICK, "generator=bootstrap", "jobs=1"]
+    synthboard.run([*grid, "generator.shift=0.0,1.0"], "study")
+    edit(project / "plugins.py", "+= self.shift", "-= self.shift")
+    synthboard.run(grid, "study")
+    assert list(pd.read_csv("study/leaderboard.csv")["generator"]) == ["bootstrap"]
+    notes = (project / "study/leaderboard.md").read_text()
+    assert "bootstrap(shift=1.0) (the code or libraries of plugins.Bootstrap changed)" in notes
+
+
+@pytest.mark.parametrize("name", ["def encode(", "def stream_seed(", "def checked_output("])
+def test_our_own_shared_code_keys_a_generators_samples(project, monkeypatch, name):
+    (before,) = jobs("generator=boosted")
+    read = code._read
+
+    def edited(source, package):
+        return read(source + b"\nEDITED = 1" * (name.encode() in source), package)
+
+    monkeypatch.setattr(code, "_read", edited)
+    monkeypatch.setattr(entrant, "_own_code", code.code_key)
+    assert jobs("generator=boosted")[0].cell.sample_key != before.cell.sample_key
+
+
+def test_a_librarys_version_keys_samples_and_scores(project, monkeypatch):
+    (before,) = jobs("generator=cart")
+    installed = versions._version
+    monkeypatch.setattr(versions, "_version", lambda n: installed(n) + "1" * (n == "scikit-learn"))
+    (after,) = jobs("generator=cart")
+    assert after.cell.sample_key != before.cell.sample_key
+    assert after.metrics["dcr"].definition != before.metrics["dcr"].definition
+    assert current_cells([replace(before.cell, seed=1), after.cell])[0] == [after.cell]
+
+
+def test_an_installed_package_counts_by_its_version_and_is_not_parsed(monkeypatch):
+    monkeypatch.setattr(code, "_read", None)
+    _, libraries = code.code_key("torch.optim.adam", "yaml.loader")
+    assert versions.versions(libraries).keys() == {"torch", "pyyaml"}
+    # This one's distribution has another name.
+    assert versions.versions(["PIL.Image"]).keys() == {"pillow"}
+
+
+def test_a_package_reinstalled_at_the_same_version_has_a_new_key(tmp_path, monkeypatch):
+    site = tmp_path / "site-packages"
+    (record := site / "ownkit-1.0.dist-info/RECORD").parent.mkdir(parents=True)
+    record.with_name("METADATA").write_text("Name: ownkit\nVersion: 1.0\n")
+    (site / "ownkit.py").touch()
+    monkeypatch.syspath_prepend(site)
+    keys = set()
+    for checksum in "ab":
+        record.write_text(f"ownkit.py,sha256={checksum},0\n")
+        keys.add(code.code_key("ownkit")[0])
+    assert len(keys) == 2
+
+
+def test_a_worker_imports_no_table_library():
+    script = "import sys, synthboard.execution.worker; assert 'pandas' not in sys.modules"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_file_scored_before_the_run_is_ranked_with_it(project):
+    data, quick = ["--data", "control.csv", "--target", "label"], [*QUICK[1:], "jobs=1"]
+    real = ["--train", "train.csv", "--holdout", "holdout.csv", "--target", "label"]
+    assert main(["split", *data, "split=thirds"]) == 0
+    assert main(["score", *quick, *real, "--synthetic", "fresh.csv", "--out", "study"]) == 0
+    assert main(["run", *data, *quick, "split=thirds", "generator=copy", "--out", "study"]) == 0
+    cells = synthboard.open_study("study")._store.cells()
+    assert {(cell.dataset, cell.generator, cell.status) for cell in cells} == {
+        ("control(split=thirds)", "copy", "ok"),
+        ("control(split=thirds)", "fresh", "ok"),
+    }
+    assert len({cell.split_key for cell in cells}) == 1
+
+
+def test_a_file_of_another_split_is_not_ranked_with_a_later_run(project):
+    quick = [*QUICK, "jobs=1", "--out", "study"]
+    assert main(["split", "dataset=mine", "seed=5"]) == 0
+    real = ["--train", "train.csv", "--holdout", "holdout.csv"]
+    assert main(["score", *quick, *real, "--synthetic", "holdout.csv"]) == 0
+    assert main(["run", *quick, "generator=copy"]) == 0
+    cells = pd.read_csv("study/cells.csv").set_index("generator")
+    assert cells["dataset"].to_dict() == {"copy": "mine", "holdout": "mine (split otherwise)"}
