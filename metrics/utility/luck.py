@@ -25,8 +25,6 @@ MOST_ROWS_TO_CHECK = 20_000
 HALF_CREDIT_AT, CURVE_WIDTH = 4.2, 0.3
 # Here the curve is within 10⁻⁵ of 1.
 BEYOND_DOUBT = 8.0
-# A faint relation gets half of its benefit of the doubt where nothing else can speak for a sample.
-TRUST_UNTESTED = 0.5
 
 
 def credit(tables: Tables, task: Task, learner: Learner) -> float:
@@ -58,7 +56,7 @@ def _half_credit_at(tables: Tables, expected: float) -> float:
     Noise would then pass too, so that holds only as far as the sample keeps the table's dependence.
     """
     found = dependence_kept(tables)
-    trust = TRUST_UNTESTED if found is None else found.kept
+    trust = 0.0 if found is None else found.kept
     midway = min(max(expected / 2, 1), HALF_CREDIT_AT)
     return trust * midway + (1 - trust) * HALF_CREDIT_AT
 
