@@ -12,6 +12,7 @@ from synthboard.common.seeds import stream
 from synthboard.metrics.definition import NotApplicable
 from synthboard.metrics.searches import entities_of
 from synthboard.metrics.tables import Tables
+from synthboard.tabular.distinct import Rows
 from synthboard.tabular.encoding import Encoded
 
 NO_HOLDOUT = "with no holdout, half of the training rows stand in for it"
@@ -27,12 +28,18 @@ class Yardstick:
 
 
 def yardstick(tables: Tables) -> Yardstick:
-    encoded, entities = tables.encoded, entities_of(tables, "train")
-    count = int(entities.max()) + 1
-    if encoded.holdout is not None:
-        return Yardstick(encoded.holdout, encoded.train, count)
+    encoded = tables.encoded
+    return yardstick_of(encoded.train, entities_of(tables, "train"), encoded.holdout, tables.seed)
+
+
+def yardstick_of(train: Encoded, entities: Rows, holdout: Encoded | None, seed: int) -> Yardstick:
+    """`entities` says whose each training row is."""
+    distinct, entities = np.unique(entities, return_inverse=True)
+    count = len(distinct)
+    if holdout is not None and len(holdout):
+        return Yardstick(holdout, train, count)
     if count < 2:
         raise NotApplicable("needs two real rows")
-    first = stream(tables.seed, "yardstick").permutation(count)[entities] < count // 2
-    reference, real = (encoded.train.take(np.flatnonzero(half)) for half in (first, ~first))
+    first = stream(seed, "yardstick").permutation(count)[entities] < count // 2
+    reference, real = (train.take(np.flatnonzero(half)) for half in (first, ~first))
     return Yardstick(reference, real, count - count // 2, NO_HOLDOUT)

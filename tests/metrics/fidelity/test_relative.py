@@ -120,3 +120,9 @@ def test_a_column_is_as_close_as_scipy_says_and_its_gaps_count():
     assert score("column_fidelity", wide, ["x"]) == pytest.approx(synthetic / real)
     holed = FRESH.assign(x=FRESH["x"].mask(FRESH.index % 4 > 0))
     assert score("column_fidelity", holed, ["x"]) == pytest.approx(0.25, abs=0.02)
+
+
+def test_blurring_a_mostly_zero_column_loses_none_of_its_links():
+    train, fresh, holdout = (f[["x", "line"]].clip(lower=1) for f in (TRAIN, FRESH, HOLDOUT))
+    blurred = fresh + np.random.default_rng(0).normal(0, 1e-3, fresh.shape)
+    assert measured("dependence", tables_of(train, blurred, holdout)).score > 0.95
