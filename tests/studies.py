@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -73,7 +74,7 @@ def cell(generator="a", dataset="d", seed=0, scores=None, **fields):
 
 
 def board_of(cells, weighting="balanced", folder="unwritten", overrides=()):
-    return Board(Snapshot(Store.at(folder), list(cells), []), scheme(weighting, *overrides))
+    return Board(Snapshot(Store(Path(folder)), list(cells), []), scheme(weighting, *overrides))
 
 
 def grid(generators, datasets=("d",), seeds=3):

@@ -90,7 +90,9 @@ def _with_failures_as_zero(results: list[Result], weighting: Weighting) -> list[
 def _stand_in_notes(dataset: str, cells: list[Cell]) -> list[str]:
     """`prediction` has a unit only where it is about the dataset's own target."""
     scores = (cell.scores.get("prediction") for cell in cells)
-    said = dict.fromkeys(s.note for s in scores if s and s.status == "ok" and s.note and not s.unit)
+    noted = [s for s in scores if s and s.status == "ok" and s.note and not s.unit]
+    # The note of a score near 0 also says why, which is true of that entrant alone.
+    said = dict.fromkeys(s.note for s in [s for s in noted if (s.score or 0) >= 0.01] or noted)
     return [f"On {dataset}, prediction: {note}." for note in said]
 
 

@@ -128,7 +128,11 @@ def _protection(result: Result, details: Details) -> dict[str, Any] | None:
     if score is None or score.value is None or found is None:
         return None
     level, poor = cell_verdict(result).level, score.value < 0
-    if not (poor if level == "untested" else poor == (level == "serious")):
+    if poor:
+        agrees = level in ("serious", "untested")
+    else:
+        agrees = level in ("none", "slight") and "exposure" in set(found["name"])
+    if not agrees:
         return None
     if "table" in found:
         # The level is the worst table's.
@@ -143,7 +147,9 @@ def _protection(result: Result, details: Details) -> dict[str, Any] | None:
 
 
 def _attacks(cell: Cell, details: Details) -> list[dict[str, Any]]:
-    found = (details(name) for name, score in cell.scores.items() if score.pillar == "privacy")
+    """Those of the metric with the lowest score come first."""
+    privacy = {n: s.score for n, s in cell.scores.items() if s.pillar == "privacy"}
+    found = map(details, sorted(privacy, key=lambda name: (privacy[name] is None, privacy[name])))
     return [
         attack
         for frame in found

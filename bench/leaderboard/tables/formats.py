@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 import pandas as pd
@@ -15,7 +16,7 @@ from synthboard.leaderboard.tables import escaping
 TERMINAL_WIDTH = 100
 NARROWEST_LABEL = 15
 LONGEST_LATEX_LABEL = 28
-MOST_LATEX_REMARKS = 14
+LATEX_REMARK_CHARACTERS = 3200
 
 
 @dataclass(frozen=True)
@@ -144,8 +145,9 @@ def as_latex(table: Table) -> str:
 
 def _on_a_page(remarks: list[str]) -> list[str]:
     """A float can't break, so what it has no room for would be lost off the foot of the page."""
-    more = f"Notes on {len(remarks) - MOST_LATEX_REMARKS} more are in the Markdown table."
-    return [*remarks[:MOST_LATEX_REMARKS], *[more] * (len(remarks) > MOST_LATEX_REMARKS)]
+    kept = sum(total <= LATEX_REMARK_CHARACTERS for total in accumulate(map(len, remarks)))
+    more = "The Markdown table has the notes on the other entrants."
+    return [*remarks[:kept], *[more] * (kept < len(remarks))]
 
 
 def _folded(label: str) -> str:

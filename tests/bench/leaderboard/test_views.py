@@ -204,6 +204,19 @@ def test_a_usual_leaderboard_fits_the_page_with_booktabs_alone(tmp_path):
     assert b"Overfull" not in subprocess.check_output(compiler, cwd=tmp_path)
 
 
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
+def test_long_reasons_do_not_push_a_table_off_the_page(tmp_path):
+    def serious(n):
+        return scores_of(exposure=Score("privacy", "ok", 2, note=f"It picks out {n} people. " * 15))
+
+    table = render(board_of(cell(f"g{n}", scores=serious(n)) for n in range(14)), "tex")
+    assert "notes on the other entrants" in table
+    preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (tmp_path / "paper.tex").write_text(f"{preamble}\n{table}\\end{{document}}")
+    compiler = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+    assert b"too large" not in subprocess.check_output(compiler, cwd=tmp_path)
+
+
 def test_plain_tables_import_no_heavy_library(tmp_path):
     script = (
         "import sys, studies; from synthboard.leaderboard.views import write_views;"

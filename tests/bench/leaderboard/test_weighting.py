@@ -19,7 +19,7 @@ def test_packaged_schemes_weigh_metrics_that_have_scores(name):
 
 
 def test_a_scheme_asks_only_for_what_it_needs():
-    fidelity = ["column_shapes", "pair_trends", "multivariate_similarity", "detection"]
+    fidelity = ["column_fidelity", "dependence", "multivariate_similarity", "detection"]
     links = ["cardinality_shape_similarity", "intertable_trends"]
     assert scheme("fidelity_only").metric_ids(related=False) == fidelity
     assert scheme("fidelity_only").metric_ids(related=True) == fidelity + links

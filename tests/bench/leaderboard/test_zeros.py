@@ -13,10 +13,11 @@ NO_SKILL = Score("utility", "ok", 0.5, 0.0, "no better than guessing")
         (
             cell(scores=scores_of(prediction=NO_SKILL)),
             "balanced",
-            "because utility is 0. It scores 0 on prediction (no better than guessing).",
+            "because utility is 0. It scores 0 on prediction: no better than guessing.",
         ),
         (cell(scores=scores_of(1, 0, 0)), "balanced", "because utility and privacy are 0."),
         (cell(scores=scores_of(privacy=1e-12)), "balanced", "because privacy is 0."),
+        (cell(scores=scores_of(utility=1e-5)), "balanced", "is near 0, because utility is 0."),
         (cell(scores=scores_of(leak=1)), "release", "because of the gate on leak. leak is 1."),
         (cell(scores=scores_of(0.1, 0.1, 0.1)), "mean_rank", "rescaled among the entrants"),
         (cell(status="timeout"), "balanced", "because the run timed out."),

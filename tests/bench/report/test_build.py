@@ -111,12 +111,13 @@ def test_a_wide_table_makes_a_small_report(tmp_path):
 
 def test_sections_follow_the_scores(tmp_path):
     split = split_of(mixed_table())
-    every = [*SUITES, "leak", "exposure"]
+    every = [*SUITES, "leak", "exposure", "membership_attack"]
     copied = words_in(report_of(tmp_path / "copy", split, {"a": split.train}, every))
     assert "Quality score 100 Excellent" in copied
     assert "Protection level Poor" in copied
     assert "in both tables 240" in copied
     assert "exact copies 1.000" in copied
+    assert "membership by many signals" in copied
     assert "Exposure is serious." in copied and "Don't share these samples." in copied
     assert "Not scored" not in copied
     noise = words_in(report_of(tmp_path / "noise", split, {"a": shuffled_columns(split.train)}))
@@ -125,7 +126,6 @@ def test_sections_follow_the_scores(tmp_path):
 
 
 def test_the_seed_shown_is_the_most_exposed_and_the_advice_follows_the_verdict(tmp_path):
-    tmp_path.joinpath("study.json").write_text("{}")
 
     def page(*verdicts):
         cells = [cell(seed=n, scores=scores_of(leak=1, verdict=v)) for n, v in enumerate(verdicts)]
@@ -168,7 +168,6 @@ def test_a_second_report_is_the_same_and_lost_samples_cost_only_the_charts(tmp_p
 
 
 def test_figures_are_written_and_stale_ones_removed(tmp_path):
-    tmp_path.joinpath("study.json").write_text("{}")
     write_report(board_of(grid(["_a$b", "$x^$ 表", "c", "copy"], "xyz"), folder=tmp_path))
     for name in ("ranking", "privacy_utility", "quality_time", "critical_difference"):
         assert (tmp_path / "figures" / f"{name}.png").read_bytes().startswith(b"\x89PNG")
