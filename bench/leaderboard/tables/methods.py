@@ -25,9 +25,9 @@ TESTS = (
     "Intervals are 95% t intervals over seeds, stratified by dataset. An entrant was marked as "
     "worse than the best if it fell outside a 95% confidence set for the best, found by stepwise "
     "elimination: while r entrants remained, one was removed if any other beat it in a one-sided "
-    "paired test at 5% / (r(r − 1)). On one dataset that was the t-test with Nadeau and Bengio's "
-    "correction for overlapping splits (none on a fixed split), or the sign test where all gaps "
-    "were equal."
+    "paired test at 5% / (r(r − 1)). Where all gaps were equal, that was the sign test. Otherwise, "
+    "on one dataset, it was the t-test with Nadeau and Bengio's correction for overlapping splits "
+    "(none on a fixed split)."
 )
 OVERALL_TEST = (
     "Over several datasets, the p-value was three times the least of three, all on the gaps so "
