@@ -69,10 +69,8 @@ def compare(
     weights = np.outer(scales, scales) * pairs[np.ix_(owner, owner)]
 
     def pattern(table: Encoded, matrix: Floats) -> _Pattern:
-        freedom = max(min(len(table), contrasts.most_rows) - 1, 1)
-        return _Pattern(
-            matrix * weights, matrix.diagonal() @ weights**2 @ matrix.diagonal() / freedom
-        )
+        variances, freedom = matrix.diagonal(), max(min(len(table), contrasts.most_rows) - 1, 1)
+        return _Pattern(matrix * weights, float(variances @ weights**2 @ variances) / freedom)
 
     reference, real, synthetic = map(pattern, tables, matrices)
     error = 1 / np.sqrt(min(rows.real_size, contrasts.most_rows))
