@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 from typing import ClassVar
@@ -18,7 +18,7 @@ from synthboard.common.errors import InputError, ShareableError, unknown_name
 from synthboard.common.seeds import stream_seed
 from synthboard.tabular.dataset import Table, plain
 from synthboard.tabular.exchange import read_like, write_table
-from synthboard.tabular.kinds.infer import typed_table
+from synthboard.tabular.kinds.typed import check_typed
 from synthboard.tabular.schema import Schema
 
 FORMATS = ("csv", "parquet")
@@ -66,7 +66,8 @@ class Command:
         return [Path(name) for name in [*names, *self.depends_on] if _is_file(name)]
 
     def fit(self, data: pd.DataFrame, schema: Schema, seed: int) -> None:
-        self._table, self._seed = replace(typed_table(data, schema.columns), schema=schema), seed
+        like = Table(data.astype(dict.fromkeys(schema.categorical, "category")), schema)
+        self._table, self._seed = check_typed(data, like), seed
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         with tempfile.TemporaryDirectory(prefix="synthboard-") as scratch:

@@ -18,8 +18,8 @@ import pandas as pd
 
 from synthboard.common.errors import ShareableError
 from synthboard.tabular.dataset import Dataset, Table
-from synthboard.tabular.kinds.conform import conform
 from synthboard.tabular.kinds.names import listed
+from synthboard.tabular.kinds.typed import check_typed
 from synthboard.tabular.schema import Schema
 
 SPARE_UNSEEN_SHARE = 0.05
@@ -56,7 +56,7 @@ def checked_output(frame: object, like: Table, rows: int | None) -> Table:
         raise ShareableError(f"The samples have the wrong columns: {'; '.join(faults)}.", named)
     if rows is not None and len(frame) != rows:
         raise ShareableError(f"The samples have {len(frame)} rows, where {rows} were asked for.")
-    return conform(frame, like)
+    return check_typed(frame, like)
 
 
 def output_warnings(synthetic: Table, train: Table, collapse_advice: str = "") -> list[str]:

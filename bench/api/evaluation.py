@@ -76,6 +76,8 @@ def evaluate(
     key_pairs: Sequence[tuple[str, str]] = (),
     constraints: Sequence[Mapping[str, Any]] = (),
     group_by: str | bool | None = True,
+    missing_codes: Mapping[str, Any] | None = None,
+    orders: Mapping[str, Sequence[Any]] | None = None,
     seed: int = 0,
     threads: int | None = None,
 ) -> Evaluation:
@@ -93,6 +95,8 @@ def evaluate(
         key_pairs=[_names(pair) for pair in key_pairs],
         constraints=[dict(constraint) for constraint in constraints],
         group_by=group_by,
+        missing_codes={str(name): codes for name, codes in (missing_codes or {}).items()},
+        orders={str(name): list(order) for name, order in (orders or {}).items()},
     )
     source = load_frame(_rows("train", train), config)
     real = source.dataset.main

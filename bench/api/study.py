@@ -16,7 +16,7 @@ from synthboard.store import frames
 from synthboard.store.folder import Store
 from synthboard.store.records import Cell
 from synthboard.store.snapshot import take_snapshot
-from synthboard.tabular.dataset import plain
+from synthboard.tabular.exchange import as_written
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Study:
     ) -> pd.DataFrame | dict[str, pd.DataFrame]:
         """A cell's synthetic rows; for related tables, by table name."""
         made = frames.load_samples(self._store, self._cell(dataset, generator, seed))
-        tables = {name: plain(table.frame) for name, table in made.tables.items()}
+        tables = {name: as_written(table) for name, table in made.tables.items()}
         return tables if made.is_related else tables[made.root]
 
     def details(

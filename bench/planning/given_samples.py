@@ -26,8 +26,8 @@ from synthboard.tabular.schema import ROLES
 
 # What a dataset's config says of its table, rather than of one file that holds it.
 OF_THE_TABLE = (
-    *("columns", "metadata", "constraints", "group_by", *ROLES),
-    *("credit", "licence", "source"),
+    *("columns", "metadata", "constraints", "group_by", "missing_codes", "orders", "unique"),
+    *(*ROLES, "credit", "licence", "source"),
 )
 
 

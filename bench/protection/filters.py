@@ -13,7 +13,7 @@ from synthboard.common.seeds import stream, stream_seed
 from synthboard.generators.model import Model
 from synthboard.tabular.dataset import Dataset, Table, plain
 from synthboard.tabular.encoding import Floats, encode
-from synthboard.tabular.kinds.conform import conform
+from synthboard.tabular.kinds.typed import check_typed
 from synthboard.tabular.neighbours.search import nearest
 
 # A row at this Gower distance from a training row, or closer, is dropped.
@@ -95,7 +95,7 @@ def _fill(model: Model, rows: int, seed: int, filters: _Filters) -> Filtered:
         drawn, passed = drawn + size, passed + len(good)
         if passed >= rows:
             frame = pd.concat([part for part in kept if len(part)], ignore_index=True)
-            samples = Dataset.of(conform(frame, model.train.main))
+            samples = Dataset.of(check_typed(frame, model.train.main))
             return Filtered(samples, 1 - passed / drawn, filters.mechanisms, [])
     named = " and ".join(f"protection.{name}={level}" for name, level in filters.mechanisms.items())
     raise TooFewRows(

@@ -59,7 +59,7 @@ def test_uniform_is_flat():
     ("spoil", "message"),
     [
         (lambda frame: frame.drop(columns="x"), "missing 'x'"),
-        (lambda frame: frame.assign(extra=1), "unexpected 'extra'"),
+        (lambda frame: frame.assign(extra=1), "1 unexpected.*\nThose are 'extra'"),
         (lambda frame: frame.head(7), "7 rows, where 2000"),
         (lambda frame: frame.to_numpy(), "not a DataFrame"),
     ],

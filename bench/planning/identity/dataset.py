@@ -9,7 +9,7 @@ from synthboard.common.keys import key_of
 from synthboard.tabular.config import SplitConfig
 from synthboard.tabular.dataset import Dataset, Source, Split, Table, plain
 from synthboard.tabular.digest import dataset_digest, row_hashes
-from synthboard.tabular.kinds.conform import conform
+from synthboard.tabular.kinds.typed import check_typed
 from synthboard.tabular.schema import ROLES, Schema
 
 
@@ -45,4 +45,4 @@ def division(split: Split) -> Division:
 
 def _unordered_key(like: Table, parts: Sequence[Dataset]) -> int:
     frames = [plain(part.main.modelled().frame) for part in parts]
-    return int(row_hashes(conform(pd.concat(frames, ignore_index=True), like).frame).sum())
+    return int(row_hashes(check_typed(pd.concat(frames, ignore_index=True), like).frame).sum())

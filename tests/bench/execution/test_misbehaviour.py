@@ -2,13 +2,17 @@
 
 import platform
 
+import numpy as np
 import pandas as pd
+import pytest
 
 import synthboard
 from support import QUICK
 from synthboard.execution.processes.supervision import MAX_LOG_BYTES
 from synthboard.execution.steps.generating import hide_metal
+from synthboard.generators.contract import checked_output
 from synthboard.store.folder import Store
+from synthboard.tabular.kinds.infer import typed_table
 
 
 def test_messages_stay_private_and_the_rest_is_survived(project, capsys):
@@ -54,3 +58,28 @@ def test_ctgan_is_kept_off_apples_gpu(monkeypatch):
     assert validate_and_set_device(True, None).type == "mps"
     hide_metal()
     assert validate_and_set_device(True, None).type == "cpu"
+
+
+def test_typed_rows_are_not_repaired_by_the_readers_guesses():
+    like = typed_table(pd.DataFrame({"code": ["007", "012", "A1"], "x": [0.5, 1.5, 2.25]}))
+    made = like.frame.assign(code=["7", "012", "NA"])
+    assert list(checked_output(made, like, 3).frame["code"]) == ["7", "012", "NA"]
+    with pytest.raises(synthboard.InputError, match="must hold numbers"):
+        checked_output(made.assign(x=["0,5", "1,5", "2,25"]), like, 3)
+
+
+def test_people_and_times_go_through_every_stage(project):
+    rng = np.random.default_rng(0)
+    visits = pd.DataFrame({"person": np.repeat([f"P{n:03}" for n in range(60)], 3)})
+    visits["x"] = rng.normal(size=180).round(2)
+    visits["at"] = [f"{hour:02}:{minute:02}" for hour, minute in rng.integers(24, size=(180, 2))]
+    visits.to_csv("visits.csv", index=False)
+    grid = [*QUICK[1:], "dataset.group_by=person", "generator=memoriser", "jobs=1"]
+    stages = ["protection.early_stopping=true", "protection.outliers=medium"]
+    synthboard.run([*grid, *stages], "study", data="visits.csv")
+    study = synthboard.run(grid, "study", data="visits.csv")
+    cells = study.cells().set_index("generator")
+    assert set(cells["status"]) == {"ok"}
+    assert "a person has several" in cells.loc["memoriser", "warnings"]
+    for label in cells.index:
+        assert set(study.samples("visits", label)["at"]) <= set(visits["at"])
