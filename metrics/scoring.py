@@ -156,7 +156,9 @@ def _score_related(
             **settings,
         )
         by_table[name] = _measure_all(tables, single)
-    whole = _tables(split, synthetic, train.root, linked=Linked(train, synthetic), **settings)
+    whole = _tables(
+        split, synthetic, train.root, linked=Linked(train, synthetic, split.holdout), **settings
+    )
     scored = _measure_all(whole, [request for request in requests if request.metric.related])
     for request in single:
         parts = {name: results[request.id] for name, results in by_table.items()}

@@ -42,6 +42,7 @@ class EncodedTables:
 class Linked:
     train: Dataset
     synthetic: Dataset
+    holdout: Dataset | None = None
 
 
 @dataclass(frozen=True, eq=False)

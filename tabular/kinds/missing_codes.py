@@ -10,7 +10,7 @@ import pandas as pd
 
 from synthboard.tabular.dataset import Table
 from synthboard.tabular.forms import Form
-from synthboard.tabular.reading.cells import spell
+from synthboard.tabular.reading.cells import PROBE, spell
 
 # Nines, perhaps ending in 6 to 8 for "refused" and the like; and their usual companions.
 NINES = re.compile(r"-9|-?9+[6-9](\.9+)?|-?9+\.9+|-999\.25|-(77+|88+)|777+|888+|-32768")
@@ -18,8 +18,8 @@ NINES = re.compile(r"-9|-?9+[6-9](\.9+)?|-?9+\.9+|-999\.25|-(77+|88+)|777+|888+|
 ROUND, MIN_ROUND_ROWS = re.compile(r"-\d00+"), 5
 # One of these is a code even in one row.
 LONG = re.compile(r"-?9{4,}(\.9+)?|-999|(9999|0001)-.*")
-# These are codes however close the real values come, if rows share them.
-VAST = re.compile(r"9{7,}")
+# If rows share one of these, this share of the other values' range is far enough.
+VAST, MIN_VAST_GAP = re.compile(r"9{7,}"), 0.01
 END_DAYS = re.compile(
     r"(9999-..-..|[2-9]999-(12-31|01-01)|2099-12-31|0001-01-01|1753-01-01|1899-12-3[01]"
     r"|1[89]00-01-01)( .*)?|1970-01-01"
@@ -56,19 +56,20 @@ def with_code_for_gaps(column: pd.Series, code: str) -> pd.Series:
 def _codes(column: pd.Series) -> list[Any]:
     low, column = _at_one_end(column, pd.Series.min)
     high, rest = _at_one_end(column, pd.Series.max)
-    if not (low or high) or rest.nunique() < 3:
+    if not (low or high) or all(part.nunique() < 3 for part in (rest.iloc[:PROBE], rest)):
         return []
     least, greatest = _number(rest.min()), _number(rest.max())
 
     def is_code(value: Any, rows: int) -> bool:
         text, number = _text(value), _number(value)
-        far = max(least - number, number - greatest) > greatest - least
+        gap = max(least - number, number - greatest) / (greatest - least)
+        far = gap > 1
         if ROUND.fullmatch(text):
             return rows >= MIN_ROUND_ROWS and (far or least >= 0)
         only_negative = number < 0 <= least and column.dtype.kind != "M"
         if rows == 1:
             return bool(LONG.fullmatch(text)) and (far or only_negative)
-        return far or only_negative or bool(VAST.fullmatch(text))
+        return far or only_negative or (bool(VAST.fullmatch(text)) and gap > MIN_VAST_GAP)
 
     return [value for value, rows in (low | high).items() if is_code(value, rows)]
 
