@@ -15,7 +15,7 @@ from synthboard.tabular.schema import Schema
 
 @dataclass
 class Smote:
-    """SMOTE-NC as a generator: every class of the target keeps its share."""
+    """SMOTE-NC as a generator: the classes of the target keep their shares."""
 
     neighbours: int = 5
 
@@ -32,7 +32,11 @@ class Smote:
         encoding, (encoded,) = encode([typed], schema)
         labels = (c.levels for c in self._columns if c.name == schema.target and not c.numeric)
         classes = Groups(next(labels, np.zeros(len(data), np.intp)))
-        # A row that is alone in its class has only itself.
+        if classes.sizes.max() == 1:
+            classes = Groups(np.zeros(len(data), np.intp))
+        # A row that is alone in its class could only be copied, so no sample starts from it.
+        shared = classes.sizes >= min(2, len(data))
+        self._origins = np.sort(classes.members[shared.repeat(classes.sizes)])
         self._near = np.arange(len(data))[:, None].repeat(self.neighbours, axis=1)
         for rows in np.split(classes.members, classes.starts[1:]):
             if len(rows) > 1:
@@ -44,7 +48,7 @@ class Smote:
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         rng = np.random.default_rng(seed)
-        origins = rng.integers(len(self._near), size=rows)
+        origins = self._origins[rng.integers(len(self._origins), size=rows)]
         near = rng.permuted(self._near[origins], axis=1)
         share = rng.random(rows)
         return pd.DataFrame(

@@ -7,6 +7,7 @@ min_leaf: 20
 bins: 64
 max_predictors: 30
 target_models: 5
+min_count: 5
 _search_:
   learning_rate: {low: 0.03, high: 0.3, log: true}
   leaves: {low: 4, high: 64, log: true}

@@ -2,32 +2,29 @@
 
 import math
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from synthboard.generators.columns.levels import Column, Levels, as_columns
-from synthboard.generators.columns.precision import between
+from synthboard.generators.columns.levels import as_columns
 from synthboard.generators.settings import require_at_least, require_between
+from synthboard.generators.trees.marginal import marginal_of
 from synthboard.generators.trees.ordering import sequence, with_like_categories_adjacent
 from synthboard.tabular.schema import Schema
 
-# A number that fewer training rows share is not repeated as it is.
-COMMON = 3
+# Values are dealt out among at least this many rows, so that each finds a row that suits it.
+MIN_BATCH_ROWS = 2000
 # Each model stops once it no longer improves on a tenth of its rows, so that it does not memorise.
-REGULARISATION = {
-    "early_stopping": True,
-    "n_iter_no_change": 10,
-    "tol": 1e-4,
-    "l2_regularization": 5.0,
-    "max_features": 0.5,
-}
+REGULARISATION = {"early_stopping": True, "max_features": 0.5}
+# What the models remember adds up over the columns, so all but the target's stop sooner, and have
+# leaves of at least this share of the rows or this many.
+LEAF_SHARE, AMPLE_LEAF = 0.025, 60
 
 
 @dataclass
 class Boosted:
-    """Learns how the columns depend on each other. Each column's own histogram is kept."""
+    """Learns how the columns depend on each other. No rare value or extreme is kept."""
 
     rounds: int = 200
     learning_rate: float = 0.12
@@ -36,6 +33,7 @@ class Boosted:
     bins: int = 64
     max_predictors: int = 30
     target_models: int = 5
+    min_count: int = 5
 
     imports: ClassVar[tuple[str, ...]] = (
         "sklearn.ensemble",
@@ -43,53 +41,57 @@ class Boosted:
         "scipy.special",
     )
     iterations: ClassVar[str] = "rounds"
+    collapse_advice: ClassVar[str] = "Rare values are withheld. To keep more, lower generator.min_count."
 
     def __post_init__(self) -> None:
         require_at_least(self, rounds=1, leaves=2, min_leaf=1, bins=2)
-        require_at_least(self, max_predictors=1, target_models=1)
+        require_at_least(self, max_predictors=1, target_models=1, min_count=1)
         require_between(self, learning_rate=(0, 1))
 
     def fit(self, data: pd.DataFrame, schema: Schema, seed: int) -> None:
         from synthboard.generators.trees.conditional import Conditional, normal_scores
 
         rng = np.random.default_rng(seed)
-        boosting = REGULARISATION | {
-            "max_iter": self.rounds,
-            "learning_rate": self.learning_rate,
-            "max_leaf_nodes": self.leaves,
-            "min_samples_leaf": self.min_leaf,
-        }
-        self._columns = columns = with_like_categories_adjacent(as_columns(data, schema))
+        real = with_like_categories_adjacent(as_columns(data, schema))
+        self._marginals = [marginal_of(column, self.min_count, rng) for column in real]
+        self._batch_rows = max(len(data), MIN_BATCH_ROWS)
+        columns = [marginal.column for marginal in self._marginals]
         self._scores = [normal_scores(column) for column in columns]
         table = np.array([s[c.levels] for s, c in zip(self._scores, columns, strict=True)])
         self._steps = []
-        steps = sequence(columns, schema.target, self.max_predictors, target_last=True)
+        steps = sequence(real, schema.target, self.max_predictors, target_last=True)
         for position, predictors in steps:
-            models = self.target_models if columns[position].name == schema.target else 1
+            is_target = columns[position].name == schema.target
+            models = self.target_models if is_target else 1
+            boosting = self._boosting(len(data), is_target)
             conditional = Conditional(columns[position], self.bins, boosting, models)
             conditional.fit(table[predictors].T, rng)
             self._steps.append((position, predictors, conditional))
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         rng = np.random.default_rng(seed)
-        batches = math.ceil(rows / len(self._columns[0].levels))
-        levels = np.hstack([self._batch(rng) for _ in range(batches)])[:, :rows]
-        pairs = zip(self._columns, levels, strict=True)
-        return pd.DataFrame({column.name: _blurred(column, row, rng) for column, row in pairs})
+        batches = math.ceil(rows / self._batch_rows)
+        made = pd.concat([self._batch(rng) for _ in range(batches)], ignore_index=True)
+        return made[:rows]
 
-    def _batch(self, rng: np.random.Generator) -> Levels:
-        """The levels of as many rows as the training table has."""
-        shape = len(self._columns), len(self._columns[0].levels)
-        levels, table = np.zeros(shape, np.intp), np.zeros(shape)
+    def _boosting(self, rows: int, is_target: bool) -> dict[str, Any]:
+        leaf = max(self.min_leaf, 0 if is_target else min(int(LEAF_SHARE * rows), AMPLE_LEAF))
+        return REGULARISATION | {
+            "max_iter": self.rounds,
+            "learning_rate": self.learning_rate,
+            "max_leaf_nodes": self.leaves,
+            "min_samples_leaf": leaf,
+            "l2_regularization": 5.0 if is_target else leaf / 2,
+            "n_iter_no_change": 10 if is_target else 4,
+            "tol": 1e-4 if is_target else float(np.clip(2 / rows, 1e-4, 3e-4)),
+        }
+
+    def _batch(self, rng: np.random.Generator) -> pd.DataFrame:
+        """Each column's values are drawn first. The trees then deal them out to the rows."""
+        table, values = np.zeros((len(self._marginals), self._batch_rows)), {}
         for position, predictors, conditional in self._steps:
-            levels[position] = conditional.draw(table[predictors].T, rng)
-            table[position] = self._scores[position][levels[position]]
-        return levels
-
-
-def _blurred(column: Column, levels: Levels, rng: np.random.Generator) -> pd.Series:
-    """The values, with each rare number moved to somewhere between its two neighbours."""
-    if not column.numeric:
-        return column.decode(levels)
-    rare = (column.counts[levels] < COMMON) & (levels > column.has_gap) & (levels < column.size - 1)
-    return between(column, levels - rare, levels + rare, rng.random(len(levels)))
+            levels, drawn = self._marginals[position].draw(self._batch_rows, rng)
+            dealt = conditional.deal(levels, table[predictors].T, rng)
+            table[position] = self._scores[position][levels[dealt]]
+            values[position] = drawn.take(dealt).reset_index(drop=True)
+        return pd.DataFrame({m.column.name: values[i] for i, m in enumerate(self._marginals)})

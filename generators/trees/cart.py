@@ -7,9 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from synthboard.generators.columns.levels import Column, Groups, Levels, as_columns, as_frame
+from synthboard.common.errors import InputError
+from synthboard.generators.columns.levels import Column, Groups, Levels, as_columns
 from synthboard.generators.settings import require_at_least
+from synthboard.generators.trees.axis import Axis
 from synthboard.generators.trees.ordering import sequence, with_like_categories_adjacent
+from synthboard.generators.trees.smoothing import SMOOTHERS
 from synthboard.tabular.schema import Schema
 
 # A classification tree's time and memory grow with its classes.
@@ -22,11 +25,16 @@ class Cart:
 
     min_leaf: int = 10
     max_predictors: int = 30
+    smoothing: str = "none"
 
     imports: ClassVar[tuple[str, ...]] = ("sklearn.tree",)
 
     def __post_init__(self) -> None:
         require_at_least(self, min_leaf=1, max_predictors=1)
+        if self.smoothing not in ("none", *SMOOTHERS):
+            raise InputError(
+                f"generator.smoothing must be none, density or spline, not {self.smoothing}."
+            )
 
     def fit(self, data: pd.DataFrame, schema: Schema, seed: int) -> None:
         self._columns = with_like_categories_adjacent(as_columns(data, schema))
@@ -42,11 +50,20 @@ class Cart:
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         rng = np.random.default_rng(seed)
-        levels = np.zeros((len(self._columns), rows), np.intp)
+        # A smoothed number lies between two levels, and later trees see it there.
+        places, values = np.zeros((len(self._columns), rows)), {}
         for position, predictors, tree, leaves in self._steps:
-            donors = leaves.draw(_leaves(tree, levels[predictors].T), rng)
-            levels[position] = self._columns[position].levels[donors]
-        return as_frame(self._columns, levels)
+            column = self._columns[position]
+            donors = leaves.draw(_leaves(tree, places[predictors].T), rng)
+            places[position] = levels = column.levels[donors]
+            if column.numeric and self.smoothing in SMOOTHERS:
+                axis, known = Axis(column), levels >= column.has_gap
+                smooth = SMOOTHERS[self.smoothing](axis.numbers[levels[known]], rng)
+                places[position, known] = axis.places(smooth)
+                values[position] = axis.values(places[position])
+            else:
+                values[position] = column.decode(levels)
+        return pd.DataFrame({column.name: values[i] for i, column in enumerate(self._columns)})
 
     def _grow(self, features: NDArray[Any], column: Column, patterns: Levels, seed: int) -> Any:
         """The column's tree, or None if there is nothing to split."""

@@ -59,13 +59,15 @@ class Conditional:
                     for _ in range(self._models)
                 ]
 
-    def draw(self, features: Floats, rng: np.random.Generator) -> Levels:
-        """Levels for as many rows as were fitted. Each half gets as many as it had in training.
+    def deal(self, levels: Levels, features: Floats, rng: np.random.Generator) -> Levels:
+        """For each row, the place in `levels`, which ascend, of the one that it gets.
 
         The rows are sorted, ever more finely, by their log-odds plus logistic noise. That is Pareto
-        sampling: the odds decide who goes to the upper half, and the column decides how many.
+        sampling: the odds decide who goes to the upper half, and `levels` decides how many.
         """
         halving, count = self._halving, len(features)
+        edges = np.append(0, self._column.counts.cumsum())
+        cuts = levels.searchsorted(edges.searchsorted(halving.cut))
         estimates = np.zeros(count)
         for estimator, rows in zip(self._estimators, _halves(count, rng), strict=False):
             estimates[rows] = estimator.predict(features[rows])
@@ -78,11 +80,11 @@ class Conditional:
                 cases = self._describe(features[rows], estimates[rows], nodes[inner])
                 odds[inner] = np.mean([each.decision_function(cases) for each in choosers], axis=0)
             order = order[np.lexsort((odds + _even_noise(odds, nodes, rng), halving.start[nodes]))]
-            upper = np.arange(count) >= halving.cut[nodes]
+            upper = np.arange(count) >= cuts[nodes]
             nodes = np.where(inner, halving.child[nodes] + upper, nodes)
             depth += 1
         order = order[np.lexsort((rng.random(count), halving.start[nodes]))]
-        return np.sort(self._column.levels)[order.argsort()]
+        return np.asarray(order.argsort())
 
     def _fit_estimators(self, features: Floats, rng: np.random.Generator) -> Floats:
         """Each row's estimate, from the half of the rows that it is not in.

@@ -1,16 +1,16 @@
-"""What sets cart, arf, smote and boosted apart."""
+"""What sets cart, arf and smote apart."""
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
-from scipy.stats import ks_2samp, kstest, truncnorm
+import pytest
+from scipy.stats import kstest, norm, truncnorm
 from sklearn.tree import DecisionTreeClassifier
 
 from support import mixed_table
 from synthboard.generators.smote import Smote
 from synthboard.generators.trees.arf import Arf, _pruned, _truncated
-from synthboard.generators.trees.boosted import Boosted
 from synthboard.generators.trees.cart import Cart
+from synthboard.generators.trees.smoothing import bandwidth, by_density, by_spline
 from synthboard.tabular.dataset import plain
 from synthboard.tabular.kinds.infer import typed_table
 
@@ -64,33 +64,45 @@ def test_smote_rows_lie_between_neighbours_of_one_class():
     assert set(offsets) == {0, 10}
     assert made["a"]["x"].nunique() > 500
     assert np.allclose(made["b"]["x"] + made["b"]["y"], 1, atol=0.002)
-    assert (made["c"]["x"] == 50).all()
+    assert "c" not in made
 
 
-def test_boosted_keeps_each_histogram_but_not_rare_numbers():
+def test_smote_copies_no_row_where_all_are_alone_in_their_class():
+    frame = pd.DataFrame({"x": [0.123456, 1, 2], "label": list("abc")})
+    made = fitted(Smote(), typed_table(frame, {"x": "numerical"}, "label")).sample(200, 0)
+    assert not made["x"].isin(frame["x"]).any()
+
+
+def skewed(count):
+    return np.exp(norm.ppf(np.arange(1, count + 1) * 0.6180339887498949 % 1))
+
+
+@pytest.mark.parametrize(("count", "in_r"), [(100, 0.2448), (1000, 0.1176), (20_000, 0.0502)])
+def test_the_bandwidth_is_that_of_rs_bw_sj(count, in_r):
+    assert bandwidth(skewed(count)) == pytest.approx(in_r, rel=0.01)
+
+
+@pytest.mark.parametrize(("count", "in_r"), [(1000, 0.006773), (20_000, 0.011794)])
+def test_the_spline_moves_numbers_as_far_as_rs_smooth_spline(count, in_r):
+    numbers = skewed(count)
+    assert np.abs(by_spline(numbers, None) - numbers).mean() == pytest.approx(in_r, rel=0.01)
+
+
+def test_density_smoothing_spares_a_dominant_value_and_a_top_code():
+    numbers = np.concatenate([np.zeros(800), skewed(100), np.full(20, 99)])
+    moved = by_density(numbers, np.random.default_rng(0)) != numbers
+    assert list(moved) == [False] * 800 + [True] * 100 + [False] * 20
+
+
+@pytest.mark.parametrize("smoothing", ["density", "spline"])
+def test_cart_smooths_numbers_and_keeps_types_gaps_and_relations(smoothing):
     table = mixed_table()
-    real, made = plain(table.frame), fitted(Boosted(rounds=5), table).sample(len(table), 0)
-    for name in table.schema.categorical:
-        assert made[name].value_counts().to_dict() == real[name].value_counts().to_dict()
-    assert made.isna().sum().equals(real.isna().sum())
-    assert ks_2samp(made["gappy"].dropna(), real["gappy"].dropna()).statistic < 0.01
-    assert made["gappy"].dropna().isin(real["gappy"]).sum() == 2
-
-
-def test_boosted_keeps_relations_one_row_at_a_time():
-    x = np.random.default_rng(0).normal(size=300)
-    generator = fitted(Boosted(rounds=20), typed_table(pd.DataFrame({"x": x, "y": -x})))
-    made = pd.concat(generator.sample(1, seed) for seed in range(15))
-    assert made["x"].corr(made["y"]) < -0.8
-
-
-def test_boosted_lies_nearer_its_training_rows_less_often_than_cart():
-    rng = np.random.default_rng(0)
-    train, holdout = rng.normal(size=(2, 1500, 4)) @ rng.normal(size=(4, 4))
-    table = typed_table(pd.DataFrame(train, columns=list("abcd")))
-
-    def risk(generator):
-        made = fitted(generator, table).sample(6000, 0).to_numpy()
-        return 2 * (KDTree(train).query(made)[0] < KDTree(holdout).query(made)[0]).mean() - 1
-
-    assert risk(Boosted()) < 0.1 < risk(Cart())
+    real, generator = plain(table.frame), fitted(Cart(smoothing=smoothing), table)
+    made = generator.sample(3000, 0)
+    assert made.dtypes.equals(real.dtypes)
+    assert made["gappy"].dropna().isin(real["gappy"]).mean() < 0.1
+    assert (made.isna().mean() - real.isna().mean()).abs().max() < 0.04
+    assert all(len(generator.sample(rows, 0)) == rows for rows in range(1, 9))
+    line = typed_table(pd.DataFrame({"x": skewed(500), "y": -skewed(500)}))
+    made = fitted(Cart(smoothing=smoothing), line).sample(500, 0)
+    assert made["x"].corr(made["y"], "spearman") < -0.9
