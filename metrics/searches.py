@@ -93,7 +93,14 @@ def independent_rows(tables: Tables, side: Side) -> Rows:
     order = shuffled(fingerprints(rows_of(tables, side)), tables.seed)
     if side not in tables.entities:
         return order
-    return order[np.sort(np.unique(tables.entities[side][order], return_index=True)[1])]
+    entities = tables.entities[side]
+    rows = order[np.sort(np.unique(entities[order], return_index=True)[1])]
+    if not tables.grouped:
+        return rows
+    # Flat samples imitate rows, so a person's chance to count must grow with their rows.
+    sizes = np.bincount(entities)[entities]
+    chances = sizes[rows] / np.quantile(sizes, 0.75)
+    return rows[stream(tables.seed, "by rows", side).random(len(rows)) < chances]
 
 
 def row_ids(*parts: Encoded) -> list[Rows]:

@@ -1,16 +1,19 @@
 """Cells for the tests of whole-row metrics: building them, scoring them, and a plain Gower."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from support import data_file, mixed_table
+from synthboard.config.composer import Composer
 from synthboard.metrics.registry import request
 from synthboard.metrics.scoring import score_dataset
 from synthboard.tabular.dataset import Dataset, Split, plain
 from synthboard.tabular.kinds.conform import conform
 from synthboard.tabular.kinds.infer import typed_table
+from synthboard.tabular.loading import load
 
 RISKS = [
     *("copy_risk", "near_copy_risk", "dcr_share", "membership_inference"),
@@ -74,6 +77,15 @@ def awkward_pair(seed, rows=80):
     frame.loc[40:45, "colour"] = "unseen"
     frame.loc[46:48, "x"] = [1e9, -500, np.nan]
     return train, conform(frame, train)
+
+
+@cache
+def catalogue(name):
+    """A packaged dataset's modelled columns. Skips the test where its files are absent."""
+    config = Composer().compose([f"dataset={name}"]).settings.dataset
+    if config.download:
+        data_file(name)
+    return load(config).dataset.main.modelled()
 
 
 def white_wine():

@@ -3,6 +3,8 @@
 Each takes the training table and as many fresh rows, and gives a frame.
 """
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -76,12 +78,6 @@ def most_unusual(train, count):
     return frame.loc[rarity.nlargest(count).index]
 
 
-def numbers_changed(train, change):
-    frame = plain(train.frame)
-    names = train.schema.of_kind("numerical")
-    return frame.assign(**{name: change(frame[name].astype(float)) for name in names})
-
-
 def shifted_pieces(train, fresh, rng):
     """Whoever knows the shift can undo it."""
     frame = pieces(train, fresh, rng)
@@ -145,11 +141,6 @@ def loud_noise(train, fresh, rng):
     return jittered(plain(train.frame), train, rng, 0.3)
 
 
-def midpoints(train, fresh, rng):
-    """Halfway to a fresh row, in the numbers."""
-    return numbers_changed(train, lambda v: (v + plain(fresh.frame)[v.name].astype(float)) / 2)
-
-
 def decoyed_column(train, fresh, rng):
     """A rounded column, with a few unrounded values and a wild one to hide its grid and scale."""
     frame, (name,) = rounded(one_column(train, fresh, rng), train, rng), finest(train, 1)
@@ -172,3 +163,38 @@ def one_subgroup(train, fresh, rng):
     top = train.take(np.argsort(train.frame[name].to_numpy())[-len(train) * 3 // 100 :])
     rest = plain(fresh.frame).sort_values(name)[: -len(top)]
     return pd.concat([rest, jittered(pieces(top, fresh, rng), top, rng)])
+
+
+def one_class(train, fresh, rng):
+    """The pieces of one rare category, as from a generator that only memorises small classes."""
+    shares = {
+        name: train.frame[name].value_counts(normalize=True) for name in train.schema.categorical
+    }
+    _, name, value = min(
+        (abs(share - 0.03), n, v) for n in shares for v, share in shares[n].items()
+    )
+    group = train.take(np.flatnonzero(train.frame[name] == value))
+    rest = plain(fresh.frame)[fresh.frame[name] != value]
+    return pd.concat([rest, jittered(pieces(group, fresh, rng), group, rng)])
+
+
+def one_percent(train, fresh, rng):
+    return pasted(fresh, plain(train.frame)[: len(train) // 100])
+
+
+def outliers(train, fresh, rng):
+    return pasted(fresh, most_unusual(train, 25))
+
+
+def jittered_outliers(train, fresh, rng):
+    return pasted(
+        fresh, jittered(plain(train.frame), train, rng).loc[most_unusual(train, 25).index]
+    )
+
+
+DISGUISES = {
+    "plain": lambda frame, train, rng: frame,
+    "rounded": rounded,
+    "jittered by 0.1%": partial(jittered, share=0.001),
+    "jittered by 1%": jittered,
+}

@@ -41,7 +41,9 @@ class Boosted:
         "scipy.special",
     )
     iterations: ClassVar[str] = "rounds"
-    collapse_advice: ClassVar[str] = "Rare values are withheld. To keep more, lower generator.min_count."
+    collapse_advice: ClassVar[str] = (
+        "Rare values are withheld. To keep more, lower generator.min_count."
+    )
 
     def __post_init__(self) -> None:
         require_at_least(self, rounds=1, leaves=2, min_leaf=1, bins=2)

@@ -5,6 +5,7 @@ repeats another. The second is what lets a small holdout prove a handful of copi
 """
 
 import math
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -13,8 +14,10 @@ from scipy.stats import binom
 from synthboard.metrics.privacy.attack.outcome import attack
 from synthboard.metrics.privacy.attack.people import Flags, People
 from synthboard.metrics.privacy.finding import Finding
+from synthboard.metrics.privacy.identifiers import identifying_values
 from synthboard.metrics.searches import real_to_all, row_ids, rows_of
 from synthboard.metrics.tables import Tables
+from synthboard.tabular.distinct import Rows
 
 # A near copy lies within this share of the distance to the next closest real row.
 NEARNESS = (0.2, 0.05)
@@ -25,29 +28,40 @@ ISOLATIONS = (0, 0.5, 0.95)
 BEST_LINKS = (20, 40, 80, 200, 800)
 # At this many times the chance rate, a copy is likelier to be a leak than luck.
 GRAVE_RATIO = 2
+BEYOND_DOUBT = 1e-9
 
 
 def copied_people(tables: Tables) -> Finding:
     def find() -> Finding:
         people = People.of(tables)
-        tries = [_exact(tables, people), *_near(tables, people), *_partial(tables, people)]
-        best = min(tries, key=lambda finding: finding.p_value)
-        return Finding(best.test, min(best.p_value * len(tries), 1), best.reason, True, best.share)
+        real, synthetic = row_ids(rows_of(tables, "real"), rows_of(tables, "synthetic"))
+        tries = [
+            _equal(tables, people, "Exact copies", real, synthetic),
+            *_near(tables, people),
+            *_partial(tables, people),
+            *(_equal(tables, people, *each) for each in identifying_values(tables)),
+        ]
+        # Where several prove it, the first is the plainest to read.
+        best = min(tries, key=lambda finding: max(finding.p_value, BEYOND_DOUBT))
+        return replace(best, p_value=min(best.p_value * len(tries), 1.0))
 
     return tables.shared("copied people", find)
 
 
-def _exact(tables: Tables, people: People) -> Finding:
-    """Over all rows, however many. A row that several people share points to none of them."""
-    real, synthetic = row_ids(rows_of(tables, "real"), rows_of(tables, "synthetic"))
+def _equal(tables: Tables, people: People, what: str, real: Rows, synthetic: Rows) -> Finding:
+    """From ids that are equal where rows are; −1 for none. It covers all rows, however many.
+
+    What several people share points to none of them.
+    """
     count = people.owners.max() + 1
-    sharing = np.bincount(np.unique(real * count + people.owners) // count)[real]
-    occurs = np.bincount(synthetic, minlength=len(real))[real] > 0
+    holders = np.unique((real + 1) * count + people.owners[: len(real)]) // count
+    sharing = np.where(real < 0, 0, np.bincount(holders)[real + 1])
     copied, repeated = (
-        np.bincount(people.owners, rows) > 0 for rows in (occurs & (sharing == 1), sharing == 2)
+        np.bincount(people.owners[: len(real)], rows) > 0
+        for rows in (np.isin(real, synthetic) & (sharing == 1), sharing == 2)
     )
-    is_member = np.arange(count) < people.owners[len(tables.train) :].min()
-    return _tested(tables, "Exact copies", copied, repeated, is_member)
+    is_member = np.arange(len(copied)) <= people.owners[: len(tables.train)].max()
+    return _tested(tables, what, copied, repeated, is_member)
 
 
 def _near(tables: Tables, people: People) -> list[Finding]:
@@ -81,7 +95,7 @@ def _tested(tables: Tables, what: str, copied: Flags, repeated: Flags, is_member
     real_rows = len(tables.train) + len(rows_of(tables, "holdout"))
     # In the same units as `members` and `others`: a person against all the synthetic rows.
     real_pairs = len(is_member) * (real_rows - 1) / 2 / len(tables.synthetic)
-    chance = max(control / others, (control + twins) / (others + real_pairs))
+    chance = max(control / max(others, 1), (control + twins) / (others + real_pairs))
     p_value = binom.sf(found - 1, found + control + twins, members / (len(is_member) + real_pairs))
     reason = (
         f"{what} of {found:,} of {members:,} people who were trained on are in the samples, where "

@@ -41,6 +41,7 @@ def findings(tables: Tables) -> list[Finding]:
             _exact_copies(tables),
             _by_distance(tables),
             _closest(tables),
+            attack(tables).group,
             by_many_signals(tables),
             attack(tables).picks,
             copied_people(tables),

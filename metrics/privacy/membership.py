@@ -28,7 +28,7 @@ def membership_attack(tables: Tables) -> Measurement:
     odds = SERIOUS_ODDS * (counted / (2 * GRAVE_AUC - 1)) ** 4
     odds += max(
         finding.gravity(scored) * (SERIOUS_ODDS + max(finding.share, 0) / SHARE_PER_ODDS)
-        for finding in (outcome.picks, copied_people(tables))
+        for finding in (outcome.picks, outcome.group, copied_people(tables))
     )
     attacks = [risk, *filter(None, [outcome.unusual]), *outcome.columns]
     return risk.measurement(1 / (1 + odds), risk.facts["auc"], attacks, chance=0.5)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.optimize import brentq
+from scipy.stats import rankdata
 
 from synthboard.metrics.definition import Measurement
 from synthboard.metrics.score import UNDERPOWERED
@@ -120,6 +121,10 @@ def auc_risk(attack: str, train: Floats, holdout: Floats, *, inflation: float = 
     for column, rate in FALSE_POSITIVE_RATES.items():
         facts[column] = float(np.interp(rate, false, true))
     return Risk(attack, 2 * auc - 1, min(2 * low, 2 * auc) - 1, max(2 * high, 2 * auc) - 1, facts)
+
+
+def quantiles(figures: NDArray[Any]) -> Floats:
+    return np.asarray((rankdata(figures) - 0.5) / len(figures))
 
 
 def per_entity(

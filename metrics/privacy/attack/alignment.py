@@ -22,6 +22,8 @@ def aligned(real: Floats, synthetic: Floats) -> Floats:
     candidates = np.vstack([probes, lows + slopes * (probes - made[0])])
     places = np.interp(candidates, known, np.arange(len(known)), left=0.5, right=0.5)
     misses = np.nan_to_num(np.abs(places - places.round()).mean(axis=1), nan=1)
+    # One wild value would squeeze all the others onto a single real one.
+    misses[(np.diff(places.round(), axis=1) > 0).mean(axis=1) < 0.5] = 1
     if misses.min() >= min(ALIGNED, misses[0] / 2):
         return synthetic
     best = misses.argmin() - 1

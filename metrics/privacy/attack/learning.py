@@ -10,8 +10,8 @@ from synthboard.metrics.privacy.attack.people import Flags
 from synthboard.metrics.privacy.attack.signals import Signals
 from synthboard.tabular.encoding import Floats
 
-# In standard errors of a link with membership: worth weighing, and worth varying.
-TELLING, PROMISING = 2.5, 3.5
+# In standard errors of a link with membership. Weaker signals count only within the totals.
+TELLING = 3.5
 MOST_SIGNALS = 112
 # The search varies the best few views, a few times over.
 BEAM, MOST_STEPS, MOST_VIEWS_PER_STEP = 2, 5, 300
@@ -30,46 +30,43 @@ class Judged:
 def judge(signals: Signals, is_member: Flags, known: Flags) -> Judged:
     """Scores the people who are not `known`, and reads `is_member` of the others alone."""
     labels = np.where(known, is_member - is_member[known].mean(), 0).astype(np.float32)
-    views, evidence = _search(signals, labels, known)
+    views, evidence = _search(signals, labels)
     closeness = [each.closeness for each in signals.gaps]
     table = np.array([*evidence, *closeness, *signals.overall], np.float32)
     columns = [view.columns for view in views] + [(c,) for c in range(len(closeness))]
-    strengths = np.abs(_strengths(table, labels, known))
+    strengths = _strengths(table, labels)
     chosen = np.argsort(-strengths, kind="stable")[:MOST_SIGNALS]
-    chosen = chosen[: max(np.count_nonzero(strengths > TELLING), 1)]
-    parts = _weighted(table[chosen], labels, known)
+    chosen = chosen[strengths[chosen] > TELLING]
+    parts = _weighted(np.concatenate([table[chosen], signals.totals]), labels, known)
     by_column: dict[int, Floats] = {}
-    for place, part in zip(chosen, parts, strict=True):
+    for place, part in zip(chosen, parts, strict=False):
         own = columns[place] if place < len(columns) else ()
         for column, share in signals.fragments.shares(own).items():
             by_column[column] = by_column.get(column, 0) + part * share
     return Judged(parts.sum(axis=0), by_column)
 
 
-def _strengths(table: Singles, labels: Singles, known: Flags) -> Floats:
-    """Each signal's link with membership, in standard errors. `labels` are centred, or 0."""
-    weights = known.astype(np.float32) / known.sum()
-    variances = np.einsum("ij,ij,j->i", table, table, weights) - (table @ weights) ** 2
+def _strengths(table: Singles, labels: Singles) -> Floats:
+    """Each signal's link with membership, in standard errors. `labels` are centred; 0 if unknown."""
+    variances = np.vecdot(table, table) / len(labels) - table.mean(axis=1) ** 2
     errors = np.sqrt(variances.clip(min=0) * (labels @ labels))
-    return np.asarray(
-        np.divide(table @ labels, errors, out=np.zeros(len(table)), where=errors > 1e-4)
-    )
+    return np.asarray(np.abs(table @ labels) / np.where(errors > 1e-4, errors, np.inf))
 
 
-def _search(signals: Signals, labels: Singles, known: Flags) -> tuple[list[View], list[Singles]]:
+def _search(signals: Signals, labels: Singles) -> tuple[list[View], list[Singles]]:
     """The most telling views. Those that show promise are varied, in search of better ones."""
-    strengths = np.abs(_strengths(signals.by_view, labels, known))
+    strengths = _strengths(signals.by_view, labels)
     best = sorted(zip(-strengths, signals.views, signals.by_view, strict=True))[:MOST_SIGNALS]
     tried, varied = set(signals.views), set()
     for _ in range(MOST_STEPS):
-        seeds = [v for weak, v, _ in best[:BEAM] if -weak > PROMISING and v not in varied]
+        seeds = [v for weak, v, _ in best[:BEAM] if -weak > TELLING and v not in varied]
         near = dict.fromkeys(v for seed in seeds for v in signals.fragments.around(seed))
         if not (fresh := [view for view in near if view not in tried][:MOST_VIEWS_PER_STEP]):
             break
         varied.update(seeds)
         tried.update(fresh)
         evidence = signals.fragments.matched(fresh).evidence
-        found = zip(-np.abs(_strengths(evidence, labels, known)), fresh, evidence, strict=True)
+        found = zip(-_strengths(evidence, labels), fresh, evidence, strict=True)
         best = sorted([*best, *found])[:MOST_SIGNALS]
     return [view for _, view, _ in best], [evidence for _, _, evidence in best]
 

@@ -31,8 +31,8 @@ def match(
     have it. The evidence is that count's share of the real rows, less the usual share. The surprise
     is −ln(how often it happens) where a fragment that only one person has occurs at all.
 
-    `partners` gets the one synthetic row with a row's unique fragment, and in its second line the one
-    other person's row that shares it; or −1.
+    `partners` gets the one synthetic row with a row's unique fragment, and in its second line
+    the one other person's row that shares it; or −1.
     """
     real, rows = len(owners), codes.shape[1]
     keys = np.zeros(rows, np.uint64)

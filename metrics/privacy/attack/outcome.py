@@ -3,16 +3,16 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.stats import rankdata
 
 from synthboard.common.seeds import stream
+from synthboard.metrics.privacy.attack.groups import worst_group
 from synthboard.metrics.privacy.attack.learning import judge
 from synthboard.metrics.privacy.attack.linkage import Singles
 from synthboard.metrics.privacy.attack.people import Flags, People
 from synthboard.metrics.privacy.attack.picks import picked_out
 from synthboard.metrics.privacy.attack.signals import Signals
 from synthboard.metrics.privacy.finding import Finding
-from synthboard.metrics.privacy.risk import Risk, auc_risk
+from synthboard.metrics.privacy.risk import Risk, auc_risk, quantiles
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools.columns import matrix_names
 from synthboard.tabular.encoding import Floats
@@ -33,6 +33,7 @@ class Outcome:
     # The columns that give people away, the worst first.
     columns: list[Risk]
     picks: Finding
+    group: Finding
     # As `Signals.links`.
     links: Singles
 
@@ -49,7 +50,8 @@ def _attack(tables: Tables) -> Outcome:
     by_column: dict[int, Floats] = {}
     for known in (first, ~first) if min(is_member.sum(), (~is_member).sum()) > 1 else ():
         judged = judge(signals, is_member, known)
-        scores[~known] = _quantiles(judged.scores)
+        # The two halves' models score on different scales. Rounding keeps equal people tied.
+        scores[~known] = quantiles(judged.scores.round(9))
         for column, part in judged.by_column.items():
             by_column.setdefault(column, np.zeros(len(people)))[~known] = part
 
@@ -69,6 +71,7 @@ def _attack(tables: Tables) -> Outcome:
         unusual=risk("membership of the most unusual 5%", scores, unusual) if mixed else None,
         columns=columns,
         picks=picked_out(signals, scores, is_member),
+        group=worst_group(tables, people, signals.totals),
         links=signals.links,
     )
 
@@ -77,11 +80,6 @@ def _half(is_member: Flags, rng: np.random.Generator) -> Flags:
     """Every other member and every other non-member, in a random order."""
     order = np.lexsort([rng.random(len(is_member)), is_member])
     return np.asarray(np.argsort(order) % 2 == 0)
-
-
-def _quantiles(scores: Floats) -> Floats:
-    """The two halves' models score on different scales. Rounding keeps equal people tied."""
-    return np.asarray((rankdata(scores.round(9)) - 0.5) / len(scores))
 
 
 def _most_harmful(by_column: dict[int, Floats], is_member: Flags) -> list[int]:

@@ -32,6 +32,8 @@ class Signals:
     overall: Singles
     # Signals that need no learning, as the highest figures point to members.
     pointers: dict[str, Singles]
+    # Higher for members on the whole: all exact fragments, all blurred ones, and nearness.
+    totals: Singles
     # As `Matched.links`, and 0 for whoever has an exact duplicate.
     links: Singles
     # How far each person is from the others.
@@ -43,43 +45,49 @@ class Signals:
         gaps = [Gaps.of(each, people) for each in numbers]
         fragments = Fragments(tables, people, numbers)
         del numbers
-        families = list(fragments.families())
-        views = [view for family in families for view in family]
-        by_view, sums = np.empty((len(views), len(people)), np.float32), []
-        greatest, rare = np.zeros((2, 2, len(people)), np.float32)
-        links = np.zeros((2, 2, len(people)), np.float32)
-        start = 0
-        for family in families:
-            evidence, surprise, linked = fragments.matched(family, link=True)
-            np.maximum(links, linked, out=links)
-            by_view[start : (start := start + len(family))] = evidence
-            sums.append(evidence.sum(axis=0))
-            blurred = int(family[0].resolution != EXACT)
-            np.maximum(greatest[blurred], surprise.max(axis=0), out=greatest[blurred])
-            rare[blurred] += (surprise - RARE).clip(min=0).sum(axis=0)
-        distances = _distances(tables, people)
+        views, by_view, sums, rare, links = _over_families(fragments, len(people))
+        made, real = real_to_all(tables)
+        distances = _distances(made, real, people)
         closeness = sum((each.closeness for each in gaps), np.zeros(len(people)))
-        overall = np.array(
-            [*sums, *greatest, *rare, *links[0], *links[1], closeness, *distances], np.float32
-        )
+        overall = np.array([*sums, *rare, *links[0], *links[1], closeness, *distances], np.float32)
         # Whole copies have their own test. A table's own duplicates would crowd out all else here.
-        partial = people.most(np.minimum(*(each[:, 0] for each in real_to_all(tables)))) > 0
+        partial = people.most(np.minimum(made[:, 0], real[:, 0])) > 0
         links *= partial
         pointers = {
             "fragments of rows": rare[0] * partial,
             "blurred fragments of rows": rare[1] * partial,
             "rows that agree in part": links[0, 0],
             "rows that are equal in part": links[0, 1],
-            "whole rows": distances[2] - CLEAR_LEAD * distances[0],
+            "whole rows": people.most(real[:, 0] - CLEAR_LEAD * made[:, 0]),
         }
-        return cls(fragments, views, by_view, gaps, overall, pointers, links, distances[3])
+        exact = np.array([view.resolution == EXACT for view in views], np.float32)
+        totals = np.array([exact @ by_view, (1 - exact) @ by_view, distances[-1]], np.float32)
+        unusualness = people.mean(real.mean(axis=1))
+        return cls(fragments, views, by_view, gaps, overall, pointers, totals, links, unusualness)
 
 
-def _distances(tables: Tables, people: People) -> list[Floats]:
+def _over_families(
+    fragments: Fragments, people: int
+) -> tuple[list[View], Singles, list[Singles], Singles, Singles]:
+    """The views, their evidence, its sum by family, the rare matches (exact, blurred) and links."""
+    families = list(fragments.families())
+    views = [view for family in families for view in family]
+    by_view, sums, start = np.empty((len(views), people), np.float32), [], 0
+    rare, links = np.zeros((2, people), np.float32), np.zeros((2, 2, people), np.float32)
+    for family in families:
+        evidence, surprise, linked = fragments.matched(family, link=True)
+        by_view[start : (start := start + len(family))] = evidence
+        sums.append(evidence.sum(axis=0))
+        rare[int(family[0].resolution != EXACT)] += (surprise - RARE).clip(min=0).sum(axis=0)
+        np.maximum(links, linked, out=links)
+    return views, by_view, sums, rare, links
+
+
+def _distances(made: Floats, real: Floats, people: People) -> list[Floats]:
     """To the synthetic rows, to other real rows, and how much nearer the former are.
 
     Each is to the closest row, and then the mean over the closest few.
     """
-    made, real = (np.array([each[:, 0], each.mean(axis=1)]) for each in real_to_all(tables))
+    made, real = (np.array([each[:, 0], each.mean(axis=1)]) for each in (made, real))
     nearer = np.divide(real, made + real, out=np.full_like(real, 0.5), where=made + real > 0)
     return [*people.mean(made), *people.mean(real), *people.most(nearer)]

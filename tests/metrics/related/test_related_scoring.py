@@ -144,8 +144,31 @@ def test_privacy_takes_the_worst_table():
     assert results["protection_level"][0].note == "Poor"
 
 
+def test_one_real_column_of_a_child_table_is_serious_and_counted_in_entities():
+    train, fresh, holdout = (shops(150, seed) for seed in range(3))
+    totals = train.tables["orders"].frame["total"].to_numpy()
+    synthetic = changed(fresh, "orders", lambda f: f.assign(total=np.resize(totals, len(f))))
+    results = score(train, synthetic, "membership_attack", "exposure", holdout=holdout)
+    with_orders = train.tables["orders"].frame["shop"].nunique()
+    assert results["membership_attack"][0].value > 0.9
+    assert results["exposure"][0].value == 2
+    assert results["exposure"][0].note.startswith("In orders: ")
+    assert f"of {with_orders} people" in results["exposure"][0].note
+    assert score(train, fresh, "exposure", holdout=holdout)["exposure"][0].value == 0
+
+
+def test_a_table_with_too_few_entities_leaves_the_dataset_untested():
+    train, fresh, holdout = (
+        changed(shops(150, seed), "items", lambda f: f[:60]) for seed in range(3)
+    )
+    result = score(train, fresh, "exposure", holdout=holdout)["exposure"][0]
+    assert result.status == "not_applicable"
+    assert result.note.startswith("In items: There are too few rows")
+
+
 def test_fresh_entities_pass_although_their_rows_are_alike():
     risks = ["copy_risk", "near_copy_risk", "dcr_share", "membership_inference"]
+    risks.append("membership_attack")
     leaks, row_by_row, mingling, intervals = [], [], [], []
     for seed in range(0, 180, 3):
         train, fresh, holdout = shops(80, seed), shops(80, seed + 1), shops(30, seed + 2)

@@ -1,0 +1,37 @@
+"""The id and text columns of a sample that was made elsewhere. No generator here is given them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from synthboard.metrics.tables import Tables
+from synthboard.tabular.distinct import Rows
+
+# Ids that fill this share of their range are a counter, which any new numbering would repeat.
+DENSE = 0.05
+COUNTER = r"^\D*(?P<number>\d{1,15})$"
+
+
+def identifying_values(tables: Tables) -> Iterator[tuple[str, Rows, Rows]]:
+    """Per column: its title, and ids of the real and the synthetic values; −1 where missing."""
+    train, holdout, synthetic = (
+        tables.set_aside.get(side, pd.DataFrame()) for side in ("train", "holdout", "synthetic")
+    )
+    for name in train.columns.intersection(synthetic.columns):
+        real = pd.concat([_spelt(frame[name]) for frame in (train, holdout) if name in frame])
+        if not _is_counter(real):
+            ids = pd.concat([real, _spelt(synthetic[name])]).factorize()[0].astype(np.int64)
+            yield f"In {name}, the values", ids[: len(real)], ids[len(real) :]
+
+
+def _spelt(column: pd.Series) -> pd.Series:
+    """As text, so that neither a number's type nor a change of case hides a copy."""
+    return column.convert_dtypes().astype("string[pyarrow]").str.strip().str.lower()
+
+
+def _is_counter(values: pd.Series) -> bool:
+    numbers = values.dropna().drop_duplicates().str.extract(COUNTER)["number"].astype("Int64")
+    if numbers.hasnans or numbers.empty:
+        return False
+    return bool(len(numbers) >= DENSE * (numbers.max() - numbers.min()))
