@@ -15,14 +15,15 @@ from synthboard.metrics.utility.predictable import LEAST_SKILL, VERSION, predict
 from synthboard.tabular.digest import frame_digest
 from synthboard.tabular.encoding import Encoded
 
-MOST_ROWS = 200_000
+MOST_ROWS, MOST_QUICK_ROWS = 200_000, 20_000
 
 
 class Trial:
-    """`quick` trials, of which a metric runs many, have a smaller model and fewer classes."""
+    """`quick` trials, of which a metric runs many, have a smaller model, fewer classes and rows."""
 
     def __init__(self, tables: Tables, config: LearnerConfig, target: str, quick: bool) -> None:
         self._tables, self._config, self.target = tables, config, target
+        self._most_rows = MOST_QUICK_ROWS if quick else MOST_ROWS
         encoding, train = tables.encoded.encoding, self.rows("train")
         column = matrix_names(tables).index(target)
         self._settings = key_of(VERSION, config, column, quick, tables.seed)
@@ -77,8 +78,8 @@ class Trial:
         return 0.0 if lost >= 1 else min(1 - lost, 1.0) * self.credit
 
     def rows(self, side: Side) -> Encoded:
-        tables = self._tables
-        return tables.shared(("rows to learn", side), lambda: sample(tables, side, MOST_ROWS))
+        tables, most = self._tables, self._most_rows
+        return tables.shared(("rows to learn", side, most), lambda: sample(tables, side, most))
 
     def _split_key(self) -> str:
         tables = self._tables
