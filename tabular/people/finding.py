@@ -49,9 +49,9 @@ class Candidate:
 def likeliest_people(table: Table, excluded: Collection[str]) -> Candidate | None:
     """It may be a mere lookup, which `is_people` tells."""
     size = max(MIN_SAMPLE, SAMPLE_FACTOR * math.isqrt(len(table)))
-    frame = table.frame
-    if size < len(frame):
-        frame = frame.iloc[np.sort(stream(0, "people").choice(len(frame), size, replace=False))]
+    # In random order too, since in a sorted file neighbours agree in whatever changes slowly.
+    rows = stream(0, "people").choice(len(table), min(size, len(table)), replace=False)
+    frame = table.frame.iloc[rows]
     return max(_Search(table, frame).candidates(excluded), key=lambda c: c.rank, default=None)
 
 

@@ -99,6 +99,12 @@ def test_a_number_and_its_bands_and_repeated_rows_are_not_people():
     assert group_of(measured) is None
 
 
+def test_what_changes_slowly_in_a_sorted_file_is_not_constant():
+    rows = np.arange(4000)
+    frame = pd.DataFrame({"k": [f"K{n}" for n in rows % 30], "a": rows // 2000, "b": rows // 1500})
+    assert group_of(frame.assign(x=np.sin(rows))) is None
+
+
 def test_a_declared_kind_stands_and_is_questioned():
     source = case("visits", columns={"patient": "numerical"})
     assert source.dataset.main.schema.group_by is None
