@@ -19,14 +19,15 @@ TARGETS = {
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
-    """One sweep for the tests below."""
     folder = tmp_path_factory.mktemp("everyday")
     (folder / "dataset").mkdir()
     for case, target in TARGETS.items():
         text = f"path: '{EVERYDAY / case}.csv'\ntarget: '{target}'"
         (folder / "dataset" / f"{case}.yaml").write_text(text)
-    grid = [f"dataset={','.join(TARGETS)}", "generator=gaussian_copula,cart,noisy_copy", "jobs=1"]
-    return synthboard.run([*grid, "report=true"], folder / "study", config_dir=folder)
+    people = ["dataset=visits,named_visits,repeated_emails", "generator=cart", "report=false"]
+    kinds = ["dataset=time_of_day,coded_missing", "generator=gaussian_copula,noisy_copy"]
+    synthboard.run([*people, "jobs=1"], folder / "study", config_dir=folder)
+    return synthboard.run([*kinds, "jobs=1", "report=true"], folder / "study", config_dir=folder)
 
 
 def cell(study, dataset, generator):
@@ -40,13 +41,24 @@ def test_the_sweep_shows_leaks_shares_no_name_and_returns_own_forms(study):
     assert cell(study, "visits", "cart")["privacy"] < 0.1
     assert list(study.samples("visits", "cart"))[:2] == ["age", "height"]
 
-    shared = [path for path in study.path.rglob("*.*") if "private" not in path.relative_to(study.path).parts]
+    shared = [
+        path
+        for path in study.path.rglob("*.*")
+        if "private" not in path.relative_to(study.path).parts
+    ]
     assert study.path / "report.html" in shared
-    text = "".join(path.read_text(errors="replace") for path in shared if path.suffix not in (".png", ".pdf"))
+    text = "".join(
+        path.read_text(errors="replace") for path in shared if path.suffix not in (".png", ".pdf")
+    )
+    assert "condition A" in text
     assert "Person " not in text and "example.test" not in text
 
     assert cell(study, "time_of_day", "gaussian_copula")["composite"] > 0.8
-    assert study.samples("time_of_day", "gaussian_copula")["time"].str.fullmatch(r"[012]\d:[0-5]\d").all()
+    assert (
+        study.samples("time_of_day", "gaussian_copula")["time"]
+        .str.fullmatch(r"[012]\d:[0-5]\d")
+        .all()
+    )
     assert "12:00 to" in text
 
     assert cell(study, "coded_missing", "noisy_copy")["composite"] < 0.1
@@ -66,10 +78,12 @@ def test_score_takes_the_people_of_split_and_refuses_a_split_by_rows(tmp_path, c
     train, holdout, made = (tmp_path / f"{name}.csv" for name in ("train", "holdout", "made"))
     rows = pd.read_csv(train)
     rows.drop(columns="patient").to_csv(made, index=False)
-    result = synthboard.evaluate(rows, pd.read_csv(made), pd.read_csv(holdout), metrics=["copy_risk"])
+    result = synthboard.evaluate(
+        rows, pd.read_csv(made), pd.read_csv(holdout), metrics=["copy_risk"]
+    )
     assert result.schema.group_by == "patient"
-    # The interval is that of 22 held-out people, not of their 154 rows.
-    assert 0.7 < result.details["copy_risk"]["low"].item() < 0.9
+    # The interval is that of 88 people. Their 616 rows would put it above 0.99.
+    assert 0.7 < result.details["copy_risk"]["low"].item() < 0.97
 
     rows[::2].to_csv(train, index=False)
     rows[1::2].to_csv(holdout, index=False)
