@@ -31,7 +31,7 @@ def read_like(path: str | Path, like: Table, config: DatasetConfig | None = None
 
 
 def read_samples(path: Path, train: Table, config: DatasetConfig) -> tuple[Table, list[str]]:
-    """Another tool's rows, and warnings of what in them no score will see."""
+    """Another tool's rows, and warnings about them."""
     table, row_numbers = _read(path, train, config)
     warnings = []
     if skipped := row_numbers[-1] - row_numbers[0] + 1 - len(row_numbers):
@@ -71,7 +71,7 @@ def _read_with_real_names(path: Path, like: Table, config: DatasetConfig) -> Raw
 
 
 def reuse_warnings(synthetic: Table, train: Table) -> list[str]:
-    """No metric reads ids or free text, so a copy of them would otherwise pass unseen."""
+    """Ids and free text are not modelled, so a sample has no reason to hold the real ones."""
     warnings = []
     for name in train.schema.of_kind("id", "text"):
         if name in synthetic.frame.columns and (
@@ -81,7 +81,7 @@ def reuse_warnings(synthetic: Table, train: Table) -> list[str]:
             percent = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
             warnings.append(
                 f"Column '{name}' reuses {what} from the training rows in {percent} of its rows. "
-                "No score covers this column: remove or replace it before release."
+                "Remove or replace it before release."
             )
     return warnings
 

@@ -77,8 +77,17 @@ def mostly_distinct(values: int, rows: int) -> bool:
     return bool(values >= MIN_FREE_VALUES and values > rows / 2)
 
 
+def _first_known(cells: Cells) -> pa.Array:
+    """The first rows that have a value. Most columns needn't be spelt out whole to find them."""
+    if cells.codes is not None:
+        head = cells.values.take(cells.codes[: 4 * PROBE]).drop_null()
+        if len(head) >= PROBE:
+            return head[:PROBE]
+    return cells.rows().drop_null()[:PROBE]
+
+
 def _are_few(cells: Cells) -> bool:
-    few = min(MAX_WHOLE_CATEGORIES, max(len(cells.rows().drop_null()) // ROWS_PER_CATEGORY, 2))
+    few = min(MAX_WHOLE_CATEGORIES, max(len(_first_known(cells)) // ROWS_PER_CATEGORY, 2))
     return all(
         len(pc.unique(part).drop_null()) <= few for part in (cells.values[:PROBE], cells.values)
     )
@@ -97,8 +106,8 @@ def _compact_timestamps(cells: Cells, spelling: Spelling) -> Guess | None:
 def _guess_numbers(cells: Cells, modelled: bool) -> Guess:
     if pa.types.is_floating(cells.values.type):
         return Guess("numerical", cells)
-    rows = cells.rows().drop_null()
-    first = pc.unique(rows[:PROBE])
+    head = _first_known(cells)
+    first = pc.unique(head)
     if len(first) <= MAX_WHOLE_CATEGORIES and _are_few(cells):
         return Guess("categorical", cells)
     if all_match(first.cast(pa.string()), COMPACT_DATE):
@@ -107,7 +116,7 @@ def _guess_numbers(cells: Cells, modelled: bool) -> Guess:
             "give it the format %Y%m%d under dataset.date_formats."
         )
         return Guess("numerical", cells, note)
-    is_id = not modelled and len(first) == min(len(rows), PROBE) and _avoids_ties(rows)
+    is_id = not modelled and len(first) == len(head) and _avoids_ties(cells.rows().drop_null())
     if not is_id and all(value in DATE_SERIALS for value in first.to_pylist()):
         note = (
             f"'{cells.name}' was read as numbers. If it holds a spreadsheet's dates, "

@@ -83,7 +83,8 @@ def _at_one_end(
     while len(found) < MAX_CODES and not pd.isna(value := end(column)):
         if not any(shape.fullmatch(_text(value)) for shape in shapes):
             break
-        others = column[column != value]
+        # Through the array, since filtering the index too takes several times as long.
+        others = pd.Series(column.array[column.array != value], copy=False)
         found[value], column = column.count() - others.count(), others
     return found, column
 
