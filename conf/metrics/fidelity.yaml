@@ -42,3 +42,5 @@ cardinality_shape_similarity: {}  # related tables: the number of children per p
 referential_integrity: {}  # related tables: the share of foreign keys that resolve
 key_uniqueness: {}  # related tables: the share of primary keys that are unique and present
 intertable_trends: {}  # related tables: pair trends between a parent's and a child's columns
+cardinality_fidelity: {}  # related tables: children per parent, with other real rows at 1
+intertable_dependence: {}  # related tables: how children follow their parents, from 0 for at random

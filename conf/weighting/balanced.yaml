@@ -11,8 +11,8 @@ fidelity:
   detection: 1
 # These join the fidelity pillar on a dataset of related tables.
 related:
-  cardinality_shape_similarity: 1
-  intertable_trends: 1
+  cardinality_fidelity: 1
+  intertable_dependence: 1
 utility:
   prediction: 1
 privacy:

@@ -195,3 +195,20 @@ def test_each_table_has_its_own_cache_keys():
     assert cached == score(train, synthetic, "prediction", holdout=holdout)["prediction"][0]
     assert cached.status == "ok"
     assert kept
+
+
+@pytest.mark.parametrize("held_out", [True, False])
+def test_children_dealt_out_at_random_score_nothing_and_a_copy_no_more_than_real_rows(held_out):
+    train, fresh, holdout = (shops(600, seed) for seed in range(3))
+    rng = np.random.default_rng(0)
+    dealt = changed(fresh, "orders", lambda f: f.assign(shop=rng.integers(600, size=len(f))))
+    dealt = changed(dealt, "items", lambda f: f.assign(order=rng.permutation(f["order"])))
+
+    def scores(synthetic):
+        ids = "cardinality_fidelity", "intertable_dependence"
+        results = score(train, synthetic, *ids, holdout=holdout if held_out else None)
+        return [result.score for result, _ in results.values()]
+
+    assert scores(train) == [1, 1]
+    assert min(scores(fresh)) > 0.95
+    assert np.less(scores(dealt), [0.95, 0.05]).all()

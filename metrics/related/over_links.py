@@ -1,0 +1,40 @@
+"""Turns a table for each relationship into one measurement."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from synthboard.metrics.definition import Measurement, NotApplicable
+from synthboard.metrics.tables import NOT_RELATED, Linked, Tables
+from synthboard.tabular.dataset import Relationship
+
+
+def linked_of(tables: Tables) -> Linked:
+    if tables.linked is None:
+        raise NotApplicable(NOT_RELATED)
+    return tables.linked
+
+
+def over_links(
+    tables: Tables,
+    measure: Callable[[Linked, Relationship], pd.DataFrame],
+    needs: str = "a relationship",
+) -> Measurement:
+    linked = linked_of(tables)
+    owned = linked.train.owned()
+    parts = {
+        (link.parent, link.child, link.foreign_key): measure(linked, link)
+        for link in linked.train.relationships
+        if link.child in owned and len(linked.train.tables[link.parent])
+    }
+    if not (parts := {link: part for link, part in parts.items() if len(part)}):
+        raise NotApplicable(f"needs {needs}")
+    names = ["parent", "child", "foreign_key"]
+    return mean_of(pd.concat(parts, names=names).reset_index(names).reset_index(drop=True), needs)
+
+
+def mean_of(details: pd.DataFrame, needs: str) -> Measurement:
+    if details.empty:
+        raise NotApplicable(f"needs {needs}")
+    value = float(details["value"].mean(skipna=False))
+    return Measurement(value, value, details.assign(score=details["value"]))
