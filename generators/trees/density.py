@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from synthboard.generators.columns.levels import Levels
+from synthboard.generators.trees.noise import noisy_shares
 from synthboard.tabular.encoding import Floats
 
 # Kolmogorov's statistic that makes a piece uneven. An even one exceeds it one time in 300.
@@ -62,7 +63,13 @@ class Density:
 
     @classmethod
     def of(
-        cls, values: Floats, counts: Levels, grid: Grid | None, taken: Floats, least: int
+        cls,
+        values: Floats,
+        counts: Levels,
+        grid: Grid | None,
+        taken: Floats,
+        least: int,
+        rng: np.random.Generator,
     ) -> Self:
         """The outer knots lie inside the `least` − 1 lowest and highest rows."""
         rows, holes = values.repeat(counts), np.empty(0)
@@ -77,8 +84,9 @@ class Density:
         width = min(3, least, len(inner))
         inner = np.convolve(inner, np.full(width, 1 / width), "valid")
         ranks = _knot_ranks(inner, 2 * least)
-        below = (ranks + (len(rows) - len(inner) + 1) / 2) / len(rows)
-        below[[0, -1]] = 0, 1
+        edges = ranks + (len(rows) - len(inner) + 1) / 2
+        edges[[0, -1]] = 0, len(rows)
+        below = np.append(0, noisy_shares(np.diff(edges), rng).cumsum())
         return cls(inner[ranks], below, grid, holes)
 
     def quantiles(self, shares: Floats) -> Floats:

@@ -14,6 +14,7 @@ from synthboard.generators.columns.levels import Column, Levels
 from synthboard.generators.columns.precision import decimals_of, rounded
 from synthboard.generators.trees.axis import Axis
 from synthboard.generators.trees.density import Density, Grid
+from synthboard.generators.trees.noise import noisy_shares
 from synthboard.tabular.encoding import Floats
 
 # A numeric column is modelled value by value if this few values hold this share of its rows.
@@ -22,8 +23,6 @@ FEW_VALUES, FEW_VALUES_SHARE = 32, 0.9
 SPIKE = 4
 # How finely the trees see a density.
 CELLS = 200
-# In rows: the greatest standard deviation of the noise in a count.
-MAX_NOISE = 15
 # The rows of a rare category join categories within this share of the rows, either way.
 REACH = 0.05
 Flags = NDArray[np.bool_]
@@ -70,7 +69,7 @@ class _Categories:
         levels[rare] = ends[:-1].searchsorted(places + rng.uniform(-REACH, REACH, len(places)))
         values = column.decode(np.flatnonzero(common))
         self.column = Column(column.name, column.numeric, values, levels)
-        self._shares = _noisy_shares(self.column.counts, rng)
+        self._shares = noisy_shares(self.column.counts, rng)
 
     def draw(self, rows: int, rng: np.random.Generator) -> tuple[Levels, pd.Series]:
         levels = np.arange(self.column.size).repeat(rng.multinomial(rows, self._shares))
@@ -92,14 +91,14 @@ class _Numbers:
         self._density = None
         if (rest := counts[~spiked].sum()) >= 2 * least - 1:
             self._density = Density.of(
-                values[~spiked], counts[~spiked], grid, values[spiked], least
+                values[~spiked], counts[~spiked], grid, values[spiked], least, rng
             )
             shares = np.append(np.linspace(0, 1, CELLS + 1)[1:-1], self._density.below[1:-1])
             weights, cuts = (
                 np.append(weights, rest),
                 np.append(cuts, self._density.quantiles(shares)),
             )
-        self._shares, self._cuts = _noisy_shares(weights, rng), np.unique(cuts)
+        self._shares, self._cuts = noisy_shares(weights, rng), np.unique(cuts)
         self.column = self._coarse(column)
 
     def draw(self, rows: int, rng: np.random.Generator) -> tuple[Levels, pd.Series]:
@@ -142,10 +141,3 @@ def _spikes(
             beside += np.abs(np.subtract(*np.append(0, counts.cumsum())[[high, low]])) / 2
     heights = (counts - beside) / np.sqrt(counts)
     return np.asarray(common & (heights > SPIKE + rng.uniform(-0.5, 0.5, len(counts))))
-
-
-def _noisy_shares(counts: Levels, rng: np.random.Generator) -> Floats:
-    """Each count is off by about its square root, as in another draw of the rows."""
-    variances = np.minimum(counts, MAX_NOISE**2)
-    weights = rng.gamma(counts**2 / variances, variances / counts)
-    return np.asarray(weights / weights.sum())

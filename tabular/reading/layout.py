@@ -25,6 +25,9 @@ FOOTNOTE = re.compile(
     re.IGNORECASE,
 )
 MAX_FOOTNOTES = 200
+TIME_UNIT = re.compile(
+    r"[(\[]?(hh?|mm|dd|yy|yyyy)([-:/. ](hh|mm|ss|dd|yy|yyyy))+[)\]]?", re.IGNORECASE
+)
 YEARS = set(range(1900, 2101))
 Grid = Sequence[Sequence[Any]]
 
@@ -68,7 +71,9 @@ def find_header(head: Grid, config: TableConfig) -> Header:
             f"dataset.names or, if that row is the header, set dataset.skip_rows={start}."
         )
         return Header([""] * len(rows[start]), start, notes)
-    if _is_units(rows[start + 1 :], {*MARKERS.to_pylist(), *map(str, config.missing)}):
+    # A dash is the unit of a plain number.
+    missing = {*MARKERS.to_pylist(), *map(str, config.missing)} - {"-"}
+    if _is_units(rows[start + 1 :], missing):
         notes.append(
             f"Row {start + 2} looks like units, and was left out. To read it, list the columns "
             f"under dataset.names and set dataset.skip_rows={start + 1}."
@@ -144,10 +149,12 @@ def _is_data(row: list[str], below: list[list[str]]) -> bool:
 
 
 def _is_units(rows: list[list[str]], missing: set[str]) -> bool:
-    """Whether the first row has only words, each of them above a column of numbers."""
+    """Whether the first row has only words above columns of numbers, and the likes of hh:mm."""
     if len(rows) < 2 or set(rows[0]) <= {"", *missing}:
         return False
     for i, cell in enumerate(rows[0]):
+        if TIME_UNIT.fullmatch(cell):
+            continue
         under = [row[i] for row in rows[1:] if len(row) > i and row[i]]
         if cell and (re.search(r"(?i)\b\d|inf", cell) or cell in under):
             return False

@@ -16,7 +16,8 @@ BACKSLASHED = r'"[^"\\]*(?:\\[\s\S][^"\\]*)*"'
 def with_standard_quotes(data: bytes, separator: str) -> tuple[bytes, list[str]]:
     """The data with each quote inside a value doubled, and a note if they were taken as text."""
     ends = rf"\x{ord(separator):02x}\r\n"
-    if b'"' not in data or _all_fields_fit(data, f"{ONE_LINE} *", ends):
+    # Often only the header has quotes. What follows the last one can swallow no rows.
+    if b'"' not in data or _all_fields_fit(data[: data.rfind(b'"') + 2], f"{ONE_LINE} *", ends):
         return data, []
     if (
         b'\\"' in data

@@ -254,7 +254,7 @@ def test_both_air_quality_files_agree_up_to_the_csvs_rounding():
     assert text.frame["Date"][0] == pd.Timestamp("2004-03-10")
     assert_frame_equal(text.frame[["Date", "Time"]], book.frame[["Date", "Time"]])
     assert text.frame["CO(GT)"].equals(book.frame["CO(GT)"])
-    assert_frame_equal(text.frame.iloc[:, 2:], book.frame.iloc[:, 2:], check_dtype=False, atol=0.51)
+    assert_frame_equal(*(each.frame.iloc[:, 2:].astype(float) for each in (text, book)), atol=0.51)
 
 
 def test_public_files_need_no_settings():
@@ -267,7 +267,7 @@ def test_public_files_need_no_settings():
     assert penguins.frame["Body Mass (g)"].isna().sum() == 2
 
     stays = read_public("diabetes130/diabetic_data.csv")
-    assert stays.schema.of_kind("id", "text") == ["encounter_id"]
+    assert stays.schema.of_kind("id", "text") == ["encounter_id", "patient_nbr"]
     assert {"250.83", "V57", "?"} <= set(stays.frame["diag_1"].cat.categories)
     assert "None" in stays.frame["A1Cresult"].cat.categories
 

@@ -118,6 +118,12 @@ def test_units_are_left_out_with_or_without_skip_rows():
     assert told.dataset.main.frame["supply"][0] == 754
 
 
+@pytest.mark.parametrize("units", ["hh:mm,kg", ",-"])
+def test_dashes_and_formats_of_times_are_units(units, load_text):
+    source = load_text(f"at,load\n{units}\n" + "".join(f"10:{n},{n}.5\n" for n in range(10, 40)))
+    assert len(source.dataset) == 30
+
+
 def test_a_first_row_of_missing_values_is_no_row_of_units(load_text):
     assert len(load_text(ROWS.replace("\n", "\n,NA,NA\n", 1)).dataset) == 31
 
