@@ -77,7 +77,7 @@ def expand(
         try:
             composed = composer.compose([line for line in (choice, *lines) if line])
         except Unconfigured as error:
-            if (group := str(error).split(".")[0]) not in globbed:
+            if (group := error.group) not in globbed:
                 raise
             line = next(line for line in (choice, *lines) if line.startswith(f"{group}="))
             notices.append(f"Left out {line}: {error}")

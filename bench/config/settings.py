@@ -15,7 +15,11 @@ OFF = (None, "off", "none", "false")
 
 
 class Unconfigured(InputError):
-    """A setting that has no default was not given."""
+    """A choice can't run as it is, as when a setting that has no default was not given."""
+
+    def __init__(self, message: str, group: str = "generator") -> None:
+        super().__init__(message)
+        self.group = group
 
 
 @dataclass
@@ -71,7 +75,8 @@ def structured(kind: type[T], config: Any, prefix: str = "") -> T:
     try:
         return cast(T, OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(kind), config)))
     except MissingMandatoryValue as error:
-        raise Unconfigured(f"{prefix}{error.full_key} has no default. Set it.") from None
+        key = f"{prefix}{error.full_key}"
+        raise Unconfigured(f"{key} has no default. Set it.", key.partition(".")[0]) from None
     except OmegaConfBaseException as error:
         key = f"{prefix}{error.full_key}"
         if isinstance(error, ConfigKeyError) and is_dataclass(error.object_type):

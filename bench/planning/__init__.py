@@ -1,1 +1,1 @@
-"""Turns configs into checked jobs with their keys. It runs nothing and writes nothing."""
+"""Turns configs into checked jobs with their keys. It fits and scores nothing."""

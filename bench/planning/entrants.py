@@ -14,6 +14,8 @@ from synthboard.config.space import check_space
 from synthboard.planning.generator_config import Code, checked_settings, file_keys, find_code
 from synthboard.planning.identity.entrant import entrant_key, ingredients
 
+ENVIRONMENT = "${oc.env:"
+
 
 @dataclass(frozen=True)
 class Entrant:
@@ -65,7 +67,7 @@ def _entrant(
 ) -> Entrant:
     config = {k: v for k, v in point.settings.generator.items() if k not in foreign}
     written = as_written(point.composed, "generator")
-    from_environment = [key for key, value in written.items() if "${oc.env:" in str(value)]
+    from_environment = [key for key, value in written.items() if ENVIRONMENT in str(value)]
     config = checked_settings(name, code, config, from_environment)
     changed = overridden(composer, point.composed, "generator", config)
     changed = {key: value for key, value in changed.items() if key.split(".")[0] not in foreign}
@@ -75,7 +77,12 @@ def _entrant(
         settings = replace(settings, tune=Tune())
     if not settings.tune.trials:
         changed = {key: value for key, value in changed.items() if not key.startswith("_search_")}
-    files, in_its_file = file_keys(code, config), flattened(composer.plain("generator", name))
+    files, values = file_keys(code, config), flattened(settings.generator)
+    in_its_file = {
+        key: values.get(key) if ENVIRONMENT in str(value) else value
+        for key, value in flattened(composer.plain("generator", name)).items()
+        if key in values or not key.startswith("_search_")
+    }
     return Entrant(
         name,
         entrant_label(name, changed, settings),

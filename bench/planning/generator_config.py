@@ -29,13 +29,12 @@ NUMBER_OR_TRUTH = re.compile(r"[-+]?\.?\d[\d.e+-]*|true|false", re.IGNORECASE)
 class Code:
     """The code that a generator's config names."""
 
-    target: str
     kind: type
     modules: list[str]
     key: str
     versions: dict[str, str]
-    # For the class and its libraries alone, without what its settings name.
-    class_key: str
+    # For each `_target_`, nested ones too, a key for its own code and libraries.
+    by_target: dict[str, str]
 
     @property
     def imports(self) -> list[str]:
@@ -66,12 +65,17 @@ def find_code(name: str, config: Mapping[str, Any]) -> Code:
             extra = getattr(kind, "extra", None)
             remedy = f"pip install '.[{extra}]'" if extra else f"pip install {top}"
             raise Unconfigured(f"Generator '{name}' needs {top}: {remedy}.")
-    homes = {target: locate(target).__module__ or target for target in _targets(config)}
+    named = {target: locate(target) for target in _targets(config)}
+    homes = {target: found.__module__ or target for target, found in named.items()}
     modules = sorted(set(homes.values()))
     key, libraries = code_key(*modules)
-    own_key, own_libraries = code_key(kind.__module__)
-    class_key = key_of(own_key, versions([*own_libraries, *imports]))
-    return Code(config["_target_"], kind, modules, key, versions([*libraries, *imports]), class_key)
+    by_target = {target: _code_and_libraries(homes[target], named[target]) for target in named}
+    return Code(kind, modules, key, versions([*libraries, *imports]), by_target)
+
+
+def _code_and_libraries(module: str, found: object) -> str:
+    key, libraries = code_key(module)
+    return key_of(key, versions([*libraries, *getattr(found, "imports", ())]))
 
 
 def checked_settings(

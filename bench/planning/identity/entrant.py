@@ -47,14 +47,15 @@ def ingredients(
     overridden: Collection[str],
     files: Mapping[str, str],
 ) -> dict[str, str]:
-    """What an entrant may share with others: its class, its files, and the settings that it takes
+    """What an entrant may share with others: its classes, its files, and the settings that it takes
     from its config's file. When one changes, every entrant made from the old one is outdated.
     """
-    listed = {key: value for key, value in in_its_file.items() if not key.startswith(OWN_KEYS)}
-    inherited = {key: value for key, value in listed.items() if key not in overridden}
+    listed = sorted(key for key in in_its_file if not key.startswith(OWN_KEYS))
+    inherited = {key: value for key, value in in_its_file.items() if key not in overridden}
+    around = _own_code(EVERY_FIT)[0]
     return {
-        class_ingredient(code.target): key_of(code.class_key, _own_code(EVERY_FIT)[0]),
-        f"the list of settings in {name}.yaml": key_of(sorted(listed)),
+        **{class_ingredient(target): key_of(key, around) for target, key in code.by_target.items()},
+        f"the list of settings in {name}.yaml": key_of(listed),
         **{f"{setting} in {name}.yaml": key_of(value) for setting, value in inherited.items()},
         **{f"the file {path}": key for path, key in files.items()},
     }

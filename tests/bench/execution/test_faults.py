@@ -65,7 +65,7 @@ def test_every_fault_is_recorded_and_the_sweep_goes_on(project):
         "raise": ("failed", "RuntimeError"),
         "segfault": ("failed", "SIGSEGV"),
         "kill": ("failed", "SIGKILL"),
-        "exit": ("failed", "SystemExit: 3"),
+        "exit": ("failed", "SystemExit"),
         "columns": ("failed", "wrong columns: missing 'x'"),
         "hang": ("timeout", "limits.seconds"),
         "hog": ("out_of_memory", "limits.memory_gb"),

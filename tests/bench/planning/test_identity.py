@@ -49,6 +49,17 @@ def test_an_edit_outdates_the_variants_that_were_not_run_again(project, file, ol
     assert len(notes) == 2 - len(left)
 
 
+def test_an_edit_to_a_nested_class_outdates_the_variants_too(project, request):
+    request.addfinalizer(lambda: sys.modules.pop("nets", None))
+    (project / "nets.py").write_text("class Net:\n    width = 1\n")
+    edit(project / "conf/generator/bootstrap.yaml", "fault: null", "fault: {_target_: nets.Net}")
+    earlier = jobs("generator=bootstrap", "generator.shift=1.0")
+    edit(project / "nets.py", "= 1", "= 22")
+    cells, (note,) = current_cells([job.cell for job in earlier + jobs("generator=bootstrap")])
+    assert [cell.generator for cell in cells] == ["bootstrap"]
+    assert "nets.Net" in note
+
+
 def test_the_tables_say_which_variant_is_outdated_and_why(project):
     grid = [*QUICK, "generator=bootstrap", "jobs=1"]
     synthboard.run([*grid, "generator.shift=0.0,1.0"], "study")
