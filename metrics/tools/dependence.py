@@ -32,14 +32,17 @@ class _Pattern:
     # The sum of their squares that shuffling each column would leave, on average.
     noise: float
 
-    def gain(self, reference: "_Pattern") -> float:
-        """How much closer it is to `reference` than the same rows would be, shuffled."""
-        if_shuffled = np.sqrt(np.sum(reference.links**2) + self.noise)
-        return float(if_shuffled - np.linalg.norm(self.links - reference.links))
+    def measures(self, reference: "_Pattern") -> Floats:
+        """Two readings of how much of `reference` it has, both in units of a correlation.
 
-    def along(self, reference: "_Pattern") -> float:
-        """Its length in the direction of `reference`. Merely having little noise gives none."""
-        return float(np.sum(self.links * reference.links) / (np.linalg.norm(reference.links) or 1))
+        The first is its length in that direction, which falls as links weaken. The second is how
+        much closer it is than the same rows would be if shuffled, which falls as links are
+        invented or exaggerated. Losing half of the links halves both.
+        """
+        size = np.sum(reference.links**2)
+        along = np.sum(self.links * reference.links)
+        closer = size + self.noise - np.sum((self.links - reference.links) ** 2)
+        return np.asarray(np.array([along, closer]) / (np.sqrt(size) or 1))
 
 
 def dependence_kept(tables: Tables) -> Dependence | None:
@@ -74,10 +77,10 @@ def compare(
 
     reference, real, synthetic = map(pattern, tables, matrices)
     error = 1 / np.sqrt(min(rows.real_size, contrasts.most_rows))
-    full = np.array([real.gain(reference), real.along(reference)])
+    full = real.measures(reference)
     if full.min() <= LEAST_AGREEMENT * error:
         return None
-    earned = np.array([synthetic.gain(reference), synthetic.along(reference)])
+    earned = synthetic.measures(reference)
     kept = float(np.clip((earned / (full - ALLOWANCE * error)).min(), 0, 1))
     links = {
         "real": reference.links,

@@ -55,6 +55,17 @@ def test_dependence_is_the_share_of_rows_that_keep_it(share):
     assert score("column_fidelity", mixed) > 0.99
 
 
+def test_losing_one_of_two_equal_links_halves_dependence():
+    def pairs(first, second):
+        return first[["x", "line"]].join(second[["x", "line"]][::-1].reset_index(), rsuffix="2")
+
+    train, holdout = (pairs(real, real).drop(columns="index") for real in (TRAIN, HOLDOUT))
+    half = pairs(FRESH, shuffled_by_column(FRESH))
+    assert measured("dependence", tables_of(train, half, holdout)).score == pytest.approx(
+        0.5, abs=0.04
+    )
+
+
 def test_dependence_ignores_the_single_columns():
     warped = FRESH.assign(x=np.exp(FRESH["x"]), line=FRESH["line"] + 100)
     assert score("dependence", warped) == pytest.approx(score("dependence", FRESH))
