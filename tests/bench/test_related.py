@@ -13,7 +13,7 @@ def test_chinook_gets_a_leaderboard_and_all_its_sampled_keys_resolve(tmp_path):
     assert board.loc["copy", "leak"] == 1
     assert board.loc["copy", "privacy"] < 0.001
     assert board.loc["copy", "utility"] == 1
-    assert {"cardinality_shape_similarity", "intertable_trends"} <= set(study.scores()["metric"])
+    assert {"cardinality_fidelity", "intertable_dependence"} <= set(study.scores()["metric"])
     for name in names:
         tables = study.samples("chinook", name)
         assert tables["Customer"]["CustomerId"].is_unique
