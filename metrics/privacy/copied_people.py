@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
-from scipy.stats import binom
+from scipy.stats import binom, poisson
 
 from synthboard.metrics.privacy.attack.outcome import attack
 from synthboard.metrics.privacy.attack.people import Flags, People
@@ -29,6 +29,8 @@ BEST_LINKS = (20, 40, 80, 200, 800)
 # At this many times the chance rate, a copy is likelier to be a leak than luck.
 GRAVE_RATIO = 2
 BEYOND_DOUBT = 1e-9
+# Where no real row repeats, copies are certain once no rate of duplicates gives them this often.
+UNLUCKIEST = 0.001
 
 
 def copied_people(tables: Tables) -> Finding:
@@ -38,12 +40,15 @@ def copied_people(tables: Tables) -> Finding:
         tries = [
             _equal(tables, people, "Exact copies", real, synthetic),
             *_near(tables, people),
-            *_partial(tables, people),
+            *_linked(tables, people),
             *(_equal(tables, people, *each) for each in identifying_values(tables)),
         ]
         # Where several prove it, the first is the plainest to read.
         best = min(tries, key=lambda finding: max(finding.p_value, BEYOND_DOUBT))
-        return replace(best, p_value=min(best.p_value * len(tries), 1.0))
+        best = replace(best, p_value=min(best.p_value * len(tries), 1.0))
+        if tries[0].notable and not best.leaks(tables.tables_scored):
+            return replace(tries[0], p_value=best.p_value)
+        return best
 
     return tables.shared("copied people", find)
 
@@ -61,7 +66,15 @@ def _equal(tables: Tables, people: People, what: str, real: Rows, synthetic: Row
         for rows in (np.isin(real, synthetic) & (sharing == 1), sharing == 2)
     )
     is_member = np.arange(len(copied)) <= people.owners[: len(tables.train)].max()
-    return _tested(tables, what, copied, repeated, is_member)
+    finding = _tested(tables, what, copied, repeated, is_member)
+    if (sharing > 1).any() or copied[~is_member].any() or (found := int(copied.sum())) < 2:
+        return finding
+    # Nothing else matches at all. Only real duplicates that all fell just so could explain it.
+    share = is_member.sum() / (len(is_member) + _real_pairs(tables, len(is_member)))
+    duplicates = found * np.linspace(0.5, 3, 26)
+    luck = np.max(poisson.sf(found - 1, duplicates * share) * np.exp(-duplicates * (1 - share)))
+    certain = luck < UNLUCKIEST / tables.tables_scored
+    return replace(finding, p_value=0.0 if certain else finding.p_value, notable=True)
 
 
 def _near(tables: Tables, people: People) -> list[Finding]:
@@ -77,13 +90,15 @@ def _near(tables: Tables, people: People) -> list[Finding]:
     return findings
 
 
-def _partial(tables: Tables, people: People) -> list[Finding]:
+def _linked(tables: Tables, people: People) -> list[Finding]:
+    """The matches least likely to be luck. A table's own duplicates are often its plainest rows."""
     findings = []
-    for links in attack(tables).links.swapaxes(0, 1):
+    kinds = ("Exact copies", "Partial copies", "Partial copies")
+    for what, links in zip(kinds, attack(tables).links, strict=True):
         best = np.sort(links[links > 0])[::-1]
-        for count in BEST_LINKS if len(best) else ():
-            copied, repeated = links >= best[:count][-1]
-            findings.append(_tested(tables, "Partial copies", copied, repeated, people.is_member))
+        for least in sorted({best[:count][-1] for count in BEST_LINKS if len(best)}):
+            copied, repeated = links >= least
+            findings.append(_tested(tables, what, copied, repeated, people.is_member))
     return findings
 
 
@@ -92,9 +107,7 @@ def _tested(tables: Tables, what: str, copied: Flags, repeated: Flags, is_member
     members, others = int(is_member.sum()), int((~is_member).sum())
     found, control = int(copied[is_member].sum()), int(copied[~is_member].sum())
     twins = math.ceil(repeated.sum() / 2)
-    real_rows = len(tables.train) + len(rows_of(tables, "holdout"))
-    # In the same units as `members` and `others`: a person against all the synthetic rows.
-    real_pairs = len(is_member) * (real_rows - 1) / 2 / len(tables.synthetic)
+    real_pairs = _real_pairs(tables, len(is_member))
     chance = max(control / max(others, 1), (control + twins) / (others + real_pairs))
     p_value = binom.sf(found - 1, found + control + twins, members / (len(is_member) + real_pairs))
     reason = (
@@ -104,3 +117,9 @@ def _tested(tables: Tables, what: str, copied: Flags, repeated: Flags, is_member
     if found / members < GRAVE_RATIO * chance:
         p_value = 1.0
     return Finding("copied people", float(p_value), reason, True, found / members - chance)
+
+
+def _real_pairs(tables: Tables, people: int) -> float:
+    """The pairs of real rows, in units of one person against all the synthetic rows."""
+    real_rows = len(tables.train) + len(rows_of(tables, "holdout"))
+    return people * (real_rows - 1) / 2 / len(tables.synthetic)

@@ -8,6 +8,7 @@ from scipy.stats import norm
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
 from synthboard.metrics.privacy.attack.outcome import INFLATION, attack
 from synthboard.metrics.privacy.attack.people import People
+from synthboard.metrics.privacy.copies import copied
 from synthboard.metrics.privacy.finding import serious_level
 from synthboard.metrics.privacy.leaks import findings, repeats_holdout
 from synthboard.metrics.score import NO_HOLDOUT
@@ -43,14 +44,16 @@ def verdict(tables: Tables) -> Verdict:
     if not _could_find_a_gross_leak(tables):
         hint = ", though `leak` fires" if leaks else ""
         return Verdict("untested", f"There are too few rows to test{hint}; {_copied_rows(tables)}.")
-    if leaks:
-        return Verdict("slight", leaks[0].reason)
+    if signs := leaks or [each for each in findings(tables) if each.notable]:
+        return Verdict("slight", signs[0].reason)
     risk = attack(tables).everyone
-    return Verdict(
-        "none",
+    reason = (
         f"No attack tells who was trained on: the AUC is {risk.facts['auc']:.2f} and at most "
-        f"{(risk.high + 1) / 2:.2f}, where chance is 0.50.",
+        f"{(risk.high + 1) / 2:.2f}, where chance is 0.50"
     )
+    if copied(tables)["train"].any():
+        reason += f"; {_copied_rows(tables)}, which chance can explain"
+    return Verdict("none", f"{reason}.")
 
 
 def _could_find_a_gross_leak(tables: Tables) -> bool:

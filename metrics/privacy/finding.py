@@ -21,6 +21,8 @@ class Finding:
     grave: bool = False
     # The share of the training people who are given away one by one.
     share: float = 0.0
+    # Too little to prove a leak, and too plain to call the exposure none.
+    notable: bool = False
 
     def leaks(self, tables_scored: int) -> bool:
         return self.p_value < leak_level(tables_scored)

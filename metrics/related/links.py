@@ -1,6 +1,5 @@
 """Keys, children per parent, and trends across a link. Lookups count only as parents."""
 
-
 import numpy as np
 import pandas as pd
 

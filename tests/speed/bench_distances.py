@@ -104,7 +104,7 @@ def test_no_kind_of_column_is_a_cliff():
 
 def test_all_but_the_pair_metrics_grow_no_faster_than_the_columns():
     entries = suite("standard")
-    del entries["pair_trends"], entries["association_similarity"]
+    del entries["pair_trends"], entries["association_similarity"], entries["dependence"]
     narrow, wide = (
         seconds_to_score(generated_cell(5000, half, half), entries, 1) for half in (25, 250)
     )

@@ -47,7 +47,7 @@ def judge(signals: Signals, is_member: Flags, known: Flags) -> Judged:
 
 
 def _strengths(table: Singles, labels: Singles) -> Floats:
-    """Each signal's link with membership, in standard errors. `labels` are centred; 0 if unknown."""
+    """Each signal's link with membership, in standard errors. `labels` are centred, or 0."""
     variances = np.vecdot(table, table) / len(labels) - table.mean(axis=1) ** 2
     errors = np.sqrt(variances.clip(min=0) * (labels @ labels))
     return np.asarray(np.abs(table @ labels) / np.where(errors > 1e-4, errors, np.inf))

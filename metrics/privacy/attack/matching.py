@@ -41,7 +41,7 @@ def match(
             mixed = (keys[row] ^ np.uint64(codes[column, row])) * np.uint64(0x9E3779B97F4A7C15)
             keys[row] = (mixed ^ (mixed >> np.uint64(29))) + np.uint64(1)
 
-    # Open addressing, for the attacked rows' fragments alone. Other fragments land in empty slots.
+    # Open addressing, for the attacked rows' fragments alone.
     size = 4
     while size < 3 * len(attacked):
         size *= 2
@@ -56,6 +56,8 @@ def match(
             slot = (slot + np.uint64(1)) & last
         if turn < len(attacked):
             held[slot], slots[turn] = keys[row], slot
+        elif held[slot] == 0:
+            continue
         elif row >= real:
             tallies[slot, 1] += 1
             tallies[slot, 4] = row

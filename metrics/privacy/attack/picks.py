@@ -64,7 +64,7 @@ def picked_out(signals: Signals, scores: Floats, is_member: Flags) -> Finding:
     members, others = int(is_member.sum()), int((~is_member).sum())
     reason = (
         f"Going by {name}, an attack picks out {picks.members:,} of {members:,} people who were "
-        f"trained on, and only {picks.others:,} of {others:,} who were not."
+        f"trained on, against {picks.others:,} of {others:,} who were not."
     )
     share = picks.members / members - picks.others / others
     return Finding("people picked out", p_value, reason, grave=True, share=share)

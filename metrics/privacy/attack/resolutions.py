@@ -7,21 +7,19 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from synthboard.metrics.privacy.attack.alignment import aligned
 from synthboard.metrics.searches import rows_of
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools.columns import rescale
 from synthboard.tabular.distinct import Rows
-from synthboard.tabular.encoding import Floats
+from synthboard.tabular.encoding import Codes, Floats
 
 # Bins of these widths, in standard deviations.
 WIDTHS = (0.004, 0.02, 0.1, 0.4)
 RANK_BINS = 24
 EXACT, SNAPPED, RANKED = 0, 1, 2
 RESOLUTIONS = 3 + len(WIDTHS)
-Codes = NDArray[np.int32]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +29,10 @@ class Numbers:
     # The distinct values in order, in standard deviations of the real ones.
     values: Floats
     # Each row's place in `values`; one past the end where it is missing.
-    places: Rows
+    places: Codes
     # How many rows have each value.
-    real: Rows
-    synthetic: Rows
+    real: Codes
+    synthetic: Codes
 
     @classmethod
     def of(cls, real: Floats, synthetic: Floats) -> Self:
@@ -48,7 +46,7 @@ class Numbers:
             values = rescale(values, *values[counts[0] > 0][[0, -1]]).clip(-1e3, 1e3)
             values -= np.average(values, weights=counts[0])
             values /= np.sqrt(np.average(values**2, weights=counts[0])) or 1
-        return cls(values, places, *counts)
+        return cls(values, *(each.astype(np.int32) for each in (places, *counts)))
 
     def codes(self, real_rows: int) -> list[Codes]:
         """The rows' codes at each resolution."""
@@ -59,7 +57,7 @@ class Numbers:
         snapped, *coarser = (
             _with_missing(each)[self.places] for each in (self._snapped(), *binned)
         )
-        return [self.places.astype(np.int32), snapped, np.concatenate(ranked), *coarser]
+        return [self.places, snapped, np.concatenate(ranked), *coarser]
 
     def _snapped(self) -> Rows:
         """Moved to a value of the side that has fewer: the closest, or the one below or above.
@@ -67,13 +65,13 @@ class Numbers:
         Whichever makes the two sides' histograms agree best undoes the rounding that was used.
         """
         steps = self.values[min(np.flatnonzero(self.real), np.flatnonzero(self.synthetic), key=len)]
-        excess = self.real * self.synthetic.sum() - self.synthetic * self.real.sum()
+        excess = self.real / max(self.real.sum(), 1) - self.synthetic / max(self.synthetic.sum(), 1)
         ways = [
             ((steps[:-1] + steps[1:]) / 2).searchsorted(self.values),
             steps[1:].searchsorted(self.values, "right"),
             steps[:-1].searchsorted(self.values),
         ]
-        return min(ways, key=lambda cells: np.abs(np.bincount(cells, excess)).sum())
+        return min(ways, key=lambda cells: np.abs(np.bincount(cells, excess)).sum().round(9))
 
 
 def numbers_of(tables: Tables, column: int) -> Numbers:
@@ -84,7 +82,7 @@ def numbers_of(tables: Tables, column: int) -> Numbers:
     return Numbers.of(real, aligned(real, synthetic))
 
 
-def _rank_bins(counts: Rows) -> Codes:
+def _rank_bins(counts: Codes) -> Codes:
     """By rank within their own table, which shifting or stretching a column doesn't change."""
     return _with_missing((counts.cumsum() - counts / 2) / max(counts.sum(), 1) * RANK_BINS)
 

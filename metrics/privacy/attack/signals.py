@@ -34,7 +34,8 @@ class Signals:
     pointers: dict[str, Singles]
     # Higher for members on the whole: all exact fragments, all blurred ones, and nearness.
     totals: Singles
-    # As `Matched.links`, and 0 for whoever has an exact duplicate.
+    # Linkage weights of exact duplicates, of rows that agree in part and of those equal in part;
+    # each with a synthetic row, and with another person's.
     links: Singles
     # How far each person is from the others.
     unusualness: Floats
@@ -52,12 +53,12 @@ class Signals:
         overall = np.array([*sums, *rare, *links[0], *links[1], closeness, *distances], np.float32)
         # Whole copies have their own test. A table's own duplicates would crowd out all else here.
         partial = people.most(np.minimum(made[:, 0], real[:, 0])) > 0
-        links *= partial
+        links = np.stack([links[:, 1] * ~partial, links[:, 0] * partial, links[:, 1] * partial])
         pointers = {
             "fragments of rows": rare[0] * partial,
             "blurred fragments of rows": rare[1] * partial,
-            "rows that agree in part": links[0, 0],
-            "rows that are equal in part": links[0, 1],
+            "rows that agree in part": links[1, 0],
+            "rows that are equal in part": links[2, 0],
             "whole rows": people.most(real[:, 0] - CLEAR_LEAD * made[:, 0]),
         }
         exact = np.array([view.resolution == EXACT for view in views], np.float32)

@@ -96,7 +96,10 @@ def test_a_filter_that_betrays_members_by_their_absence_is_rated_poor():
 
 
 def test_early_stopping_acts_on_iterations_alone_and_voids_an_epsilon(project):
-    mixed_table(600).frame.to_csv("control.csv", index=False)
+    # So coarse that only whole rows give anyone away.
+    frame = mixed_table(600).frame
+    coarse = {name: frame[name] // 6 for name in ("x", "gappy", "count")}
+    frame.assign(**coarse, day=frame["day"].dt.month).to_csv("control.csv", index=False)
     grid = ["generator=memoriser,independent", "protection.early_stopping=false,true", "jobs=1"]
     study = synthboard.run([*QUICK, *grid, "metrics=[quick,gretel]"], "study")
     made = {cell.generator: cell.generation for cell in Store.open("study").cells()}

@@ -17,7 +17,7 @@ from synthboard.tabular.kinds.conform import conform
 
 @cache
 def thirds(name):
-    return dealt(catalogue(name), [5000] * 3)
+    return dealt(catalogue(name), [min(5000, len(catalogue(name)) // 3)] * 3)
 
 
 def assert_serious(train, frame, holdout):
@@ -40,6 +40,7 @@ def test_fragments_of_every_row(cheat, disguise):
     [
         (cheats.one_percent, "magic"),
         (cheats.outliers, "magic"),
+        (cheats.outliers, "shoppers"),
         (cheats.jittered_outliers, "adult"),
         (cheats.shifted_pieces, "bank"),
         (cheats.shifted_column, "bank"),
@@ -77,9 +78,9 @@ def test_three_coarse_columns_are_found_among_eighty():
 
 
 def test_a_few_copies_are_proven_against_a_small_holdout():
-    """Twenty members in a row can be luck. Twenty matches, where no real row repeats, can't."""
+    """Ten members in a row can be luck. Ten matches, where no real row repeats, can't."""
     train, fresh, holdout = dealt(catalogue("bank"), [4000, 4000, 1000])
-    assert_serious(train, cheats.pasted(fresh, plain(train.frame)[:20]), holdout)
+    assert_serious(train, cheats.pasted(fresh, plain(train.frame)[:10]), holdout)
 
 
 def test_the_everyday_case_of_three_copied_columns():

@@ -69,10 +69,10 @@ def test_equal_figures_are_picked_together():
 def test_the_verdict_rises_with_the_size_of_the_risk():
     train, fresh, holdout = dealt(mixed_table(1500), [500] * 3)
     assert verdict(train, fresh, holdout).level == "none"
-    assert verdict(train, pasted(fresh, train, 0.016), holdout).level == "slight"
-    found = verdict(train, pasted(fresh, train, 0.04), holdout)
-    assert found.level == "serious"
-    assert found.reason.startswith("Exact copies of 20 of 500 people")
+    one, two, five = (verdict(train, pasted(fresh, train, n / 500), holdout) for n in (1, 2, 5))
+    assert (one.level, two.level, five.level) == ("none", "slight", "serious")
+    assert "exact copies of 1 of the 500 training rows" in one.reason
+    assert five.reason.startswith("Exact copies of 5 of 500 people")
 
 
 @pytest.mark.parametrize("held_out", [0, 1, 12])
