@@ -36,7 +36,7 @@ def feature_importance(tables: Tables, learner: LearnerConfig = "boosting") -> M
         raise NotApplicable("no column matters to the model trained on the real rows")
     overlap = min(np.minimum(_shares(real), _shares(synthetic)).sum(), 1.0)
     names = matrix_names(tables)
-    return _gaps([names[column] for column in task.inputs], real, synthetic, overlap)
+    return _gaps([names[column] for column in task.inputs], real, synthetic, overlap * trial.credit)
 
 
 @metric(pillar="utility", roles=("target",), higher_is_better=False)
