@@ -33,10 +33,9 @@ def test_the_yardsticks_come_out_right_on_adult(tmp_path):
     def with_pasted(share):
         count = round(share * len(train))
         mixed = pd.concat([train.head(count), sample.tail(len(sample) - count)])
-        columns = split.train.main.schema.columns
-        result = synthboard.evaluate(
-            train, mixed, holdout, target="income", columns=columns, metrics=[]
-        )
+        # The catalogue's bounds say that 99999 is a real capital gain, and no code for a gap.
+        known = {"columns": split.train.main.schema.columns, "missing_codes": {"capital_gain": []}}
+        result = synthboard.evaluate(train, mixed, holdout, target="income", metrics=[], **known)
         return result.composite("balanced")
 
     assert with_pasted(0) == pytest.approx(composite[COPULA], abs=1e-12)
