@@ -13,13 +13,13 @@ from synthboard.generators.trees.marginal import marginal_of
 from synthboard.generators.trees.ordering import sequence, with_like_categories_adjacent
 from synthboard.tabular.schema import Schema
 
-# Values are dealt out among at least this many rows, so that each finds a row that suits it.
+# Odds are calibrated on the rows that are drawn together, and that takes this many.
 MIN_BATCH_ROWS = 2000
 # Each model stops once it no longer improves on a tenth of its rows, so that it does not memorise.
-REGULARISATION = {"early_stopping": True, "max_features": 0.5}
+REGULARISATION = {"early_stopping": True, "l2_regularization": 5.0, "max_features": 0.5}
 # What the models remember adds up over the columns, so all but the target's stop sooner, and have
-# leaves of at least this share of the rows or this many.
-LEAF_SHARE, AMPLE_LEAF = 0.025, 60
+# half as many leaves, each with at least this share of the rows or this many.
+LEAF_SHARE, AMPLE_LEAF = 0.025, 100
 
 
 @dataclass
@@ -81,19 +81,17 @@ class Boosted:
         return REGULARISATION | {
             "max_iter": self.rounds,
             "learning_rate": self.learning_rate,
-            "max_leaf_nodes": self.leaves,
+            "max_leaf_nodes": self.leaves if is_target else max(self.leaves // 2, 2),
             "min_samples_leaf": leaf,
-            "l2_regularization": 5.0 if is_target else leaf / 2,
             "n_iter_no_change": 10 if is_target else 4,
             "tol": 1e-4 if is_target else float(np.clip(2 / rows, 1e-4, 3e-4)),
         }
 
     def _batch(self, rng: np.random.Generator) -> pd.DataFrame:
-        """Each column's values are drawn first. The trees then deal them out to the rows."""
         table, values = np.zeros((len(self._marginals), self._batch_rows)), {}
         for position, predictors, conditional in self._steps:
-            levels, drawn = self._marginals[position].draw(self._batch_rows, rng)
-            dealt = conditional.deal(levels, table[predictors].T, rng)
-            table[position] = self._scores[position][levels[dealt]]
-            values[position] = drawn.take(dealt).reset_index(drop=True)
+            marginal = self._marginals[position]
+            quantiles = conditional.draw(marginal.shares, table[predictors].T, rng)
+            levels, values[position] = marginal.at(quantiles)
+            table[position] = self._scores[position][levels]
         return pd.DataFrame({m.column.name: values[i] for i, m in enumerate(self._marginals)})

@@ -8,7 +8,7 @@ a regression's estimate lies from the cut, which lets all the cuts share what th
 from typing import Any
 
 import numpy as np
-from scipy.special import logit, ndtri
+from scipy.special import expit, ndtri
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.linear_model import Ridge
 
@@ -24,7 +24,7 @@ AMPLE_CHOICES = 25_000
 STAGES = np.array([1, 3])
 # With fewer levels, an estimate adds nothing to what the classifiers find.
 MIN_LEVELS_TO_ESTIMATE = 4
-GOLDEN_RATIO = (5**0.5 - 1) / 2
+STIFFNESS, NEWTON_STEPS = 0.15, 8
 
 
 def normal_scores(column: Column) -> Floats:
@@ -59,32 +59,26 @@ class Conditional:
                     for _ in range(self._models)
                 ]
 
-    def deal(self, levels: Levels, features: Floats, rng: np.random.Generator) -> Levels:
-        """For each row, the place in `levels`, which ascend, of the one that it gets.
-
-        The rows are sorted, ever more finely, by their log-odds plus logistic noise. That is Pareto
-        sampling: the odds decide who goes to the upper half, and `levels` decides how many.
-        """
+    def draw(self, shares: Floats, features: Floats, rng: np.random.Generator) -> Floats:
+        """For each row, a quantile of a column whose levels have these shares."""
         halving, count = self._halving, len(features)
-        edges = np.append(0, self._column.counts.cumsum())
-        cuts = levels.searchsorted(edges.searchsorted(halving.cut))
         estimates = np.zeros(count)
         for estimator, rows in zip(self._estimators, _halves(count, rng), strict=False):
             estimates[rows] = estimator.predict(features[rows])
-        # Both are indexed by rank: the row that is there so far, and the node that holds the rank.
-        order, nodes = np.arange(count), np.zeros(count, np.intp)
-        depth = 0
-        while (inner := halving.child[nodes] > 0).any():
-            odds, rows = np.zeros(count), order[inner]
+        edges = np.append(0, self._column.counts.cumsum())
+        bounds = edges.searchsorted([halving.start, halving.cut, halving.stop])
+        start, cut, stop = np.append(0, shares.cumsum())[bounds]
+        nodes, depth = np.zeros(count, np.intp), 0
+        while len(rows := np.flatnonzero(halving.child[nodes])):
+            at = nodes[rows]
+            chances = (stop - cut)[at] / (stop - start)[at]
             if choosers := self._choosers.get(int(STAGES.searchsorted(depth, "right"))):
-                cases = self._describe(features[rows], estimates[rows], nodes[inner])
-                odds[inner] = np.mean([each.decision_function(cases) for each in choosers], axis=0)
-            order = order[np.lexsort((odds + _even_noise(odds, nodes, rng), halving.start[nodes]))]
-            upper = np.arange(count) >= cuts[nodes]
-            nodes = np.where(inner, halving.child[nodes] + upper, nodes)
+                cases = self._describe(features[rows], estimates[rows], at)
+                odds = np.mean([each.decision_function(cases) for each in choosers], axis=0)
+                chances = _calibrated(odds, at, chances)
+            nodes[rows] = halving.child[at] + (rng.random(len(rows)) < chances)
             depth += 1
-        order = order[np.lexsort((rng.random(count), halving.start[nodes]))]
-        return np.asarray(order.argsort())
+        return np.asarray(rng.uniform(start[nodes], stop[nodes]))
 
     def _fit_estimators(self, features: Floats, rng: np.random.Generator) -> Floats:
         """Each row's estimate, from the half of the rows that it is not in.
@@ -133,7 +127,15 @@ def _halves(count: int, rng: np.random.Generator) -> list[Levels]:
     return np.array_split(rng.permutation(count), 2)
 
 
-def _even_noise(odds: Floats, nodes: Levels, rng: np.random.Generator) -> Floats:
-    """Logistic noise, spread evenly over any run of rows with like odds in one node."""
-    turns = np.lexsort((rng.random(len(odds)), odds, nodes)).argsort()
-    return np.asarray(logit((rng.random() + turns * GOLDEN_RATIO) % 1))
+def _calibrated(odds: Floats, nodes: Levels, wanted: Floats) -> Floats:
+    """Chances from log-odds, shifted in each node so that their mean nears the wanted share.
+
+    Shifts are penalised, so a choice that earlier columns settle is not overturned to fill a share.
+    """
+    shifts = np.zeros(nodes.max() + 1)
+    penalty = STIFFNESS * np.bincount(nodes, wanted * (1 - wanted)) + 1e-9
+    for _ in range(NEWTON_STEPS):
+        chances = expit(odds + shifts[nodes])
+        slope = np.bincount(nodes, wanted - chances) - penalty * shifts
+        shifts += (slope / (np.bincount(nodes, chances * (1 - chances)) + penalty)).clip(-1, 1)
+    return np.where((wanted > 0) & (wanted < 1), expit(odds + shifts[nodes]), wanted)

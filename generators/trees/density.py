@@ -84,8 +84,7 @@ class Density:
         width = min(3, least, len(inner))
         inner = np.convolve(inner, np.full(width, 1 / width), "valid")
         ranks = _knot_ranks(inner, 2 * least)
-        edges = ranks + (len(rows) - len(inner) + 1) / 2
-        edges[[0, -1]] = 0, len(rows)
+        edges = np.array([0, *ranks[1:-1] + (len(rows) - len(inner) + 1) / 2, len(rows)])
         below = np.append(0, noisy_shares(np.diff(edges), rng).cumsum())
         return cls(inner[ranks], below, grid, holes)
 

@@ -21,8 +21,8 @@ from synthboard.tabular.encoding import Floats
 FEW_VALUES, FEW_VALUES_SHARE = 32, 0.9
 # In standard errors: how far a spike stands above the values beside it.
 SPIKE = 4
-# How finely the trees see a density.
-CELLS = 200
+# The trees see a density in this many cells, and it is drawn from in this many slices.
+CELLS, SLICES = 200, 4000
 # The rows of a rare category join categories within this share of the rows, either way.
 REACH = 0.05
 Flags = NDArray[np.bool_]
@@ -31,9 +31,11 @@ Flags = NDArray[np.bool_]
 class Marginal(Protocol):
     # The training rows, as coarsely as the trees see them.
     column: Column
+    # How often each of its levels is to be drawn.
+    shares: Floats
 
-    def draw(self, rows: int, rng: np.random.Generator) -> tuple[Levels, pd.Series]:
-        """Independent draws in ascending order: their levels in `column`, and their values."""
+    def at(self, quantiles: Floats) -> tuple[Levels, pd.Series]:
+        """The levels in `column`, and the values, at these quantiles."""
 
 
 def marginal_of(column: Column, least: int, rng: np.random.Generator) -> Marginal:
@@ -44,19 +46,12 @@ def marginal_of(column: Column, least: int, rng: np.random.Generator) -> Margina
     common[counts.argmax()] = counts.max() >= least
     if column.numeric and counts[int(column.has_gap) :].sum() >= 2 * least - 1:
         return _Numbers(column, common, least, rng)
-    return _Categories(column, common, rng) if common.any() else _Withheld(column)
-
-
-class _Withheld:
-    """Every value is rare, so all are missing."""
-
-    def __init__(self, column: Column) -> None:
+    if not common.any():
+        # Every value is rare, so all are missing.
         blank = column.values.iloc[:0].reindex([0])
-        self.column = Column(column.name, column.numeric, blank, np.zeros_like(column.levels))
-
-    def draw(self, rows: int, rng: np.random.Generator) -> tuple[Levels, pd.Series]:
-        levels = np.zeros(rows, np.intp)
-        return levels, self.column.decode(levels)
+        column = Column(column.name, column.numeric, blank, np.zeros_like(column.levels))
+        common = np.ones(1, bool)
+    return _Categories(column, common, rng)
 
 
 class _Categories:
@@ -69,10 +64,10 @@ class _Categories:
         levels[rare] = ends[:-1].searchsorted(places + rng.uniform(-REACH, REACH, len(places)))
         values = column.decode(np.flatnonzero(common))
         self.column = Column(column.name, column.numeric, values, levels)
-        self._shares = noisy_shares(self.column.counts, rng)
+        self.shares = noisy_shares(self.column.counts, rng)
 
-    def draw(self, rows: int, rng: np.random.Generator) -> tuple[Levels, pd.Series]:
-        levels = np.arange(self.column.size).repeat(rng.multinomial(rows, self._shares))
+    def at(self, quantiles: Floats) -> tuple[Levels, pd.Series]:
+        levels = self.shares.cumsum()[:-1].searchsorted(quantiles, "right")
         return levels, self.column.decode(levels)
 
 
@@ -84,40 +79,37 @@ class _Numbers:
         values, counts = self._axis.numbers[gap:], column.counts[gap:]
         self._grid = grid = Grid.of(values, counts, least)
         spiked = _spikes(values, counts, common[gap:], grid, rng)
-        self._spikes = np.flatnonzero(np.append(common[:gap], spiked))
-        weights, cuts = column.counts[self._spikes], self._axis.numbers[self._spikes]
+        spikes = np.flatnonzero(np.append(common[:gap], spiked))
+        weights, numbers = column.counts[spikes], self._axis.numbers[spikes]
         # Each spike is a cell of its own.
-        cuts = np.append(cuts, np.nextafter(cuts, np.inf))
-        self._density = None
-        if (rest := counts[~spiked].sum()) >= 2 * least - 1:
-            self._density = Density.of(
+        cuts, self._density = np.append(numbers, np.nextafter(numbers, np.inf)), None
+        if (rest := counts[~spiked].sum()) < 2 * least - 1:
+            shares = noisy_shares(weights, rng)
+        else:
+            self._density = density = Density.of(
                 values[~spiked], counts[~spiked], grid, values[spiked], least, rng
             )
-            shares = np.append(np.linspace(0, 1, CELLS + 1)[1:-1], self._density.below[1:-1])
-            weights, cuts = (
-                np.append(weights, rest),
-                np.append(cuts, self._density.quantiles(shares)),
-            )
-        self._shares, self._cuts = noisy_shares(weights, rng), np.unique(cuts)
-        self.column = self._coarse(column)
+            cells = np.append(np.arange(1, CELLS) / CELLS, density.below[1:-1])
+            cuts = np.append(cuts, density.quantiles(cells))
+            numbers = np.append(numbers, density.quantiles((np.arange(SLICES) + 0.5) / SLICES))
+            shares = noisy_shares(np.append(weights, rest), rng)
+            shares = np.append(shares[:-1], np.full(SLICES, shares[-1] / SLICES))
+        # A part is a spike or, after those, a slice. `_parts` lists them by value.
+        self._spikes, self._parts = spikes, numbers.argsort(kind="stable")
+        self._below = np.append(0, shares[self._parts].cumsum())
+        self.column, self._levels = _coarse(column, self._axis.numbers, np.unique(cuts), numbers)
+        self.shares = np.bincount(self._levels, shares, self.column.size).astype(float)
 
-    def draw(self, rows: int, rng: np.random.Generator) -> tuple[Levels, pd.Series]:
-        counts = rng.multinomial(rows, self._shares)
-        places: NDArray[Any] = self._spikes.repeat(counts[: len(self._spikes)])
-        drawn = self._axis.numbers[places]
+    def at(self, quantiles: Floats) -> tuple[Levels, pd.Series]:
+        ranks = self._below[1:-1].searchsorted(quantiles, "right")
+        parts, places = self._parts[ranks], np.zeros(len(quantiles))
+        spiked = parts < len(self._spikes)
+        places[spiked] = self._spikes[parts[spiked]]
         if self._density is not None:
-            new = self._density.quantiles(rng.random(counts[-1]))
-            places, drawn = np.append(places, self._axis.places(new)), np.append(drawn, new)
-        order = drawn.argsort(kind="stable")
-        values = self._axis.values(places[order])
-        cells = self._cuts.searchsorted(drawn[order], "right")
-        return self._cells.searchsorted(cells).clip(max=len(self._cells) - 1), self._tidy(values)
-
-    def _coarse(self, column: Column) -> Column:
-        cells = self._cuts.searchsorted(self._axis.numbers, "right")
-        self._cells, levels, sizes = np.unique(cells, return_inverse=True, return_counts=True)
-        middles = sizes.cumsum() - 1 - sizes // 2
-        return Column(column.name, True, column.decode(middles), levels[column.levels])
+            within = (quantiles - self._below[ranks]) / np.diff(self._below)[ranks]
+            shares = (parts - len(self._spikes) + within)[~spiked] / SLICES
+            places[~spiked] = self._axis.places(self._density.quantiles(shares))
+        return self._levels[parts], self._tidy(self._axis.values(places))
 
     def _tidy(self, values: pd.Series) -> pd.Series:
         """Floats on a grid lose the error of their arithmetic."""
@@ -126,6 +118,15 @@ class _Numbers:
         numbers = values.to_numpy()
         neat = rounded(numbers, decimals_of(np.array([self._grid.origin, self._grid.step])).max())
         return pd.Series(np.where(np.isclose(numbers, neat, 1e-12, 0), neat, numbers))
+
+
+def _coarse(column: Column, numbers: Floats, cuts: Floats, others: Floats) -> tuple[Column, Levels]:
+    """The column with a level for each cell that has rows, and the levels of other numbers."""
+    cells = cuts.searchsorted(numbers, "right")
+    filled, levels, sizes = np.unique(cells, return_inverse=True, return_counts=True)
+    middles = column.decode(sizes.cumsum() - 1 - sizes // 2)
+    placed = filled[:-1].searchsorted(cuts.searchsorted(others, "right"))
+    return Column(column.name, True, middles, levels[column.levels]), placed
 
 
 def _spikes(

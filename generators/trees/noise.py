@@ -6,11 +6,11 @@ from synthboard.generators.columns.levels import Levels
 from synthboard.tabular.encoding import Floats
 
 # In rows: the greatest standard deviation of the noise in a count.
-MAX_NOISE = 15
+MAX_NOISE = 40
 
 
 def noisy_shares(counts: Levels | Floats, rng: np.random.Generator) -> Floats:
-    """Each count is off by about its square root, as in another draw of the rows."""
-    variances = np.minimum(counts, MAX_NOISE**2)
+    """Each count is off by as much as it would differ between two samples of the population."""
+    variances = np.minimum(2 * counts, MAX_NOISE**2)
     weights = rng.gamma(counts**2 / variances, variances / counts)
     return np.asarray(weights / weights.sum())

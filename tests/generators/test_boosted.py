@@ -27,7 +27,7 @@ def fitted(generator, table):
 
 def drawn(values, numeric=True, least=5, seed=0):
     rng = np.random.default_rng(seed)
-    return marginal_of(Column.of(pd.Series(values), numeric), least, rng).draw(MANY, rng)[1]
+    return marginal_of(Column.of(pd.Series(values), numeric), least, rng).at(rng.random(MANY))[1]
 
 
 def test_no_rare_category_is_drawn():
@@ -41,7 +41,7 @@ def test_no_rare_category_is_drawn():
 def test_no_count_can_be_read_from_a_large_sample():
     values = np.repeat(np.arange(200), 50)
     errors = drawn(values, False).value_counts() * len(values) / MANY - 50
-    assert 6 < errors.std() < 9
+    assert 8.5 < errors.std() < 11.5
 
 
 def test_the_extremes_change_nothing():
@@ -87,6 +87,13 @@ def test_columns_of_nothing_but_rare_values_come_out_empty():
     made = fitted(Boosted(), table).sample(6, 0)
     checked_output(made, table, 6)
     assert made.isna().all().to_dict() == {"n": True, "word": True, "same": False}
+
+
+def test_no_share_is_filled_with_impossible_rows():
+    grade = np.random.default_rng(0).integers(12, size=3000)
+    frame = pd.DataFrame({"grade": grade, "word": np.array([*"qwertyuiopas"])[grade]})
+    made = fitted(Boosted(), typed_table(frame)).sample(3000, 0)
+    assert len(made.merge(frame.drop_duplicates())) > 0.99 * len(made)
 
 
 def test_the_membership_attack_finds_little():
