@@ -4,7 +4,7 @@ Samples are drawn from this alone, so however many are drawn, they hold no rare 
 extreme and no exact count.
 """
 
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -19,8 +19,8 @@ from synthboard.tabular.encoding import Floats
 
 # A numeric column is modelled value by value if this few values hold this share of its rows.
 FEW_VALUES, FEW_VALUES_SHARE = 32, 0.9
-# In standard errors: how far a spike stands above the values beside it.
-SPIKE = 4
+# In standard errors: how far a spike stands above the values beside it. That takes about 30 rows.
+SPIKE = 5.5
 # The trees see a density in this many cells, and it is drawn from in this many slices.
 CELLS, SLICES = 200, 4000
 # The rows of a rare category join categories within this share of the rows, either way.

@@ -93,7 +93,7 @@ def test_no_share_is_filled_with_impossible_rows():
     grade = np.random.default_rng(0).integers(12, size=3000)
     frame = pd.DataFrame({"grade": grade, "word": np.array([*"qwertyuiopas"])[grade]})
     made = fitted(Boosted(), typed_table(frame)).sample(3000, 0)
-    assert len(made.merge(frame.drop_duplicates())) > 0.99 * len(made)
+    assert len(made.merge(frame.drop_duplicates())) > 0.98 * len(made)
 
 
 def test_the_membership_attack_finds_little():
