@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from synthboard.api.sweep import run as run
     from synthboard.common.errors import InputError as InputError
     from synthboard.generators.check import check_generator as check_generator
+    from synthboard.generators.long_fit import current_fit as current_fit
     from synthboard.metrics.definition import Measurement as Measurement
     from synthboard.metrics.definition import NotApplicable as NotApplicable
     from synthboard.metrics.definition import metric as metric
@@ -27,6 +28,7 @@ _HOMES = {
     "Study": "api.study",
     "Tables": "metrics.tables",
     "check_generator": "generators.check",
+    "current_fit": "generators.long_fit",
     "evaluate": "api.evaluation",
     "metric": "metrics.definition",
     "open_study": "api.study",

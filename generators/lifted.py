@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from synthboard.common.seeds import stream, stream_seed
 from synthboard.generators.contract import Generator, checked_output
+from synthboard.generators.long_fit import current_fit, running
 from synthboard.generators.references import drawn
 from synthboard.generators.unique_keys import with_unique_key
 from synthboard.tabular.dataset import Dataset, Relationship, Table, plain
@@ -33,7 +34,9 @@ class Lifted:
             table = self._with_counts(name)
             if table.schema.columns and len(table):
                 generator = self._make()
-                generator.fit(plain(table.frame), deepcopy(table.schema), stream_seed(seed, name))
+                frame, schema = plain(table.frame), deepcopy(table.schema)
+                with running(current_fit().part(name)):
+                    generator.fit(frame, schema, stream_seed(seed, name))
                 self._fitted[name] = generator, table
         # A privacy budget for one table's rows says nothing about entities, so none is passed on.
         root = self._fitted.get(dataset.root)

@@ -1,6 +1,5 @@
 """A generator as the harness sees it: from a dataset to a checked dataset."""
 
-import time
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from synthboard.common.seeds import stream_seed
 from synthboard.generators.contract import RelatedGenerator, checked_output, output_warnings
 from synthboard.generators.details import SHAPES, checked_details
 from synthboard.generators.lifted import Lifted
+from synthboard.generators.long_fit import current_fit, fit_clock, running
 from synthboard.tabular.dataset import Dataset, plain
 
 # Gives a new, unfitted generator.
@@ -70,11 +70,15 @@ def fit_and_sample(
 
     `draw` takes the fitted model, the row count and a seed, as a filter does.
     """
-    start = time.perf_counter()
-    model = Model(make, train, stream_seed(seed, "fit"))
-    fitted = time.perf_counter()
-    samples = draw(model, rows or len(train), stream_seed(seed, "sample"))
-    end = time.perf_counter()
+    # Tuning and early stopping fit many times in a cell: on fewer rows, with settings changed.
+    changed = getattr(make, "keywords", {})
+    with running(current_fit().part(changed, len(train), seed)) as fit:
+        start = fit_clock()
+        model = Model(make, train, stream_seed(seed, "fit"))
+        fitted = fit_clock()
+        samples = draw(model, rows or len(train), stream_seed(seed, "sample"))
+        end = fit_clock()
+        fit.discard()
     if model.fits_in_sample:
         fitted = end
     return Sampled(samples, model, fitted - start, end - fitted)

@@ -13,6 +13,14 @@ from synthboard.store.folder import Store
 
 
 @dataclass(frozen=True)
+class FitProgress:
+    share: float
+    seconds_left: float
+    # For how long the pace was measured.
+    seconds_watched: float
+
+
+@dataclass(frozen=True)
 class JobFolder:
     """Plain files, so that it works alike across processes and across a cluster."""
 
@@ -35,8 +43,17 @@ class JobFolder:
         (self.path / f"{number}.{state}").unlink(missing_ok=True)
 
     def marked(self, state: str) -> set[int]:
-        """The jobs that have reached a state: "started" or "done"."""
+        """The jobs that have reached a state: "started", "forced" or "done"."""
         return {int(path.stem) for path in self.path.glob(f"*.{state}")}
+
+    def report(self, number: int, progress: FitProgress) -> None:
+        if self.path.exists():
+            write_record(self.path / f"{number}.progress", asdict(progress))
+
+    def progress(self, number: int) -> FitProgress | None:
+        """None unless the job is in a fit that reports it."""
+        saved = read_record(self.path / f"{number}.progress")
+        return FitProgress(**saved) if saved else None
 
     @property
     def scratch_prefix(self) -> str:

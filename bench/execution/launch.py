@@ -20,9 +20,10 @@ from omegaconf import DictConfig, open_dict, read_write
 from synthboard.common.errors import InputError
 from synthboard.common.plugins import locate
 from synthboard.config.composer import Composed
+from synthboard.execution.gpus import GpuSeats
 from synthboard.execution.job_folder import JobFolder
 from synthboard.execution.processes.client import close_server
-from synthboard.execution.progress import showing_progress, tell
+from synthboard.execution.progress import showing_progress, small_variant, tell
 from synthboard.execution.slurm import MAX_ATTEMPTS, Cluster, ClusterSweep
 from synthboard.execution.stored_work import StoredWork
 from synthboard.execution.worker import JobConfigs, Worker, end_with
@@ -36,22 +37,24 @@ BASE_BYTES = 2**30
 DATASET_COPIES = 25
 
 
-def default_jobs(jobs: list[Job], dataset_bytes: int) -> int:
-    """As many cells at once as cores and memory allow."""
+def default_jobs(jobs: list[Job], dataset_bytes: int, gpus: GpuSeats) -> int:
+    """As many cells at once as cores, memory and the GPUs' memory allow."""
     threads = max(job.cell.config.get("threads", 1) for job in jobs)
     limit = max(job.limits.get("memory_gb") or 0 for job in jobs) * 2**30
     each = limit or BASE_BYTES + DATASET_COPIES * dataset_bytes
     fitting = min(joblib.cpu_count() // threads, int(psutil.virtual_memory().available // each))
-    return max(int(fitting), 1)
+    return max(min(int(fitting), gpus.most_at_once() or len(jobs)), 1)
 
 
 def launch(store: Store, shared: Composed, jobs: list[Job], dataset_bytes: int = 0) -> None:
     if not jobs:
         return
-    jobs = sorted(jobs, key=lambda job: not (job.fit and job.fit.slow))
-    at_once = min(shared.settings.jobs or default_jobs(jobs, dataset_bytes), len(jobs))
+    # The longest come first, so that the run soon knows, and says, how long they take.
+    jobs = sorted(jobs, key=lambda job: (not small_variant(job), not (job.fit and job.fit.slow)))
+    gpus = GpuSeats.for_jobs(jobs)
+    at_once = min(shared.settings.jobs or default_jobs(jobs, dataset_bytes, gpus), len(jobs))
     job_folder = JobFolder.create(store, jobs)
-    launcher = _Launcher(store, job_folder, shared, jobs, at_once)
+    launcher = _Launcher(store, job_folder, shared, jobs, at_once, gpus)
     try:
         with showing_progress(store, job_folder, jobs):
             launcher.run_all()
@@ -67,6 +70,7 @@ class _Launcher:
         shared: Composed,
         jobs: list[Job],
         at_once: int,
+        gpus: GpuSeats,
     ) -> None:
         self._store, self._job_folder, self._jobs = store, job_folder, jobs
         self._queued: dict[int, Any] = {}
@@ -83,7 +87,9 @@ class _Launcher:
         sharing = at_once if self._pooled else len(jobs) if self._kind == "LocalLauncher" else 1
         search_path = [entry for entry in sys.path if entry]
         ends_with = os.getpid() if self._kind == "LocalLauncher" else None
-        self._worker = Worker(store, job_folder, len(jobs), sharing, search_path, ends_with)
+        # Submitit gives each job the GPUs that were asked of it.
+        gpus = GpuSeats() if self._kind in ("SlurmLauncher", "LocalLauncher") else gpus
+        self._worker = Worker(store, job_folder, len(jobs), sharing, search_path, gpus, ends_with)
 
     def run_all(self) -> None:
         if self._kind == "SlurmLauncher":

@@ -12,12 +12,14 @@ import joblib
 import psutil
 from omegaconf import open_dict, read_write
 
+from synthboard.execution.gpus import GpuSeats
 from synthboard.execution.job_folder import JobFolder
 from synthboard.execution.precompile import await_kernels
 from synthboard.execution.processes.client import run_isolated
 from synthboard.execution.processes.supervision import Outcome
 from synthboard.execution.stored_work import StoredWork
 from synthboard.planning.job import Job
+from synthboard.store.checkpoints import Checkpoints
 from synthboard.store.folder import Store
 from synthboard.store.records import Generation
 from synthboard.tabular.config import literal
@@ -57,6 +59,7 @@ class Worker:
     total: int
     at_once: int
     search_path: list[str]
+    gpus: GpuSeats
     # The sweep's process, for a launcher whose jobs would otherwise outlive it.
     ends_with: int | None = None
 
@@ -79,8 +82,7 @@ class Worker:
     def _complete(self, number: int, job: Job) -> None:
         store, key = self.store, job.cell.sample_key
         if job.fit and (job.force or store.generation(key) is None):
-            store.log_path(job.cell).unlink(missing_ok=True)
-            made = self._step("generating", number, job, job.fit.imports, job.limits)
+            made = self._generate(number, job, job.fit.imports)
             if made.status != "ok":
                 StoredWork(store, job).record_no_samples(made.status, made.error, made.cause)
                 return
@@ -94,13 +96,30 @@ class Worker:
         else:
             stored.record()
 
+    def _generate(self, number: int, job: Job, imports: list[str]) -> Outcome:
+        checkpoints = Checkpoints(self.store, job.cell.sample_key)
+        # A forced job starts afresh, but not again each time that it is requeued.
+        if job.force and number not in self.job_folder.marked("forced"):
+            checkpoints.remove()
+            self.job_folder.mark(number, "forced")
+        if not (spent := checkpoints.seconds):
+            self.store.log_path(job.cell).unlink(missing_ok=True)
+        limits = job.limits | {"spent_seconds": spent}
+        with self.gpus.taken(number, self.at_once, self.job_folder.path) as environment:
+            made = self._step("generating", number, job, imports, limits, environment)
+        self.job_folder.unmark(number, "progress")
+        # A fit that a signal ended goes on next time. Any other has come to its end.
+        if made.exit_code >= 0:
+            checkpoints.remove()
+        return made
+
     def _score(self, number: int, job: Job, keys: dict[str, str]) -> None:
         limits = {k: limit and max(limit, MIN_SCORING_LIMITS[k]) for k, limit in job.limits.items()}
         # As a sweep runs out of cells, scoring takes the cores that fall idle.
         busy = min(self.at_once, self.total - len(self.job_folder.marked("done")))
         threads = max(joblib.cpu_count() // max(busy, 1), 1)
         await_kernels()
-        scored = self._step("scoring", number, job, [], limits, keys=keys, threads=threads)
+        scored = self._step("scoring", number, job, [], limits, {}, keys=keys, threads=threads)
         error = scored.error and f"While scoring: {scored.error}"
         StoredWork(self.store, job).record(scored.status, error, scored.cause, **scored.result)
 
@@ -111,6 +130,7 @@ class Worker:
         job: Job,
         imports: list[str],
         limits: dict[str, float | None],
+        environment: dict[str, str],
         **arguments: Any,
     ) -> Outcome:
         where = {
@@ -125,7 +145,9 @@ class Worker:
             "log": str(self.store.log_path(job.cell)),
             "scratch": self.job_folder.scratch_prefix,
             "seconds": limits.get("seconds"),
+            "spent_seconds": limits.get("spent_seconds", 0.0),
             "memory_gb": limits.get("memory_gb"),
+            "environment": environment,
         }
         return run_isolated(request, job.cell.config.get("threads", 1), self.search_path)
 

@@ -18,7 +18,10 @@ from synthboard.store.records import Cell, Generation
 FORMAT = 2
 MARKER = "study.json"
 PARTS = ("train", "holdout", "fresh")
-VIEWS = ("leaderboard.*", "cells.csv", "scores.csv", "methods.md", "report.html", "figures")
+VIEWS = (
+    *("leaderboard.*", "cells.csv", "scores.csv", "audit.csv"),
+    *("methods.md", "report.html", "figures"),
+)
 
 
 @dataclass(frozen=True)

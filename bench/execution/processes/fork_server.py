@@ -40,7 +40,7 @@ def serve() -> None:
         for line in requests:
             request = json.loads(line)
             _load(request["step"], request["imports"])
-            limits = request["seconds"], request["memory_gb"]
+            limits = request["seconds"], request["spent_seconds"], request["memory_gb"]
             # A step that is killed can't remove its temporary files, which may hold real rows.
             folder = tempfile.TemporaryDirectory(
                 prefix=request["scratch"], ignore_cleanup_errors=True
@@ -73,6 +73,7 @@ def _run_step(
         os.close(descriptor)
     faulthandler.enable()
     tempfile.tempdir = os.environ["TMPDIR"] = scratch
+    os.environ.update(request["environment"])
     arguments = request["arguments"]
     result: dict[str, Any] = sys.modules[request["step"]].run(
         Path(arguments.pop("root")), Path(arguments.pop("job_folder")), **arguments

@@ -57,11 +57,15 @@ def supervise(
     step: Callable[[], dict[str, Any]],
     log: str,
     seconds: float | None,
+    spent_seconds: float,
     memory_gb: float | None,
     lifeline: int,
     on_start: Callable[[int], None],
 ) -> Outcome:
-    """`lifeline` is a descriptor that becomes readable only when the asker has gone."""
+    """`spent_seconds` of the time limit went on work that the step resumes from a checkpoint.
+
+    `lifeline` is a descriptor that becomes readable only when the asker has gone.
+    """
     reading, writing = os.pipe()
     if (pid := os.fork()) == 0:
         _be_child(step, log, writing)
@@ -69,7 +73,8 @@ def supervise(
     watch = _Watch(pid, reading, lifeline, Path(log))
     try:
         on_start(pid)
-        stopped = watch.until_over(seconds or math.inf, (memory_gb or math.inf) * 2**30)
+        left = (seconds or math.inf) - spent_seconds
+        stopped = watch.until_over(left, (memory_gb or math.inf) * 2**30)
     finally:
         end_descendants(pid)
         os.close(reading)

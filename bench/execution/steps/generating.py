@@ -9,9 +9,12 @@ from typing import Any
 from synthboard.common.errors import ShareableError
 from synthboard.config.settings import Protection
 from synthboard.execution.job_folder import JobFolder
+from synthboard.execution.long_fits import CellFits, WatchedFit
 from synthboard.execution.steps.synthesis import synthesise
+from synthboard.generators.long_fit import running
 from synthboard.planning.code import code_key, is_ours
 from synthboard.planning.generator_config import build
+from synthboard.store.checkpoints import Checkpoints
 from synthboard.store.folder import Store
 from synthboard.store.frames import load_dataset, save_dataset, warm_up
 
@@ -32,15 +35,19 @@ def run(root: Path, job_folder: Path, number: int) -> dict[str, Any]:
         raise ShareableError("The generator's code changed during the sweep. Run it again.")
     train = load_dataset(store.split_folder(cell.split_key, fit.part))
     tuned, search_seconds, failed = None, 0.0, 0
-    if config["tune"]["trials"]:
-        from synthboard.execution.steps.tuning import tune
+    fits = CellFits(partial(JobFolder(job_folder).report, number))
+    with running(WatchedFit(Checkpoints(store, cell.sample_key).folder, fits)):
+        if config["tune"]["trials"]:
+            from synthboard.execution.steps.tuning import tune
 
-        tuned, search_seconds, failed = tune(store, job, train)
-    protection = Protection(**config["protection"])
-    samples, made = synthesise(
-        make, train, cell.seed, fit.rows, protection, config["threads"], tuned
-    )
+            tuned, search_seconds, failed = tune(store, job, train)
+        protection = Protection(**config["protection"])
+        samples, made = synthesise(
+            make, train, cell.seed, fit.rows, protection, config["threads"], tuned
+        )
     save_dataset(store.samples_folder(cell.sample_key), samples)
+    if fits.failed_to_save:
+        made.warnings.append("A checkpoint could not be saved; the cell's log says why.")
     if failed:
         made.warnings.insert(0, f"{failed} tuning trial(s) failed; the cell's log says why.")
     # The search is part of what the entrant costs.

@@ -3,12 +3,12 @@
 It knows nothing of studies or jobs, so whatever needs an entrant's samples can call it.
 """
 
-import time
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from synthboard.config.settings import Protection
+from synthboard.generators.long_fit import fit_clock
 from synthboard.generators.model import Factory, Model, fit_and_sample
 from synthboard.store.records import Generation
 from synthboard.tabular.dataset import Dataset
@@ -29,10 +29,10 @@ def synthesise(
 ) -> tuple[Dataset, Generation]:
     """`tuned` holds the settings that a search chose. Early stopping counts as fit time."""
     stages = _Stages(protection, threads, details={} if tuned is None else {"tuned": tuned})
-    make, start = partial(make, **tuned or {}), time.perf_counter()
+    make, start = partial(make, **tuned or {}), fit_clock()
     if protection.early_stopping:
         make = stages.stopped_early(make, train, seed)
-    stopping_seconds = time.perf_counter() - start
+    stopping_seconds = fit_clock() - start
     made = fit_and_sample(make, train, seed, rows, stages.draw)
 
     details, warnings = made.model.details, stages.warnings + made.model.warnings(made.samples)
