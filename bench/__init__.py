@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from synthboard.api.evaluation import evaluate as evaluate
     from synthboard.api.study import Study as Study
     from synthboard.api.study import open_study as open_study
+    from synthboard.api.sweep import audit as audit
     from synthboard.api.sweep import run as run
     from synthboard.common.errors import InputError as InputError
     from synthboard.generators.check import check_generator as check_generator
@@ -27,6 +28,7 @@ _HOMES = {
     "Schema": "tabular.schema",
     "Study": "api.study",
     "Tables": "metrics.tables",
+    "audit": "api.sweep",
     "check_generator": "generators.check",
     "current_fit": "generators.long_fit",
     "evaluate": "api.evaluation",

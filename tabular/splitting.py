@@ -24,10 +24,13 @@ def split(source: Source, config: SplitConfig, seed: int) -> Split:
     _check_shares(config)
     if config.fixed:
         return _published(source, config.holdout)
-    dataset, count = source.dataset, entity_count(source.dataset)
-    sizes = [round(share * count) for share in (config.holdout, config.fresh) if share]
-    _check_sizes(dataset, [count - sum(sizes), *sizes])
-    return Split(*_divide(dataset, sizes, stream(seed, "split")))
+    sizes = _sizes(source.dataset, config)
+    return Split(*_divide(source.dataset, sizes, stream(seed, "split")))
+
+
+def training_entities(dataset: Dataset, config: SplitConfig, seed: int) -> Rows:
+    """Whom `split` trains on, by their place in the dataset. Not for a fixed split."""
+    return _stratified(dataset.main, _sizes(dataset, config), stream(seed, "split"))[0]
 
 
 def carve(dataset: Dataset, share: float, seed: int) -> tuple[Dataset, Dataset]:
@@ -67,6 +70,14 @@ def size_warnings(split: Split) -> list[str]:
         f"Only {train} {_unit(split.train)} for training{held}: so few give noisy scores. "
         "Compare over several seeds."
     ]
+
+
+def _sizes(dataset: Dataset, config: SplitConfig) -> list[int]:
+    """Of the parts that are not for training."""
+    count = entity_count(dataset)
+    sizes = [round(share * count) for share in (config.holdout, config.fresh) if share]
+    _check_sizes(dataset, [count - sum(sizes), *sizes])
+    return sizes
 
 
 def _divide(dataset: Dataset, sizes: list[int], rng: np.random.Generator) -> list[Dataset]:

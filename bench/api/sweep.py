@@ -1,8 +1,10 @@
-"""`synthboard.run`: a sweep from Python."""
+"""`synthboard.run` and `synthboard.audit`: sweeps from Python."""
 
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
+
+import pandas as pd
 
 from synthboard.api.study import Study
 from synthboard.config.composer import Composer
@@ -29,17 +31,7 @@ def run(
 
     A cell that fails is recorded, and raises nothing: see `Study.cells()`.
     """
-    overrides = shlex.split(overrides) if isinstance(overrides, str) else list(overrides)
-    files = [Path(data)] if isinstance(data, str | Path) else [Path(file) for file in data]
-    flags: dict[str, Sequence[object]] = {
-        "--data": files,
-        "--target": [target],
-        "--config-dir": [config_dir],
-        "--out": [out],
-    }
-    words = [str(w) for flag, values in flags.items() if any(values) for w in (flag, *values)]
-    command = shlex.join(["synthboard", "run", *overrides, *words])
-
+    overrides, files, command = _as_typed("run", overrides, out, data, target, config_dir)
     composer = Composer(config_dir)
     plan = plan_sweep(composer, expand(composer, overrides, files, target), command, force)
     store = study_for(plan, out)
@@ -50,3 +42,45 @@ def run(
         raise KeyboardInterrupt
     finished.write_report()
     return Study(store.root, config_dir)
+
+
+def audit(
+    overrides: Sequence[str] | str = (),
+    out: PathLike | None = None,
+    *,
+    data: Sequence[PathLike] | PathLike = (),
+    target: str | None = None,
+    config_dir: PathLike | None = None,
+    force: bool = False,
+) -> pd.DataFrame:
+    """Does what `synthboard audit` does, and returns these entrants' lines of audit.csv."""
+    # Imported here, so that a plain run doesn't wait for the attack's libraries.
+    from synthboard.auditing.audit import carry_out_audit
+    from synthboard.auditing.planning import audit_grid, plan_audit, study_for_audit
+    from synthboard.auditing.views import audit_frame
+
+    overrides, files, command = _as_typed("audit", overrides, out, data, target, config_dir)
+    composer = Composer(config_dir)
+    plan = plan_audit(composer, audit_grid(composer, overrides, files, target), command, force)
+    return audit_frame(carry_out_audit(study_for_audit(out), plan).audits)
+
+
+def _as_typed(
+    name: str,
+    overrides: Sequence[str] | str,
+    out: PathLike | None,
+    data: Sequence[PathLike] | PathLike,
+    target: str | None,
+    config_dir: PathLike | None,
+) -> tuple[list[str], list[Path], str]:
+    """The overrides, the files, and the command line that would repeat the call."""
+    overrides = shlex.split(overrides) if isinstance(overrides, str) else list(overrides)
+    files = [Path(data)] if isinstance(data, str | Path) else [Path(file) for file in data]
+    flags: dict[str, Sequence[object]] = {
+        "--data": files,
+        "--target": [target],
+        "--config-dir": [config_dir],
+        "--out": [out],
+    }
+    words = [str(w) for flag, values in flags.items() if any(values) for w in (flag, *values)]
+    return overrides, files, shlex.join(["synthboard", name, *overrides, *words])

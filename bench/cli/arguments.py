@@ -21,18 +21,30 @@ examples:
   synthboard run experiment=quickstart
   synthboard run dataset=adult,german generator=gaussian_copula,ctgan seed=0,1,2
   synthboard run --data customers.csv --target churn generator=tvae,cart"""
+AUDIT_HELP = """overrides are those of `synthboard run`, without split=, and:
+  audit.fits=32    fits of each generator, each on a random half of the rows
+  seed=0           the first fit's seed
+
+example:
+  synthboard audit dataset=adult dataset.max_rows=2000 generator=cart,dp_vae"""
+USUAL_STUDY = "results/EXPERIMENT, or results/default"
 
 
-def _run(parser: ArgumentParser) -> None:
+def _run(parser: ArgumentParser, study: str = USUAL_STUDY) -> None:
     parser.epilog = RUN_HELP
     _overrides(parser, "see below")
     _data(parser)
-    _out(parser)
+    _out(parser, study)
     parser.add_argument("--dry-run", action="store_true", help="list what would run and be reused")
     parser.add_argument("--force", action="store_true", help="redo cells that are finished")
     parser.add_argument("-m", "--multirun", action="store_true", help="optional: a comma sweeps")
     parser.add_argument("-c", "--cfg", choices=["job", "hydra", "all"], help="print the config")
     parser.add_argument("--resolve", action="store_true", help="with --cfg, fill in ${…}")
+
+
+def _audit(parser: ArgumentParser) -> None:
+    _run(parser, "results/audit")
+    parser.epilog = AUDIT_HELP
 
 
 def _score(parser: ArgumentParser) -> None:
@@ -98,14 +110,14 @@ def _target(parser: ArgumentParser) -> None:
     parser.add_argument("--target", metavar="COLUMN", help="the column to predict")
 
 
-def _out(parser: ArgumentParser) -> None:
-    where = "results/EXPERIMENT, or results/default"
+def _out(parser: ArgumentParser, where: str = USUAL_STUDY) -> None:
     parser.add_argument("--out", metavar="DIR", help=f"the study (default: {where})")
 
 
 COMMANDS: dict[str, tuple[str, str, Callable[[ArgumentParser], None]]] = {
     "run": ("sweeps.run", "train generators, score them and print the leaderboard", _run),
     "score": ("sweeps.score", "rank synthetic files that other tools made", _score),
+    "audit": ("audit.audit", "refit generators on random halves, and attack them", _audit),
     "leaderboard": ("studies.leaderboard", "print a study's tables; never refits", _leaderboard),
     "report": ("studies.report", "rewrite a study's tables, HTML report and figures", _report),
     "rescore": (

@@ -21,7 +21,7 @@ def main(words: Sequence[str] | None = None) -> int:
     arguments = parse(sys.argv[1:] if words is None else words)
     # A scheduler's request to stop ends a sweep as Ctrl-C does, with its tables written.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if arguments.handler.startswith("sweeps."):
+    if arguments.handler.startswith(("sweeps.", "audit.")):
         compile_ahead()
     try:
         module, _, function = arguments.handler.partition(".")

@@ -18,6 +18,7 @@ from synthboard.execution.sweep import carry_out, preview
 from synthboard.leaderboard.views import render
 from synthboard.planning.plan import Plan, study_for
 from synthboard.planning.sweep import plan_sweep
+from synthboard.store.folder import Store
 
 SCORE_KEYS = ("dataset", "metrics", "weighting", "seed", "jobs", "report", "hydra")
 
@@ -27,13 +28,10 @@ def run(arguments: Namespace) -> int:
     files = [Path(file) for file in arguments.data]
     grid = expand(composer, arguments.overrides, files, arguments.target)
     if arguments.cfg:
-        print(_as_yaml(grid, arguments.cfg, arguments.resolve), end="")
-        return 0
+        return print_config(grid, arguments)
     plan = plan_sweep(composer, grid, arguments.command, arguments.force)
     if arguments.dry_run:
-        work = preview(study_for(plan, arguments.out), plan)
-        print(tabulate(work, ["cell", "would"], disable_numparse=True))
-        return 0
+        return print_preview(study_for(plan, arguments.out), plan)
     return _finish(plan, arguments.out)
 
 
@@ -49,6 +47,16 @@ def score(arguments: Namespace) -> int:
     files = [Path(file) for file in arguments.synthetic]
     plan = plan_scoring(composer, point, arguments.holdout, files, arguments.command)
     return _finish(plan, arguments.out)
+
+
+def print_config(grid: Grid, arguments: Namespace) -> int:
+    print(_as_yaml(grid, arguments.cfg, arguments.resolve), end="")
+    return 0
+
+
+def print_preview(store: Store, plan: Plan) -> int:
+    print(tabulate(preview(store, plan), ["cell", "would"], disable_numparse=True))
+    return 0
 
 
 def _finish(plan: Plan, out: str | None) -> int:

@@ -3,7 +3,8 @@
 import math
 import textwrap
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -55,15 +56,21 @@ def draw_figures(standings: Standings, folder: Path) -> dict[str, bytes]:
         "critical_difference": lambda: _critical_difference(standings.rank_test, standings.names),
     }
     images = {}
-    with rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
+    with paper_style():
         for name, draw in drawings.items():
             if (figure := draw()) is not None:
-                images[name] = _save(figure, folder / name)
+                images[name] = save_figure(figure, folder / name)
     return images
 
 
-def _save(figure: Figure, stem: Path) -> bytes:
+@contextmanager
+def paper_style() -> Iterator[None]:
+    with rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
+
+
+def save_figure(figure: Figure, stem: Path) -> bytes:
     # Measured once for both formats, each of which would otherwise draw twice.
     box = figure.get_tightbbox().padded(0.06)
     with replacing(stem.with_suffix(".pdf")) as scratch:

@@ -9,6 +9,9 @@ near_copy_risk: {}  # near copies of training rows, beyond those of held-out row
 dcr_share: {}  # how often the closest real row is a training row
 membership_inference: {}  # whether distance tells training rows from held-out ones
 membership_attack: {}  # whether rare values, fragments or distances tell who was trained on
+domias: {}  # DOMIAS: membership by the samples' density against a real reference
+dpi: {}  # the Data Plagiarism Index: membership by counting synthetic neighbours
+gen_lra: {}  # Gen-LRA: membership by a row's influence on the samples' likelihood
 attribute_inference: {}  # whether the closest synthetic row gives away a sensitive column
 cap_risk: {}  # guessing sensitive columns from the keys, beyond the held-out rate
 leak: {}  # 1 if a test shows that training rows are exposed

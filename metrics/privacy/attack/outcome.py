@@ -59,7 +59,7 @@ def _attack(tables: Tables) -> Outcome:
         members, others = figures[among & is_member], figures[among & ~is_member]
         return auc_risk(name, members, others, inflation=INFLATION)
 
-    unusual = signals.unusualness >= np.quantile(signals.unusualness, 1 - UNUSUAL_SHARE)
+    unusual = most_unusual(signals)
     mixed = 0 < is_member[unusual].mean() < 1
     names, columns = matrix_names(tables), []
     for column in _most_harmful(by_column, is_member):
@@ -74,6 +74,10 @@ def _attack(tables: Tables) -> Outcome:
         group=worst_group(tables, people, signals.totals),
         links=signals.links,
     )
+
+
+def most_unusual(signals: Signals) -> Flags:
+    return np.asarray(signals.unusualness >= np.quantile(signals.unusualness, 1 - UNUSUAL_SHARE))
 
 
 def _half(is_member: Flags, rng: np.random.Generator) -> Flags:

@@ -1,0 +1,59 @@
+"""Carries out an audit: the sweep, then the attack on each entrant, then the study's files."""
+
+from dataclasses import dataclass
+
+import joblib
+
+from synthboard.auditing.planning import LEAST_FITS, AuditPlan
+from synthboard.auditing.results import Audit, audit_entrant, current_audits
+from synthboard.auditing.views import audit_frame
+from synthboard.execution.progress import tell
+from synthboard.execution.summary import problems
+from synthboard.execution.sweep import carry_out
+from synthboard.leaderboard.results import grouped
+from synthboard.leaderboard.tables.formats import as_csv
+from synthboard.store.files import write_text
+from synthboard.store.folder import Store
+
+
+@dataclass(frozen=True)
+class Audited:
+    # Of the entrants that were asked for. The study's files also have its earlier ones.
+    audits: list[Audit]
+    some_failed: bool
+
+
+def carry_out_audit(store: Store, plan: AuditPlan) -> Audited:
+    finished = carry_out(store, plan.sweep)
+    for line in problems(finished.board):
+        tell(line)
+    if finished.interrupted:
+        tell("Interrupted. The same command goes on from here.")
+        raise KeyboardInterrupt
+    threads = plan.sweep.shared.settings.jobs or joblib.cpu_count()
+    cells, done = finished.board.snapshot.cells, set()
+    for (dataset, generator), own in grouped(cells, lambda c: (c.dataset, c.generator)).items():
+        if len(sampled := [cell for cell in own if cell.generation]) < LEAST_FITS:
+            tell(f"{dataset} / {generator} is not audited: only {len(sampled)} fit(s) succeeded.")
+        else:
+            tell(f"{dataset} / {generator}: attacking {len(sampled)} samples.")
+            audit_entrant(store, plan.datasets[dataset], sampled, threads)
+            done.add((dataset, generator))
+    audits = _publish(store)
+    finished.write_report()
+    asked = [audit for audit in audits if (audit.dataset, audit.generator) in done]
+    return Audited(asked, any(result.status != "ok" for result in finished.board.results))
+
+
+def _publish(store: Store) -> list[Audit]:
+    from synthboard.auditing.figure import draw_roc
+
+    table, figure = store.root / "audit.csv", store.root / "figures" / "audit_roc"
+    with store.lock("views"):
+        if audits := current_audits(store):
+            write_text(table, as_csv(audit_frame(audits)))
+            draw_roc(audits, figure)
+        else:
+            for path in (table, figure.with_suffix(".pdf"), figure.with_suffix(".png")):
+                path.unlink(missing_ok=True)
+    return audits

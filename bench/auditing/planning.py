@@ -1,0 +1,62 @@
+"""An audit is an ordinary sweep over seeds, with the rows split in halves."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from synthboard.common.errors import InputError, unknown_name
+from synthboard.config.composer import Composer
+from synthboard.config.grid import Grid, expand
+from synthboard.config.labels import dataset_label
+from synthboard.planning.datasets import DatasetLoader
+from synthboard.planning.plan import Plan
+from synthboard.planning.sweep import plan_sweep
+from synthboard.store.folder import Store
+from synthboard.tabular.dataset import Dataset
+
+FITS = "audit.fits"
+DEFAULT_FITS, LEAST_FITS, MOST_FITS = 32, 8, 2000
+
+
+@dataclass(frozen=True)
+class AuditPlan:
+    sweep: Plan
+    # By label.
+    datasets: dict[str, Dataset]
+
+
+def audit_grid(
+    composer: Composer, overrides: Sequence[str], files: Sequence[Path], target: str | None
+) -> Grid:
+    numbers, others = {FITS: DEFAULT_FITS, "seed": 0}, []
+    for override in composer.parse(overrides):
+        key, line = override.key_or_group, str(override.input_line)
+        if key in numbers:
+            if type(value := override.value()) is not int:
+                raise InputError(f"{line}: an audit takes one whole number here.")
+            numbers[key] = value
+        elif key.partition(".")[0] == "audit":
+            raise unknown_name("setting", key, [FITS])
+        elif key.partition(".")[0] == "split" and line != "split=halves":
+            raise InputError(
+                f"{line}: an audit always fits on random halves. To train on fewer rows, set "
+                "dataset.max_rows to twice their number."
+            )
+        else:
+            others.append(line)
+    if not LEAST_FITS <= numbers[FITS] <= MOST_FITS:
+        raise InputError(f"{FITS} must be from {LEAST_FITS} to {MOST_FITS:,}, not {numbers[FITS]}.")
+    seeds = f"seed=range({numbers['seed']},{numbers['seed'] + numbers[FITS]})"
+    return expand(composer, [*others, "split=halves", seeds], files, target)
+
+
+def plan_audit(composer: Composer, grid: Grid, command: str, force: bool) -> AuditPlan:
+    loader = DatasetLoader([])
+    datasets = {dataset_label(composer, p): loader.source(p).dataset for p in grid.points}
+    for label in (label for label, dataset in datasets.items() if dataset.is_related):
+        raise InputError(f"An audit takes single tables, and {label} has several.")
+    return AuditPlan(plan_sweep(composer, grid, command, force), datasets)
+
+
+def study_for_audit(out: Path | str | None) -> Store:
+    return Store.at(out or Path("results", "audit"))

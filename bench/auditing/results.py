@@ -1,0 +1,124 @@
+"""One entrant's audit on one dataset, kept in the study so that later audits add to it."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from synthboard.auditing.epsilon import epsilon_of_attack
+from synthboard.auditing.evidence import Evidence, gather
+from synthboard.auditing.rates import Rates, rates
+from synthboard.auditing.shadows import folds, judge
+from synthboard.common.keys import key_of
+from synthboard.leaderboard.tables.escaping import spreadsheet
+from synthboard.leaderboard.tables.formats import as_csv
+from synthboard.metrics.parallel import side_by_side
+from synthboard.metrics.tools.task import auc
+from synthboard.store.files import read_record, write_record, write_text
+from synthboard.store.folder import Store
+from synthboard.store.records import Cell
+from synthboard.store.snapshot import take_snapshot
+from synthboard.tabular.dataset import Dataset, plain
+from synthboard.tabular.encoding import Floats
+from synthboard.tabular.related.entities import people_of
+
+MOST_AT_RISK = 200
+
+
+@dataclass(frozen=True)
+class Audit:
+    dataset: str
+    generator: str
+    sample_keys: list[str]
+    # For "all" and for "outliers".
+    people: dict[str, int]
+    rates: dict[str, Rates]
+    epsilon_lower: float
+    # What the generator claims, if anything.
+    epsilon: float | None
+    delta: float | None
+
+    @property
+    def name(self) -> str:
+        return key_of(self.dataset, self.generator)
+
+    @property
+    def at_risk_file(self) -> str:
+        """Relative to the study."""
+        return f"private/audits/{self.name}.csv"
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> Self:
+        nested: dict[str, Any] = {"rates": {k: Rates(**r) for k, r in saved["rates"].items()}}
+        return cls(**(saved | nested))
+
+
+def audit_entrant(store: Store, dataset: Dataset, cells: Sequence[Cell], threads: int) -> None:
+    evidence = gather(store, dataset, cells, threads)
+    is_member, targets = evidence.is_member, folds(len(cells))
+    scores = np.empty(is_member.shape)
+    judged = side_by_side(lambda fold: judge(evidence, fold), targets, threads)
+    for fold, own in zip(targets, judged, strict=True):
+        scores[fold] = own
+    among = {"all": np.ones_like(evidence.is_outlier), "outliers": evidence.is_outlier}
+    epsilon, delta = (_claimed(cells, name) for name in ("epsilon", "delta"))
+    audit = Audit(
+        dataset=cells[0].dataset,
+        generator=cells[0].generator,
+        sample_keys=[cell.sample_key for cell in cells],
+        people={rows: int(kept.sum()) for rows, kept in among.items()},
+        rates={rows: rates(scores[:, kept], is_member[:, kept]) for rows, kept in among.items()},
+        # One fold alone: the others' scores have read who was in it.
+        epsilon_lower=epsilon_of_attack(scores[targets[0]], is_member[targets[0]], delta or 0.0),
+        epsilon=epsilon,
+        delta=delta,
+    )
+    write_text(store.root / audit.at_risk_file, as_csv(_most_at_risk(dataset, evidence, scores)))
+    write_record(_folder(store) / f"{audit.name}.jsonl", asdict(audit))
+
+
+def current_audits(store: Store) -> list[Audit]:
+    """Those whose cells have not been superseded since."""
+    cells = {(c.dataset, c.generator, c.sample_key) for c in take_snapshot(store).cells}
+    saved = filter(None, map(read_record, _folder(store).glob("[!.]*.jsonl")))
+    return [
+        audit
+        for audit in sorted(map(Audit.from_dict, saved), key=lambda a: (a.dataset, a.generator))
+        if all((audit.dataset, audit.generator, key) in cells for key in audit.sample_keys)
+    ]
+
+
+def _folder(store: Store) -> Path:
+    return store.private / "audits"
+
+
+def _claimed(cells: Sequence[Cell], name: str) -> float | None:
+    """The weakest claim, if every fit makes one."""
+    claims = [cell.generation.details.get(name) for cell in cells if cell.generation]
+    return None if None in claims else max(float(claim or 0) for claim in claims)
+
+
+def _most_at_risk(dataset: Dataset, evidence: Evidence, scores: Floats) -> pd.DataFrame:
+    """The real rows of the people whose scores differ most between being in and being out."""
+    inside, out = (np.ma.array(scores, mask=m) for m in (~evidence.is_member, evidence.is_member))
+    lead = (inside.mean(axis=0) - out.mean(axis=0)).filled(-np.inf)
+    worst = np.argsort(-lead, kind="stable")[:MOST_AT_RISK]
+    worst = worst[np.isfinite(lead[worst])]
+    risks = pd.DataFrame(
+        {
+            "audit_rank": np.arange(len(worst)) + 1,
+            "audit_auc": [auc(evidence.is_member[:, p], scores[:, p]) for p in worst],
+            "audit_outlier": evidence.is_outlier[worst],
+        },
+        evidence.people[worst],
+    )
+    owners = people_of(dataset.main)
+    rows = np.flatnonzero(np.isin(owners, risks.index))
+    values = plain(dataset.main.take(rows).frame).rename(columns=spreadsheet)
+    text = values.select_dtypes(object).columns
+    values[text] = values[text].map(lambda value: "" if pd.isna(value) else str(value))
+    own = risks.loc[owners[rows]].reset_index(drop=True)
+    return pd.concat([own, values], axis=1).iloc[np.argsort(own["audit_rank"], kind="stable")]
