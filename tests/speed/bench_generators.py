@@ -29,7 +29,7 @@ TABDIFF = {
     "shoppers": (1.28, 1.74, 0.921),
     "magic": (0.78, 0.76, 0.936),
 }
-METRICS = ["column_shapes", "sdmetrics_pair_trends", "prediction", "dcr_share", "leak"]
+METRICS = ["column_shapes", "pair_trends", "prediction", "dcr_share", "membership_attack"]
 
 
 @pytest.fixture(autouse=True)
@@ -60,14 +60,14 @@ def published_cell(parts, seed):
     fit = time.process_time() - start
     samples = model.sample(len(parts.train), seed)
     scored = score_dataset(parts, samples, [request(name) for name in METRICS], seed)
-    shapes, trends, auc, share, leak = (scored[name][0].value for name in METRICS)
+    shapes, trends, auc, share, attack = (scored[name][0].value for name in METRICS)
     chance = len(parts.train) / (len(parts.train) + len(parts.holdout))
     return {
         "shape": 100 * (1 - shapes),
         "trend": 100 * (1 - trends),
         "auc": auc,
         "dcr_share_risk": (share - chance) / (1 - chance),
-        "leak": leak,
+        "attack_auc": attack,
         "fit_cpu_seconds": fit,
     }
 
@@ -83,7 +83,9 @@ def test_boosted_beside_tabdiff(name):
     print(cells.round(4))
     shape, trend, auc = TABDIFF[name]
     assert cells["shape"].mean() <= shape
+    # On shared bins: the published Trend bins a sample on its own range, and so rewards extremes.
     assert cells["trend"].mean() <= trend + 1
+    assert cells["attack_auc"].mean() <= 0.53
     assert cells["auc"].mean() >= auc - 0.01
     assert cells["dcr_share_risk"].mean() <= 0.1
     assert cells["fit_cpu_seconds"].max() <= 60
