@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from synthboard.common.errors import InputError as InputError
     from synthboard.generators.check import check_generator as check_generator
     from synthboard.generators.long_fit import current_fit as current_fit
+    from synthboard.generators.outside.remote import in_environment as in_environment
     from synthboard.metrics.definition import Measurement as Measurement
     from synthboard.metrics.definition import NotApplicable as NotApplicable
     from synthboard.metrics.definition import metric as metric
@@ -32,6 +33,7 @@ _HOMES = {
     "check_generator": "generators.check",
     "current_fit": "generators.long_fit",
     "evaluate": "api.evaluation",
+    "in_environment": "generators.outside.remote",
     "metric": "metrics.definition",
     "open_study": "api.study",
     "run": "api.sweep",

@@ -16,6 +16,7 @@ rows: null # synthetic rows; null is as many as the training rows
 threads: 1 # per fit
 jobs: null # cells at once; null is what cores and memory allow
 report: true
+debug: false # fit one cell in the foreground, for print and breakpoint()
 
 limits:
   seconds: null

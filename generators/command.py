@@ -2,45 +2,50 @@
 
 import csv
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import pandas as pd
 
 from synthboard.common.errors import InputError, ShareableError, unknown_name
 from synthboard.common.seeds import stream_seed
+from synthboard.generators.outside.environment import Host
+from synthboard.generators.outside.remote import ending
 from synthboard.tabular.dataset import Table, plain
 from synthboard.tabular.exchange import read_like, write_table
 from synthboard.tabular.kinds.typed import check_typed
 from synthboard.tabular.schema import Schema
 
 FORMATS = ("csv", "parquet")
-PLACEHOLDER = re.compile(r"\{(train|schema|seed|rows|output|python)\}")
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
+GIVEN = ("train", "schema", "seed", "rows", "output", "python")
 ERROR_LINES = 10
 MAX_LINE_LENGTH = 300
 
 
-@dataclass
-class Command:
+class Command(Host):
     """Runs a program that fits and samples in one go, once for each call of `sample`."""
-
-    # The program and its arguments. No shell reads them.
-    arguments: list[str]
-    format: str = "csv"
-    # Files that the program reads and that `arguments` doesn't name.
-    depends_on: list[str] = field(default_factory=list)
 
     fits_in_sample: ClassVar[bool] = True
 
-    def __post_init__(self) -> None:
-        self.arguments = [str(argument) for argument in self.arguments]
+    def __init__(
+        self, arguments: list[str], format: str = "csv", depends_on: Any = (), **settings: Any
+    ) -> None:
+        """No shell reads `arguments`. `depends_on` lists files that the program reads and that they
+        don't name. Each other setting takes the place of its name in braces.
+        """
+        listed = isinstance(arguments, list | tuple)
+        self.arguments = [str(argument) for argument in arguments] if listed else []
+        self.format, self.depends_on, self.settings = format, depends_on, settings
+        if not isinstance(depends_on, list | tuple):
+            raise InputError("generator.depends_on must be a list of files.")
         if self.format not in FORMATS:
             raise unknown_name("generator.format", self.format, FORMATS)
         if not any("{output}" in argument for argument in self.arguments[1:]):
@@ -48,19 +53,22 @@ class Command:
                 "generator.arguments must be a list: the program, then its arguments, with "
                 "{output} where the path to write belongs. No shell splits them."
             )
-        if self.arguments[0] != "{python}" and not shutil.which(self.arguments[0]):
-            raise InputError(
-                f"generator.arguments starts with '{self.arguments[0]}', which is no program that "
-                "can be run. Give its full path, or put its interpreter first."
-            )
+        for name in settings:
+            if name in GIVEN:
+                raise InputError(f"The harness fills in {{{name}}}. Rename generator.{name}.")
+            if not any(f"{{{name}}}" in argument for argument in self.arguments):
+                raise InputError(
+                    f"generator.{name} would never reach the program: generator.arguments has no "
+                    f"{{{name}}}."
+                )
         for name in self.depends_on:
             if not Path(name).is_file():
                 raise InputError(f"generator.depends_on names '{name}', which is not a file.")
 
     def files(self) -> list[Path]:
         """The program, and each file that an argument names: alone, after `=` or after `-m`."""
-        program, *rest = self.arguments
-        names = [shutil.which(program) or program, *rest, *(a.partition("=")[2] for a in rest)]
+        program, *rest = self._filled({})
+        names = [*self._program(program), *rest, *(a.partition("=")[2] for a in rest)]
         for module in (name.replace(".", "/") for flag, name in pairwise(rest) if flag == "-m"):
             names += [f"{module}.py", f"{module}/__main__.py"]
         return [Path(name) for name in [*names, *self.depends_on] if _is_file(name)]
@@ -81,14 +89,43 @@ class Command:
                 "seed": stream_seed(self._seed, "command", seed),
                 "rows": rows,
                 "output": output,
-                "python": sys.executable,
+                "python": self.environment.interpreter if self.environment else sys.executable,
             }
-            _run([PLACEHOLDER.sub(lambda found: str(values[found[1]]), a) for a in self.arguments])
+            if self.environment:
+                self.environment.require_built()
+            _run(self._filled(values), self.environment.variables() if self.environment else None)
             if not output.is_file():
                 raise ShareableError(
                     "The program ended without writing the file given as {output}."
                 )
             return _read(output, self._table, rows)
+
+    def _filled(self, values: dict[str, Any]) -> list[str]:
+        """Braces around any other word are the program's own."""
+        texts = {name: _text(value) for name, value in (self.settings | values).items()}
+        return [
+            PLACEHOLDER.sub(lambda found: texts.get(found[1], found[0]), argument)
+            for argument in self.arguments
+        ]
+
+    def _program(self, name: str) -> list[str]:
+        """Its file, unless that is a Python or the environment's, which versions stand for."""
+        own = self.environment
+        if name == "{python}" or (own and not own.is_built):
+            return []
+        if own and os.sep not in name and shutil.which(name, path=own.interpreter.parent):
+            return []
+        if found := shutil.which(name):
+            return [found]
+        raise InputError(
+            f"generator.arguments starts with '{name}', which is no program that can be run. "
+            "Give its full path, or put its interpreter first."
+        )
+
+
+def _text(value: Any) -> str:
+    """What is no text or path is spelt as JSON: true, null, [1, 2]."""
+    return str(value) if isinstance(value, str | Path) else json.dumps(value)
 
 
 def _read(path: Path, like: Table, rows: int) -> pd.DataFrame:
@@ -111,15 +148,16 @@ def _is_file(name: str) -> bool:
         return False
 
 
-def _run(arguments: list[str]) -> None:
+def _run(arguments: list[str], variables: dict[str, str] | None) -> None:
     """Passes the program's messages on as they come, so that a log has them if it hangs."""
     last: list[str] = []
     with subprocess.Popen(
-        arguments, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, errors="replace"
+        arguments, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, env=variables, errors="replace"
     ) as process:
         for line in process.stderr or ():
             sys.stderr.write(line)
             last = [*last, line.rstrip()[:MAX_LINE_LENGTH]][-ERROR_LINES:]
     if status := process.returncode:
-        ending = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
-        raise ShareableError(f"The program '{Path(arguments[0]).name}' {ending}.", "\n".join(last))
+        raise ShareableError(
+            f"The program '{Path(arguments[0]).name}' {ending(status)}.", "\n".join(last)
+        )

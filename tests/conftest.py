@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -6,6 +7,8 @@ from hypothesis import HealthCheck, settings
 from support import DATA
 
 os.environ["SYNTHBOARD_DATA"] = str(DATA)
+# What a user has built must not decide what a glob takes in.
+os.environ["SYNTHBOARD_ENVIRONMENTS"] = str(Path(__file__).parents[1] / "build" / "no-environments")
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -14,7 +14,7 @@ OVERRIDE = re.compile(r"~[\w./]+$|[+~]{0,2}[\w./@]+=")
 RUN_HELP = """overrides, in Hydra's grammar; a comma, range() or glob(*) sweeps:
   dataset=, generator=, metrics=, weighting=, split=, experiment=    see `synthboard list`
   generator.NAME=, dataset.NAME=    any of their settings, such as dataset.max_rows
-  seed=, rows=, jobs=, threads=, report=, tune.trials=, limits.seconds=, limits.memory_gb=
+  seed=, rows=, jobs=, threads=, report=, debug=, tune.trials=, limits.seconds=, limits.memory_gb=
   protection.outliers=, protection.similarity=, protection.early_stopping=
 
 examples:
@@ -85,6 +85,10 @@ def _split(parser: ArgumentParser) -> None:
     parser.add_argument("--force", action="store_true", help="overwrite files")
 
 
+def _build(parser: ArgumentParser) -> None:
+    _overrides(parser, "generator= or experiment=, as for `run`")
+
+
 def _list(parser: ArgumentParser) -> None:
     parser.add_argument("what", nargs="?", choices=LISTS)
     _config_dir(parser)
@@ -127,6 +131,7 @@ COMMANDS: dict[str, tuple[str, str, Callable[[ArgumentParser], None]]] = {
     ),
     "inspect": ("files.inspect", "show how a file is read, as a dataset YAML", _inspect),
     "split": ("files.split", "write train and holdout files for other tools", _split),
+    "build": ("environments.build", "build generators' environments ahead of a run", _build),
     "list": ("listing.show", "list datasets, generators, metrics and more", _list),
 }
 

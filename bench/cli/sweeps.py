@@ -29,7 +29,7 @@ def run(arguments: Namespace) -> int:
     grid = expand(composer, arguments.overrides, files, arguments.target)
     if arguments.cfg:
         return print_config(grid, arguments)
-    plan = plan_sweep(composer, grid, arguments.command, arguments.force)
+    plan = plan_sweep(composer, grid, arguments.command, arguments.force, arguments.dry_run)
     if arguments.dry_run:
         return print_preview(study_for(plan, arguments.out), plan)
     return _finish(plan, arguments.out)
@@ -68,7 +68,7 @@ def _finish(plan: Plan, out: str | None) -> int:
         tell(line)
     if any(job.fit for job in plan.jobs.values()) and len(seeds) == 1:
         tell("For intervals and tests, add seed=0,1,2.")
-    where = out or os.path.relpath(store.root)
+    where = out if out and not plan.shared.settings.debug else os.path.relpath(store.root)
     if finished.other_cells:
         tell(f"With the study's other cells: synthboard leaderboard {shlex.quote(where)}")
     if finished.interrupted:

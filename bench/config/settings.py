@@ -62,6 +62,7 @@ class Settings:
     threads: int = 1
     jobs: int | None = None
     report: bool = True
+    debug: bool = False
     limits: Limits = field(default_factory=Limits)
     protection: Protection = field(default_factory=Protection)
     tune: Tune = field(default_factory=Tune)

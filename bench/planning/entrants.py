@@ -9,8 +9,8 @@ from synthboard.common.keys import key_of
 from synthboard.config.composer import Composer
 from synthboard.config.grid import Grid, Point, skipping
 from synthboard.config.labels import as_written, entrant_label, flattened, overridden
-from synthboard.config.settings import Settings, Tune
-from synthboard.config.space import check_space
+from synthboard.config.settings import Settings, Tune, Unconfigured
+from synthboard.config.space import check_space, dotted
 from synthboard.planning.generator_config import Code, checked_settings, file_keys, find_code
 from synthboard.planning.identity.entrant import entrant_key, ingredients
 
@@ -42,6 +42,11 @@ def find_entrants(
         with skipping(grid.globbed, f"generator={name}", notices):
             if (key := key_of(config)) not in codes:
                 codes[key] = find_code(name, config)
+            needed = codes[key].environment
+            if "generator" in grid.globbed and needed and not needed.is_built:
+                raise Unconfigured(
+                    f"its environment isn't built: synthboard build generator={name}"
+                )
             usable.append((point, name, codes[key]))
     declared = {n: {*code.named_settings, *composer.plain("generator", n)} for _, n, code in usable}
     known = set().union(*declared.values())
@@ -97,10 +102,10 @@ def _with_space(
     name: str, config: dict[str, Any], changed: dict[str, Any], settings: Settings
 ) -> dict[str, Any]:
     """Keeps the search space only for tuning, and without the settings that the user has fixed."""
-    space = config.pop("_search_", None) or {}
+    space = dotted(config.pop("_search_", None) or {})
     if not settings.tune.trials:
         return config
-    check_space(name, space)
+    check_space(name, space, config)
     space = {key: spec for key, spec in space.items() if key not in changed}
     return config | {"_search_": space} if space else config
 

@@ -3,7 +3,9 @@
 import inspect
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, is_dataclass
+from copy import deepcopy
+from dataclasses import dataclass, is_dataclass, replace
+from functools import reduce
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, get_args
@@ -17,11 +19,16 @@ from synthboard.common.plugins import locate
 from synthboard.common.versions import versions
 from synthboard.config.settings import Unconfigured, structured
 from synthboard.generators.contract import Generator, RelatedGenerator
+from synthboard.generators.outside.environment import Environment, Host
+from synthboard.generators.outside.packaged import INSIDE, Packaged
+from synthboard.generators.outside.remote import CLASS_NEEDS, Remote
 from synthboard.planning.code import code_key, is_ours, script_key
+from synthboard.planning.remote_class import stand_in
 from synthboard.store.files import file_digest
 from synthboard.tabular.config import literal
 
 OWN_KEYS = ("_reference_", "_search_")
+ENVIRONMENT_KEY = "_environment_"
 NUMBER_OR_TRUTH = re.compile(r"[-+]?\.?\d[\d.e+-]*|true|false", re.IGNORECASE)
 
 
@@ -35,6 +42,9 @@ class Code:
     versions: dict[str, str]
     # For each `_target_`, nested ones too, a key for its own code and libraries.
     by_target: dict[str, str]
+    environment: Environment | None = None
+    # A key for our code that runs in the environment, and for the versions there.
+    environment_key: str = ""
 
     @property
     def imports(self) -> list[str]:
@@ -53,6 +63,47 @@ class Code:
 def find_code(name: str, config: Mapping[str, Any]) -> Code:
     if "_target_" not in config:
         raise InputError(f"Generator '{name}' needs `_target_`, the import path of its class.")
+    if (environment := environment_of(config)) is None:
+        return _local_code(name, config)
+    if host := _host(config):
+        code = _local_code(name, config)
+        ours = [f"{INSIDE}.{host.adapter.partition('.')[0]}"] if issubclass(host, Packaged) else []
+    else:
+        code, ours = _remote_code(config, environment), [Remote.__module__]
+    resolved = environment.versions()
+    return replace(
+        code,
+        versions=code.versions | {f"{name}/{package}": v for package, v in resolved.items()},
+        environment=environment,
+        environment_key=key_of(code_key(*ours)[0], resolved, environment.folder.name),
+    )
+
+
+def environment_of(config: Mapping[str, Any]) -> Environment | None:
+    if config.get(ENVIRONMENT_KEY) is None:
+        return None
+    is_program = (host := _host(config)) and not issubclass(host, Packaged)
+    return Environment.from_config(config[ENVIRONMENT_KEY], () if is_program else CLASS_NEEDS)
+
+
+def _host(config: Mapping[str, Any]) -> type[Host] | None:
+    """The class, if it is one of ours that runs something in the environment itself."""
+    if not is_ours(target := str(config.get("_target_"))):
+        return None
+    if isinstance(kind := locate(target), type) and issubclass(kind, Host):
+        return kind
+    raise InputError(f"'{target}' needs synthboard's own libraries, so it takes no _environment_.")
+
+
+def _remote_code(config: Mapping[str, Any], environment: Environment) -> Code:
+    homes = {target: target.rpartition(".")[0] for target in _targets(config)}
+    modules = sorted(set(homes.values()))
+    key = code_key(*modules)[0]
+    by_target = {target: code_key(home)[0] for target, home in homes.items()}
+    return Code(stand_in(environment, config["_target_"], key), modules, key, {}, by_target)
+
+
+def _local_code(name: str, config: Mapping[str, Any]) -> Code:
     kind = locate(config["_target_"])
     if not (isinstance(kind, type) and issubclass(kind, Generator | RelatedGenerator)):
         raise InputError(
@@ -83,11 +134,12 @@ def checked_settings(
 ) -> dict[str, Any]:
     """Refuses bad settings, and gives the others the types that the class declares."""
     settings = {key: value for key, value in config.items() if not key.startswith("_")}
-    for key in config.keys() - settings.keys() - {*OWN_KEYS, "_target_", "_recursive_"}:
-        raise unknown_name(f"key of generator '{name}':", key, [*OWN_KEYS, "_target_"])
+    special = [*OWN_KEYS, ENVIRONMENT_KEY, "_target_"]
+    for key in config.keys() - settings.keys() - {*special, "_recursive_"}:
+        raise unknown_name(f"key of generator '{name}':", key, special)
     signature = inspect.signature(code.kind)
     for key in (*settings, *(config.get("_search_") or {})):
-        if not code.accepts(key):
+        if not code.accepts(key.partition(".")[0]):
             raise unknown_name(f"setting of generator '{name}':", key, code.named_settings)
     try:
         signature.bind(**settings)
@@ -121,10 +173,21 @@ def _as_declared(value: Any, parameter: inspect.Parameter) -> Any:
 
 
 def build(config: Mapping[str, Any], **changes: Any) -> Any:
-    """A new, unfitted generator. Nested `_target_`s are built as Hydra builds them."""
-    settings = {key: value for key, value in config.items() if key not in OWN_KEYS} | changes
-    kind = locate(settings.pop("_target_"))
-    return kind(**instantiate(literal(settings), _convert_="all") or {})
+    """A new, unfitted generator. Nested `_target_`s are built as Hydra builds them.
+
+    A change may have a dotted name, such as `optimizer.lr`.
+    """
+    settings = {k: deepcopy(v) for k, v in config.items() if k not in (*OWN_KEYS, ENVIRONMENT_KEY)}
+    for dotted, value in changes.items():
+        *parents, last = dotted.split(".")
+        reduce(lambda inner, key: inner.setdefault(key, {}), parents, settings)[last] = value
+    target, environment = settings.pop("_target_"), environment_of(config)
+    if environment and not _host(config):
+        return Remote(environment, target, settings)
+    generator = locate(target)(**instantiate(literal(settings), _convert_="all") or {})
+    if environment:
+        generator.environment = environment
+    return generator
 
 
 def _targets(config: Any) -> Iterator[str]:

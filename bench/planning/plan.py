@@ -9,6 +9,7 @@ from typing import Any
 from synthboard.common.errors import InputError
 from synthboard.config.composer import Composed
 from synthboard.config.settings import Settings
+from synthboard.generators.outside.environment import Environment
 from synthboard.leaderboard.weighting import Weighting
 from synthboard.planning.job import Job
 from synthboard.store.folder import Store
@@ -30,6 +31,8 @@ class Plan:
     notices: list[str] = field(default_factory=list)
     # The largest dataset's size, for the guess at how many cells fit in memory.
     largest_bytes: int = 0
+    # Each with the name of a generator that needs it.
+    unbuilt: dict[Environment, str] = field(default_factory=dict)
 
     def add(self, job: Job) -> None:
         """Points that differ only in their suite are one cell, with the metrics of both."""
@@ -51,4 +54,6 @@ class Plan:
 
 
 def study_for(plan: Plan, out: Path | str | None) -> Store:
-    return Store.at(out or Path("results", plan.shared.choices["experiment"] or "default"))
+    folder = out or Path("results", plan.shared.choices["experiment"] or "default")
+    # A fit that was paused, or changed by hand, must never be reused as a result.
+    return Store.at(f"{Path(folder).resolve()}-debug" if plan.shared.settings.debug else folder)

@@ -15,6 +15,7 @@ from synthboard.generators.references import Fresh
 from synthboard.planning.code import is_ours
 from synthboard.planning.datasets import DatasetLoader, LoadedDataset, SplitSummary
 from synthboard.planning.entrants import Entrant, find_entrants
+from synthboard.planning.environments import build_all
 from synthboard.planning.identity.entrant import entrant_version, libraries
 from synthboard.planning.identity.sample import objective_key, sample_key, search_key
 from synthboard.planning.job import FitSpec, Job, MetricSpec
@@ -23,7 +24,21 @@ from synthboard.planning.suite import metric_specs
 from synthboard.store.records import Cell
 
 
-def plan_sweep(composer: Composer, grid: Grid, command: str, force: bool) -> Plan:
+def plan_sweep(
+    composer: Composer, grid: Grid, command: str, force: bool, dry_run: bool = False
+) -> Plan:
+    """Builds the environments that are missing, once all else has been checked."""
+    plan = _planned(composer, grid, command, force)
+    if dry_run:
+        plan.notices += [f"Would build the environment of {n}." for n in plan.unbuilt.values()]
+    elif plan.unbuilt:
+        build_all(plan.unbuilt)
+        # What was resolved keys the samples.
+        plan = _planned(composer, grid, command, force)
+    return plan
+
+
+def _planned(composer: Composer, grid: Grid, command: str, force: bool) -> Plan:
     if not grid.points:
         raise InputError("\n".join([*grid.notices, "Nothing is left to run."]))
     shared = grid.points[0].composed
@@ -44,8 +59,12 @@ def plan_sweep(composer: Composer, grid: Grid, command: str, force: bool) -> Pla
                 job = _job(plan, label, data, entrant, seed, metrics)
                 plan.add(replace(job, force=force, **point.hydra_view(seed)))
                 plan.splits[job.cell.split_key] = partial(data.split, seed)
+            if (environment := entrant.code.environment) and not environment.is_built:
+                plan.unbuilt.setdefault(environment, entrant.name)
     if not plan.jobs:
         raise InputError("\n".join([*dict.fromkeys(plan.notices), "Nothing is left to run."]))
+    if shared.settings.debug and len(plan.jobs) > 1:
+        raise InputError(f"debug=true runs one cell, and this sweep has {len(plan.jobs)}.")
     plan.largest_bytes = loader.largest_bytes
     return plan
 

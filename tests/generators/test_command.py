@@ -88,7 +88,7 @@ def test_a_missing_column_is_an_error():
 )
 def test_bad_settings_are_refused_before_any_run(settings, message):
     with pytest.raises(InputError, match=message):
-        Command(**settings)
+        Command(**settings).files()
 
 
 def test_the_files_that_key_the_samples(tmp_path):

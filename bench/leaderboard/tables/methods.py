@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.results import Result, share_one_split
@@ -44,6 +44,7 @@ class Methods:
     paragraph: str
     credits: list[str]
     commands: list[str]
+    environments: list[str] = field(default_factory=list)
 
 
 def methods(board: Board) -> Methods:
@@ -68,6 +69,7 @@ def methods(board: Board) -> Methods:
         " ".join(filter(None, sentences)),
         [credit for name, own in board.datasets.items() if (credit := _credit(name, own[0]))],
         _commands(board),
+        _environments(board),
     )
 
 
@@ -78,6 +80,8 @@ def methods_markdown(board: Board) -> str:
         parts.append(bullets(board.notes))
     if found.credits:
         parts += ["## Data", bullets(found.credits)]
+    if found.environments:
+        parts += ["## Environments", bullets(found.environments)]
     if found.commands:
         script = "\n".join(found.commands)
         fence = max(["``", *re.findall("`+", script)], key=len) + "`"
@@ -160,13 +164,24 @@ def _gate(metric_id: str, gate: Gate) -> str:
 
 def _software(board: Board) -> str:
     made = [result.cell.generation for result in board.results if result.cell.generation]
-    versions = sorted({f"{name} {v}" for each in made for name, v in each.versions.items()})
+    every = (pair for each in made for pair in each.versions.items())
+    versions = sorted({f"{name} {v}" for name, v in every if "/" not in name})
     devices = sorted({str(each.details["device"]) for each in made if each.details.get("device")})
     sentences = (
         versions and f"Software: {', '.join(versions)}.",
         devices and f"Devices: {', '.join(devices)}.",
     )
     return " ".join(sentence for sentence in sentences if sentence)
+
+
+def _environments(board: Board) -> list[str]:
+    """A package in a generator's own environment is recorded as GENERATOR/PACKAGE."""
+    entrants: dict[str, set[str]] = {}
+    for cell in (result.cell for result in board.results):
+        versions = cell.generation.versions.items() if cell.generation else ()
+        if held := sorted(f"{name.rpartition('/')[2]} {v}" for name, v in versions if "/" in name):
+            entrants.setdefault(", ".join(held), set()).add(cell.generator)
+    return sorted(f"{listed(sorted(names))}: {held}" for held, names in entrants.items())
 
 
 def _credit(name: str, result: Result) -> str:

@@ -26,7 +26,7 @@ def entrant_key(code: Code, settings: Settings, files: Mapping[str, str]) -> str
     generator = {k: v for k, v in settings.generator.items() if k != "_reference_"}
     stages = _stages(settings)
     return key_of(
-        code.key,
+        key_of(code.key, code.environment_key) if code.environment else code.key,
         stages[0],
         libraries(code, settings),
         generator,
@@ -53,7 +53,10 @@ def ingredients(
     listed = sorted(key for key in in_its_file if not key.startswith(OWN_KEYS))
     inherited = {key: value for key, value in in_its_file.items() if key not in overridden}
     around = _own_code(EVERY_FIT)[0]
+    # An environment that isn't built says nothing of the cells that were made in it.
+    built = [code.environment] if code.environment and code.environment.is_built else []
     return {
+        **{f"the environment {each.folder.name}": code.environment_key for each in built},
         **{class_ingredient(target): key_of(key, around) for target, key in code.by_target.items()},
         f"the list of settings in {name}.yaml": key_of(listed),
         **{f"{setting} in {name}.yaml": key_of(value) for setting, value in inherited.items()},

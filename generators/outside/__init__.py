@@ -1,0 +1,1 @@
+"""Generators that run in an environment of their own."""

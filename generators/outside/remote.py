@@ -1,0 +1,136 @@
+"""A class in another environment, behind the generator's contract."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import time
+import weakref
+from dataclasses import asdict
+from functools import cached_property
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import IO, Any
+
+import pandas as pd
+
+from synthboard.common.errors import WITHHELD, ShareableError
+from synthboard.generators.outside.environment import Environment
+from synthboard.generators.outside.inside import serve, wire
+from synthboard.tabular.schema import Schema
+
+# A class is given a DataFrame, whatever else it asks for.
+CLASS_NEEDS = ("pandas",)
+SITES = {"site-packages", "dist-packages"}
+LEAVING_SECONDS = 2
+
+
+class RemoteError(ShareableError):
+    """An exception inside the environment."""
+
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(f"{kind}. {WITHHELD}")
+        self.args = (f"{kind}: {message}",)
+
+
+class Process:
+    """A Python in the environment that has imported the class. It ends with this object."""
+
+    def __init__(self, environment: Environment, target: str) -> None:
+        environment.require_built()
+        (their_in, our_out), (our_in, their_out) = os.pipe(), os.pipe()
+        self._requests, self._replies = os.fdopen(our_out, "wb"), os.fdopen(our_in, "rb")
+        try:
+            self._child = subprocess.Popen(
+                [environment.interpreter, serve.__file__, str(their_in), str(their_out)],
+                pass_fds=(their_in, their_out),
+                env=environment.variables(),
+            )
+        finally:
+            os.close(their_in)
+            os.close(their_out)
+        weakref.finalize(self, _end, self._child, self._requests, self._replies)
+        self.description: dict[str, Any] = self.call("load", target, _folders(target))
+
+    def call(self, name: str, *arguments: Any) -> Any:
+        try:
+            wire.send(self._requests, (name, arguments))
+            error, result = wire.receive(self._replies)
+        except (EOFError, BrokenPipeError):
+            raise ShareableError(f"The generator's process {ending(self._child.wait())}.") from None
+        if error is None:
+            return result
+        kind, message, trace = error
+        # The second is torch's, for a GPU.
+        full = kind in ("MemoryError", "OutOfMemoryError")
+        raised = MemoryError(message) if full else RemoteError(kind, message)
+        raised.add_note(f"In the generator's environment:\n{trace}")
+        raise raised
+
+
+class Remote:
+    """Starts its process when it is first needed, and keeps it from `fit` to the last `sample`."""
+
+    def __init__(self, environment: Environment, target: str, settings: dict[str, Any]) -> None:
+        self._environment, self._target, self._settings = environment, target, settings
+        # Starting Python and importing, which are no part of a fit's time.
+        self.setup_seconds = 0.0
+
+    def __deepcopy__(self, memo: object) -> "Remote":
+        """An unfitted copy, as a process can't be copied."""
+        return Remote(self._environment, self._target, self._settings)
+
+    def __getattr__(self, name: str) -> Any:
+        """The optional parts of the contract."""
+        if not name.startswith(("_", "fit_", "sample_")) and name in self._started[1]:
+            return self._started[1][name]
+        raise AttributeError(name)
+
+    def files(self) -> list[Path]:
+        return [Path(name) for name in self._started[0].call("files")]
+
+    def fit(self, data: pd.DataFrame, schema: Schema, seed: int) -> None:
+        fields = asdict(schema)
+        self.details = self._started[0].call("fit", wire.packed(data), fields, seed)
+
+    def sample(self, rows: int, seed: int) -> pd.DataFrame:
+        return wire.unpacked(self._started[0].call("sample", rows, seed))
+
+    @cached_property
+    def _started(self) -> tuple[Process, dict[str, Any]]:
+        start = time.perf_counter()
+        process = Process(self._environment, self._target)
+        self.setup_seconds = time.perf_counter() - start
+        return process, process.call("create", self._settings)
+
+
+def in_environment(target: str, environment: dict[str, Any], /, **settings: Any) -> Remote:
+    """The class at that import path as an unfitted generator, in an environment that is built now
+    if need be. `environment` is what `_environment_` would hold.
+    """
+    built = Environment.from_config(environment, CLASS_NEEDS)
+    built.build(lambda line: print(line, file=sys.stderr))
+    return Remote(built, target, settings)
+
+
+def ending(status: int) -> str:
+    return f"exited with status {status}" if status >= 0 else f"was ended by signal {-status}"
+
+
+def _folders(target: str) -> list[str]:
+    """The working directory, and the folder of a user's module that the harness could import."""
+    own = [entry for entry in sys.path if not SITES & set(Path(entry).parts)]
+    top = target.partition(".")[0]
+    found = (entry for entry in own if top != "synthboard" and PathFinder.find_spec(top, [entry]))
+    return [str(Path.cwd()), *found]
+
+
+def _end(child: subprocess.Popen[bytes], *pipes: IO[bytes]) -> None:
+    for pipe in pipes:
+        with contextlib.suppress(BrokenPipeError):
+            pipe.close()
+    try:
+        child.wait(LEAVING_SECONDS)
+    except subprocess.TimeoutExpired:
+        child.kill()
+        child.wait()
