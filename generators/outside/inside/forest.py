@@ -32,6 +32,8 @@ class Forest:
             bin_indexes=[place for place, size in enumerate(sizes) if size == 2],
             cat_indexes=[place for place, size in enumerate(sizes) if size > 2],
             int_indexes=[place for place, name in enumerate(features) if name in whole],
+            # One model for all columns fails where there is only one.
+            p_in_one=len(features) > 1,
             n_jobs=threads(),
             seed=seed,
             **self._settings,
