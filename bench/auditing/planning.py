@@ -50,12 +50,14 @@ def audit_grid(
     return expand(composer, [*others, "split=halves", seeds], files, target)
 
 
-def plan_audit(composer: Composer, grid: Grid, command: str, force: bool) -> AuditPlan:
+def plan_audit(
+    composer: Composer, grid: Grid, command: str, force: bool, dry_run: bool = False
+) -> AuditPlan:
     loader = DatasetLoader([])
     datasets = {dataset_label(composer, p): loader.source(p).dataset for p in grid.points}
     for label in (label for label, dataset in datasets.items() if dataset.is_related):
         raise InputError(f"An audit takes single tables, and {label} has several.")
-    return AuditPlan(plan_sweep(composer, grid, command, force), datasets)
+    return AuditPlan(plan_sweep(composer, grid, command, force, dry_run), datasets)
 
 
 def study_for_audit(out: Path | str | None) -> Store:

@@ -18,7 +18,7 @@ def audit(arguments: Namespace) -> int:
     grid = audit_grid(composer, arguments.overrides, files, arguments.target)
     if arguments.cfg:
         return print_config(grid, arguments)
-    plan = plan_audit(composer, grid, arguments.command, arguments.force)
+    plan = plan_audit(composer, grid, arguments.command, arguments.force, arguments.dry_run)
     store = study_for_audit(arguments.out)
     if arguments.dry_run:
         return print_preview(store, plan.sweep)
