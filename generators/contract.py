@@ -9,6 +9,9 @@ Beside `fit` and `sample`, a generator may have:
 - `files()`: files whose content keys its samples.
 - `fits_in_sample`: true if `sample` does the fitting, whose time then counts as the fit's.
 - `collapse_advice`: what to try when a column comes out constant.
+- `small_variant`: the config to recommend when a fit will take hours.
+- `gpu_memory_gb`: a guess at the GPU memory that a fit needs.
+- `setup_seconds`: after `fit`, the part of its time that went on starting another Python.
 - `fit_related` and `sample_related`, to model linked tables itself rather than be lifted.
 """
 

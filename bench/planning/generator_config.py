@@ -70,12 +70,15 @@ def find_code(name: str, config: Mapping[str, Any]) -> Code:
         ours = [f"{INSIDE}.{host.adapter.partition('.')[0]}"] if issubclass(host, Packaged) else []
     else:
         code, ours = _remote_code(config, environment), [Remote.__module__]
-    resolved = environment.versions()
+    resolved, inside = environment.versions(), code_key(*ours)[0]
+    # A class may be run both with and without an environment, and neither outdates the other.
+    by_target = {f"{t} in an environment": key_of(key, inside) for t, key in code.by_target.items()}
     return replace(
         code,
         versions=code.versions | {f"{name}/{package}": v for package, v in resolved.items()},
+        by_target=by_target,
         environment=environment,
-        environment_key=key_of(code_key(*ours)[0], resolved, environment.folder.name),
+        environment_key=key_of(inside, resolved, environment.folder.name),
     )
 
 
@@ -84,6 +87,12 @@ def environment_of(config: Mapping[str, Any]) -> Environment | None:
         return None
     is_program = (host := _host(config)) and not issubclass(host, Packaged)
     return Environment.from_config(config[ENVIRONMENT_KEY], () if is_program else CLASS_NEEDS)
+
+
+def local_class(config: Mapping[str, Any]) -> Any:
+    """The generator's class, or None if only its own environment can import it."""
+    is_remote = config.get(ENVIRONMENT_KEY) is not None and not _host(config)
+    return None if is_remote else locate(config["_target_"])
 
 
 def _host(config: Mapping[str, Any]) -> type[Host] | None:

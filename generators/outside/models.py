@@ -39,6 +39,7 @@ class Argn(_OnSimpleTable):
     value_protection: bool = True
 
     adapter: ClassVar[str] = "argn.Argn"
+    gpu_memory_gb: ClassVar[float] = 2
     iterations: ClassVar[str] = "max_epochs"
 
     def __post_init__(self) -> None:
@@ -55,6 +56,7 @@ class Great(_OnSimpleTable):
     max_length: int | None = None
 
     adapter: ClassVar[str] = "great.Great"
+    gpu_memory_gb: ClassVar[float] = 4
     iterations: ClassVar[str] = "epochs"
     reads_words: ClassVar[bool] = True
 
@@ -71,6 +73,7 @@ class Realtabformer(_OnSimpleTable):
     num_bootstrap: int = 500
 
     adapter: ClassVar[str] = "realtab.Realtabformer"
+    gpu_memory_gb: ClassVar[float] = 4
     iterations: ClassVar[str] = "epochs"
 
     def __post_init__(self) -> None:

@@ -1,6 +1,5 @@
 """Searches a generator's settings on a validation part of the training rows."""
 
-import time
 import traceback
 from functools import partial
 from typing import Any
@@ -11,6 +10,7 @@ from synthboard.common.keys import key_of
 from synthboard.common.seeds import stream_seed
 from synthboard.config.space import suggest
 from synthboard.execution.steps.scoring import shared_results
+from synthboard.generators.long_fit import fit_clock
 from synthboard.generators.model import fit_and_sample
 from synthboard.leaderboard.composite import composite_of
 from synthboard.leaderboard.weighting import Weighting
@@ -76,7 +76,7 @@ class _Trials:
         return composite, seconds
 
     def _run(self, changes: dict[str, Any]) -> tuple[float, float]:
-        start, inner, config = time.perf_counter(), self._split.train, self._job.cell.config
+        start, inner, config = fit_clock(), self._split.train, self._job.cell.config
         make = partial(build, config["generator"], **changes)
         samples = fit_and_sample(make, inner, self._seed).samples
         scored = score_dataset(
@@ -88,4 +88,4 @@ class _Trials:
             cache=shared_results(self._store),
         )
         scores = {name: score for name, (score, _) in scored.items()}
-        return composite_of(scores, self._weighting) or 0.0, time.perf_counter() - start
+        return composite_of(scores, self._weighting) or 0.0, fit_clock() - start

@@ -56,7 +56,7 @@ def ingredients(
     # An environment that isn't built says nothing of the cells that were made in it.
     built = [code.environment] if code.environment and code.environment.is_built else []
     return {
-        **{f"the environment {each.folder.name}": code.environment_key for each in built},
+        **{f"the environment {each.folder.name}": key_of(each.versions()) for each in built},
         **{class_ingredient(target): key_of(key, around) for target, key in code.by_target.items()},
         f"the list of settings in {name}.yaml": key_of(listed),
         **{f"{setting} in {name}.yaml": key_of(value) for setting, value in inherited.items()},
