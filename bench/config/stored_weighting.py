@@ -6,10 +6,25 @@ from typing import Any
 from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
 from synthboard.config.labels import differences, labelled, labelled_weighting
+from synthboard.leaderboard.weighting import Weighting
 from synthboard.tabular.config import literal
 
 # A weighting's label and its config.
 Labelled = tuple[str, dict[str, Any]]
+
+
+def as_it_is_today(composer: Composer, stored: Labelled | None) -> Labelled | None:
+    """The same scheme and overrides, from today's file. The stored one, if that can't be had."""
+    if stored is None:
+        return None
+    name, _, changes = stored[0].removesuffix(")").partition("(")
+    lines = [f"weighting.{change}" for change in changes.split(", ") if change]
+    try:
+        today = chosen_weighting(composer, [f"weighting={name}", *lines], None)
+        Weighting.from_config(*today)
+    except InputError:
+        return stored
+    return today
 
 
 def chosen_weighting(

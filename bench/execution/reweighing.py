@@ -8,7 +8,7 @@ from typing import Any
 
 from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
-from synthboard.config.stored_weighting import chosen_weighting
+from synthboard.config.stored_weighting import as_it_is_today, chosen_weighting
 from synthboard.execution.launch import launch
 from synthboard.execution.progress import tell
 from synthboard.execution.publishing import Published, publish_tables
@@ -63,10 +63,10 @@ def board_of(
 def rescore(
     store: Store, overrides: Sequence[str] = (), config_dir: Path | str | None = None
 ) -> Published:
-    """Brings every score up to today's definitions, and rewrites the tables."""
+    """Brings every score and the weighting up to today's definitions, and rewrites the tables."""
     from synthboard.planning.suite import metric_specs, specs_at_hand
 
-    asked = _Request(store, overrides, config_dir)
+    asked = _Request(store, overrides, config_dir, renewing=True)
     cells = [cell for cell in current_cells(store.cells())[0] if cell.generation]
     last, related = _last_suite(cells), related_datasets(store, cells)
     known = specs_at_hand(last)
@@ -94,7 +94,13 @@ def rescore(
 class _Request:
     """What the overrides ask of a stored study."""
 
-    def __init__(self, store: Store, overrides: Sequence[str], folder: Path | str | None) -> None:
+    def __init__(
+        self,
+        store: Store,
+        overrides: Sequence[str],
+        folder: Path | str | None,
+        renewing: bool = False,
+    ) -> None:
         self._store, self._composer = store, Composer(folder)
         by_group: dict[str, list[str]] = {group: [] for group in ALLOWED}
         for override in self._composer.parse(overrides):
@@ -106,9 +112,10 @@ class _Request:
                 )
             by_group[group].append(str(override.input_line))
         weighting = by_group.pop("weighting")
-        label, self.weighting_config = chosen_weighting(
-            self._composer, weighting, store.weighting()
+        stored = (
+            as_it_is_today(self._composer, store.weighting()) if renewing else store.weighting()
         )
+        label, self.weighting_config = chosen_weighting(self._composer, weighting, stored)
         self.weighting = Weighting.from_config(label, self.weighting_config)
         self._others = [line for lines in by_group.values() for line in lines]
         self.suite: dict[str, Any] = {}

@@ -10,7 +10,7 @@ MAX_WARNINGS_SHOWN = 12
 MAX_CELLS_NAMED = 3
 UNDERPOWERED_SUMMARY = (
     "Some privacy tests are underpowered, and could miss a leak. cells.csv has their intervals; "
-    "more held-out rows, as with split=halves, narrow them."
+    "more held-out rows narrow them, and split=halves gives the most."
 )
 
 

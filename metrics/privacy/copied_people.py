@@ -9,12 +9,14 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
+import pandas as pd
+from pandas.util import hash_array
 from scipy.stats import binom, poisson
 
 from synthboard.metrics.privacy.attack.outcome import attack
 from synthboard.metrics.privacy.attack.people import Flags, People
 from synthboard.metrics.privacy.finding import Finding
-from synthboard.metrics.privacy.identifiers import identifying_values
+from synthboard.metrics.privacy.identifiers import DENSE, identifying_values
 from synthboard.metrics.searches import real_to_all, row_ids, rows_of
 from synthboard.metrics.tables import Tables
 from synthboard.tabular.distinct import Rows
@@ -29,6 +31,7 @@ BEST_LINKS = (20, 40, 80, 200, 800)
 # At this many times the chance rate, a copy is likelier to be a leak than luck.
 GRAVE_RATIO = 2
 BEYOND_DOUBT = 1e-9
+MEMBERS, EVERYONE = "people who were trained on", "real people, held-out ones included,"
 # Where no real row repeats, copies are certain once no rate of duplicates gives them this often.
 UNLUCKIEST = 0.001
 
@@ -37,18 +40,20 @@ def copied_people(tables: Tables) -> Finding:
     def find() -> Finding:
         people = People.of(tables)
         real, synthetic = row_ids(rows_of(tables, "real"), rows_of(tables, "synthetic"))
+        identifiers = list(identifying_values(tables))
         tries = [
             _equal(tables, people, "Exact copies", real, synthetic),
             *_near(tables, people),
             *_linked(tables, people),
-            *(_equal(tables, people, *each) for each in identifying_values(tables)),
+            *(_equal(tables, people, *each) for each in identifiers),
+            *_of_everyone(tables, people, np.isin(real, synthetic), identifiers),
         ]
         # Where several prove it, the first is the plainest to read.
         best = min(tries, key=lambda finding: max(finding.p_value, BEYOND_DOUBT))
         best = replace(best, p_value=min(best.p_value * len(tries), 1.0))
-        if tries[0].notable and not best.leaks(tables.tables_scored):
+        if best.gravity(tables.tables_scored) == 0 and tries[0].suspicion is not None:
             return replace(tries[0], p_value=best.p_value)
-        return best
+        return replace(best, suspicion=tries[0].suspicion)
 
     return tables.shared("copied people", find)
 
@@ -58,9 +63,7 @@ def _equal(tables: Tables, people: People, what: str, real: Rows, synthetic: Row
 
     What several people share points to none of them.
     """
-    count = people.owners.max() + 1
-    holders = np.unique((real + 1) * count + people.owners[: len(real)]) // count
-    sharing = np.where(real < 0, 0, np.bincount(holders)[real + 1])
+    sharing = _sharing(real, people)
     copied, repeated = (
         np.bincount(people.owners[: len(real)], rows) > 0
         for rows in (np.isin(real, synthetic) & (sharing == 1), sharing == 2)
@@ -73,8 +76,9 @@ def _equal(tables: Tables, people: People, what: str, real: Rows, synthetic: Row
     share = is_member.sum() / (len(is_member) + _real_pairs(tables, len(is_member)))
     duplicates = found * np.linspace(0.5, 3, 26)
     luck = np.max(poisson.sf(found - 1, duplicates * share) * np.exp(-duplicates * (1 - share)))
-    certain = luck < UNLUCKIEST / tables.tables_scored
-    return replace(finding, p_value=0.0 if certain else finding.p_value, notable=True)
+    if luck < (unluckiest := UNLUCKIEST / tables.tables_scored):
+        return replace(finding, p_value=0.0)
+    return replace(finding, suspicion=max(1 - math.log10(luck / unluckiest), 0))
 
 
 def _near(tables: Tables, people: People) -> list[Finding]:
@@ -102,7 +106,53 @@ def _linked(tables: Tables, people: People) -> list[Finding]:
     return findings
 
 
-def _tested(tables: Tables, what: str, copied: Flags, repeated: Flags, is_member: Flags) -> Finding:
+def _of_everyone(
+    tables: Tables, people: People, occurs: Flags, identifiers: list[tuple[str, Rows, Rows]]
+) -> list[Finding]:
+    """A generator that was given the holdout too copies both sides alike, and leaves no control.
+
+    Real rows that agree in all columns but one stand in for it. Mere repeats would not do: a table
+    that was cleared of duplicates has none, however easily its rows are hit by chance.
+    """
+
+    def tested(what: str, copied: Flags, repeated: Flags) -> Finding:
+        by_person = (np.bincount(people.owners[: len(f)], f) > 0 for f in (copied, repeated))
+        copied, repeated = by_person
+        return _tested(tables, what, copied, repeated, np.ones_like(copied), EVERYONE)
+
+    findings = []
+    if occurs[len(tables.train) :].sum() > 1:
+        loosely = _repeated_but_for_a_column(tables, people)
+        findings.append(tested("Exact copies", occurs, loosely))
+    for what, real_ids, made_ids in identifiers:
+        copied = np.isin(real_ids, made_ids) & (real_ids >= 0)
+        # Ids drawn anew from the same range hit fewer.
+        if len(real_ids) > len(tables.train) and copied.mean() > 2 * DENSE:
+            findings.append(tested(what, copied, _sharing(real_ids, people) > 1))
+    return findings
+
+
+def _repeated_but_for_a_column(tables: Tables, people: People) -> Flags:
+    real = rows_of(tables, "real")
+    hashes = [
+        hash_array(hash_array(column) + np.uint64(place))
+        for place, column in enumerate([*real.numbers, *real.codes])
+    ]
+    whole = np.sum(hashes, axis=0)
+    others = (pd.factorize(whole - own)[0].astype(np.int64) for own in hashes)
+    return np.asarray(np.any([_sharing(ids, people) > 1 for ids in others], axis=0))
+
+
+def _sharing(ids: Rows, people: People) -> Rows:
+    """For each real row, how many people have its id; 0 where that is −1."""
+    count = people.owners.max() + 1
+    holders = pd.unique((ids + 1) * count + people.owners[: len(ids)]) // count
+    return np.where(ids < 0, 0, np.bincount(holders)[ids + 1])
+
+
+def _tested(
+    tables: Tables, what: str, copied: Flags, repeated: Flags, is_member: Flags, whom: str = MEMBERS
+) -> Finding:
     """By chance, matches fall to the three kinds of pair in proportion to their numbers."""
     members, others = int(is_member.sum()), int((~is_member).sum())
     found, control = int(copied[is_member].sum()), int(copied[~is_member].sum())
@@ -111,7 +161,7 @@ def _tested(tables: Tables, what: str, copied: Flags, repeated: Flags, is_member
     chance = max(control / max(others, 1), (control + twins) / (others + real_pairs))
     p_value = binom.sf(found - 1, found + control + twins, members / (len(is_member) + real_pairs))
     reason = (
-        f"{what} of {found:,} of {members:,} people who were trained on are in the samples, where "
+        f"{what} of {found:,} of {members:,} {whom} are in the samples, where "
         f"chance explains about {chance * members:,.0f}."
     )
     if found / members < GRAVE_RATIO * chance:

@@ -10,6 +10,7 @@ from synthboard.metrics.privacy.attack.outcome import INFLATION, attack
 from synthboard.metrics.privacy.attack.people import People
 from synthboard.metrics.privacy.copies import copied
 from synthboard.metrics.privacy.finding import serious_level
+from synthboard.metrics.privacy.identifiers import identifying_values
 from synthboard.metrics.privacy.leaks import findings, repeats_holdout
 from synthboard.metrics.score import NO_HOLDOUT
 from synthboard.metrics.searches import row_ids
@@ -44,7 +45,7 @@ def verdict(tables: Tables) -> Verdict:
     if not _could_find_a_gross_leak(tables):
         hint = ", though `leak` fires" if leaks else ""
         return Verdict("untested", f"There are too few rows to test{hint}; {_copied_rows(tables)}.")
-    if signs := leaks or [each for each in findings(tables) if each.notable]:
+    if signs := leaks or [each for each in findings(tables) if each.suspicion is not None]:
         return Verdict("slight", signs[0].reason)
     risk = attack(tables).everyone
     reason = (
@@ -66,4 +67,8 @@ def _could_find_a_gross_leak(tables: Tables) -> bool:
 def _copied_rows(tables: Tables) -> str:
     train, synthetic = row_ids(tables.encoded.train, tables.encoded.synthetic)
     copies = int(np.isin(train, synthetic).sum())
-    return f"the samples hold exact copies of {copies:,} of the {len(train):,} training rows"
+    said = f"the samples hold exact copies of {copies:,} of the {len(train):,} training rows"
+    for what, real, made in identifying_values(tables):
+        if reused := int(np.isin(real[: len(train)], made[made >= 0]).sum()):
+            said += f", and {what[0].lower()}{what[1:]} of {reused:,}"
+    return said

@@ -21,8 +21,9 @@ class Finding:
     grave: bool = False
     # The share of the training people who are given away one by one.
     share: float = 0.0
-    # Too little to prove a leak, and too plain to call the exposure none.
-    notable: bool = False
+    # Set where it is too little to prove a leak, and too plain to call the exposure none. From 0
+    # to 1, it is how much of a serious finding the score counts.
+    suspicion: float | None = None
 
     def leaks(self, tables_scored: int) -> bool:
         return self.p_value < leak_level(tables_scored)

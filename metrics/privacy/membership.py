@@ -27,7 +27,8 @@ def membership_attack(tables: Tables) -> Measurement:
     counted = max(risk.proven, 0) * (1 - sure) + risk.risk * sure
     odds = SERIOUS_ODDS * (counted / (2 * GRAVE_AUC - 1)) ** 4
     odds += max(
-        finding.gravity(scored) * (SERIOUS_ODDS + max(finding.share, 0) / SHARE_PER_ODDS)
+        max(finding.gravity(scored), finding.suspicion or 0)
+        * (SERIOUS_ODDS + max(finding.share, 0) / SHARE_PER_ODDS)
         for finding in (outcome.picks, outcome.group, copied_people(tables))
     )
     attacks = [risk, *filter(None, [outcome.unusual]), *outcome.columns]

@@ -46,7 +46,7 @@ def test_an_earlier_releases_scores_are_marked_until_they_are_renewed(tmp_path):
     study, store = synthboard.open_study(tmp_path), Store.open(tmp_path)
     samples = list(study.cells()["samples"].fillna(""))
     assert "synthboard rescore" in " ".join(take_snapshot(store).notes)
-    assert main(["rescore", str(tmp_path), "weighting=balanced", "jobs=1"]) == 1
+    assert main(["rescore", str(tmp_path), "jobs=1"]) == 1
     snapshot, balanced = take_snapshot(store), Composer().plain("weighting", "balanced")
     assert snapshot.notes == []
     assert list(study.cells()["samples"].fillna("")) == samples

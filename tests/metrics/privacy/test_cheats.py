@@ -108,3 +108,8 @@ def test_real_addresses_beside_fresh_rows_are_serious_and_row_numbers_are_not(pu
         synthetic["address"] = synthetic["address"].str.upper()
     kinds = {"number": "id", "address": "text"}
     assert evaluate(train, synthetic, holdout, columns=kinds, metrics=[]).exposure == exposure
+    if published == "address":
+        alone = evaluate(train, synthetic, columns=kinds, metrics=[])
+        assert "in address, the values of 300" in alone.exposure_reason
+        synthetic["address"] = rows["address"].drop(synthetic.index)[::2].to_numpy()
+        assert evaluate(train, synthetic, holdout, columns=kinds, metrics=[]).exposure == "serious"

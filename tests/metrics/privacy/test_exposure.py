@@ -94,6 +94,37 @@ def test_a_copy_of_the_holdout_is_named_as_such():
     assert "repeat held-out rows" in verdict(train, holdout, holdout).reason
 
 
+@pytest.mark.parametrize("share", [1, 0.1])
+def test_copying_held_out_rows_as_well_is_no_way_out(share):
+    train, fresh, holdout = dealt(mixed_table(1500), [600, 750, 150])
+    everyone = conform(pd.concat([plain(train.frame), plain(holdout.frame)]), train)
+    found = verdict(train, pasted(fresh, dealt(everyone, [750])[0], share), holdout)
+    assert found.level == "serious"
+    assert "held-out ones included" in found.reason
+
+
+def test_a_table_without_duplicates_whose_rows_are_easily_hit_is_not_serious():
+    grid = np.indices([6] * 4).reshape(4, -1)
+    table = table_of(
+        **{
+            name: column.astype(str).astype(object)
+            for name, column in zip("abcd", grid, strict=True)
+        }
+    )
+    train, holdout = dealt(table, [1000, 296])
+    guessed = table.take(np.random.default_rng(0).integers(len(table), size=1000))
+    assert verdict(train, guessed, holdout).level == "none"
+
+
+def test_copies_that_are_nearly_certain_lower_the_score():
+    train, fresh, holdout = dealt(mixed_table(1800), [800, 800, 200])
+    scores = [
+        measured("membership_attack", train, pasted(fresh, train, copies / 800), holdout)[0].score
+        for copies in (2, 6, 7, 8)
+    ]
+    assert scores[0] > 0.99 > 0.5 > scores[1] > scores[2] > scores[3]
+
+
 def test_copies_of_rows_that_everyone_shares_expose_nobody():
     a, b = np.random.default_rng(0).random((2, 2000)) < 0.5
     train, holdout = dealt(table_of(a=a, b=b), [1600, 400])
