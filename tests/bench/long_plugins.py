@@ -22,7 +22,6 @@ class Counter:
     epochs: int = 6
     pause: float = 0.0
     claimed: int | None = None
-    saves: bool = True
 
     iterations: ClassVar[str] = "epochs"
     small_variant: ClassVar[str] = "bootstrap"
@@ -38,7 +37,7 @@ class Counter:
             self.total += len(data) + epoch
             with Path("epochs.log").open("a") as log:
                 print(epoch, file=log)
-            state = json.dumps([epoch + 1, self.total]) if self.saves else None
+            state = None if Path("full").exists() else json.dumps([epoch + 1, self.total])
             fit.progress(epoch + 1, self.claimed or self.epochs, lambda p, s=state: p.write_text(s))
 
     def sample(self, rows, seed):

@@ -28,7 +28,7 @@ SEATED = [*QUICK, "generator=seated", "limits.seconds=100"]
 def plugins(project, monkeypatch):
     shutil.copy(ROOT / "tests/bench/long_plugins.py", project)
     configs = {
-        "counter": "Counter\nepochs: 6\npause: 0.0\nclaimed: null\nsaves: true",
+        "counter": "Counter\nepochs: 6\npause: 0.0\nclaimed: null",
         "seated": "Seated\ncompany: 1\nenable_gpu: true",
     }
     for name, text in configs.items():
@@ -72,12 +72,22 @@ def test_a_killed_fit_resumes_to_the_same_rows_and_counts_its_earlier_time():
     )
 
 
-@pytest.mark.parametrize("force", [False, True], ids=["damaged", "forced"])
-def test_a_damaged_checkpoint_or_force_starts_afresh(force):
+def test_force_starts_afresh_and_a_checkpoint_that_fails_is_a_warning():
     killed_at(4, *COUNTER)
-    if not force:
-        checkpoints()[0].write_text("[5, 0]")
-    assert run(*COUNTER, force=force)[1] == list(range(6))
+    Path("full").touch()
+    (cell,), epochs = run(*COUNTER, force=True)
+    assert (cell.status, epochs) == ("ok", list(range(6)))
+    assert "could not be saved" in cell.generation.warnings[-1]
+
+
+def test_a_checkpoint_outlasts_a_failed_save_and_is_absent_once_damaged(project):
+    long_fits.CHECKPOINT_SECONDS, long_fits.CHECKPOINT_SHARE = 0, float("inf")
+    fit = WatchedFit(project / "kept", CellFits(lambda progress: None))
+    fit.progress(1, 9, lambda path: path.write_text("first"))
+    fit.progress(2, 9, lambda path: path.write_text("half") / 0)
+    assert [path.read_text() for path in project.glob("kept/*.state")] == ["first"]
+    fit.checkpoint.write_text("altered")
+    assert fit.checkpoint is None
 
 
 def test_resuming_buys_no_time_past_the_limit():
@@ -113,24 +123,15 @@ def test_each_fit_of_a_cell_has_a_checkpoint_of_its_own(project):
         assert set(found) == {expected}
 
 
-def test_a_checkpoint_that_fails_is_a_warning():
-    (cell,), _ = run(*COUNTER, "generator.saves=false")
-    assert cell.status == "ok"
-    assert "could not be saved" in cell.generation.warnings[-1]
-
-
-@pytest.mark.parametrize(("claimed", "notices"), [(10**6, 1), (6, 0)])
-def test_a_long_fit_shows_its_time_left_and_names_the_small_variant(
-    claimed, notices, monkeypatch, capsys
-):
+def test_a_long_fit_shows_its_time_left_and_names_the_small_variant(monkeypatch, capsys):
     monkeypatch.setattr(progress, "WATCHED_SECONDS", 0)
     monkeypatch.setattr(progress, "LINE_SECONDS", 0)
-    run(*COUNTER, "generator.pause=0.25", f"generator.claimed={claimed}")
+    run(*COUNTER, "generator.pause=0.25", "generator.claimed=null,1000000")
     said = capsys.readouterr().err
     assert "% fitted, " in said
-    assert (
-        said.count("hours on this machine. For a quicker fit, run generator=bootstrap.") == notices
-    )
+    (notice,) = (line for line in said.splitlines() if "hours on this machine" in line)
+    assert "claimed=1000000" in notice
+    assert notice.endswith("For a quicker fit, run generator=bootstrap.")
 
 
 @pytest.fixture
