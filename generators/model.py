@@ -29,8 +29,14 @@ class Model:
             self._generator.fit_related(deepcopy(train), seed)
         else:
             self._generator.fit(plain(train.main.frame), deepcopy(train.main.schema), seed)
+        # Starting another environment's Python counts no more than our own imports do.
+        self.setup_seconds = float(getattr(self._generator, "setup_seconds", 0))
         details, self._detail_warnings = checked_details(getattr(self._generator, "details", None))
         self.details = {"device": "cpu"} | {k: v for k, v in details.items() if k in SHAPES}
+
+    @property
+    def generator(self) -> Any:
+        return self._generator
 
     def sample(self, rows: int, seed: int) -> Dataset:
         train = self.train
@@ -81,7 +87,7 @@ def fit_and_sample(
         fit.discard()
     if model.fits_in_sample:
         fitted = end
-    return Sampled(samples, model, fitted - start, end - fitted)
+    return Sampled(samples, model, fitted - start - model.setup_seconds, end - fitted)
 
 
 def dataset_warnings(samples: Dataset, train: Dataset, collapse_advice: str = "") -> list[str]:

@@ -1,7 +1,6 @@
 """Finds out, from a few small samples, whether a user's generator follows its seed."""
 
 import contextlib
-from typing import Any
 
 from synthboard.generators.command import Command
 from synthboard.generators.model import Sampled
@@ -15,8 +14,9 @@ IGNORES = "It ignores its seed: {}, so {}."
 UNREPEATABLE = "its results can't be repeated"
 
 
-def seed_warnings(generator: Any, made: Sampled) -> list[str]:
+def seed_warnings(made: Sampled) -> list[str]:
     """Ours are held to their seeds by tests. A program would fit again, so it isn't run."""
+    generator = made.model.generator
     if isinstance(generator, Command):
         if any("{seed}" in argument for argument in generator.arguments):
             return []

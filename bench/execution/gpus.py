@@ -11,7 +11,7 @@ from typing import Self
 
 from filelock import FileLock, Timeout
 
-from synthboard.common.plugins import locate
+from synthboard.planning.generator_config import local_class
 from synthboard.planning.job import Job
 
 VISIBLE = "CUDA_VISIBLE_DEVICES"
@@ -69,7 +69,7 @@ def _gb_needed(job: Job) -> float:
     if not settings.get("enable_gpu", True):
         return 0
     default = DEFAULT_GB if "enable_gpu" in settings else 0
-    return float(getattr(locate(settings["_target_"]), "gpu_memory_gb", default))
+    return float(getattr(local_class(settings), "gpu_memory_gb", default))
 
 
 def _free_gb() -> dict[str, float]:

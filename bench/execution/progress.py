@@ -12,8 +12,8 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
-from synthboard.common.plugins import locate
 from synthboard.execution.job_folder import FitProgress, JobFolder
+from synthboard.planning.generator_config import local_class
 from synthboard.planning.job import Job
 from synthboard.store.folder import Store
 
@@ -34,7 +34,7 @@ def small_variant(job: Job) -> str | None:
     """The config that the job's generator recommends where it is too slow, unless it is that."""
     if job.fit is None:
         return None
-    name = getattr(locate(job.cell.config["generator"]["_target_"]), "small_variant", None)
+    name = getattr(local_class(job.cell.config["generator"]), "small_variant", None)
     return None if name == job.choices.get("generator") else name
 
 

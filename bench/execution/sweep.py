@@ -48,7 +48,12 @@ def carry_out(store: Store, plan: Plan) -> Finished:
     store.save_weighting(plan.weighting.name, plan.shared.settings.weighting)
     interrupted = False
     try:
-        launch(store, plan.shared, unfinished(store, list(plan.jobs.values())), plan.largest_bytes)
+        jobs = list(plan.jobs.values())
+        if plan.shared.settings.debug:
+            from synthboard.execution.foreground import fit_in_foreground
+
+            jobs = fit_in_foreground(store, jobs[0])
+        launch(store, plan.shared, unfinished(store, jobs), plan.largest_bytes)
         launch(store, plan.shared, _other_cells(store, plan), plan.largest_bytes)
     except KeyboardInterrupt:
         interrupted = True

@@ -10,6 +10,7 @@ from typing import Any
 from synthboard.config.settings import Protection
 from synthboard.generators.long_fit import fit_clock
 from synthboard.generators.model import Factory, Model, fit_and_sample
+from synthboard.generators.seeding import seed_warnings
 from synthboard.store.records import Generation
 from synthboard.tabular.dataset import Dataset
 
@@ -36,6 +37,7 @@ def synthesise(
     made = fit_and_sample(make, train, seed, rows, stages.draw)
 
     details, warnings = made.model.details, stages.warnings + made.model.warnings(made.samples)
+    warnings += seed_warnings(made)
     if "epsilon" in details and (stages.details or train.main.schema.group_by):
         details = {name: value for name, value in details.items() if name not in PRIVACY_CLAIMS}
         warnings.append(VOID_EPSILON if stages.details else EPSILON_OF_ROWS)
