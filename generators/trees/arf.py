@@ -1,6 +1,7 @@
 """Adversarial random forests (Watson, Blesch, Kapar and Wright 2023)."""
 
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -35,7 +36,7 @@ class Arf:
         rng = np.random.default_rng(seed)
         self._columns = with_like_categories_adjacent(as_columns(data, schema))
         real = np.column_stack([column.levels for column in self._columns]).astype(np.float32)
-        self._leaves = _Leaves([np.zeros(len(real), np.intp)])
+        self._leaves = _Leaves([np.zeros(len(real), np.intp)], [_unbounded(1, real.shape[1])])
         accuracies: list[float] = []
         for _ in range(self.max_rounds):
             leaves = self._leaves.pick(len(real), rng)
@@ -45,12 +46,14 @@ class Arf:
             if accuracies and not 0.5 + self.tolerance < forest.oob_score_ <= accuracies[-1]:
                 break
             accuracies.append(forest.oob_score_)
-            self._leaves = _Leaves([_pruned(tree, real, self.min_leaf) for tree in forest])
+            by_tree = [_pruned(tree, real, self.min_leaf) for tree in forest]
+            self._leaves = _Leaves(by_tree, map(_boxes, forest))
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         rng = np.random.default_rng(seed)
         leaves = self._leaves.pick(rows, rng)
-        return pd.DataFrame({c.name: self._leaves.values(c, leaves, rng) for c in self._columns})
+        columns = enumerate(self._columns)
+        return pd.DataFrame({c.name: self._leaves.values(c, i, leaves, rng) for i, c in columns})
 
     def _discriminate(
         self, real: NDArray[Any], made: NDArray[Any], rng: np.random.Generator
@@ -79,14 +82,35 @@ def _pruned(tree: Any, real: NDArray[Any], min_leaf: int) -> Levels:
     return np.asarray(tree.apply(real))
 
 
-class _Leaves:
-    """The training rows in each leaf of a forest."""
+def _unbounded(nodes: int, columns: int) -> NDArray[np.float32]:
+    return np.tile(np.array([-np.inf, np.inf], np.float32), (nodes, columns, 1))
 
-    def __init__(self, by_tree: list[Levels]) -> None:
+
+def _boxes(tree: Any) -> NDArray[np.float32]:
+    """By node and column, the lower and upper bound that the splits above the node set."""
+    nodes = tree.tree_
+    boxes, parents = _unbounded(nodes.node_count, nodes.n_features), np.zeros(1, np.intp)
+    while len(parents := parents[nodes.children_left[parents] >= 0]):
+        left, right = nodes.children_left[parents], nodes.children_right[parents]
+        column, threshold = nodes.feature[parents], nodes.threshold[parents]
+        boxes[left] = boxes[right] = boxes[parents]
+        boxes[left, column, 1] = np.minimum(boxes[left, column, 1], threshold)
+        boxes[right, column, 0] = np.maximum(boxes[right, column, 0], threshold)
+        parents = np.concatenate([left, right])
+    return boxes
+
+
+class _Leaves:
+    """The training rows in each leaf of a forest, and the leaf's bounds."""
+
+    def __init__(self, by_tree: list[Levels], boxes: Iterable[NDArray[np.float32]]) -> None:
         self._rows = len(by_tree[0])
         apart = [leaves * len(by_tree) + tree for tree, leaves in enumerate(by_tree)]
         self._labels = pd.factorize(np.concatenate(apart))[0]
         self._groups = Groups(self._labels)
+        # In the order of first appearance, as the labels are.
+        pairs = zip(boxes, by_tree, strict=True)
+        self._boxes = np.concatenate([box[pd.unique(leaves)] for box, leaves in pairs])
 
     def pick(self, count: int, rng: np.random.Generator) -> Levels:
         """Leaves, in proportion to their training rows."""
@@ -95,23 +119,33 @@ class _Leaves:
     def donors(self, leaves: Levels, rng: np.random.Generator) -> Levels:
         return self._groups.draw(leaves, rng) % self._rows
 
-    def values(self, column: Column, leaves: Levels, rng: np.random.Generator) -> pd.Series:
+    def values(
+        self, column: Column, place: int, leaves: Levels, rng: np.random.Generator
+    ) -> pd.Series:
         """Categories and gaps at their shares in the leaf, numbers from a truncated normal."""
         drawn = column.levels[self.donors(leaves, rng)]
-        if not column.numeric:
+        gap = int(column.has_gap)
+        if not column.numeric or column.size - gap < 2:
             return column.decode(drawn)
         levels = column.levels[self._groups.members % self._rows]
         positions, starts = column.positions, self._groups.starts
-        present = levels >= column.has_gap
+        present = levels >= gap
         count = np.maximum(np.add.reduceat(present, starts, dtype=np.intp), 1)
         numbers = np.where(present, positions[levels], 0)
         mean = np.add.reduceat(numbers, starts) / count
         squares = np.where(present, numbers - mean.repeat(self._groups.sizes), 0) ** 2
         spread = np.sqrt(np.add.reduceat(squares, starts) / np.maximum(count - 1, 1))
-        low = np.minimum.reduceat(np.where(present, levels, column.size - 1), starts)[leaves]
-        high = np.maximum.reduceat(levels, starts)[leaves]
-        share = _truncated(mean[leaves], spread[leaves], positions[low], positions[high], rng)
-        return between(column, np.where(drawn >= column.has_gap, low, drawn), high, share)
+        # A side that no split bounds ends where the column does.
+        every = np.arange(gap, column.size)
+        low, high = np.interp(self._boxes[leaves, place].T, every, positions[gap:])
+        share = _truncated(mean[leaves], spread[leaves], low, high, rng)
+        level = np.interp(low + share * (high - low), positions[gap:], every)
+        below = np.minimum(level.astype(np.intp), column.size - 2)
+        # A gap stays a gap, and a leaf of one value gives exactly that.
+        lowest = np.minimum.reduceat(np.where(present, levels, column.size), starts)
+        kept = (drawn < gap) | (lowest == np.maximum.reduceat(levels, starts))[leaves]
+        start, end = np.where(kept, drawn, below), np.where(kept, drawn, below + 1)
+        return between(column, start, end, level - below)
 
 
 def _truncated(
