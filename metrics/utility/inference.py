@@ -13,12 +13,19 @@ from synthboard.metrics.tools.options import require_known
 from synthboard.metrics.tools.rows import sample
 from synthboard.metrics.utility.regression import Regression
 from synthboard.tabular.encoding import Floats
+from synthboard.tabular.kinds.names import listed
 
 MOST_ROWS = 50_000
 # Half the width of a 95% interval, in standard errors.
 REACH = float(ndtri(0.975))
-# Estimates from two real samples lie 2 / √π standard errors apart on average, which leaves 0.71.
-REAL_OVERLAP = 1 - 1 / (REACH * np.sqrt(np.pi))
+# In standard errors of the difference between two real samples' estimates.
+NEAR_TO_FAR = 2, 4
+# Two real samples' standard errors seldom have a lower ratio.
+ALIKE_WIDTHS = 0.85
+# In standard errors from 0: where an effect comes to count as real, and where its weight stops.
+DOUBTFUL_TO_SURE, MOST_EVIDENCE = (3, 5), 10
+# An effect that keeps less than this share of its size is being lost.
+LEAST_KEPT = 0.5
 
 
 @metric(pillar="utility", roles=("target",))
@@ -32,7 +39,6 @@ def inference_agreement(tables: Tables, predictors: Sequence[str] | None = None)
     known = ~np.isnan(real_error)
     if not known.any():
         raise NotApplicable("the real rows give no regression of the target with finite intervals")
-    overlap, shared = _overlaps(real, real_error, synthetic, error)
     units = regression.units
     details = pd.DataFrame(
         {
@@ -41,13 +47,12 @@ def inference_agreement(tables: Tables, predictors: Sequence[str] | None = None)
             "real_error": real_error * units,
             "synthetic": synthetic * units,
             "synthetic_error": error * units,
-            "value": overlap,
-            "score": shared,
+            "value": _overlap(real, real_error, synthetic, error),
+            "score": _agreement(real, real_error, synthetic, error),
         }
     )[known].reset_index(drop=True)
-    score = min(details["score"].mean() / REAL_OVERLAP, 1.0)
-    none = "no coefficient's interval on the synthetic rows meets its interval on the real ones"
-    return Measurement(details["value"].mean(), score, details, regression.kind if score else none)
+    score, faults = _judged(details, pd.Index(regression.columns)[known])
+    return Measurement(details["value"].mean(), score, details, regression.kind + faults)
 
 
 def _variables(tables: Tables, predictors: Sequence[str] | None) -> tuple[str, list[str] | None]:
@@ -63,15 +68,42 @@ def _variables(tables: Tables, predictors: Sequence[str] | None) -> tuple[str, l
     return target, names
 
 
-def _overlaps(
-    real: Floats, real_error: Floats, synthetic: Floats, error: Floats
-) -> tuple[Floats, Floats]:
-    """The common stretch as a mean share of the two intervals, and as a share of the longer.
+def _overlap(real: Floats, real_error: Floats, synthetic: Floats, error: Floats) -> Floats:
+    """The common stretch as a mean share of the two intervals.
 
-    The first is negative for intervals that lie apart, and is ½ for one so vague that it covers
-    everything. A term that the synthetic rows can't estimate gets 0.
+    It is negative for intervals that lie apart, and ½ for one so vague that it covers everything.
+    A term that the synthetic rows can't estimate gets 0.
     """
     tops = np.minimum(real + REACH * real_error, synthetic + REACH * error)
     common = tops - np.maximum(real - REACH * real_error, synthetic - REACH * error)
     shares = np.nan_to_num(common / (2 * REACH * np.array([real_error, error])))
-    return shares.mean(axis=0), shares.min(axis=0).clip(0, 1)
+    return np.asarray(shares.mean(axis=0))
+
+
+def _agreement(real: Floats, real_error: Floats, synthetic: Floats, error: Floats) -> Floats:
+    """1 for an estimate as near and as precise as another real sample's would be."""
+    near = np.interp(np.abs(synthetic - real) / (np.sqrt(2) * real_error), NEAR_TO_FAR, (1, 0))
+    widths = np.minimum(error / real_error, real_error / error)
+    return np.asarray(np.nan_to_num(near * np.minimum(widths / ALIKE_WIDTHS, 1) ** 2))
+
+
+def _judged(details: pd.DataFrame, columns: pd.Index) -> tuple[float, str]:
+    """The score, and what became of the real effects: by column, since a label may be a name."""
+    evidence = (details["real"] / details["real_error"]).abs().to_numpy()
+    kept = (details["synthetic"] / details["real"]).fillna(0).to_numpy()
+    is_real = np.interp(evidence, DOUBTFUL_TO_SURE, (0, 1))
+    loss = is_real * np.interp(kept, (0, LEAST_KEPT), (1, 0))
+    mean = np.average(details["score"], weights=evidence.clip(1, MOST_EVIDENCE) ** 2)
+    # A sign counts only where the synthetic rows would be believed about it.
+    turned = (kept < 0) & (details["synthetic"].abs() > REACH * details["synthetic_error"])
+    faults = {
+        "reverse": (loss > 0) & turned,
+        "lose most or all of": (loss > 0) & ~turned,
+        "misjudge the size or precision of": (loss == 0) & (is_real * (1 - details["score"]) > 0.5),
+    }
+    told = [
+        f"; the synthetic rows {fault} an effect of {listed(columns[terms.to_numpy()].unique())}"
+        for fault, terms in faults.items()
+        if terms.any()
+    ]
+    return float(mean * (1 - loss.max() / 2)), "".join(told)

@@ -24,6 +24,7 @@ SEPARATED = 20.0
 
 @dataclass(frozen=True, eq=False)
 class _Term:
+    column: str
     name: str
     # Standardised, where it is a number; `unit` is then its standard deviation.
     values: Callable[[Encoded], Floats]
@@ -48,6 +49,7 @@ class Regression:
             terms = self._most_related(terms, table, outcome)
         self._terms = [terms[i] for i in _independent(_matrix(terms, table))]
         self.terms = [term.name for term in self._terms]
+        self.columns = [term.column for term in self._terms]
         unit = 1.0 if self._task.classes else self._task.scale.unit
         self.units = np.array([unit / term.unit for term in self._terms])
         self.kind = f"{'logistic' if self._task.classes else 'linear'} regression of '{target}'"
@@ -93,16 +95,20 @@ def _terms(train: Encoded, encoding: Encoding, name: str) -> Iterator[_Term]:
         position = encoding.numeric.index(name)
         scale = Scale.of(train.numbers[position])
         if scale.unit:
-            yield _Term(name, lambda t: np.nan_to_num(scale(t.numbers[position])), scale.unit)
+            yield _Term(name, name, lambda t: np.nan_to_num(scale(t.numbers[position])), scale.unit)
         if np.isnan(train.numbers[position]).any():
-            yield _Term(f"{name} is missing", lambda t: np.isnan(t.numbers[position]).astype(float))
+            yield _Term(
+                name, f"{name} is missing", lambda t: np.isnan(t.numbers[position]).astype(float)
+            )
         return
     position = encoding.categorical.index(name)
     labels, counts = encoding.categories[position], np.bincount(train.codes[position])
 
     def indicator(code: int) -> _Term:
         label = labels[code] if code < len(labels) else "missing"
-        return _Term(f"{name} is {label}", lambda t: (t.codes[position] == code).astype(float))
+        return _Term(
+            name, f"{name} is {label}", lambda t: (t.codes[position] == code).astype(float)
+        )
 
     others = np.argsort(-counts, kind="stable")[1:MOST_CATEGORIES]
     yield from map(indicator, others[counts[others] >= LEAST_CATEGORY_ROWS])

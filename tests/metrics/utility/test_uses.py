@@ -111,7 +111,26 @@ def test_the_overlap_is_karrs(form, model):
 def test_other_real_rows_score_about_as_well_as_a_copy():
     results = [measured("inference_agreement", cell(people(2000, s))) for s in range(3, 9)]
     assert np.mean([each.value for each in results]) == pytest.approx(0.71, abs=0.08)
-    assert np.mean([each.score for each in results]) > 0.9
+    assert np.mean([each.score for each in results]) > 0.95
+    assert not any("effect" in each.note for each in results)
+
+
+@pytest.mark.parametrize(("slope", "fault"), [(-2, "reverse"), (0, "lose most or all of")])
+def test_null_terms_do_not_hide_the_fate_of_the_one_real_effect(slope, fault):
+    def rows(seed, slope):
+        rng = np.random.default_rng(seed)
+        frame = pd.DataFrame(rng.normal(size=(1000, 10))).add_prefix("x")
+        frame["who"] = rng.choice(["Mbeki", "Okonkwo"], 1000, p=[0.6, 0.4])
+        return frame.assign(y=slope * (frame["who"] == "Okonkwo") + rng.normal(size=1000))
+
+    result = measured("inference_agreement", tables_of(rows(0, 2), rows(1, slope), target="y"))
+    assert result.score < 0.1
+    assert result.note.endswith(f"of 'y'; the synthetic rows {fault} an effect of 'who'")
+
+
+def test_one_lost_effect_among_many_halves_the_score():
+    frame = FRESH.assign(x7=FRESH["x7"].to_numpy()[::-1])
+    assert measured("inference_agreement", cell(frame, pd.DataFrame)).score < 0.55
 
 
 def test_a_weakened_effect_is_caught_though_prediction_misses_it():
