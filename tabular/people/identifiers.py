@@ -3,10 +3,13 @@
 import re
 import unicodedata
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
+from synthboard.tabular.people.vocabulary import reading
 from synthboard.tabular.reading.cells import PROBE
 
 EMAIL = r"[^\s@]+@[^\s@]+\.\pL{2,}"
@@ -18,26 +21,36 @@ PHONE = (
 PERSON_WORDS = (
     "patient|person|participant|respondent|individual|customer|client|user|member|employee|student|"
     "pupil|player|driver|caller|subscriber|guest|donor|voter|applicant|borrower|household|"
-    "cust|emp|usubj|subj"
+    "resident|tenant|inmate|passenger|cust|emp|usubj|subj"
 )
 # These name people as often as anything else.
 LOOSE_WORDS = "(full|first|last|given|family|sur|fore|nick)?name|subject|account|case|pid|mrn|"
 THING_WORDS = (
     "product|item|article|sku|model|brand|category|store|shop|branch|site|station|route|course|"
     "city|town|county|state|region|district|country|zip|postal|postcode|"
-    "year|month|week|day|date|hour|age"
+    "year|month|week|day|date|hour|age|species|breed"
+)
+# Under these, a word that no list has is a category.
+CATEGORY_HEADINGS = (
+    "type|kind|status|level|grade|sex|gender|race|ethnicity|religion|language|nationality|"
+    "education|occupation|job|industry|sector|department|diagnosis|treatment|drug|outcome|result|"
+    "method|colou?r|island|continent|province"
 )
 ID_WORDS = "id|no|nr|nbr|num|number|key|code|name"
 # Whoever does a job is a person too, though the rows are seldom theirs.
 NAMING_WORDS = (
     f"{PERSON_WORDS}|(sur|user|first|last|full|nick)?name|e ?mail|phone|telephone|tel|mobile|"
     "contact|author|owner|doctor|physician|nurse|teacher|manager|agent|rep|salesperson|assignee|by|"
-    "nom|nombre|nome|naam|navn|namn|vorname|nachname|имя|姓名|氏名|名前|이름"
+    "nom|nombre|apellidos?|cognome|pr[eé]nom|[fl]name|forename|"
+    "nome|naam|navn|namn|vorname|nachname|имя|姓名|氏名|名前|이름"
 )
+PARTS_OF_NAMES = "first|middle|last|given|maiden"
 NAME_PARTICLES = r"(?:van|von|der|den|de|del|della|da|dos|di|du|la|le|al|el|bin|ibn|ter|ten|y)"
 # Two to five capitalised words.
 NAME_WORD = rf"\p{{Lu}}[\pL'’.-]*,?( {NAME_PARTICLES})*"
 FULL_NAME = f"^{NAME_WORD}( {NAME_WORD}){{1,4}}$"
+# A capital and no digits, and longer than an abbreviation.
+PROPER_NOUN = rf"^({NAME_PARTICLES} |\pL['’])*\p{{Lu}}(\p{{Ll}}{{2}}|\D{{3}})\D*$"
 # Seven digits or more, however they are grouped, unless they are a date.
 LONG_NUMBER, DATE = r"(\d[ ()./-]{0,2}){7}", r"^\d{4}-\d\d-\d\d"
 # Among more texts than this, only one that has this share of the rows is surely no name.
@@ -73,12 +86,31 @@ def possible_names(column: pd.Series) -> set[object]:
 
     named = matches(EMAIL) | (matches(LONG_NUMBER) & ~matches(DATE) & ~matches(r"^-?\d+\.\d+$"))
     if values.inferred_type == "string":
-        headed = re.fullmatch(f"(.* )?({NAMING_WORDS})( ({ID_WORDS}))?", _words(heading))
-        if headed or matches(FULL_NAME).mean() >= 0.5:
+        naming = f"(.* )?({NAMING_WORDS})( ({ID_WORDS}))?|{PARTS_OF_NAMES}"
+        if re.fullmatch(naming, _words(heading)) or matches(FULL_NAME).mean() >= 0.5:
             return set(values)
+        if not heads_things(heading) and not _heads(heading, f"(.* )?({CATEGORY_HEADINGS})"):
+            named |= _doubtful_words(values, matches(PROPER_NOUN).to_numpy(bool), shares)
         if len(values) > FEW_VALUES:
             named |= (shares < COMMON_SHARE) | matches(FULL_NAME)
     return set(values[named.to_numpy(bool)])
+
+
+def _doubtful_words(
+    values: pd.Index, proper: NDArray[np.bool_], shares: NDArray[np.float64]
+) -> NDArray[np.bool_]:
+    """No list has every name, so a word that none has may be one: `Quistgaard` beside `Mbeki`."""
+    listed, unknown = np.zeros((2, len(values)), bool)
+    # The rarer ones among so many are withheld anyway.
+    commonest = np.argsort(-shares, kind="stable")[:PROBE]
+    for place in commonest:
+        words = reading(values[place])
+        listed[place] = words.is_name
+        unknown[place] = not words.has_ordinary_word and any(map(str.isalpha, values[place]))
+    doubtful = listed | unknown & (proper | listed.any())
+    if doubtful[commonest].mean() >= 0.5:
+        return np.ones(len(values), bool)
+    return np.asarray(listed | unknown & proper)
 
 
 def _heads(heading: str, words: str) -> bool:

@@ -161,7 +161,14 @@ def test_a_holdout_must_be_other_people():
         ("k", ["none", "other", "a@example.test", "+44 20 7946 0000", "2025550143"], 3),
         ("k", [2025550143, 2025550144], 2),
         ("k", [f"word{n}" for n in range(30)], 30),
-        ("k", ["Adelie", "Gentoo", "2020-01-01", "Very Good", "n/a"], 0),
+        ("species", ["Adelie", "Gentoo", "2020-01-01", "Very Good", "n/a"], 0),
+        ("k", ["Quistgaard", "Thistlewood", "White"], 3),
+        ("k", ["QUISTGAARD", "VANDERSLOOT"], 2),
+        ("k", ["okonkwo", "yamaguchi", "quistgaard"], 3),
+        ("k", ["佐藤", "鈴木"], 2),
+        ("k", ["none", "other", "unknown", "Olga", "Quistgaard"], 2),
+        ("last", ["White", "Brown"], 2),
+        ("k", ["White", "Black", "Private", "Male", "F", "NE", "A11"], 0),
     ],
 )
 def test_categories_that_may_be_names(heading, values, named):

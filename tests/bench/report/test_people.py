@@ -48,3 +48,11 @@ def test_public_categories_are_shown():
     frame = pd.DataFrame({"city": ["New York", "Los Angeles"] * 10})
     table = profile_of_a_copy(frame, public={"city": ["New York"]})
     assert table["fields"][0]["chart"]["labels"] == ["(withheld 1)", "New York"]
+
+
+@pytest.mark.parametrize("heading", ["resident", "k"])
+def test_a_few_surnames_are_no_labels(heading):
+    names = ["Quistgaard", "Zabrowski", "Okonkwo", "Vandersloot", "Larrabee"]
+    frame = pd.DataFrame({heading: names * 40, "sex": ["Male", "Female"] * 100, "bp": range(200)})
+    shown = json.dumps(profile_of_a_copy(frame, key_pairs=[[heading, "bp"]]))
+    assert [word for word in [*names, "Male"] if word in shown] == ["Male"]
