@@ -136,8 +136,10 @@ class Environment:
             steps.append([uv, "pip", "install", "--python", inside, *self.requirements])
         if self.setup:
             steps.append([inside, "-I", "-c", self.setup])
+        # Compiled now, since a node may not be able to write here, and would compile in every cell.
+        variables = {"UV_COMPILE_BYTECODE": "1"} | self.variables()
         for step in steps:
-            _run(step, self.variables(), show)
+            _run(step, variables, show)
         ask = [inside, "-I", "-c", "import platform; print(platform.python_version())"]
         found = {"python": subprocess.check_output(ask, text=True).strip()}
         sites = [str(site) for site in self.folder.glob("lib/*/site-packages")]

@@ -21,7 +21,7 @@ OPTIONS = ("iterations", "fits_in_sample", "collapse_advice")
 
 
 class Schema(SimpleNamespace):
-    """The fields of synthboard's schema, and its lists of columns."""
+    """The fields of synthboard's schema, and its lists of columns. The real one needs 3.11."""
 
     def of_kind(self, *kinds: str) -> list[str]:
         return [name for name, kind in self.columns.items() if kind in kinds]

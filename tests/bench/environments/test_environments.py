@@ -39,6 +39,7 @@ rows.assign(x=rows.x + float(sys.argv[3])).to_csv(sys.argv[2], index=False)
 @pytest.fixture(autouse=True)
 def elsewhere(project, monkeypatch):
     monkeypatch.setenv("SYNTHBOARD_ENVIRONMENTS", str(ROOT / "build" / "test-environments"))
+    monkeypatch.setenv("UV_COMPILE_BYTECODE", "0")
     shutil.copy(Path(__file__).with_name("elsewhere.py"), project)
 
 
