@@ -95,6 +95,10 @@ class _Search:
         # Going by a column that is set aside anyway costs nothing.
         needed = 1 if likely or name not in self._table.schema.modelled().columns else 2
         is_people = plainly or (len(constant) >= needed and not identifiers.heads_things(name))
+        if is_people and is_text and not plainly:
+            is_people = not identifiers.are_goods(
+                list(map(str, column.dropna().unique())), constant
+            )
         rank = is_people, plainly, len(counts), is_text
         return Candidate(name, constant, is_people, rank) if is_people or constant else None
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,7 @@ CATEGORY_HEADINGS = (
     "education|occupation|job|industry|sector|department|diagnosis|treatment|drug|outcome|result|"
     "method|colou?r|island|continent|province"
 )
+PRICE_WORDS = "price|unitprice|msrp|rrp"
 ID_WORDS = "id|no|nr|nbr|num|number|key|code|name"
 # Whoever does a job is a person too, though the rows are seldom theirs.
 NAMING_WORDS = (
@@ -55,6 +57,8 @@ PROPER_NOUN = rf"^({NAME_PARTICLES} |\pL['’])*\p{{Lu}}(\p{{Ll}}{{2}}|\D{{3}})\
 LONG_NUMBER, DATE = r"(\d[ ()./-]{0,2}){7}", r"^\d{4}-\d\d-\d\d"
 # Among more texts than this, only one that has this share of the rows is surely no name.
 FEW_VALUES, COMMON_SHARE = 12, 0.1
+# The share of a list of goods that has an ordinary word. Far fewer people's names have one.
+MIN_PLAIN_GOODS = 0.6
 
 
 def are_contacts(texts: pa.Array) -> bool:
@@ -73,6 +77,21 @@ def may_head_people(heading: str) -> bool:
 
 def heads_things(heading: str) -> bool:
     return _heads(heading, f"(.* )?({THING_WORDS})")
+
+
+def are_goods(texts: Sequence[str], constant: Sequence[str]) -> bool:
+    """Whether texts that fix these columns are goods: priced, and called by ordinary words.
+
+    A customer may have one price too, so the words must be neither names nor numbered labels.
+    """
+    if not any(_heads(heading, f"(.* )?({PRICE_WORDS})") for heading in constant):
+        return False
+    plain = [
+        reading(text).has_ordinary_word
+        and not re.search(rf"\d$|\b({PERSON_WORDS}|subject|mrs?|ms|miss|dr)\b", _words(text))
+        for text in texts[:PROBE]
+    ]
+    return sum(plain) >= MIN_PLAIN_GOODS * len(plain)
 
 
 def possible_names(column: pd.Series) -> set[object]:

@@ -84,12 +84,28 @@ def test_people_with_two_rows_each_are_found_in_a_long_table():
     assert group_of(pd.concat([wave.assign(wave=1), wave.assign(wave=2)])) == "k"
 
 
-@pytest.mark.parametrize(("heading", "constants"), [("k", 1), ("product", 3), ("Product ID", 3)])
+@pytest.mark.parametrize(
+    ("heading", "constants"), [("k", 1), ("product", 3), ("Product ID", 3), ("species", 2)]
+)
 def test_a_lookup_stays_modelled(heading, constants):
     frame = orders(heading, [f"P{n}" for n in range(60)], constants)
     source = load_frame(frame, DatasetConfig())
     assert source.dataset.main.schema.columns[heading] == "categorical"
     assert "lookup" in source.notes[-1]
+
+
+@pytest.mark.parametrize("heading", ["name", "description"])
+@pytest.mark.parametrize(
+    ("firsts", "lasts", "are_people"),
+    [
+        ("Red Blue Green Steel Oak Mini", "Chair Table Lamp Desk Shelf Stool", False),
+        ("Anna Boris Chloe Farid Greta Hugo", "White Brown Mbeki Quistgaard Cook Hill", True),
+        ("Customer Guest Case Test Key Number", "1 2 3 4 5 6", True),
+    ],
+)
+def test_goods_are_told_from_people_who_have_a_price(heading, firsts, lasts, are_people):
+    frame = orders(heading, [f"{a} {b}" for a in firsts.split() for b in lasts.split()], 2)
+    assert (group_of(frame.rename(columns={"fixed0": "unit_price"})) == heading) == are_people
 
 
 def test_a_number_and_its_bands_and_repeated_rows_are_not_people():
