@@ -53,7 +53,8 @@ def _read(path: str | Path, like: Table, config: DatasetConfig) -> tuple[Table, 
 def _read_with_real_names(path: Path, like: Table, config: DatasetConfig) -> RawTable:
     """The file speaks for itself first. The real file's layout settings are the second try."""
     layout = {name: getattr(config, name) for name in LAYOUT}
-    attempts = [TableConfig(), TableConfig(**layout)]
+    codes = config.missing_codes
+    attempts = [TableConfig(missing_codes=codes), TableConfig(missing_codes=codes, **layout)]
     outcomes: list[RawTable | InputError] = []
     for attempt in attempts[: 1 + (attempts[0] != attempts[1])]:
         try:

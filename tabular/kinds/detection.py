@@ -139,7 +139,11 @@ def _measured(cells: Cells, spelling: Spelling) -> Guess | None:
     """Amounts that all carry one unit."""
     if not (bare := without_unit(cells)) or not (numbers := parse_numbers(bare[0], spelling)):
         return None
-    if _guess_numbers(numbers, modelled=True).kind != "numerical":
+    # Written as 6m, a few values may be sizes, and a run without repeats may be ids.
+    touching = any_match(cells.values[:PROBE], r"\d\pL")
+    if touching and pc.count_distinct(numbers.values).as_py() <= MAX_WHOLE_CATEGORIES:
+        return None
+    if _guess_numbers(numbers, modelled=not touching).kind != "numerical":
         return None
     return Guess(
         "numerical", numbers, f"'{cells.name}' was read as numbers, without its {bare[1]}."

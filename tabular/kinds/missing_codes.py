@@ -16,8 +16,10 @@ from synthboard.tabular.reading.cells import PROBE, spell
 NINES = re.compile(r"-9|-?9+[6-9](\.9+)?|-?9+\.9+|-999\.25|-(77+|88+)|777+|888+|-32768")
 # These are real values more often, so it takes more rows to show a code.
 ROUND, MIN_ROUND_ROWS = re.compile(r"-\d00+"), 5
+# Surveys count their codes down from -1. That takes as many rows, and a gap to the real values.
+SMALL_CODES, MIN_SMALL_GAP = range(-9, 0), 5
 # One of these is a code even in one row.
-LONG = re.compile(r"-?9{4,}(\.9+)?|-999|(9999|0001)-.*")
+LONG = re.compile(r"-?9{4,}(\.9+)?|-999?|(9999|0001)-.*")
 # If rows share one of these, this share of the other values' range is far enough.
 VAST, MIN_VAST_GAP = re.compile(r"9{7,}"), 0.01
 END_DAYS = re.compile(
@@ -55,8 +57,9 @@ def with_code_for_gaps(column: pd.Series, code: str) -> pd.Series:
 
 def _codes(column: pd.Series) -> list[Any]:
     low, column = _at_one_end(column, pd.Series.min)
+    small, column = _small_codes(column, low)
     high, rest = _at_one_end(column, pd.Series.max)
-    if not (low or high) or all(part.nunique() < 3 for part in (rest.iloc[:PROBE], rest)):
+    if not (low or small or high) or all(part.nunique() < 3 for part in (rest.iloc[:PROBE], rest)):
         return []
     least, greatest = _number(rest.min()), _number(rest.max())
 
@@ -71,7 +74,30 @@ def _codes(column: pd.Series) -> list[Any]:
             return bool(LONG.fullmatch(text)) and (far or only_negative)
         return far or only_negative or (bool(VAST.fullmatch(text)) and gap > MIN_VAST_GAP)
 
-    return [value for value, rows in (low | high).items() if is_code(value, rows)]
+    return [
+        value
+        for value, rows in (low | small | high).items()
+        if value in small or is_code(value, rows)
+    ]
+
+
+def _small_codes(column: pd.Series, lower: dict[Any, int]) -> tuple[dict[Any, int], pd.Series]:
+    """Values such as -8 that are a column's only negative ones, and the column less those."""
+    if column.dtype.kind == "M" or pd.isna(least := column.min()) or least not in SMALL_CODES:
+        return {}, column
+    found = column[column < 0].value_counts().sort_index().to_dict()
+    rest = column[column >= 0]
+    are_codes = (
+        len(rest)
+        and all(value in SMALL_CODES for value in found)
+        and sum((lower | found).values()) >= MIN_ROUND_ROWS
+        and rest.min() - max(found) >= MIN_SMALL_GAP
+    )
+    return (
+        ({c: rows for c, rows in lower.items() if c in SMALL_CODES} | found, rest)
+        if are_codes
+        else ({}, column)
+    )
 
 
 def _at_one_end(

@@ -1,7 +1,8 @@
 """Times of day and durations, as counts of minutes or seconds, and back in their own style.
 
 A style is a clock's pattern, such as `HH:MM`, `H:MM:SS AM` or `M:SS`; `iso` for PT1H30M; `words`
-for 1h 30m; or `timedelta` for pandas' and Python's own type and spelling.
+for 1h 30m; or `timedelta` for pandas' and Python's own type and spelling. After `iso` or `words`
+come the units that are written even where they are 0, as in `words hm`.
 """
 
 from typing import Any
@@ -44,8 +45,9 @@ def parse_clocks(cells: Cells) -> Cells | None:
     elif all_match(text, WORDS) and not any_match(text, NOT_A_DURATION):
         if not form.counted and not any_match(text, SEVERAL_UNITS):
             return None
-        seconds = _seconds(_parts(text, WORDS))
-        style = "iso" if any_match(text, "^-?P") else "words"
+        parts = _parts(text, WORDS)
+        seconds = _seconds(parts)
+        style = f"{'iso' if any_match(text, '^-?P') else 'words'} {_units_with_zeros(parts)}"
     else:
         return None
     seconds = np.where(text.is_valid().to_numpy(False), seconds.round(6), np.nan)
@@ -88,6 +90,16 @@ def _seconds(parts: dict[str, pa.Array]) -> Floats:
     return np.where(_is(parts["sign"], "-"), -1, 1) * (whole + _number(parts["fraction"], "0."))
 
 
+def _units_with_zeros(parts: dict[str, pa.Array]) -> str:
+    """A zero that stands alone, as in 0s, shows no habit."""
+    units = ("hours", "minutes", "seconds")
+    given = {unit: ~_is(parts[unit], "") for unit in units}
+    beside = sum(given.values()) > 1
+    zeros = {unit: given[unit] & beside & (_number(parts[unit]) == 0) for unit in units}
+    rows = np.any(list(given.values()), axis=0)
+    return "".join(unit[0] for unit in units if zeros[unit].any() and given[unit][rows].all())
+
+
 def _from_clocks(text: pa.Array, real_style: str) -> tuple[Floats, str]:
     parts = _parts(text, CLOCK)
     lead, valid = _number(parts["hours"]), text.is_valid().to_numpy(False)
@@ -112,10 +124,11 @@ def _written(seconds: float, style: str) -> str:
     whole, micro = divmod(round(abs(seconds) * 1e6), 10**6)
     hours, minutes, rest = whole // HOUR, whole // MINUTE % 60, whole % MINUTE
     fraction = f".{micro:06}".rstrip(".0")
-    if style in ("iso", "words"):
+    family, _, always = style.partition(" ")
+    if family in ("iso", "words"):
         amounts = {"h": f"{hours}", "m": f"{minutes}", "s": f"{rest}{fraction}"}
-        words = [amount + unit for unit, amount in amounts.items() if amount != "0"] or ["0s"]
-        return sign + ("PT" + "".join(words).upper() if style == "iso" else " ".join(words))
+        words = [n + unit for unit, n in amounts.items() if n != "0" or unit in always] or ["0s"]
+        return sign + ("PT" + "".join(words).upper() if family == "iso" else " ".join(words))
     width = style.index(":")
     if style.startswith("M") and not hours:
         return f"{sign}{minutes:0{width}}:{rest:02}{fraction}"

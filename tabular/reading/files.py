@@ -80,7 +80,7 @@ def _read(path: Path, config: TableConfig, likely_encoding: str | None) -> RawTa
     if data.startswith(b"ARROW1\0") or suffix == ".feather":
         return _numbered(RawTable(read_feather(data)))
     if suffix in STATISTICAL_FORMATS:
-        return _numbered(read_statistical(data, suffix, path, config.encoding))
+        return _numbered(read_statistical(data, suffix, path, config))
     if suffix in WORKBOOK_SUFFIXES or data.startswith(b"PK\x03\x04"):
         return read_workbook(data, config)
     data, notes = as_utf8(data, config.encoding, likely_encoding)

@@ -23,10 +23,12 @@ EXACT_IN_FLOAT = 2.0**53
 OTHER_MARK = {".": ",", ",": "."}
 PHONE_NUMBER = r"^\+\d{8,}$"
 LAKHS = r"|[1-9]\d?(,\d\d)+,\d{3}"
+# Only these may touch their number, since 12B may be a flat or a seat.
+TOUCHING_UNITS = "[kcm]?m|[kmµ]?g|m[lL]|ms|ft|mi|lbs?|oz|km/h|mph|[kKMG]B|kWh|°[CF]?"
 # A currency sign in front, or a sign or a short word behind.
 UNIT = (
     r"^(?P<sign>[-(]?)(?P<before>[$€£¥₹]?) ?(?P<number>[-+−]?[\d.,'’ ]*\d)"
-    r"(?P<after>\pZ?[%$€£¥₹]|\pZ[a-zA-Zµ°/]{1,6})?(?P<close>\)?)$"
+    rf"(?P<after>\pZ?[%$€£¥₹]|\pZ[a-zA-Zµ°/]{{1,6}}|{TOUCHING_UNITS})?(?P<close>\)?)$"
 )
 
 

@@ -28,6 +28,10 @@ def read(values, **settings):
     return load_frame(pd.DataFrame({"a": values}), DatasetConfig(**settings)).dataset.main
 
 
+def read_kinds(columns):
+    return load_frame(pd.DataFrame(columns), DatasetConfig()).dataset.main.schema.columns
+
+
 def like(values, real):
     return listed(conform(pd.DataFrame({"a": values}), read(real)).frame)
 
@@ -51,6 +55,8 @@ def moments(*texts, zone="UTC"):
         (["1:02.5", "0:59.25", "2:00"], "duration", [62.5, 59.25, 120]),
         (["PT1H30M", "PT45S", "PT0S"], "duration", [5400, 45, 0]),
         (["1h 30m", "45m", "26h"], "duration", [90, 45, 1560]),
+        (["0h 37m", "4h 0m", "1h 2m"], "duration", [37, 240, 62]),
+        (["PT0H37M", "PT4H0M", "PT1H2M"], "duration", [37, 240, 62]),
         (list(pd.to_timedelta(["1D 2h", "-1h", "5s"])), "duration", [93600, -3600, 5]),
         (["1970-01", "2024-04", "1969-12", None], "month", [0, 651, -1, None]),
         (["Apr 2024", "May 2024", "Jan 1970"], "month", [651, 652, 0]),
@@ -75,6 +81,13 @@ def test_counted_kinds_are_numbers_that_return_in_their_own_form(values, kind, c
 )
 def test_slots_seasons_and_distances_are_categories(values):
     assert read(values).kind_of("a") == "categorical"
+
+
+def test_a_unit_may_touch_its_number():
+    assert listed(read([f"{n * n}m" for n in range(20, 50)]).frame)[:2] == [400, 441]
+    assert like(["7m", "8m"], [f"{n * n}m" for n in range(20, 50)]) == [7, 8]
+    for ids in ([f"{n}m" for n in range(100, 200)], [f"{n * n}x" for n in range(20, 50)]):
+        assert read_kinds({"a": ids, "b": 0.5})["a"] == "id"
 
 
 def test_a_sample_may_spell_its_times_otherwise_but_not_as_bare_numbers():
@@ -185,6 +198,12 @@ def test_missing_codes_are_noticed_told_and_written_back():
     [
         (range(0, 200_000, 5000), [-99, -99, -98, -98], 4),
         (range(0, 200_000, 5000), [9999999], 1),
+        (range(1000, 9000, 50), [-9, -9, -9, -8, -8], 5),
+        (range(0, 9000, 50), [-9, *[-8] * 4], 5),
+        (range(100, 900, 5), [-1] * 5, 5),
+        (range(30), [-1] * 9, 0),
+        (range(-4, 30), [-8] * 9, 0),
+        (range(1, 500, 7), [-99], 1),
         (range(20), [99, 99], 2),
         (range(60, 99), [99, 99], 0),
         (range(-95, 95, 5), [-99, -99], 0),

@@ -1,12 +1,15 @@
 """The files of Stata, SPSS and SAS, with their value labels and missing codes."""
 
 import io
+import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from synthboard.common.errors import InputError
+from synthboard.tabular.config import TableConfig
 from synthboard.tabular.kinds.names import check_width, clean_name, listed
 from synthboard.tabular.reading.cells import spell
 from synthboard.tabular.reading.formats.labels import labelled
@@ -21,14 +24,22 @@ STATISTICAL_FORMATS = {
     ".sas7bdat": ("SAS", "read_sas7bdat"),
     ".xpt": ("SAS", "read_xport"),
 }
+NO_ANSWER = re.compile(
+    r"(?i)\W*(refus(ed|al)|declined|(do not|don\W?t) know|dk|no (answer|response)|missing|"
+    r"not (applicable|answered|asked|ascertained|stated)|inapplicable|prefer not)"
+    r"( to (answer|say))?( ?/.*)?\W*"
+)
+# Stata counts its periods from 1960.
+MONTHS_TO_1970 = 120
+OTHER_PERIODS = re.compile(r"%-?t[wqh]")
 
 
-def read_statistical(data: bytes, suffix: str, path: Path, encoding: str | None) -> RawTable:
+def read_statistical(data: bytes, suffix: str, path: Path, config: TableConfig) -> RawTable:
     """`path` is where the data came from: SAS keeps its labels in a file beside it."""
     import pyreadstat
 
     program, function = STATISTICAL_FORMATS[suffix]
-    read = getattr(pyreadstat, function)
+    read, encoding = getattr(pyreadstat, function), config.encoding
     options = {} if encoding is None or suffix == ".por" else {"encoding": encoding}
     try:
         _, head = read(io.BytesIO(data), metadataonly=True, **options)
@@ -47,9 +58,19 @@ def read_statistical(data: bytes, suffix: str, path: Path, encoding: str | None)
         # Widened as it comes, a stored 0.1 would be 0.10000000149.
         if kind == "float" and frame[name].dtype.kind == "f":
             frame[name] = frame[name].astype("float32")
-    applied, notes = _apply_labels(frame, labels, meta.variable_measure)
+    all_real = [name for name in labels if config.missing_codes.get(clean_name(name)) == []]
+    unanswered = _blank_non_answers(frame, labels, meta.variable_measure, all_real)
+    applied, notes = _apply_labels(frame, labels, meta.variable_measure, {*codes, *unanswered})
     if codes:
         notes.append(f"The file's own missing codes were read as missing in {listed(codes)}.")
+    if unanswered:
+        notes.append(
+            f"Codes with a label such as 'Refused' were read as missing in {listed(unanswered)}. "
+            "To keep them, give the column an empty list under dataset.missing_codes."
+        )
+        codes |= {name: codes.get(name, {}) | found for name, found in unanswered.items()}
+    if program == "Stata":
+        notes += _apply_periods(frame, meta.original_variable_types)
     meanings = {clean_name(n): applied.get(n, {}) | codes.get(n, {}) for n in applied | codes}
     return RawTable(frame, notes, labels=meanings)
 
@@ -65,6 +86,40 @@ def _missing_codes(data: bytes, frame: pd.DataFrame, options: dict[str, str]) ->
         for name, codes in found.items()
         if codes and all(isinstance(code, float | str) for code in codes)
     }
+
+
+def _blank_non_answers(
+    frame: pd.DataFrame,
+    labels: dict[str, dict[Any, str]],
+    measures: dict[str, str],
+    all_real: Collection[str],
+) -> dict[str, dict[str, str]]:
+    """A refusal is no step of a scale. Among categories without an order it may stay one."""
+    found = {}
+    for name, named in labels.items():
+        if (
+            name in all_real
+            or measures.get(name) == "nominal"
+            or frame[name].dtype.kind not in "if"
+        ):
+            continue
+        blank = frame[name].isin([c for c in named if NO_ANSWER.fullmatch(named[c])])
+        if blank.any():
+            found[name] = {str(spell(code)): "" for code in sorted(frame[name][blank].unique())}
+            frame[name] = frame[name].mask(blank)
+    return found
+
+
+def _apply_periods(frame: pd.DataFrame, formats: dict[str, str]) -> list[str]:
+    """Makes months of Stata's %tm columns, and tells of periods that stay numbers."""
+    for name, written in formats.items():
+        if re.match("%-?tm", written):
+            counts = pd.to_numeric(frame[name]).astype(float) // 1 - MONTHS_TO_1970
+            ordinals = counts.fillna(0).astype("int64")
+            frame[name] = pd.PeriodIndex.from_ordinals(ordinals, freq="M").where(counts.notna())
+    others = [name for name, written in formats.items() if OTHER_PERIODS.match(written)]
+    told = f"Read as Stata's count of weeks, quarters or half-years since 1960: {listed(others)}."
+    return [told] if others else []
 
 
 def _catalogued(path: Path, meta: Any) -> dict[str, dict[Any, str]]:
@@ -86,7 +141,10 @@ def _format_name(written: str) -> str:
 
 
 def _apply_labels(
-    frame: pd.DataFrame, labels: dict[str, dict[Any, str]], measures: dict[str, str]
+    frame: pd.DataFrame,
+    labels: dict[str, dict[Any, str]],
+    measures: dict[str, str],
+    with_codes: set[str],
 ) -> tuple[dict[str, dict[str, str]], list[str]]:
     """What each code became, and notes. A column with unlabelled values keeps its codes."""
     whole, partial = {}, []
@@ -105,8 +163,7 @@ def _apply_labels(
             partial.append(name)
     notes = [f"Read by their value labels: {listed(whole)}."] if whole else []
     if partial:
-        notes.append(
-            f"Read by their codes, since only some have labels: {listed(partial)}. "
-            "If a labelled code means 'no answer', list it under dataset.missing."
-        )
+        notes.append(f"Read by their codes, since only some have labels: {listed(partial)}.")
+        if not with_codes.issuperset(partial):
+            notes[-1] += " If a code means 'no answer', list it under dataset.missing_codes."
     return whole, notes

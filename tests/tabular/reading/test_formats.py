@@ -13,6 +13,7 @@ from pandas.testing import assert_frame_equal
 from support import CASES
 from synthboard.common.errors import InputError
 from synthboard.tabular.config import DatasetConfig, TableConfig
+from synthboard.tabular.exchange import as_written, read_like
 from synthboard.tabular.loading import load
 from synthboard.tabular.reading.files import read_file
 
@@ -71,6 +72,23 @@ def test_stata_as_pandas_writes_it(tmp_path):
     assert list(read.iloc[0]) == ["agree", 0.1, datetime.datetime(2020, 2, 29), "Łódź"]
 
 
+def test_statas_months_and_labelled_refusals(tmp_path):
+    pyreadstat.write_dta(
+        pd.DataFrame({"view": [1, 9, 3], "age": [30, 41, 999], "month": [703, None, -1]}),
+        path := tmp_path / "t.dta",
+        variable_value_labels={"view": AGREEMENT | {9: "Refused"}, "age": {999: "Don't know"}},
+        variable_format={"month": "%tm"},
+    )
+    read = table(path)
+    assert read.schema.orders["view"] == ["disagree", "agree"]
+    assert read.frame.isna().sum().tolist() == [1, 1, 1]
+    assert read.kind_of("month") == "month"
+    assert as_written(read)["month"].astype(str).tolist() == ["2018-08", "NaT", "1959-12"]
+    config = DatasetConfig(path=str(path), missing_codes={"view": []})
+    kept = load(config).dataset.main
+    assert read_like(path, kept, config).frame["view"].tolist() == ["disagree", "Refused", "agree"]
+
+
 def test_statas_lettered_missing_values(tmp_path):
     pyreadstat.write_dta(
         pd.DataFrame({"view": [1, "a", 3]}),
@@ -109,7 +127,7 @@ def test_spss_labels_measures_and_missing_codes(tmp_path):
     }
     assert read.frame["view"].dtype == pd.CategoricalDtype(AGREEMENT.values(), ordered=True)
     assert not read.frame["party"].cat.ordered
-    assert "only some have labels: 'age'" in read.notes[1]
+    assert read.notes[1].endswith("only some have labels: 'age'.")
     assert "missing in 'view', 'age', 'sex'" in read.notes[2]
     assert read.labels["view"] == {"1": "disagree", "2": "neutral", "3": "agree", "9": ""}
     assert read.labels["age"] == {"-9": "", "-8": ""}
