@@ -6,6 +6,7 @@ defaults:
   - _self_
 
 metrics:
+  pair_trends: {}
   leak: {}
 
 hydra:

@@ -87,11 +87,6 @@ def _in_order(column: Column, order: Sequence[Any]) -> Column:
     return replace(column.reordered(ranks.argsort(kind="stable")), ordered=True)
 
 
-def as_frame(columns: list[Column], levels: NDArray[Any]) -> pd.DataFrame:
-    """The table for a (columns, rows) array of levels."""
-    return pd.DataFrame({c.name: c.decode(row) for c, row in zip(columns, levels, strict=True)})
-
-
 class Groups:
     """Positions gathered by their label."""
 
