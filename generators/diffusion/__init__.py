@@ -1,0 +1,1 @@
+"""TabDDPM, TabSyn and TabDiff. Only `methods` can be imported without loading torch."""

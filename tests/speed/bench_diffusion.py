@@ -1,0 +1,83 @@
+"""The diffusion models' step beside a plain eager one, and their fits beside the published figures.
+
+The step is timed on the GPU if there is one. The published fits are skipped without one.
+"""
+
+import time
+
+import pytest
+import torch
+from plain_diffusion import NAMES, assert_same_step, model_and_batch, plain_gradients
+from speed.timing import report
+
+import synthboard
+from support import DATA, data_file
+from synthboard.generators.diffusion.step import Step
+
+ON_GPU = torch.cuda.is_available()
+ADULT = 6, [2, 9, 16, 7, 15, 6, 5, 2, 42]
+# Shape error %, Trend error % and AUC from the TabDiff paper, as reprinted in arXiv:2602.22586.
+PUBLISHED = {
+    ("tabddpm", "adult"): (1.75, 3.01, 0.907),
+    ("tabsyn", "adult"): (0.81, 1.93, 0.909),
+    ("tabdiff", "adult"): (0.63, 1.49, 0.912),
+    ("tabddpm", "shoppers"): (2.72, 6.61, 0.918),
+    ("tabsyn", "shoppers"): (1.44, 2.13, 0.914),
+    ("tabdiff", "shoppers"): (1.28, 1.74, 0.921),
+}
+
+
+def milliseconds(update, repeats):
+    """The median of some updates: process time on a CPU, and wall time on a GPU."""
+    clock, times = time.perf_counter if ON_GPU else time.process_time, []
+    for _ in range(repeats):
+        start = clock()
+        update().tolist()
+        times.append(clock() - start)
+    return 1000 * sorted(times)[repeats // 2]
+
+
+@pytest.mark.parametrize("compiled", [False, True], ids=["eager", "compiled"])
+@pytest.mark.parametrize("name", NAMES)
+def test_the_fast_step_beside_the_plain_one(name, compiled):
+    """At the published size on a GPU, and at the small variants' batch and width on a CPU."""
+    torch.set_num_threads(1)
+    rows, width, device = (4096, 1024, "cuda") if ON_GPU else (256, 128, "cpu")
+    model, batch = model_and_batch(name, *ADULT, rows, width)
+    model, batch = model.to(device), [tensor.to(device) for tensor in batch]
+    step, stock = Step(model, 1e-5, 0), torch.optim.AdamW(model.parameters(), 1e-5)
+    if compiled:
+        step.accelerate(bfloat16=False)
+    assert_same_step(step, batch, 1e-2)
+
+    def plain_update():
+        terms = plain_gradients(model, *batch)
+        stock.step()
+        return terms
+
+    plain = milliseconds(plain_update, 21)
+    if compiled and ON_GPU:
+        step.accelerate(torch.cuda.is_bf16_supported(including_emulation=False))
+    fast = milliseconds(lambda: step(*batch), 21)
+    report(f"{name} on {device}, ms a step", plain=plain, fast=fast, ratio=plain / fast)
+    # On a CPU both spend most of their time in the same matrix products.
+    assert fast <= plain * (1 if ON_GPU else 1.1)
+
+
+@pytest.mark.skipif(not ON_GPU, reason="the published settings need a GPU")
+@pytest.mark.parametrize(("generator", "dataset"), PUBLISHED)
+def test_published_figures(generator, dataset, tmp_path, monkeypatch):
+    data_file(dataset)
+    monkeypatch.setenv("SYNTHBOARD_DATA", str(DATA))
+    overrides = ["experiment=tabsyn", f"dataset={dataset}", f"generator={generator}", "seed=0"]
+    study = synthboard.run([*overrides, "report=false"], tmp_path / "study")
+    values = study.scores().set_index("metric")["value"]
+    shape, trend = (100 * (1 - values[m]) for m in ("column_shapes", "sdmetrics_pair_trends"))
+    auc, seconds = values["prediction"], study.cells()["fit_seconds"].item()
+    report(f"{generator} on {dataset}", shape=shape, trend=trend, auc=auc, fit_seconds=seconds)
+    published = PUBLISHED[generator, dataset]
+    assert shape <= published[0] + 0.4
+    assert trend <= published[1] + 0.8
+    assert auc >= published[2] - 0.007
+    if (generator, dataset) == ("tabdiff", "adult") and "H100" in torch.cuda.get_device_name():
+        assert seconds <= 240
