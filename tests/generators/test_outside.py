@@ -1,5 +1,6 @@
 """What lies between the harness and another environment. None is built here."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -7,6 +8,7 @@ from support import mixed_table
 from synthboard import InputError, Schema, check_generator
 from synthboard.generators.command import Command
 from synthboard.generators.outside.inside import wire
+from synthboard.generators.outside.inside.marginals import _unpooled
 from synthboard.generators.outside.marginals import Aim
 from synthboard.generators.outside.simple import SimpleTable
 from synthboard.tabular.dataset import plain
@@ -44,6 +46,13 @@ def test_words_that_would_break_a_sentence_come_back_whole():
     assert not words.str.contains(r",|\bis\b|^None$|^$").any()
     made = table.restored(pd.DataFrame({"what it": [*words, "new"]})).iloc[:, 0]
     assert made.fillna("gap").tolist() == [*values[:-1], "gap", "new"]
+
+
+def test_a_first_code_that_alone_is_rare_comes_back():
+    codes = _unpooled(pd.Series([0, 1, 2]), np.array([False, True, True]), np.random.RandomState(0))
+    assert codes.tolist() == [1, 2, 0]
+    whole = _unpooled(pd.Series([1, 0]), np.array([True, True]), np.random.RandomState(0))
+    assert whole.tolist() == [1, 0]
 
 
 def test_aim_refuses_rounds_that_would_overspend():

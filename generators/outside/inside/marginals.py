@@ -25,11 +25,24 @@ class _Mechanism:
         self._model.fit(data)
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
-        self._model.set_random_state(np.random.RandomState(seed))
-        return self._model.generate(n_records=rows)
+        random, fitted = np.random.RandomState(seed), self._model.generator
+        self._model.set_random_state(random)
+        made = fitted.model.synthetic_data(rows=rows).df
+        supports = fitted.compressor.supports
+        return pd.DataFrame({name: _unpooled(made[name], supports[name], random) for name in made})
 
     def _make(self, **common: Any) -> Any:
         raise NotImplementedError
+
+
+def _unpooled(column: pd.Series, is_common: Any, random: np.random.RandomState) -> Any:
+    """The last code pools the rare ones. dpmm's own way back loses code 0 if it alone is rare."""
+    common, rare = np.flatnonzero(is_common), np.flatnonzero(~is_common)
+    codes = column.to_numpy(int)
+    pooled = codes == len(common)
+    result = common[np.where(pooled, 0, codes)]
+    result[pooled] = random.choice(rare, pooled.sum())
+    return result
 
 
 class Mst(_Mechanism):
