@@ -25,25 +25,29 @@ class Categories(nn.Module):  # type: ignore[misc]
         return per_column @ self.member.T
 
     def one_hot(self, codes: Tensor) -> Tensor:
-        return (self.spread(codes.float()) == self.code).float()
+        return (self._copied(codes) == self.code).float()
 
     def normalised(self, weights: Tensor) -> Tensor:
         return weights / self.spread(self.total(weights))
 
     def log_softmax(self, logits: Tensor) -> Tensor:
-        shifted = logits - self.spread(self._highest(logits.detach()))
+        shifted = logits - self._copied(self._highest(logits.detach()))
         return shifted - self.spread(self.total(shifted.exp()).log())
 
     def cross_entropy(self, logits: Tensor, one_hot: Tensor) -> Tensor:
         return -self.total(self.log_softmax(logits) * one_hot)
 
     def argmax(self, scores: Tensor) -> Tensor:
-        is_highest = scores == self.spread(self._highest(scores))
+        is_highest = scores == self._copied(self._highest(scores))
         return self._highest(is_highest * self.code)
 
     def draw(self, logits: Tensor) -> Tensor:
         """By the Gumbel-max trick."""
         return self.argmax(logits - (-open_uniform(logits.shape, logits.device).log()).log())
+
+    def _copied(self, per_column: Tensor) -> Tensor:
+        """As `spread`, but exact even where a GPU is set to round its products to TF32."""
+        return per_column.gather(1, self.column.expand(len(per_column), -1))
 
     def _highest(self, per_level: Tensor) -> Tensor:
         highest = per_level.new_zeros(len(per_level), self.count)
