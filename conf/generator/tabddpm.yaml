@@ -1,6 +1,7 @@
 # TabDDPM at the settings of the TabSyn and TabDiff papers, for a GPU
 _target_: synthboard.generators.diffusion.methods.TabDdpm
 steps: 100000
+max_epochs: null
 batch_size: 4096
 min_batches: 1
 learning_rate: 1.8e-3

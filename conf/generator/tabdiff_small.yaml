@@ -5,7 +5,7 @@ batch_size: 256
 min_batches: 16
 learning_rate: 3.0e-3
 linear_decay: true
-last_numeric_weight: 0.0
+last_numeric_weight: 3.0
 width: 128
 token_width: 8
 layers: 0

@@ -83,6 +83,8 @@ class _Diffusion:
 @dataclass
 class TabDdpm(_Diffusion):
     steps: int = 100_000
+    # Fewer steps on a small table, which so many would memorise.
+    max_epochs: int | None = None
     learning_rate: float = 1.8e-3
     weight_decay: float = 5e-4
     hidden: list[int] = field(default_factory=lambda: [1024, 2048, 2048, 1024])
@@ -95,6 +97,8 @@ class TabDdpm(_Diffusion):
     def __post_init__(self) -> None:
         super().__post_init__()
         require_at_least(self, weight_decay=0, timesteps=2)
+        if self.max_epochs is not None:
+            require_at_least(self, max_epochs=1)
         if min(self.hidden, default=0) < 1:
             raise InputError(f"generator.hidden must list widths of 1 or more, not {self.hidden}.")
 
@@ -106,7 +110,7 @@ class TabDdpm(_Diffusion):
 
         self._model = TabDdpmModel(numbers.shape[1], sizes, self.width, self.hidden, self.timesteps)
         batches = self._batches(len(numbers))
-        epochs = math.ceil(self.steps / batches)
+        epochs = min(math.ceil(self.steps / batches), self.max_epochs or self.steps)
         recipe = Recipe(epochs, batches, self.learning_rate, self.weight_decay)
         trainer.train(self._model.to(trainer.device), (numbers, codes), recipe)
 

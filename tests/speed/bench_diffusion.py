@@ -60,8 +60,9 @@ def test_the_fast_step_beside_the_plain_one(name, compiled):
         step.accelerate(torch.cuda.is_bf16_supported(including_emulation=False))
     fast = milliseconds(lambda: step(*batch), 21)
     report(f"{name} on {device}, ms a step", plain=plain, fast=fast, ratio=plain / fast)
-    # On a CPU both spend most of their time in the same matrix products.
-    assert fast <= plain * (1 if ON_GPU else 1.1)
+    # Only a GPU's fits are compiled. The other pairing is there for its gradients.
+    if compiled == ON_GPU:
+        assert fast <= plain
 
 
 @pytest.mark.skipif(not ON_GPU, reason="the published settings need a GPU")

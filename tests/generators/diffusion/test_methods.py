@@ -114,6 +114,12 @@ def test_the_encoding_loses_nothing(case):
         pd.testing.assert_frame_equal(encoding.decode(encoding.rows), real, rtol=1e-9)
 
 
+@pytest.mark.parametrize(("max_epochs", "epochs"), [(None, 4), (9, 4), (3, 3)])
+def test_tabddpm_takes_its_steps_unless_the_table_is_too_small(max_epochs, epochs):
+    generator = fitted(replace(CHEAP["tabddpm"], max_epochs=max_epochs), mixed_table())
+    assert len(generator.details["loss"]["numeric"]) == epochs
+
+
 def test_too_many_categories_are_refused():
     table = typed_table(pd.DataFrame({"code": range(10_001)}), {"code": "categorical"})
     with pytest.raises(ShareableError, match="10,001 of them in 'code'"):
