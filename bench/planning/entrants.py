@@ -47,6 +47,9 @@ def find_entrants(
                 raise Unconfigured(
                     f"its environment isn't built: synthboard build generator={name}"
                 )
+            small = getattr(codes[key].kind, "small_variant", None)
+            if "generator" in grid.globbed and small == f"{name}_small":
+                raise Unconfigured("it takes days without a GPU. Name it to run it.")
             usable.append((point, name, codes[key]))
     declared = {n: {*code.named_settings, *composer.plain("generator", n)} for _, n, code in usable}
     known = set().union(*declared.values())

@@ -148,7 +148,7 @@ def test_a_glob_takes_users_configs_and_leaves_out_what_cant_run(project):
     planned = plan(*QUICK, "generator=glob(*)")
     left_out = set(options("generator", [project / "conf"])) - set(labels(planned, "generator"))
     unbuilt = {name for name in left_out if "_environment_" in Composer().plain("generator", name)}
-    assert left_out - unbuilt == {"command", "fresh", "hma"}
+    assert left_out - unbuilt == {"command", "fresh", "hma", "tabddpm", "tabsyn", "tabdiff"}
     assert len(unbuilt) == 8
     assert not planned.unbuilt
     assert all(f"Left out generator={name}" in " ".join(planned.notices) for name in left_out)
