@@ -11,7 +11,6 @@ from typing import Self
 
 from filelock import FileLock, Timeout
 
-from synthboard.planning.generator_config import local_class
 from synthboard.planning.job import Job
 
 VISIBLE = "CUDA_VISIBLE_DEVICES"
@@ -63,6 +62,9 @@ class GpuSeats:
 
 
 def _gb_needed(job: Job) -> float:
+    # Imported here, as workers use this module and must not wait for pandas.
+    from synthboard.planning.generator_config import local_class
+
     if job.fit is None:
         return 0
     settings = job.cell.config["generator"]

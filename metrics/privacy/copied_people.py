@@ -31,7 +31,7 @@ BEST_LINKS = (20, 40, 80, 200, 800)
 # At this many times the chance rate, a copy is likelier to be a leak than luck.
 GRAVE_RATIO = 2
 BEYOND_DOUBT = 1e-9
-MEMBERS, EVERYONE = "people who were trained on", "real people, held-out ones included,"
+MEMBERS, EVERYONE = "people who were trained on", "real rows, held-out ones included,"
 # Where no real row repeats, copies are certain once no rate of duplicates gives them this often.
 UNLUCKIEST = 0.001
 
@@ -46,7 +46,7 @@ def copied_people(tables: Tables) -> Finding:
             *_near(tables, people),
             *_linked(tables, people),
             *(_equal(tables, people, *each) for each in identifiers),
-            *_of_everyone(tables, people, np.isin(real, synthetic), identifiers),
+            *_of_everyone(tables, people, (real, synthetic), identifiers),
         ]
         # Where several prove it, the first is the plainest to read.
         best = min(tries, key=lambda finding: max(finding.p_value, BEYOND_DOUBT))
@@ -107,28 +107,27 @@ def _linked(tables: Tables, people: People) -> list[Finding]:
 
 
 def _of_everyone(
-    tables: Tables, people: People, occurs: Flags, identifiers: list[tuple[str, Rows, Rows]]
+    tables: Tables,
+    people: People,
+    rows: tuple[Rows, Rows],
+    identifiers: list[tuple[str, Rows, Rows]],
 ) -> list[Finding]:
     """A generator that was given the holdout too copies both sides alike, and leaves no control.
 
     Real rows that agree in all columns but one stand in for it. Mere repeats would not do: a table
     that was cleared of duplicates has none, however easily its rows are hit by chance.
     """
-
-    def tested(what: str, copied: Flags, repeated: Flags) -> Finding:
-        by_person = (np.bincount(people.owners[: len(f)], f) > 0 for f in (copied, repeated))
-        copied, repeated = by_person
-        return _tested(tables, what, copied, repeated, np.ones_like(copied), EVERYONE)
-
-    findings = []
-    if occurs[len(tables.train) :].sum() > 1:
+    findings, everyone = [], np.ones(len(people.owners), bool)
+    copied = np.isin(*rows) & (_sharing(rows[0], people) == 1)
+    if copied[len(tables.train) :].sum() > 1:
         loosely = _repeated_but_for_a_column(tables, people)
-        findings.append(tested("Exact copies", occurs, loosely))
-    for what, real_ids, made_ids in identifiers:
-        copied = np.isin(real_ids, made_ids) & (real_ids >= 0)
+        findings.append(_tested(tables, "Exact copies", copied, loosely, everyone, EVERYONE))
+    for what, real, synthetic in identifiers:
+        sharing = _sharing(real, people)
+        copied = np.isin(real, synthetic) & (sharing == 1)
         # Ids drawn anew from the same range hit fewer.
-        if len(real_ids) > len(tables.train) and copied.mean() > 2 * DENSE:
-            findings.append(tested(what, copied, _sharing(real_ids, people) > 1))
+        if len(real) == len(everyone) and copied.mean() > 2 * DENSE:
+            findings.append(_tested(tables, what, copied, sharing > 1, everyone, EVERYONE))
     return findings
 
 

@@ -128,7 +128,8 @@ def test_copies_that_are_nearly_certain_lower_the_score():
 def test_copies_of_rows_that_everyone_shares_expose_nobody():
     a, b = np.random.default_rng(0).random((2, 2000)) < 0.5
     train, holdout = dealt(table_of(a=a, b=b), [1600, 400])
-    assert verdict(train, train, holdout).level == "none"
+    for synthetic in (train, train.take(np.arange(5))):
+        assert verdict(train, synthetic, holdout).level == "none"
 
 
 def test_neither_threads_nor_the_order_of_synthetic_rows_change_the_attack():
