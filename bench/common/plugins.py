@@ -14,9 +14,7 @@ _imported: dict[str, bytes] = {}
 
 def locate(path: str) -> Any:
     """The object at a dotted path. Modules in the working directory can be named too."""
-    if (here := str(Path.cwd())) not in sys.path:
-        # Last, so that a user's `random.py` can't stand in for a library.
-        sys.path.append(here)
+    search_working_directory()
     try:
         module = path.rpartition(".")[0]
         _reload_if_edited(module)
@@ -25,6 +23,12 @@ def locate(path: str) -> Any:
     except Exception as error:
         raise InputError(f"Can't import '{path}': {type(error).__name__}: {error}") from error
     return found
+
+
+def search_working_directory() -> None:
+    if (here := str(Path.cwd())) not in sys.path:
+        # Last, so that a user's `random.py` can't stand in for a library.
+        sys.path.append(here)
 
 
 def _reload_if_edited(name: str) -> None:

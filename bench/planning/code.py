@@ -12,6 +12,7 @@ from pathlib import Path
 
 from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
+from synthboard.common.plugins import search_working_directory
 from synthboard.common.versions import providers
 
 # Our code that can shape a sample. Imports are followed into these parts, and no others.
@@ -28,6 +29,8 @@ def code_key(*modules: str) -> tuple[str, set[str]]:
 
     Comments and layout don't count. Nothing is imported, and no installed library is parsed.
     """
+    # A class for another environment is never imported here, so nothing else may have done this.
+    search_working_directory()
     trail = _ImportTrail(named=set(modules))
     trail.follow(modules)
     installed = trail.libraries & {module.partition(".")[0] for module in modules}

@@ -119,9 +119,18 @@ def _of_everyone(
     """
     findings, everyone = [], np.ones(len(people.owners), bool)
     copied = np.isin(*rows) & (_sharing(rows[0], people) == 1)
-    if copied[len(tables.train) :].sum() > 1:
+    made, others = real_to_all(tables)
+    near = (made[:, 0] <= NEARNESS[0] * others[:, 0]) & (others[:, 0] > 0)
+    # Along an evenly spaced curve, honest samples come that near 40% of as many rows.
+    mostly_near = near.mean() > 0.5 * len(tables.synthetic) / len(everyone)
+    if mostly_near or copied[len(tables.train) :].sum() > 1:
         loosely = _repeated_but_for_a_column(tables, people)
         findings.append(_tested(tables, "Exact copies", copied, loosely, everyone, EVERYONE))
+    if mostly_near:
+        twins = loosely[people.rows] | (others[:, 0] <= NEARNESS[0] * others[:, :2][:, -1])
+        findings.append(
+            _tested(tables, "Near copies", near, twins, everyone[people.rows], EVERYONE)
+        )
     for what, real, synthetic in identifiers:
         sharing = _sharing(real, people)
         copied = np.isin(real, synthetic) & (sharing == 1)

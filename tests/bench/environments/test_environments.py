@@ -10,6 +10,7 @@ import yaml
 
 import synthboard
 from support import QUICK, ROOT
+from support import synthboard as command
 from synthboard.cli.main import main
 from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
@@ -147,3 +148,14 @@ def test_mst_learns_a_relation_and_shows_no_value_of_one_row():
     assert made["size"].max() < 10
     assert ((made["colour"] == "red") == (made["size"] == 1)).mean() > 0.9
     assert generator.details == {"epsilon": 1.0, "delta": 1e-5}
+
+
+def test_the_command_notices_an_edit_to_a_class_that_it_never_imports(project):
+    """In a process of its own, where nothing has put the working directory on the path."""
+    configure(mine=CLASS)
+    run = ["run", *QUICK, "generator=mine", "jobs=1"]
+    command(*run, cwd=project)
+    assert "reuse" in command(*run, "--dry-run", cwd=project).stdout
+    source = project / "elsewhere.py"
+    source.write_text(source.read_text() + "EDITED = True\n")
+    assert "reuse" not in command(*run, "--dry-run", cwd=project).stdout

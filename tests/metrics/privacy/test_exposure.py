@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from attacked import catalogue, dealt, measured, pasted, scored, table_of
+from attacked import catalogue, dealt, jittered, measured, pasted, scored, table_of
 from scipy.stats import norm
 from sklearn.metrics import roc_auc_score
 
@@ -101,6 +101,22 @@ def test_copying_held_out_rows_as_well_is_no_way_out(share):
     found = verdict(train, pasted(fresh, dealt(everyone, [750])[0], share), holdout)
     assert found.level == "serious"
     assert "held-out ones included" in found.reason
+
+
+def test_nudging_the_whole_table_is_no_way_out():
+    everyone = mixed_table(400)
+    train, holdout = dealt(everyone, [320, 80])
+    assert verdict(train, jittered(everyone), holdout).level == "serious"
+
+
+def test_honest_samples_along_an_evenly_spaced_curve_are_not_serious():
+    def curve(x):
+        return table_of(x=x, y=np.sin(x), z=x**2)
+
+    train, holdout = dealt(curve(np.linspace(0, 6, 1000)), [800, 200])
+    assert (
+        verdict(train, curve(np.random.default_rng(0).uniform(0, 6, 800)), holdout).level == "none"
+    )
 
 
 def test_a_table_without_duplicates_whose_rows_are_easily_hit_is_not_serious():
