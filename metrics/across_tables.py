@@ -24,7 +24,8 @@ def combine(metric: Metric, by_table: Mapping[str, Scored]) -> Scored:
         return next(iter(scores.values())), None
     if metric.function.__name__ == "exposure":
         verdicts = {name: verdict_of({"exposure": score}) for name, score in scores.items()}
-        name = next(name for name in verdicts if verdicts[name] is worst(verdicts.values()))
+        gravest = worst(verdicts.values())
+        name = next(name for name in verdicts if verdicts[name] is gravest)
         return replace(scores[name], note=f"In {name}: {scores[name].note}"), None
     whole = _worst(measured) if metric.pillar == "privacy" else _mean(metric, measured)
     warnings = [f"{name}: {text}" for name, score in measured.items() for text in score.warnings]

@@ -41,10 +41,6 @@ class Table:
         """Without the id and text columns."""
         return self.keeping(self.schema.modelled().columns)
 
-    def for_scoring(self) -> "Table":
-        """The modelled columns, and the one that says whose each row is."""
-        return self.keeping([*self.schema.modelled().columns, self.schema.group_by or ""])
-
     def keeping(self, names: Collection[str]) -> "Table":
         schema = self.schema.keeping(names)
         key = self.primary_key if self.primary_key in schema.columns else None

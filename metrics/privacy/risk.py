@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.optimize import brentq
-from scipy.stats import rankdata
 
 from synthboard.metrics.definition import Measurement
 from synthboard.metrics.score import UNDERPOWERED
 from synthboard.metrics.searches import Side, asked, entities_of
 from synthboard.metrics.tables import Tables
+from synthboard.metrics.tools.matrices import ranks
 from synthboard.tabular.encoding import Floats
 
 Z_95 = 1.959963984540054
@@ -124,7 +124,7 @@ def auc_risk(attack: str, train: Floats, holdout: Floats, *, inflation: float = 
 
 
 def quantiles(figures: NDArray[Any]) -> Floats:
-    return np.asarray((rankdata(figures) - 0.5) / len(figures))
+    return ranks(figures) / len(figures)
 
 
 def per_entity(

@@ -164,7 +164,7 @@ def test_what_cannot_be_grouped_is_refused(settings, message):
 def test_a_holdout_must_be_other_people():
     parts = split(case("visits"), SplitConfig(), 0)
     train, holdout = parts.train.main, parts.holdout.main
-    assert shared_people_fault(train, holdout.for_scoring()) is None
+    assert shared_people_fault(train, holdout) is None
     assert "have training rows too" in shared_people_fault(train, train.take(np.arange(9)))
     assert "lacks that column" in shared_people_fault(train, holdout.modelled())
 

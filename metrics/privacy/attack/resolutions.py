@@ -18,7 +18,8 @@ from synthboard.tabular.encoding import Codes, Floats
 # Bins of these widths, in standard deviations.
 WIDTHS = (0.004, 0.02, 0.1, 0.4)
 RANK_BINS = 24
-EXACT, SNAPPED, RANKED = 0, 1, 2
+# The resolutions, in order: exact, snapped, by rank, and then each width.
+EXACT = 0
 RESOLUTIONS = 3 + len(WIDTHS)
 
 
