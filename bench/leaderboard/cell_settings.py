@@ -1,0 +1,129 @@
+"""What each cell ran with, as columns: swept settings, tuned values and the epsilon it spent."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from synthboard.leaderboard.results import grouped
+from synthboard.store.records import Cell
+
+# The settings outside `generator` that change its samples.
+ENTRANT_KEYS = ("rows", "threads", "protection", "tune")
+# What a fit says of itself. `epsilon` is the guarantee, which a filter or tuning voids.
+REPORTED = ("epsilon", "delta", "epsilon_spent", "stopped_at", "dropped_share")
+LABEL = re.compile(r"(.*?)\(([^\s()=]+=.*)\)", re.DOTALL)
+NEXT_SETTING = re.compile(r", (?=[^\s()=,]+=)")
+
+Values = dict[str, Any]
+
+
+def split_label(label: str) -> tuple[str, dict[str, str]]:
+    """`ctgan(epochs=50)` is `ctgan` and `{"epochs": "50"}`."""
+    if (match := LABEL.fullmatch(label)) is None:
+        return label, {}
+    return match[1], dict(part.partition("=")[::2] for part in NEXT_SETTING.split(match[2]))
+
+
+def setting_columns(cells: Sequence[Cell]) -> pd.DataFrame:
+    """A row for each cell. The swept settings, then `tuned.NAME`, then what the fits reported."""
+    swept = swept_settings(cells)
+    rows = [settings_of(cell) for cell in cells]
+    found = set().union(*rows)
+    tuned = sorted(name for name in found if name.startswith("tuned."))
+    names = [*swept, *tuned, *(name for name in REPORTED if name in found)]
+    columns = {name: _column([row.get(name) for row in rows]) for name in names}
+    return pd.DataFrame(columns, index=pd.RangeIndex(len(cells)))
+
+
+def swept_settings(cells: Sequence[Cell]) -> list[str]:
+    """Those that a label names, or that tell variants of one class apart, as they are typed."""
+    distinct = list({(cell.dataset, cell.generator): cell for cell in cells}.values())
+    made = [cell for cell in distinct if not cell.is_given]
+    names = {name for cell in distinct for name in _named_in_labels(cell)}
+    names |= _differing(flattened(_part(c, ("split", *ENTRANT_KEYS))) for c in made)
+    names |= _differing({"dataset.max_rows": _configured(c).get("dataset.max_rows")} for c in made)
+    for variants in grouped(made, lambda c: c.config.get("generator", {}).get("_target_")).values():
+        # Text that was never typed as an override may be a path or a token from the environment.
+        own = [flattened(_part(cell, ["generator"])) for cell in variants]
+        names |= _differing({k: v for k, v in each.items() if _is_plain(v)} for each in own)
+    return sorted(names & set().union(*map(_configured, distinct)))
+
+
+def settings_of(cell: Cell) -> Values:
+    """Every setting with the value that took effect, by the name of its column."""
+    values, made = _configured(cell), cell.generation
+    if values.get("split.train_rows") is None:
+        values["split.train_rows"] = cell.data.train_rows
+    if made is None:
+        return values
+    if values.get("rows") is None:
+        values["rows"] = made.rows
+    if (tuned := made.details.get("tuned")) is not None:
+        # Where the defaults won, they are what the search chose.
+        searched = cell.config["generator"].get("_search_", {})
+        chosen = {name: values.get(f"generator.{name}") for name in searched} | flattened(tuned)
+        values |= {f"{at}.{n}": v for n, v in chosen.items() for at in ("generator", "tuned")}
+    return values | {name: made.details[name] for name in REPORTED if name in made.details}
+
+
+def flattened(config: Mapping[str, Any]) -> Values:
+    """Dotted key → value."""
+    flat: Values = {}
+    for key, value in config.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{inner}": item for inner, item in flattened(value).items()}
+        else:
+            flat[str(key)] = value
+    return flat
+
+
+def as_typed(value: Any) -> str:
+    """As it is typed on the command line."""
+    if isinstance(value, list):
+        return f"[{','.join(map(as_typed, value))}]"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "null" if value is None else str(value)
+
+
+def _part(cell: Cell, groups: Iterable[str]) -> Values:
+    return {group: cell.config[group] for group in groups if group in cell.config}
+
+
+def _configured(cell: Cell) -> Values:
+    """Without a dataset's lists and mappings, which may quote real values."""
+    dataset = cell.config.get("dataset", {})
+    values = {f"dataset.{k}": v for k, v in dataset.items() if not isinstance(v, list | dict)}
+    own = flattened(_part(cell, ("split", "generator", *ENTRANT_KEYS)))
+    return values | {k: v for k, v in own.items() if not k.startswith("generator._")}
+
+
+def _named_in_labels(cell: Cell) -> list[str]:
+    of_data, of_entrant = (split_label(label)[1] for label in (cell.dataset, cell.generator))
+    names = [key if key.startswith("split.") else f"dataset.{key}" for key in of_data]
+    generator = flattened(cell.config.get("generator", {}))
+    return names + [f"generator.{key}" if key in generator else key for key in of_entrant]
+
+
+def _differing(settings: Iterable[Values]) -> set[str]:
+    rows = list(settings)
+    return {name for name in set().union(*rows) if len({repr(row.get(name)) for row in rows}) > 1}
+
+
+def _is_plain(value: Any) -> bool:
+    """A number, a switch, a choice such as `spline`, or a list of these."""
+    if isinstance(value, list):
+        return all(map(_is_plain, value))
+    return not isinstance(value, str) or re.fullmatch(r"[a-z_]{1,20}\d?", value) is not None
+
+
+def _column(values: list[Any]) -> "pd.Series[Any]":
+    """Numbers stay numbers. Anything else is text, and empty where the cell has no such setting."""
+    present = [value for value in values if value is not None]
+    if present and all(type(value) is int and abs(value) < 2**63 for value in present):
+        return pd.Series(values, dtype="Int64")
+    if present and all(type(value) in (int, float) for value in present):
+        return pd.Series(values, dtype=float)
+    return pd.Series(["" if value is None else as_typed(value) for value in values], dtype=object)
