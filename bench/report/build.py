@@ -5,8 +5,6 @@ import math
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.exposure import GRADES
 from synthboard.leaderboard.ranking import Ranking
@@ -18,6 +16,7 @@ from synthboard.leaderboard.weighting import PILLARS
 from synthboard.leaderboard.wording import count
 from synthboard.leaderboard.zeros import zero_reason
 from synthboard.report.entrants import Describer
+from synthboard.report.page import environment
 from synthboard.report.pooling import FEWEST
 from synthboard.store.files import write_text
 
@@ -32,7 +31,7 @@ FIGURES = {
 def write_report(board: Board) -> Path:
     root = board.snapshot.store.root
     standings = Standings(board)
-    page = _environment().get_template("report.html")
+    page = environment().get_template("report.html", globals={"FEWEST": FEWEST})
     text = page.render(
         study=root.name,
         summary=_summary(board),
@@ -54,26 +53,6 @@ def _summary(board: Board) -> str:
     counts = {"entrant": len(kinds) - sum(kinds.values()), "reference": sum(kinds.values())}
     counts |= {"dataset": len(board.datasets), "cell": len(board.results)}
     return ", ".join(count(number, noun) for noun, number in counts.items() if number) or "No cells"
-
-
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("synthboard.report", "assets"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    environment.globals["FEWEST"] = FEWEST
-    environment.filters["number"] = _number
-    return environment
-
-
-def _number(value: float | None, style: str = ".3f") -> str:
-    if value is None or math.isnan(value):
-        return "–"
-    return format(value, f"z{style}").replace("-", "−")
 
 
 def _figures(standings: Standings, folder: Path) -> list[dict[str, str]]:

@@ -34,7 +34,17 @@ MOST_FIELDS, MOST_IN_HEATMAP, MOST_KEY_PAIRS, WORST_PAIRS = 48, 24, 6, 3
 ROWS_FOR_LENGTH = 1000
 
 
-def profile(real: Dataset, synthetic: Dataset, details: Details) -> Profile:
+def distribution(real: Dataset, synthetic: Dataset, column: str, table: str | None = None) -> Chart:
+    """One modelled column of both, as `labels` and the `real` and `synthetic` share of each."""
+    name = table or real.root
+    own = real.tables[name]
+    encoding, sides = encode([own.frame, synthetic.tables[name].frame], own.schema)
+    painter = _painters(real, synthetic)[0][name]
+    return painter.distribution(_column(own, encoding, sides[0], sides[1], column))
+
+
+def _painters(real: Dataset, synthetic: Dataset) -> tuple[dict[str, Painter], set[str]]:
+    """For each table that belongs to people; and those whose synthetic keys can be followed."""
     real_owners, synthetic_owners = owners(real), {}
     # Repeated synthetic keys lead to no one person, so each row counts as its own.
     with suppress(InvalidIndexError):
@@ -49,20 +59,25 @@ def profile(real: Dataset, synthetic: Dataset, details: Details) -> Profile:
             return Painter(People(real_owners[name] if grouped else None), People(fewest=fewest))
         return Painter(People(real_owners[name]), People(synthetic_owners.get(name), fewest))
 
+    return {name: painter(name) for name in real_owners}, set(synthetic_owners)
+
+
+def profile(real: Dataset, synthetic: Dataset, details: Details) -> Profile:
+    painters, linked = _painters(real, synthetic)
     tables = [
         {"name": name if real.is_related else ""}
         | _table(
-            real.tables[name], synthetic.tables[name], painter(name), partial(_of, details, name)
+            real.tables[name], synthetic.tables[name], painters[name], partial(_of, details, name)
         )
         for name in real.owned()
     ]
     links = [
         {
             "title": f"{link.child} per row of {link.parent}, by {link.foreign_key}",
-            "chart": painter(link.parent).distribution(_children(real, synthetic, link)),
+            "chart": painters[link.parent].distribution(_children(real, synthetic, link)),
         }
         for link in real.relationships
-        if link.parent in synthetic_owners
+        if link.parent in linked
     ]
     lookups = [name for name in real.tables if name not in real.owned()]
     return {"tables": tables, "links": links, "lookups": lookups}
