@@ -104,6 +104,8 @@ class SplitConfig:
     fresh: float = 0.0
     # The papers' one split, which the seed doesn't change.
     fixed: bool = False
+    # Train on only this many of the training rows. The holdout stays as it is.
+    train_rows: int | None = None
 
 
 def literal(value: Any) -> Any:

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 
 from synthboard.common.errors import InputError
 from synthboard.common.seeds import stream, stream_seed
@@ -23,13 +24,17 @@ def split(source: Source, config: SplitConfig, seed: int) -> Split:
     """Each part comes in random order, so that its first rows are a fair sample of it."""
     _check_shares(config)
     if config.fixed:
-        return _published(source, config.holdout)
-    sizes = _sizes(source.dataset, config)
-    return Split(*_divide(source.dataset, sizes, stream(seed, "split")))
+        whole, seed = _published(source, config.holdout), PUBLISHED_SEED
+    else:
+        sizes = _sizes(source.dataset, config)
+        whole = Split(*_divide(source.dataset, sizes, stream(seed, "split")))
+    return whole if config.train_rows is None else _with_fewer_rows(whole, config.train_rows, seed)
 
 
 def training_entities(dataset: Dataset, config: SplitConfig, seed: int) -> Rows:
     """Whom `split` trains on, by their place in the dataset. Not for a fixed split."""
+    if config.train_rows is not None:
+        raise InputError("An audit fits on whole halves. Unset split.train_rows.")
     return _stratified(dataset.main, _sizes(dataset, config), stream(seed, "split"))[0]
 
 
@@ -72,6 +77,37 @@ def size_warnings(split: Split) -> list[str]:
     ]
 
 
+def _with_fewer_rows(whole: Split, count: int, seed: int) -> Split:
+    """Fresh rows stand for a perfect generator's, so they shrink with the training rows."""
+    if not MIN_PART_ROWS <= count <= len(whole.train):
+        raise InputError(
+            f"split.train_rows must be from {MIN_PART_ROWS} to {len(whole.train)}, which is all "
+            f"that this split has for training, not {count}. `null` takes them all."
+        )
+    train = _nested(whole.train, count, seed)
+    if len(train) < MIN_PART_ROWS or entity_count(train) < MIN_PART_PEOPLE:
+        raise InputError(
+            f"split.train_rows={count} is too few: people are kept whole, and training needs at "
+            f"least {MIN_PART_PEOPLE} people and {MIN_PART_ROWS} rows."
+        )
+    return Split(train, whole.holdout, whole.fresh and _nested(whole.fresh, count, seed))
+
+
+def _nested(dataset: Dataset, count: int, seed: int) -> Dataset:
+    """Whole entities with up to `count` rows, stratified. A higher count only adds entities."""
+    rng, people = stream(seed, "train_rows"), people_of(dataset.main)
+    strata = _entity_strata(dataset.main)
+    # Each stratum's members stand at even steps along one queue, so any front of it is stratified.
+    places = np.empty(len(strata))
+    for members in pd.Series(strata).groupby(strata).indices.values():
+        places[members] = (rng.permutation(len(members)) + rng.random()) / len(members)
+    queue = np.argsort(places, kind="stable")
+    chosen = queue[: max(np.count_nonzero(np.bincount(people)[queue].cumsum() <= count), 1)]
+    if dataset.main.schema.group_by is None:
+        return take_entities(dataset, np.sort(chosen))
+    return Dataset.of(dataset.main.take(np.flatnonzero(np.isin(people, chosen))))
+
+
 def _sizes(dataset: Dataset, config: SplitConfig) -> list[int]:
     """Of the parts that are not for training."""
     count = entity_count(dataset)
@@ -94,10 +130,7 @@ def _mixed(dataset: Dataset, rng: np.random.Generator) -> Dataset:
 
 def _stratified(table: Table, sizes: list[int], rng: np.random.Generator) -> list[Rows]:
     """The rest, then parts of these sizes. Evenly spaced picks give each stratum its share."""
-    strata = _strata(table)
-    if table.schema.group_by is not None:
-        # A person counts in the stratum of their first row.
-        strata = strata[np.unique(people_of(table), return_index=True)[1]]
+    strata = _entity_strata(table)
     shuffled = rng.permutation(len(strata))
     strata = rng.permutation(strata.max() + 1)[strata]
     rest = shuffled[np.argsort(strata[shuffled], kind="stable")]
@@ -107,6 +140,14 @@ def _stratified(table: Table, sizes: list[int], rng: np.random.Generator) -> lis
         parts.append(rest[picks])
         rest = np.delete(rest, picks)
     return [rest, *parts]
+
+
+def _entity_strata(table: Table) -> Rows:
+    """A person counts in the stratum of their first row."""
+    strata = _strata(table)
+    if table.schema.group_by is None:
+        return strata
+    return strata[np.unique(people_of(table), return_index=True)[1]]
 
 
 def _strata(table: Table) -> Rows:

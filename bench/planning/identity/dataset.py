@@ -17,7 +17,7 @@ def dataset_version(source: Source, how: SplitConfig) -> str:
     """The same for every seed."""
     published = source.published_holdout if how.fixed else None
     digests = [dataset_digest(d) for d in (source.dataset, published) if d is not None]
-    return key_of(digests, asdict(how))
+    return key_of(digests, {name: v for name, v in asdict(how).items() if v is not None})
 
 
 def split_key(split: Split) -> str:
