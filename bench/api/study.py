@@ -106,7 +106,7 @@ def narrowed(board: Board, datasets: Sequence[str], entrants: Sequence[str]) -> 
     if not datasets and not entrants:
         return board
     cells = _selected(board.snapshot.cells, datasets, entrants)
-    return Board(replace(board.snapshot, cells=cells), board.weighting)
+    return Board(replace(board.snapshot, cells=cells), board.weighting, board.names.naming)
 
 
 def _overrides(weighting: str | None) -> list[str]:

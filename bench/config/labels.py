@@ -9,11 +9,11 @@ from omegaconf import OmegaConf
 from synthboard.config.composer import Composed, Composer
 from synthboard.config.grid import Point
 from synthboard.config.settings import Settings
+from synthboard.leaderboard.cell_settings import ENTRANT_KEYS, as_typed
+from synthboard.leaderboard.cell_settings import flattened as flattened
 from synthboard.leaderboard.weighting import Weighting
 
 DEFAULT_SPLIT = "holdout"
-# The settings outside `generator` that change its samples.
-ENTRANT_KEYS = ("rows", "threads", "protection", "tune")
 
 
 def as_written(composed: Composed, group: str) -> dict[str, Any]:
@@ -37,17 +37,6 @@ def overridden(
         if values[key] == old.get(key):
             del changed[key]
     return changed
-
-
-def flattened(config: Mapping[str, Any]) -> dict[str, Any]:
-    """Dotted key → value."""
-    flat: dict[str, Any] = {}
-    for key, value in config.items():
-        if isinstance(value, dict):
-            flat |= {f"{key}.{inner}": item for inner, item in flattened(value).items()}
-        else:
-            flat[str(key)] = value
-    return flat
 
 
 def dataset_label(composer: Composer, point: Point) -> str:
@@ -89,14 +78,5 @@ def differences(now: Mapping[str, Any], before: Mapping[str, Any]) -> dict[str, 
 
 
 def labelled(name: str, changed: Mapping[str, Any]) -> str:
-    parts = [f"{key}={_text(value)}" for key, value in sorted(changed.items())]
+    parts = [f"{key}={as_typed(value)}" for key, value in sorted(changed.items())]
     return f"{name}({', '.join(parts)})" if parts else name
-
-
-def _text(value: Any) -> str:
-    """As it is typed on the command line."""
-    if isinstance(value, list):
-        return f"[{','.join(map(_text, value))}]"
-    if isinstance(value, bool):
-        return str(value).lower()
-    return "null" if value is None else str(value)

@@ -7,7 +7,10 @@ from typing import Any
 import pandas as pd
 
 from synthboard.common.errors import unknown_name
+from synthboard.leaderboard.cell_settings import setting_columns
 from synthboard.leaderboard.exposure import Exposure, cell_verdict, exposure_of
+from synthboard.leaderboard.ground import ground_of
+from synthboard.leaderboard.names import Names, Naming
 from synthboard.leaderboard.ranking import Ranking
 from synthboard.leaderboard.results import Result, grouped, weigh
 from synthboard.leaderboard.statistics.intervals import mean_of
@@ -43,14 +46,20 @@ SCORE_COLUMNS = {
 
 
 class Board:
-    def __init__(self, snapshot: Snapshot, weighting: Weighting) -> None:
+    def __init__(
+        self, snapshot: Snapshot, weighting: Weighting, naming: Naming | None = None
+    ) -> None:
+        """Without a `naming`, it has the one that the study keeps."""
         self.snapshot = snapshot
         self.weighting = weighting
-        self.results, dropped = weigh(snapshot.cells, weighting)
-        self.datasets = grouped(self.results, lambda result: result.cell.dataset)
+        self.names = Names(naming or Naming.stored(snapshot.store), snapshot.cells)
+        self.results, dropped = weigh(snapshot.cells, weighting, self.names.place)
+        datasets = grouped(self.results, lambda result: result.cell.dataset)
+        self.datasets = {name: datasets[name] for name in self.names.datasets_in_order(datasets)}
+        self.ground = ground_of(self.results, self.names)
         # The cells behind the overall ranking.
-        self.common, left_out = _common_ground(self.results)
-        self.notes = [*snapshot.notes, *dropped, *left_out]
+        self.common = self.ground.results
+        self.notes = [*snapshot.notes, *dropped, *self.ground.notes]
         self._rankings: dict[tuple[str | None, str], Ranking] = {}
 
     @property
@@ -95,7 +104,11 @@ class Board:
         return typed_frame(rows, LEADERBOARD_COLUMNS)
 
     def cells(self) -> pd.DataFrame:
-        return typed_frame([self._cell_row(result) for result in self.results], CELL_COLUMNS)
+        frame = typed_frame([self._cell_row(result) for result in self.results], CELL_COLUMNS)
+        settings = setting_columns([result.cell for result in self.results])
+        return pd.concat(
+            [frame.drop(columns=list(VERDICTS)), settings, frame[list(VERDICTS)]], axis=1
+        )
 
     def _cell_row(self, result: Result) -> tuple[Any, ...]:
         cell, made, verdict = result.cell, result.cell.generation, cell_verdict(result)
@@ -145,40 +158,3 @@ def _clipped(bound: float) -> float:
 
 def typed_frame(rows: list[tuple[Any, ...]], columns: dict[str, Any]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(columns)).astype(columns)
-
-
-def _common_ground(results: list[Result]) -> tuple[list[Result], list[str]]:
-    """The cells on the datasets and seeds that every entrant has tried, and what that leaves out.
-
-    A reference never narrows the ranking: one that lacks some of those cells is left out itself.
-    """
-    notes = []
-    rated = {r.cell.dataset for r in results if not math.isnan(r.outcome.composite)}
-    if rated and (unrated := sorted({r.cell.dataset for r in results} - rated)):
-        notes.append(f"The overall ranking leaves out {', '.join(unrated)}: no composite there.")
-    usable = [result for result in results if result.cell.dataset in rated or not rated]
-    tried: dict[str, set[tuple[str, int]]] = {result.cell.generator: set() for result in usable}
-    for result in usable:
-        tried[result.cell.generator].add((result.cell.dataset, result.cell.seed))
-    ranked = {result.cell.generator for result in usable if not result.cell.reference} or set(tried)
-    if not ranked:
-        return [], notes
-    shared = set.intersection(*(tried[name] for name in ranked))
-    if not shared:
-        reason = "no dataset and seed has been tried by every entrant"
-        return [], [*notes, f"There is no overall ranking: {reason}."]
-    if skipped := sorted(set.union(*tried.values()) - shared):
-        listed = "; ".join(
-            f"{name} seed {', '.join(str(seed) for _, seed in pairs)}"
-            for name, pairs in grouped(skipped, lambda pair: pair[0]).items()
-        )
-        notes.append(f"The overall ranking leaves out what not every entrant has tried: {listed}.")
-    complete = {name for name, pairs in tried.items() if pairs >= shared}
-    if partial := sorted(set(tried) - complete):
-        names = ", ".join(partial)
-        notes.append(f"Shown per dataset only, lacking cells of the overall ranking: {names}.")
-    return [
-        r
-        for r in usable
-        if r.cell.generator in complete and (r.cell.dataset, r.cell.seed) in shared
-    ], notes

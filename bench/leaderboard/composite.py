@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +24,8 @@ class Outcome:
     error: str = ""
     # The gates that it didn't pass; the cell then counts 0, and keeps its pillars.
     gated: tuple[str, ...] = ()
+    # Each metric of a pillar, with its score as it counted: after any normalisation.
+    counted: dict[str, float] = field(default_factory=dict)
 
 
 def combine(values: ArrayLike, weights: ArrayLike, rule: str) -> Floats:
@@ -63,23 +65,28 @@ def outcomes(
     failed = np.array([bool(error) for error in errors])
     peers = np.array(ranked) if any(ranked) else np.ones(len(cells), bool)
     pillars = np.empty((len(cells), len(PILLARS)))
+    counted: list[dict[str, float]] = [{} for _ in cells]
     for position, pillar in enumerate(PILLARS):
         weights = {n: w for n, w in weighting.weights(pillar, related).items() if n not in dropped}
         raw = np.array([[_score(scores, name) for name in weights] for scores in cells], float)
         raw[failed] = np.nan
         scaled = _normalised(raw, peers, weighting.normalise)
+        for own, values in zip(counted, scaled.tolist(), strict=True):
+            own.update(zip(weights, values, strict=True))
         combined = combine(scaled, list(weights.values()), weighting.combine[pillar])
         pillars[:, position] = np.where(np.isnan(raw).any(axis=1), np.nan, combined)
     composites = combine(pillars, list(weighting.pillars.values()), weighting.combine["pillars"])
     results = []
-    for scores, row, composite, error in zip(cells, pillars, composites, errors, strict=True):
+    for scores, row, composite, error, own in zip(
+        cells, pillars, composites, errors, counted, strict=True
+    ):
         gated = () if error else _closed_gates(scores, weighting, dropped)
         if lacks_holdout(dropped, weighting):
             composite = math.nan
         elif error or (gated and not math.isnan(composite)):
             composite = 0.0
         named = dict(zip(PILLARS, row.tolist(), strict=True))
-        results.append(Outcome(named, float(composite), error, gated))
+        results.append(Outcome(named, float(composite), error, gated, own))
     return results
 
 

@@ -105,9 +105,13 @@ class Ranking:
         """Whether the entrants tried different seeds."""
         return any(tried != self._tried[0] for tried in self._tried)
 
+    def deciding(self, name: str) -> Runs:
+        """The numbers whose mean gives the entrant its rank."""
+        return self._on_shared_seeds(self.runs[name])
+
     def _on_shared_seeds(self, runs: Runs) -> Runs:
         """An easy split that only some have tried must not decide the order."""
-        shared = set.intersection(*self._tried)
+        shared = set.intersection(*self._tried) if self._tried else set()
         kept = {
             d: {s: v for s, v in seeds.items() if (d, s) in shared} for d, seeds in runs.items()
         }

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import TypeVar
 
 from synthboard.leaderboard.composite import Outcome, inapplicable, lacks_holdout, outcomes
@@ -19,6 +20,8 @@ SUMMARIES = ("composite", *PILLARS)
 class Result:
     cell: Cell
     outcome: Outcome
+    # The dataset as a sentence names it.
+    place: str
 
     @property
     def status(self) -> str:
@@ -54,16 +57,19 @@ def share_one_split(results: Iterable[Result]) -> bool:
     return len({result.cell.split_key for result in results}) == 1
 
 
-def weigh(cells: Sequence[Cell], weighting: Weighting) -> tuple[list[Result], list[str]]:
+def weigh(
+    cells: Sequence[Cell], weighting: Weighting, place: Callable[[str], str]
+) -> tuple[list[Result], list[str]]:
     """A result for each cell, and notes on what dropped out of the composite."""
     results, notes = [], []
-    for name, of_dataset in grouped(cells, lambda cell: cell.dataset).items():
+    for label, of_dataset in grouped(cells, lambda cell: cell.dataset).items():
+        name = place(label)
         found: list[Result] = []
         dropped: dict[str, str] = {}
         for peers in grouped(of_dataset, lambda cell: cell.seed).values():
             scores = [cell.scores if cell.status == "ok" else {} for cell in peers]
             ranked = [not cell.reference for cell in peers]
-            found += map(Result, peers, outcomes(scores, ranked, weighting))
+            found += map(Result, peers, outcomes(scores, ranked, weighting), repeat(name))
             dropped |= inapplicable(scores, weighting)
         results += _with_failures_as_zero(found, weighting)
         notes += _dropped_notes(name, dropped, weighting) + _stand_in_notes(name, of_dataset)

@@ -116,7 +116,7 @@ class Standings:
             return []
         rows = {
             row.generator: {
-                "Generator": Entry(row.generator),
+                "Generator": Entry(row.generator, key=row.generator),
                 "Mean rank ↓": Entry(f"{row.mean_rank:.2f}"),
                 "Win / tie / loss": Entry(f"{row.wins} / {row.ties} / {row.losses}"),
                 "Significant": Entry(

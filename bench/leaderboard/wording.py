@@ -18,11 +18,9 @@ def sentence(text: str) -> str:
     return f"{text.rstrip('. ')}." if text else ""
 
 
-def short_name(dataset: str, among: Sequence[Result]) -> str:
-    """The label without its settings, unless they tell it from another."""
-    name = dataset.partition("(")[0]
-    alike = {r.cell.dataset for r in among if r.cell.dataset.partition("(")[0] == name}
-    return name if len(alike) == 1 else dataset
+def seeds_text(seeds: Iterable[int]) -> str:
+    own = sorted(set(seeds))
+    return f"seed{'s' * (len(own) > 1)} {', '.join(map(str, own))}"
 
 
 def example(result: Result, say: Callable[[Result], str], among: Sequence[Result]) -> str:
@@ -31,5 +29,5 @@ def example(result: Result, say: Callable[[Result], str], among: Sequence[Result
     if not text or all(say(other) == text for other in among):
         return text
     several = any(other.cell.dataset != cell.dataset for other in among)
-    where = f"{short_name(cell.dataset, among)}, " if several else ""
+    where = f"{result.place}, " if several else ""
     return f"On {where}seed {cell.seed}: {text}"

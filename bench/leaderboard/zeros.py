@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from synthboard.leaderboard.results import Result, grouped
 from synthboard.leaderboard.weighting import Weighting
-from synthboard.leaderboard.wording import example, listed, sentence, short_name
+from synthboard.leaderboard.wording import example, listed, sentence
 from synthboard.metrics.score import Score
 
 # A table prints anything less as 0.000.
@@ -46,9 +46,9 @@ def _empty_pillars(result: Result, weighting: Weighting) -> list[str]:
 def _extent(zeros: Sequence[Result], results: Sequence[Result]) -> str:
     if len(results) == 1:
         return ""
-    datasets = dict.fromkeys(result.cell.dataset for result in zeros)
-    some = any(result.cell.dataset not in datasets for result in results)
-    where = f", on {listed(short_name(name, results) for name in datasets)}" if some else ""
+    datasets = dict.fromkeys(result.place for result in zeros)
+    some = any(result.place not in datasets for result in results)
+    where = f", on {listed(datasets)}" if some else ""
     return f" in {len(zeros)} of {len(results)} cells{where}"
 
 

@@ -26,6 +26,8 @@ class Entry:
     spread: str = ""
     bold: bool = False
     marks: str = ""
+    # In the column that names the entrant: its label, where `text` is its display name.
+    key: str = ""
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,7 @@ def leaderboard_table(board: Board, dataset: str | None = None) -> Table:
         rows[name] = {
             "#": Entry(str(ranking.ranks.get(name, ""))),
             "Generator": Entry(
-                name, marks=marks_of(own, "composite", exposure, mark_untested=False)
+                name, marks=marks_of(own, "composite", exposure, mark_untested=False), key=name
             ),
             "Composite ↑": _number(ranking, name, spread=False),
             "95% interval": Entry(ABSENT if math.isnan(row.composite_low) else interval),

@@ -75,8 +75,9 @@ def test_the_overall_ranking_uses_only_what_every_entrant_tried():
     board = board_of([*cells, level("a", "y", 0, 1.0), level("copy", "y", 0, 0.0)])
     assert rows(board)["composite"].to_dict() == pytest.approx({"b": 0.7, "a": 0.6})
     assert rows(board, "x")["composite"].to_dict() == pytest.approx({"a": 0.8, "b": 0.7})
-    assert "x seed 1; y seed 0" in board.notes[0]
-    assert "copy" in board.notes[1]
+    assert "leaves out y" in board.notes[0]
+    assert "seed 0 of x" in board.notes[1]
+    assert board.ground.apart == ["copy"]
 
 
 def test_with_nothing_in_common_there_are_only_the_datasets():
