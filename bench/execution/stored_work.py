@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from synthboard.common.versions import release
 from synthboard.metrics.score import Score
 from synthboard.planning.identity.score import score_key, scored_rows_key
 from synthboard.planning.job import Job
 from synthboard.store.files import read_record
 from synthboard.store.folder import PARTS, Store, layout_path
-from synthboard.store.records import Cell, CellStatus, ScoreOrigin
+from synthboard.store.records import Cell, CellStatus
 
 
 class StoredWork:
@@ -57,12 +56,15 @@ class StoredWork:
         with self._store.lock(cell.id):
             before = self._store.cell(cell.id) or cell
             # Another run has superseded the cell while this job was under way.
-            if before.requested > cell.requested and _inputs(before) != _inputs(cell):
+            if before.requested > cell.requested and before.inputs != cell.inputs:
                 return
             if self.generation is not None:
                 failed = {name: Score(**score) for name, score in (failed_scores or {}).items()}
                 cell = self._with_scores(cell, before, self._scores | failed, score_seconds)
             self._store.save_cell(cell)
+            # A job that only scores may be of an older cell than the one that is waited for.
+            if job.fit or cell.is_given:
+                self._store.asked_path(cell.id).unlink(missing_ok=True)
         if job.former_id:
             self._store.cell_path(job.former_id).unlink(missing_ok=True)
 
@@ -72,11 +74,7 @@ class StoredWork:
         if (before.scored_rows, before.split_key) != (self._rows, cell.split_key):
             before = cell
         asked = {name: self._job.metrics[name] for name in self.keys if name in scores}
-        when = self._job.requested, release()
-        origins = {
-            name: ScoreOrigin(self.keys[name], spec.entry, spec.definition, *when)
-            for name, spec in asked.items()
-        }
+        origins = {n: spec.origin(self.keys[n], self._job.requested) for n, spec in asked.items()}
         earlier = 0.0 if self._job.force else before.score_seconds or 0.0
         return replace(
             cell,
@@ -84,7 +82,3 @@ class StoredWork:
             origins=before.origins | origins,
             score_seconds=earlier + seconds,
         )
-
-
-def _inputs(cell: Cell) -> tuple[str, str]:
-    return cell.split_key, cell.sample_key

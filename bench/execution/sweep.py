@@ -49,6 +49,8 @@ def carry_out(store: Store, plan: Plan) -> Finished:
     interrupted = False
     try:
         jobs = list(plan.jobs.values())
+        for job in (job for job in jobs if not store.has_record(job.cell)):
+            store.save_asked(job.cell)
         if plan.shared.settings.debug:
             from synthboard.execution.foreground import fit_in_foreground
 

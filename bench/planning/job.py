@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from synthboard.store.records import Cell
+from synthboard.common.versions import release
+from synthboard.store.records import Cell, ScoreOrigin
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,14 @@ class MetricSpec:
     # Changes with the metric's version, options and libraries, and with a user's code.
     definition: str
     roles: list[str]
+    # The definition without the libraries' versions, and the version that the metric declares.
+    recipe: str = ""
+    version: int = 0
+
+    def origin(self, key: str, requested: float) -> ScoreOrigin:
+        return ScoreOrigin(
+            key, self.entry, self.definition, requested, release(), self.recipe, self.version
+        )
 
 
 @dataclass(frozen=True)

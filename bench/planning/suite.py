@@ -7,7 +7,7 @@ from typing import Any
 from synthboard.common.errors import InputError
 from synthboard.leaderboard.weighting import Weighting
 from synthboard.metrics.registry import request
-from synthboard.planning.identity.score import metric_definition
+from synthboard.planning.identity.score import metric_definition, metric_recipe
 from synthboard.planning.job import MetricSpec
 
 # The verdict that goes with any privacy score. No composite depends on it.
@@ -38,7 +38,8 @@ def metric_specs(
 
 def metric_spec(metric_id: str, line: Any) -> MetricSpec:
     found = request(metric_id, entry := as_entry(line))
-    return MetricSpec(entry, metric_definition(found), list(found.metric.roles))
+    roles, version = list(found.metric.roles), found.metric.version
+    return MetricSpec(entry, metric_definition(found), roles, metric_recipe(found), version)
 
 
 def specs_at_hand(suite: Mapping[str, Any]) -> dict[str, MetricSpec]:

@@ -4,19 +4,22 @@ import json
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 from filelock import FileLock
 
 from synthboard.common.errors import InputError
+from synthboard.common.machine import this_machine
 from synthboard.store.files import file_digest, read_record, write_record, write_text
 from synthboard.store.migration import current_cell
 from synthboard.store.records import Cell, Generation
+from synthboard.store.rowless import Rowless, read_rowless, write_rowless
 
 FORMAT = 2
 MARKER = "study.json"
+ROWLESS = "records.jsonl"
 PARTS = ("train", "holdout", "fresh")
 VIEWS = (
     *("leaderboard.*", "cells.csv", "scores.csv", "audit.csv"),
@@ -41,7 +44,7 @@ class Store:
         if store.root.is_file():
             raise InputError(f"{folder} is a file. Name a folder for the study.")
         if (found := store._format()) is None:
-            if taken := store._existing(*VIEWS, MARKER, "private/*"):
+            if taken := store._existing(*VIEWS, MARKER, ROWLESS, "private/*"):
                 raise InputError(
                     f"{folder} is not a study, and its {taken} would be overwritten. "
                     "Choose another folder with --out."
@@ -52,9 +55,7 @@ class Store:
                 f"{FORMAT}. Upgrade synthboard to open it."
             )
         # Tables made anew, without those cells, would replace the ones that were shared.
-        elif store._existing(*VIEWS) and not (
-            store.private.is_dir() and any(store.private.iterdir())
-        ):
+        elif store._existing(*VIEWS) and not store._has_its_cells():
             raise InputError(
                 f"{folder} has only a study's tables, without its private/ folder. Read those "
                 "files as they are, or repeat the command in its methods.md with another --out."
@@ -68,8 +69,18 @@ class Store:
         status = self.private.stat()
         if status.st_uid == os.getuid() and (status.st_mode & 0o007 or self._format() != FORMAT):
             self.private.chmod(status.st_mode & ~0o077)
-        write_text(self.root / MARKER, json.dumps({"format": FORMAT}) + "\n")
+        self.mark()
         write_text(self.private / ".gitignore", "*\n")
+
+    def mark(self) -> None:
+        write_text(self.root / MARKER, json.dumps({"format": FORMAT}) + "\n")
+
+    def _has_its_cells(self) -> bool:
+        if self.private.is_dir() and any(self.private.iterdir()):
+            return True
+        listing = self.root / "cells.csv"
+        had_rows = listing.exists() and b",private/samples/" in listing.read_bytes()
+        return (self.root / ROWLESS).exists() and not had_rows
 
     def _existing(self, *patterns: str) -> str:
         found = (path for pattern in patterns for path in self.root.glob(pattern))
@@ -99,7 +110,7 @@ class Store:
 
     def samples_file(self, cell: Cell) -> str:
         """The Parquet file of the cell's root table, relative to the study; "" if it has none."""
-        if cell.generation is None:
+        if cell.generation is None or not cell.has_rows:
             return ""
         path = self.samples_folder(cell.sample_key) / table_file(0)
         return path.relative_to(self.root).as_posix()
@@ -121,7 +132,7 @@ class Store:
         return sorted(path.stem for path in (self.private / "cells").glob("[!.]*.jsonl"))
 
     def cells(self) -> list[Cell]:
-        """Every readable cell, current or outdated."""
+        """Every readable cell that has rows, current or outdated."""
         return [cell for cell in map(self.cell, self.cell_ids()) if cell is not None]
 
     def cell(self, cell_id: str) -> Cell | None:
@@ -131,12 +142,39 @@ class Store:
     def save_cell(self, cell: Cell) -> None:
         write_record(self.cell_path(cell.id), asdict(cell))
 
+    def rowless(self) -> Rowless:
+        return read_rowless(self.root / ROWLESS)
+
+    def save_rowless(self, rowless: Rowless) -> None:
+        if rowless.cells:
+            write_rowless(self.root / ROWLESS, rowless)
+        else:
+            (self.root / ROWLESS).unlink(missing_ok=True)
+
+    def asked_path(self, cell_id: str) -> Path:
+        return self.private / "asked" / f"{cell_id}.jsonl"
+
+    def save_asked(self, cell: Cell) -> None:
+        """Notes a cell that a run has yet to record, so that an interrupted sweep can be told."""
+        write_record(self.asked_path(cell.id), asdict(cell))
+
+    def unfinished(self) -> list[Cell]:
+        saved = filter(None, map(read_record, (self.private / "asked").glob("[!.]*.jsonl")))
+        asked = [cell for cell in map(Cell.from_dict, saved) if not self.has_record(cell)]
+        return sorted(asked, key=lambda cell: (cell.dataset, cell.generator, cell.seed))
+
+    def has_record(self, cell: Cell) -> bool:
+        recorded = self.cell(cell.id)
+        return recorded is not None and recorded.inputs == cell.inputs
+
     def weighting(self) -> tuple[str, dict[str, Any]] | None:
         """The label and the config of the weighting that the study was last scored for."""
         if saved := read_record(self.private / "weighting.jsonl"):
             return saved["label"], saved["config"]
         last = max(self.cells(), key=lambda cell: cell.requested, default=None)
-        return (last.config["weighting_name"], last.config["weighting"]) if last else None
+        if last is None:
+            return self.rowless().weighting
+        return last.config["weighting_name"], last.config["weighting"]
 
     def save_weighting(self, label: str, config: dict[str, Any]) -> None:
         write_record(self.private / "weighting.jsonl", {"label": label, "config": config})
@@ -148,6 +186,8 @@ class Store:
         return Generation(**saved) if saved and whole_layout(folder) else None
 
     def save_generation(self, sample_key: str, generation: Generation) -> None:
+        if generation.fit_seconds is not None and not generation.brought:
+            generation = replace(generation, machine=this_machine())
         write_record(self.samples_folder(sample_key) / "generation.jsonl", asdict(generation))
 
     def cached(self, key: str, compute: Callable[[], Any]) -> Any:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
 from synthboard.common.keys import key_of
+from synthboard.common.machine import this_machine
 from synthboard.metrics.score import Score
 
 CellStatus = Literal["ok", "failed", "timeout", "out_of_memory"]
@@ -38,6 +39,10 @@ class Generation:
     details: dict[str, Any] = field(default_factory=dict)
     # Package versions at the time of the fit.
     versions: dict[str, str] = field(default_factory=dict)
+    # The kind of machine that the times were taken on; empty if that was not recorded.
+    machine: str = ""
+    # Whether it came from another study, by a share or a merge.
+    brought: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,13 @@ class ScoreOrigin:
     requested: float
     # The version of synthboard that last found the score to be current.
     release: str = ""
+    # The definition without the libraries' versions, which is the same on any machine.
+    recipe: str = ""
+    version: int = 0
+
+    def is_like(self, other: "ScoreOrigin") -> bool:
+        """Whether scores that may come from two machines measure the same thing."""
+        return self.definition == other.definition or "" != self.recipe == other.recipe
 
 
 @dataclass(frozen=True)
@@ -79,6 +91,13 @@ class Cell:
     origins: dict[str, ScoreOrigin] = field(default_factory=dict)
     # What the entrant may have in common with others, such as its class → a key for its state.
     ingredients: dict[str, str] = field(default_factory=dict)
+    # The name of the study that it came from, if any, and a key for where that study was.
+    source: str = ""
+    source_key: str = ""
+    # False where the study has only its scores and config: no split, samples, details or log.
+    has_rows: bool = True
+    # "dataset" or "generator" → the label that its config gives it, where it now has another.
+    renamed_from: dict[str, str] = field(default_factory=dict)
 
     @property
     def id(self) -> str:
@@ -92,6 +111,18 @@ class Cell:
     def is_given(self) -> bool:
         """Whether its samples were made elsewhere, and given to `score`."""
         return not self.generator_version
+
+    @property
+    def inputs(self) -> tuple[str, str]:
+        return self.split_key, self.sample_key
+
+    @property
+    def timed_elsewhere(self) -> bool:
+        """Whether its times were brought from another kind of machine than this one."""
+        made = self.generation
+        if made is None or made.fit_seconds is None:
+            return False
+        return made.brought and made.machine != this_machine()
 
     @property
     def warnings(self) -> list[str]:

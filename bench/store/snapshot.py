@@ -1,10 +1,12 @@
 """The cells of a study that may be compared with each other, as of one moment."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from synthboard.common.versions import release
 from synthboard.store.folder import Store
+from synthboard.store.migration import class_ingredient
 from synthboard.store.records import Cell, ScoreOrigin
 
 
@@ -15,6 +17,8 @@ class Snapshot:
     cells: list[Cell]
     # What was left out, and why.
     notes: list[str]
+    # What a run asked for and has not recorded. With any, the tables are partial.
+    unfinished: list[Cell] = field(default_factory=list)
 
 
 def take_snapshot(store: Store) -> Snapshot:
@@ -26,10 +30,28 @@ def take_snapshot(store: Store) -> Snapshot:
             f"Left out {len(damaged)} cell(s) whose record in private/cells is damaged, such as "
             f"{damaged[0]}. The command that made a cell restores it, without a refit."
         )
+    cells += _beside(cells, store.rowless().cells, notes)
     latest = latest_origins(cells)
     current = [_with_current_scores(cell, latest) for cell in cells]
-    notes += _score_notes(cells, current)
-    return Snapshot(store, sorted(current, key=lambda c: (c.dataset, c.generator, c.seed)), notes)
+    notes += _score_notes(cells, current) + _code_notes(current)
+    current.sort(key=lambda cell: (cell.dataset, cell.generator, cell.seed))
+    return Snapshot(store, current, notes, store.unfinished())
+
+
+def weighable(cells: Sequence[Cell], needed: Sequence[str]) -> tuple[list[Cell], list[str]]:
+    """A cell without rows can't be scored on a metric that it lacks, and must not count 0."""
+    kept, names, lacking = [], set(), set[str]()
+    for cell in cells:
+        if cell.has_rows or cell.status != "ok" or not (absent := {*needed} - cell.scores.keys()):
+            kept.append(cell)
+        else:
+            names.add(cell.generator)
+            lacking |= absent
+    note = (
+        f"Left out {len(cells) - len(kept)} cell(s) of {_listed(names)}, which came without their "
+        f"rows and can't be scored on {_listed(lacking)}."
+    )
+    return kept, [note] if names else []
 
 
 def current_cells(cells: list[Cell]) -> tuple[list[Cell], list[str]]:
@@ -37,10 +59,12 @@ def current_cells(cells: list[Cell]) -> tuple[list[Cell], list[str]]:
     cells = sorted(cells, key=lambda cell: cell.requested)
     datasets = {cell.dataset: cell.data.version for cell in cells}
     generators = {cell.generator: cell.generator_version for cell in cells if not cell.is_given}
-    ingredients = {name: key for cell in cells for name, key in cell.ingredients.items()}
+    followers = [cell for cell in cells if _follows_edits(cell)]
+    ingredients = {name: key for cell in followers for name, key in cell.ingredients.items()}
     current, outdated = [], Counter[str]()
     for cell in cells:
-        changed = [name for name, key in cell.ingredients.items() if key != ingredients[name]]
+        own = cell.ingredients if _follows_edits(cell) else {}
+        changed = [name for name, key in own.items() if key != ingredients[name]]
         if cell.data.version != datasets[cell.dataset]:
             outdated[f"{cell.dataset} (other rows, kinds, target or roles)"] += 1
         elif changed:
@@ -56,28 +80,76 @@ def current_cells(cells: list[Cell]) -> tuple[list[Cell], list[str]]:
 
 
 def latest_origins(cells: list[Cell]) -> dict[str, ScoreOrigin]:
-    """Each metric as it was last asked for."""
-    origins = [pair for cell in cells for pair in cell.origins.items()]
-    return dict(sorted(origins, key=lambda pair: pair[1].requested))
+    """Each metric as it was last asked for: in this study if it was, since clocks differ."""
+    origins = [(cell, *pair) for cell in cells for pair in cell.origins.items()]
+    origins.sort(key=lambda each: (not each[0].source, each[0].has_rows, each[2].requested))
+    return {name: origin for _, name, origin in origins}
+
+
+def _follows_edits(cell: Cell) -> bool:
+    """An entrant that was brought here or renamed stays as it is when its class or YAML changes."""
+    return not cell.source and "generator" not in cell.renamed_from
+
+
+def _beside(cells: list[Cell], rowless: list[Cell], notes: list[str]) -> list[Cell]:
+    """A cell with rows takes the place of one without."""
+    taken = {cell.id for cell in cells}
+    datasets = {cell.dataset: cell.data.version for cell in cells}
+    apart = {
+        c.dataset for c in rowless if datasets.get(c.dataset, c.data.version) != c.data.version
+    }
+    if apart:
+        notes.append(f"Left out the cells of other studies on {_listed(apart)}: other rows.")
+    return [cell for cell in rowless if cell.id not in taken and cell.dataset not in apart]
 
 
 def _with_current_scores(cell: Cell, latest: dict[str, ScoreOrigin]) -> Cell:
-    kept = {n: o for n, o in cell.origins.items() if o.definition == latest[n].definition}
+    kept = {
+        name: origin
+        for name, origin in cell.origins.items()
+        if origin.definition == latest[name].definition
+        or (cell.source and origin.is_like(latest[name]))
+    }
     return replace(cell, origins=kept, scores={name: cell.scores[name] for name in kept})
 
 
 def _score_notes(stored: list[Cell], current: list[Cell]) -> list[str]:
     notes = []
-    pairs = zip(stored, current, strict=True)
+    pairs = [pair for pair in zip(stored, current, strict=True) if pair[0].has_rows]
     if dropped := {name for had, has in pairs for name in had.origins.keys() - has.origins.keys()}:
         notes.append(
             f"Left out scores from an earlier definition of {', '.join(sorted(dropped))}. "
             "`synthboard rescore` renews them, without a refit."
         )
-    latest = latest_origins(current)
+    latest = latest_origins([cell for cell in current if cell.has_rows])
     if old := sorted(name for name, origin in latest.items() if origin.release != release()):
         notes.append(
             f"Another version of synthboard scored {', '.join(old)}, alike for every entrant, and "
             "may have defined them differently. `synthboard rescore` renews them, without a refit."
         )
+    scored = [(c.source, n, origin.definition) for c in current for n, origin in c.origins.items()]
+    usual = {name: origin.definition for name, origin in latest_origins(current).items()}
+    if sources := {source for source, name, definition in scored if definition != usual[name]}:
+        notes.append(
+            f"Cells from {_listed(sources)} were scored by the same metrics under other versions "
+            "of libraries such as numpy or scikit-learn, which can move a score slightly."
+        )
     return notes
+
+
+def _code_notes(cells: list[Cell]) -> list[str]:
+    """Entrants that don't follow edits may share a class with others, and not its code."""
+    states: dict[str, dict[str, set[str]]] = {}
+    for cell in cells:
+        for name, key in cell.ingredients.items():
+            if name.startswith(class_ingredient("")):
+                states.setdefault(name, {}).setdefault(key, set()).add(cell.generator)
+    return [
+        f"These differ in {name}: {' against '.join(sorted(map(_listed, by_key.values())))}."
+        for name, by_key in sorted(states.items())
+        if len(by_key) > 1
+    ]
+
+
+def _listed(names: set[str]) -> str:
+    return ", ".join(sorted(names))

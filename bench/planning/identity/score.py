@@ -24,10 +24,19 @@ Layout = Mapping[str, Any]
 
 def metric_definition(found: "Request") -> str:
     """A packaged metric counts by its version, and a user's by its code as well."""
+    recipe, used = _recipe(found)
+    return key_of(*recipe, versions([*BASE_LIBRARIES, *used]))
+
+
+def metric_recipe(found: "Request") -> str:
+    """The definition without the libraries' versions, by which other machines' scores are met."""
+    return key_of(*_recipe(found)[0])
+
+
+def _recipe(found: "Request") -> tuple[list[object], set[str]]:
     metric = found.metric
     code, used = ("", set()) if metric.is_packaged else code_key(metric.function.__module__)
-    options, installed = dict(found.options), versions([*BASE_LIBRARIES, *used])
-    return key_of(metric.function.__name__, code, metric.version, options, installed)
+    return [metric.function.__name__, code, metric.version, dict(found.options)], used
 
 
 def scored_rows_key(layouts: Sequence[Layout], protection: Mapping[str, Any] | None) -> str:

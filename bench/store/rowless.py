@@ -1,0 +1,86 @@
+"""The one file that holds the cells that a study has without their rows, as a shared study does.
+
+It is JSON Lines: a checksum, the weighting, the parts that cells have in common, and a line for
+each cell. A part is named by its content and the lines are sorted, so a change makes a small diff.
+"""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from synthboard.common.errors import InputError
+from synthboard.common.keys import key_of
+from synthboard.metrics.score import Score
+from synthboard.store.files import as_plain, write_text
+from synthboard.store.records import Cell
+
+PART_KEY_LENGTH = 12
+IN_COMMON = ("data", "command", "config", "origins", "ingredients")
+# These have parts of their own, since few cells are alike in all of them.
+CONFIG_GROUPS = ("dataset", "split", "generator", "metrics", "weighting")
+USUAL_SCORE = asdict(Score("", "ok"))
+SCORE_DEFAULTS = [(each.name, USUAL_SCORE[each.name]) for each in fields(Score)[2:]]
+
+
+@dataclass(frozen=True)
+class Rowless:
+    cells: list[Cell] = field(default_factory=list)
+    # The label and the config of the weighting that they were shared under.
+    weighting: tuple[str, dict[str, Any]] | None = None
+
+
+def read_rowless(path: Path) -> Rowless:
+    """Nothing here can make these cells again, so a damaged file doesn't count as absent."""
+    try:
+        checksum, *lines = path.read_text("utf-8", "replace").splitlines() or [""]
+    except FileNotFoundError:
+        return Rowless()
+    if checksum != _line(key_of(lines)):
+        raise InputError(f"{path} is damaged or was edited. Fetch it again, or delete it.")
+    header, *records = map(json.loads, lines)
+    parts = {record["part"]: record["is"] for record in records if "part" in record}
+    cells = [_unpacked(record, parts) for record in records if "part" not in record]
+    return Rowless(cells, header["weighting"] and tuple(header["weighting"]))
+
+
+def write_rowless(path: Path, rowless: Rowless) -> None:
+    parts: dict[str, Any] = {}
+    in_order = sorted(rowless.cells, key=lambda cell: (cell.dataset, cell.generator, cell.seed))
+    cells = [_packed(cell, parts) for cell in in_order]
+    common = [{"part": key, "is": part} for key, part in sorted(parts.items())]
+    lines = list(map(_line, [{"weighting": rowless.weighting}, *common, *cells]))
+    write_text(path, "\n".join([_line(key_of(lines)), *lines, ""]))
+
+
+def _line(record: Any) -> str:
+    return json.dumps(record, separators=(",", ":"), default=as_plain)
+
+
+def _packed(cell: Cell, parts: dict[str, Any]) -> dict[str, Any]:
+    def set_aside(record: dict[str, Any], names: Iterable[str]) -> None:
+        for name in (name for name in names if name in record):
+            key = key_of(_line(record[name]))[:PART_KEY_LENGTH]
+            parts[key], record[name] = record[name], key
+
+    record = asdict(cell)
+    set_aside(record["config"], CONFIG_GROUPS)
+    record["config"].pop("seed", None)
+    set_aside(record, IN_COMMON)
+    set_aside(record["generation"] or {}, ["versions"])
+    record["scores"] = {
+        name: dict(pair for pair in score.items() if pair not in SCORE_DEFAULTS)
+        for name, score in record["scores"].items()
+    }
+    return record
+
+
+def _unpacked(record: dict[str, Any], parts: dict[str, Any]) -> Cell:
+    def filled(record: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+        return record | {name: parts[record[name]] for name in names if name in record}
+
+    record = filled(record, IN_COMMON)
+    record["config"] = filled(record["config"], CONFIG_GROUPS) | {"seed": record["seed"]}
+    record["generation"] = record["generation"] and filled(record["generation"], ["versions"])
+    return Cell.from_dict(record)
