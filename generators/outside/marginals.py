@@ -25,6 +25,8 @@ class _Marginals(Packaged):
     epsilon: float = 1.0
     delta: float = 1e-5
     bins: int = 32
+    # Set by `generate`. No seed then repeats the fit.
+    secure_noise: bool = False
 
     imports: ClassVar[tuple[str, ...]] = ("opacus", "scipy.special")
     extra: ClassVar[str] = "dp"
@@ -37,8 +39,10 @@ class _Marginals(Packaged):
     def fit(self, data: pd.DataFrame, schema: Schema, seed: int) -> None:
         from synthboard.generators.private.budget import Budget
         from synthboard.generators.private.domain import domain_of, histograms_needed
+        from synthboard.generators.private.noise import SecureNoise
 
-        rng, histograms = np.random.default_rng(seed), histograms_needed(schema)
+        rng = SecureNoise() if self.secure_noise else np.random.default_rng(seed)
+        histograms = histograms_needed(schema)
         budget = Budget(self.epsilon, self.delta, histograms, 0, rng)
         self._domains = {name: domain_of(data[name], schema, self.bins, budget) for name in data}
         # All that were planned are paid for, though a column may have needed fewer.
@@ -55,6 +59,8 @@ class _Marginals(Packaged):
             self._model.fit(pd.DataFrame(codes), Schema({}), stream_seed(seed, "mechanism"))
         self._modelled, self.setup_seconds = bool(sizes), self._model.setup_seconds
         self.details: dict[str, Any] = {"epsilon": self.epsilon, "delta": self.delta}
+        if sizes:
+            self.details |= self._model.details
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         rng = np.random.default_rng(seed)

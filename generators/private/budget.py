@@ -12,6 +12,7 @@ import pandas as pd
 from opacus.accountants import RDPAccountant
 from scipy.special import ndtri
 
+from synthboard.generators.private.noise import Noise
 from synthboard.tabular.encoding import Floats
 
 # Noise multiplier, sampling rate and number of steps.
@@ -26,7 +27,7 @@ LOSS_NOISE = 4
 
 class Budget:
     def __init__(
-        self, epsilon: float, delta: float, histograms: int, losses: int, rng: np.random.Generator
+        self, epsilon: float, delta: float, histograms: int, losses: int, rng: Noise
     ) -> None:
         """Plans for a row count and at most so many histograms and points of a loss curve."""
         self.accountant = RDPAccountant()

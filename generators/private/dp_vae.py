@@ -33,6 +33,8 @@ class DpVae:
     beta: float = 0.5
     bins: int = 16
     enable_gpu: bool = True
+    # Set by `generate`. No seed then repeats the fit.
+    secure_noise: bool = False
 
     imports: ClassVar[tuple[str, ...]] = ("opacus", "torch._dynamo", "scipy.special")
     extra: ClassVar[str] = "dp"
@@ -49,14 +51,16 @@ class DpVae:
     def fit(self, data: pd.DataFrame, schema: Schema, seed: int) -> None:
         from synthboard.generators.private.budget import Budget
         from synthboard.generators.private.domain import domain_of, histograms_needed
+        from synthboard.generators.private.noise import SecureNoise
 
         rng = np.random.default_rng(seed)
-        budget = Budget(self.epsilon, self.delta, histograms_needed(schema), self.epochs, rng)
+        noise = SecureNoise() if self.secure_noise else rng
+        budget = Budget(self.epsilon, self.delta, histograms_needed(schema), self.epochs, noise)
         self._domains = {name: domain_of(data[name], schema, self.bins, budget) for name in data}
         _refuse_too_wide({name: domain.size for name, domain in self._domains.items()})
         codes = np.column_stack([d.encode(data[name]) for name, d in self._domains.items()])
         places = [d.places(schema.columns[name], rng) for name, d in self._domains.items()]
-        self.details = self._train(codes, places, budget, rng)
+        self.details = self._train(codes, places, budget, rng, noise)
         self.details |= {"epsilon": self.epsilon, "delta": self.delta}
         self.details["epsilon_spent"] = budget.spent
 
@@ -66,7 +70,7 @@ class DpVae:
         return pd.DataFrame({name: domain.decode(codes, rng) for (name, domain), codes in columns})
 
     def _train(
-        self, codes: Levels, places: list[Floats], budget: Any, rng: np.random.Generator
+        self, codes: Levels, places: list[Floats], budget: Any, rng: np.random.Generator, noise: Any
     ) -> dict[str, Any]:
         import torch
 
@@ -77,11 +81,12 @@ class DpVae:
         network = Vae(places, self.hidden, self.latent, self.beta).to(device)
         rows = max(budget.count(len(codes)), 1)
         steps = max(math.ceil(rows / self.batch_size), MIN_STEPS_PER_EPOCH)
-        trainer = Trainer(network, budget, rows, steps, self.epochs, self.learning_rate)
+        secure = noise if self.secure_noise else None
+        trainer = Trainer(network, budget, rows, steps, self.epochs, self.learning_rate, secure)
         table = torch.from_numpy(codes).to(device)
-        losses = [trainer.epoch(table, rng) for _ in range(self.epochs)]
+        losses = [trainer.epoch(table, noise) for _ in range(self.epochs)]
         self._network = network.cpu().eval()
-        return {"device": device, "loss": {"loss": losses}}
+        return {"device": device, "loss": {"loss": losses}, "noisy_rows": rows}
 
 
 def _refuse_too_wide(sizes: dict[str, int]) -> None:

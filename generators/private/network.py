@@ -2,6 +2,8 @@
 
 import math
 import warnings
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import torch
@@ -12,6 +14,7 @@ from torch import nn
 
 from synthboard.generators.columns.levels import Levels
 from synthboard.generators.private.budget import Budget
+from synthboard.generators.private.noise import Noise, SecureNoise, poisson_sample
 from synthboard.tabular.encoding import Floats
 
 ROWS_AT_ONCE = 4096
@@ -36,6 +39,7 @@ class Vae(nn.Module):  # type: ignore[misc]
         self.register_buffer("places", torch.from_numpy(np.concatenate(places)).float() * REACH)
         self.encoder = _two_layers(width + len(places), hidden, 2 * latent)
         self.decoder = _two_layers(latent, hidden, width + 2 * len(places))
+        self.normal_like: Callable[[torch.Tensor], torch.Tensor] = torch.randn_like
 
     def forward(self, codes: torch.Tensor) -> torch.Tensor:
         """Each row's loss."""
@@ -44,7 +48,7 @@ class Vae(nn.Module):  # type: ignore[misc]
         inputs = torch.cat([hot, self.places[slots] * known], 1)
         mean, log_variance = self.encoder(inputs).chunk(2, dim=1)
         log_variance = log_variance.clamp(-10, 10)
-        logits = self._logits(mean + torch.randn_like(mean) * (log_variance / 2).exp())
+        logits = self._logits(mean + self.normal_like(mean) * (log_variance / 2).exp())
         logs = torch.cat([part.log_softmax(1) for part in logits.split(self.sizes, 1)], 1)
         divergence = (mean**2 + log_variance.exp() - log_variance - 1).sum(1) / 2
         return self.beta * divergence - (logs * hot).sum(1)
@@ -70,11 +74,32 @@ def _two_layers(inputs: int, hidden: int, outputs: int) -> nn.Module:
     return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
 
 
+def _normal_like(noise: SecureNoise, like: torch.Tensor, deviation: float = 1) -> torch.Tensor:
+    return torch.from_numpy(noise.normal(0, deviation, tuple(like.shape))).to(like)
+
+
+class _SecureOptimizer(DPOptimizerFastGradientClipping):  # type: ignore[misc]
+    noise: SecureNoise
+
+    def add_noise(self) -> None:
+        deviation = self.noise_multiplier * self.max_grad_norm
+        for weights in self.params:
+            total = weights.summed_grad
+            weights.grad = (total + _normal_like(self.noise, total, deviation)).view_as(weights)
+
+
 class Trainer:
     """Poisson batches, each row's gradient clipped to length 1, and Gaussian noise on their sum."""
 
     def __init__(
-        self, network: Vae, budget: Budget, rows: float, steps: int, epochs: int, rate: float
+        self,
+        network: Vae,
+        budget: Budget,
+        rows: float,
+        steps: int,
+        epochs: int,
+        rate: float,
+        secure: SecureNoise | None = None,
     ) -> None:
         """`rows` is the noisy row count, `steps` those of one epoch, `rate` the learning rate."""
         self._network, self._budget, self._rows, self._steps = network, budget, rows, steps
@@ -83,21 +108,24 @@ class Trainer:
             network, loss_reduction="sum", max_grad_norm=1.0
         )
         adam = torch.optim.Adam(network.parameters(), lr=rate)
-        self._optimizer = DPOptimizerFastGradientClipping(
+        self._optimizer = (_SecureOptimizer if secure else DPOptimizerFastGradientClipping)(
             adam,
             noise_multiplier=budget.gradient_noise(1 / steps, steps * epochs),
             max_grad_norm=1.0,
             expected_batch_size=None,
             loss_reduction="sum",
         )
+        if secure:
+            self._optimizer.noise = secure
+            # From a seeded stream, one more row in a batch would shift every later row's draws.
+            network.normal_like = partial(_normal_like, secure)
         self._optimizer.attach_step_hook(budget.accountant.get_optimizer_hook_fn(1 / steps))
         self._schedule = torch.optim.lr_scheduler.LinearLR(adam, 1, 0, epochs)
 
-    def epoch(self, codes: torch.Tensor, rng: np.random.Generator) -> float:
+    def epoch(self, codes: torch.Tensor, rng: Noise) -> float:
         """Trains, and returns a noisy mean loss."""
         for _ in range(self._steps):
-            size = rng.binomial(len(codes), 1 / self._steps)
-            self.step(codes[torch.from_numpy(rng.choice(len(codes), size, replace=False))])
+            self.step(codes[torch.from_numpy(poisson_sample(len(codes), 1 / self._steps, rng))])
         self._schedule.step()
         # Twice the loss of a uniform guess.
         cap = 2 * sum(map(math.log, self._network.sizes)) + 1

@@ -1,28 +1,56 @@
 """dpmm's AIM and MST, on codes whose numbers are given."""
 
+from random import SystemRandom
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+# A whole count plus a multiple of this is exact, so no rounding depends on the count.
+GRID = 2.0**-24
+
+
+class _SecureSelection(np.random.RandomState):
+    """dpmm's exponential mechanism makes one weighted choice, which here no seed determines."""
+
+    def choice(self, a: Any, size: Any = None, replace: bool = True, p: Any = None) -> Any:
+        if size is None and p is not None:
+            return SystemRandom().choices(range(a) if np.ndim(a) == 0 else a, p)[0]
+        return super().choice(a, size, replace, p)
+
 
 class _Mechanism:
     imports = ("dpmm.models",)
 
-    def __init__(self, sizes: dict[str, int], rho_spent: float, bins: int, **settings: Any) -> None:
+    def __init__(
+        self,
+        sizes: dict[str, int],
+        rho_spent: float,
+        bins: int,
+        secure_noise: bool,
+        **settings: Any,
+    ) -> None:
         self._sizes, self._rho_spent, self._settings = sizes, rho_spent, settings
+        self._secure = secure_noise
 
     def fit(self, data: pd.DataFrame, schema: Any, seed: int) -> None:
         from dpmm.models import aim
         from dpmm.models.base.mechanisms import mechanism
+        from dpmm.models.base.utils import gaussian_noise as from_opendp
 
-        random = np.random.RandomState(seed)
-        # dpmm takes its noise from OpenDP, which no seed reaches.
-        aim.gaussian_noise = mechanism.gaussian_noise = lambda sigma, size: random.normal(
-            0, sigma, size
-        )
+        random = (_SecureSelection if self._secure else np.random.RandomState)(seed)
+
+        def noise(sigma: float, size: Any) -> Any:
+            """dpmm's own comes from OpenDP, which no seed reaches."""
+            if self._secure:
+                return np.round(from_opendp(sigma, size) / GRID) * GRID
+            return random.normal(0, sigma, size)
+
+        aim.gaussian_noise = mechanism.gaussian_noise = noise
         self._model = self._make(domain=self._sizes, random_state=random, n_jobs=1)
         self._model.fit(data)
+        # Estimated from the noisy marginals alone.
+        self.details = {"noisy_rows": float(self._model.generator.model.total)}
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         random, fitted = np.random.RandomState(seed), self._model.generator
