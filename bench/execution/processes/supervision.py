@@ -17,6 +17,7 @@ from typing import Any, NoReturn, Self
 import psutil
 
 from synthboard.common.errors import shared_message, whole_message
+from synthboard.execution.processes.step_log import StepLog
 from synthboard.store.files import as_plain
 from synthboard.store.records import CellStatus
 
@@ -24,7 +25,6 @@ POLL_SECONDS = 0.05
 # Finding descendants reads every process's entry, so it is done less often.
 POLLS_PER_CENSUS = 5
 MAX_ERROR_LENGTH = 3500
-MAX_LOG_BYTES = 4 * 2**20
 RUSAGE_BYTES = 1 if sys.platform == "darwin" else 1024
 
 
@@ -67,10 +67,11 @@ def supervise(
     `lifeline` is a descriptor that becomes readable only when the asker has gone.
     """
     reading, writing = os.pipe()
+    output = StepLog(Path(log))
     if (pid := os.fork()) == 0:
-        _be_child(step, log, writing)
+        _be_child(step, output, writing)
     os.close(writing)
-    watch = _Watch(pid, reading, lifeline, Path(log))
+    watch = _Watch(pid, reading, lifeline, output)
     try:
         on_start(pid)
         left = (seconds or math.inf) - spent_seconds
@@ -78,7 +79,7 @@ def supervise(
     finally:
         end_descendants(pid)
         os.close(reading)
-        _shorten(Path(log))
+        output.close()
     if stopped == "timeout":
         return Outcome("timeout", f"Stopped after {seconds:g} s (limits.seconds).")
     if stopped == "out_of_memory":
@@ -104,7 +105,7 @@ def end_descendants(pid: int) -> None:
 
 
 class _Watch:
-    def __init__(self, pid: int, reading: int, lifeline: int, log: Path) -> None:
+    def __init__(self, pid: int, reading: int, lifeline: int, log: StepLog) -> None:
         self._pid, self._reading, self._lifeline, self._log = pid, reading, lifeline, log
         self._family = [psutil.Process(pid)]
         self.received = b""
@@ -114,23 +115,29 @@ class _Watch:
     def until_over(self, seconds: float, memory: float) -> CellStatus | None:
         """Returns the limit that was passed, if any. The clock stands still in a system's sleep."""
         deadline = time.monotonic() + seconds
-        sources, polls = [self._lifeline, self._reading], 0
+        sources, polls = [self._lifeline, self._reading, self._log.source], 0
+        next_poll = time.monotonic() + POLL_SECONDS
         while True:
             # Once the child has closed its pipe, its end is moments away.
-            wait = POLL_SECONDS if self._reading in sources else POLL_SECONDS / 25
-            ready = select.select(sources, [], [], wait)[0]
+            ending = self._reading not in sources
+            ready = select.select(sources, [], [], POLL_SECONDS / (25 if ending else 1))[0]
             if self._lifeline in ready:
                 raise Abandoned
-            _shorten(self._log)
-            if ready:
+            if self._log.source in ready:
+                self._log.take()
+            if self._reading in ready:
                 self.received += (chunk := os.read(self._reading, 2**20))
-                sources = sources if chunk else [self._lifeline]
+                if not chunk:
+                    sources.remove(self._reading)
             elif self._has_ended():
                 return None
-            elif self._resident(census=(polls := polls + 1) % POLLS_PER_CENSUS == 0) > memory:
-                return "out_of_memory"
-            elif time.monotonic() > deadline:
-                return "timeout"
+            # By the clock, since a child that never stops printing must meet its limits too.
+            elif (now := time.monotonic()) >= next_poll:
+                next_poll, polls = now + POLL_SECONDS, polls + 1
+                if self._resident(census=polls % POLLS_PER_CENSUS == 0) > memory:
+                    return "out_of_memory"
+                if now > deadline:
+                    return "timeout"
 
     def _has_ended(self) -> bool:
         pid, status, usage = os.wait4(self._pid, os.WNOHANG)
@@ -155,12 +162,12 @@ class _Watch:
         return total
 
 
-def _be_child(step: Callable[[], dict[str, Any]], log: str, writing: int) -> NoReturn:
+def _be_child(step: Callable[[], dict[str, Any]], log: StepLog, writing: int) -> NoReturn:
     try:
         os.setpgid(0, 0)
         reply: dict[str, Any] = {"born_with": psutil.Process().memory_info().rss}
         try:
-            _write_output_to(log)
+            log.capture_output()
             reply |= {"status": "ok", "result": step()}
         except BaseException as error:
             status = "out_of_memory" if _is_out_of_memory(error) else "failed"
@@ -176,12 +183,6 @@ def _be_child(step: Callable[[], dict[str, Any]], log: str, writing: int) -> NoR
         os._exit(0)
 
 
-def _write_output_to(log: str) -> None:
-    descriptor = os.open(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
-    os.dup2(descriptor, 1)
-    os.dup2(descriptor, 2)
-
-
 def _is_out_of_memory(error: BaseException) -> bool:
     # The second is torch's, for a GPU.
     return isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError"
@@ -189,15 +190,3 @@ def _is_out_of_memory(error: BaseException) -> bool:
 
 def _brief(message: str) -> str:
     return " ".join(message.split())[:MAX_ERROR_LENGTH]
-
-
-def _shorten(log: Path) -> None:
-    """Keeps the start and the end. It works in place, since the step is still appending."""
-    with contextlib.suppress(OSError):
-        if log.stat().st_size > MAX_LOG_BYTES:
-            kept = MAX_LOG_BYTES // 4
-            with log.open("a+b", buffering=0) as file:
-                file.seek(-kept, os.SEEK_END)
-                end = file.read(kept)
-                file.truncate(kept)
-                file.write(b"\n[The middle of this log was cut, for its size.]\n" + end)

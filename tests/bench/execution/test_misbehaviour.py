@@ -8,7 +8,7 @@ import pytest
 
 import synthboard
 from support import QUICK
-from synthboard.execution.processes.supervision import MAX_LOG_BYTES
+from synthboard.execution.processes.step_log import MAX_LOG_BYTES
 from synthboard.execution.steps.generating import hide_metal
 from synthboard.generators.contract import checked_output
 from synthboard.store.folder import Store
