@@ -25,7 +25,8 @@ def chatter(log, lines, seconds=None):
 
 
 def test_a_log_that_is_cut_many_times_keeps_every_line_of_its_start_and_end(tmp_path):
-    assert chatter(log := tmp_path / "log", 100_000) == "ok"
+    log = tmp_path / "log"
+    assert chatter(log, 100_000) == "ok"
     assert log.stat().st_size <= MAX_LOG_BYTES
     start, end = log.read_bytes().split(CUT_NOTICE)
     assert [int(line[:9]) for line in start.splitlines()[:1000]] == list(range(1000))
@@ -35,5 +36,6 @@ def test_a_log_that_is_cut_many_times_keeps_every_line_of_its_start_and_end(tmp_
 
 
 def test_a_step_that_never_stops_printing_meets_its_time_limit(tmp_path):
-    assert chatter(log := tmp_path / "log", None, seconds=0.3) == "timeout"
+    log = tmp_path / "log"
+    assert chatter(log, None, seconds=0.3) == "timeout"
     assert log.stat().st_size <= MAX_LOG_BYTES
