@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -17,6 +18,9 @@ from synthboard.store.folder import Store
 from synthboard.store.records import Cell
 from synthboard.store.snapshot import take_snapshot
 from synthboard.tabular.exchange import as_written
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,21 @@ class Study:
         """What `synthboard leaderboard` prints."""
         board = narrowed(self._board(weighting, metric), datasets, entrants)
         return render(board, format, metric)
+
+    def plot(
+        self,
+        metric: str | Sequence[str] | None = None,
+        against: str | None = None,
+        *,
+        weighting: str | None = None,
+        table: str | None = None,
+        **flags: Any,
+    ) -> "Figure":
+        """What `synthboard plot` draws, with its flags as keywords. Only `out` writes a file."""
+        from synthboard.api.plots import PlotRequest, plot
+
+        overrides = _overrides(weighting) + [f"table={table}"] * (table is not None)
+        return plot(self._store, PlotRequest(metric, against, **flags), overrides, self.config_dir)
 
     def report(self, weighting: str | None = None) -> Path:
         """Rewrites the tables too, so that the folder tells one story."""

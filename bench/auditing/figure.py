@@ -5,11 +5,21 @@ from itertools import cycle, product
 from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullLocator
 
 from synthboard.auditing.results import Audit
-from synthboard.leaderboard.tables.escaping import one_line
-from synthboard.report.figures import COLOURS, DPI, GREY, WIDTH, paper_style, save_figure
+from synthboard.report.figures.style import (
+    COLOURS,
+    COLUMN,
+    GREY,
+    SMALL,
+    TEXT,
+    PaperFigure,
+    fitted,
+    inches,
+    paper_style,
+    save_both,
+)
 
 PANELS = {"all": "everyone", "outliers": "outliers"}
 # A false-positive rate is drawn only down to where it rests on so many scores.
@@ -21,12 +31,13 @@ def draw_roc(audits: Sequence[Audit], stem: Path) -> None:
     looks = cycle(product(["-", "--", "-.", ":"], COLOURS))
     styles = dict(zip(dict.fromkeys(audit.generator for audit in audits), looks, strict=False))
     with paper_style():
-        height = 2.9 * len(datasets) + 0.2 * len(styles)
-        figure = Figure((WIDTH, height), DPI, layout="constrained")
+        names = {label: fitted(label, 0.36 * COLUMN) for label in styles}
+        legend = 0.3 + 0.7 * inches(names.values())
+        figure = PaperFigure(COLUMN, 1.85 * len(datasets) + legend)
         lines = {}
         strips = figure.subfigures(len(datasets), 1, squeeze=False)[:, 0]
         for dataset, strip in zip(datasets, strips, strict=True):
-            strip.suptitle(one_line(dataset))
+            strip.suptitle(fitted(dataset, COLUMN, TEXT))
             own = [audit for audit in audits if audit.dataset == dataset]
             for (rows, title), axes in zip(PANELS.items(), strip.subplots(1, 2), strict=True):
                 scores = min(audit.people[rows] * len(audit.sample_keys) for audit in own) / 2
@@ -35,15 +46,16 @@ def draw_roc(audits: Sequence[Audit], stem: Path) -> None:
                 for audit in own:
                     found, (dashes, colour) = audit.rates[rows], styles[audit.generator]
                     true = np.interp(false, found.false, found.true)
-                    (lines[one_line(audit.generator)],) = axes.plot(false, true, dashes, c=colour)
+                    (lines[names[audit.generator]],) = axes.plot(false, true, dashes, c=colour)
                 (chance,) = axes.plot(false, false, color=GREY, linewidth=0.6)
                 axes.set(xscale="log", yscale="log", xlim=(least, 1), ylim=(least, 1.1))
-                axes.set(title=title, xlabel="false-positive rate", ylabel="true-positive rate")
+                axes.set(title=title, xlabel="False-positive rate")
+                axes.set_ylabel("True-positive rate" if rows == "all" else "")
                 for axis in (axes.xaxis, axes.yaxis):
                     axis.set_major_formatter(lambda rate, _: f"{100 * rate:g}%")
-                    axis.set_minor_formatter("")
+                    axis.set_major_locator(LogLocator(numticks=4))
+                    axis.set_minor_locator(NullLocator())
         handles, labels = [*lines.values(), chance], [*lines, "chance"]
-        figure.legend(handles, labels, loc="outside lower center", ncols=2)
-        # The layout must be settled before the figure is measured.
-        figure.draw_without_rendering()
-        save_figure(figure, stem)
+        figure.legend(handles, labels, loc="outside lower center", ncols=2, fontsize=SMALL)
+        figure.settle()
+        save_both(figure, stem)

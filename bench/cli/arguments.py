@@ -27,6 +27,11 @@ AUDIT_HELP = """overrides are those of `synthboard run`, without split=, and:
 
 example:
   synthboard audit dataset=adult dataset.max_rows=2000 generator=cart,dp_vae"""
+PLOT_HELP = """examples:
+  synthboard plot STUDY --metric prediction --against split.train_rows
+  synthboard plot STUDY --metric utility --against epsilon --out epsilon.pdf
+  synthboard plot STUDY --metric utility --against privacy --along generator.min_leaf
+  synthboard plot STUDY --column age --datasets adult"""
 USUAL_STUDY = "results/EXPERIMENT, or results/default"
 
 
@@ -69,6 +74,29 @@ def _leaderboard(parser: ArgumentParser) -> None:
 def _report(parser: ArgumentParser) -> None:
     parser.add_argument("study", type=Path, help="the study's folder")
     _overrides(parser, "weighting=, and metrics= to score more from the stored samples")
+
+
+def _plot(parser: ArgumentParser) -> None:
+    parser.epilog = PLOT_HELP
+    _report(parser)
+    add = parser.add_argument
+    add("--datasets", nargs="+", action="extend", default=[], metavar="LABEL")
+    add("--entrants", nargs="+", action="extend", default=[], metavar="LABEL")
+    add("--width", type=float, metavar="INCHES", help="default: 3.25, or 6.75 for many panels")
+    add("--out", action="append", metavar="FILE", help="a .pdf, .png or .svg; .csv for the numbers")
+    add = parser.add_argument_group("a curve").add_argument
+    add("--metric", action="append", default=[], help="a metric, pillar, cost or `composite`")
+    add("--against", metavar="NAME", help="a setting, `epsilon`, or whatever --metric takes")
+    add("--along", metavar="SETTING", help="what joins the points, where --against is no setting")
+    add("--score", action="store_true", help="metrics' scores from 0 to 1, in place of values")
+    add("--average", action="store_true", help="one panel, with the mean over datasets")
+    add("--band", choices=["sd", "ci"], help="standard deviation (default), or 95%% interval")
+    add("--xscale", choices=["linear", "log"])
+    add("--xlabel", metavar="TEXT")
+    add("--ylabel", action="append", metavar="TEXT", help="once for each --metric")
+    add = parser.add_argument_group("a distribution").add_argument
+    add("--column", help="the column to show for each entrant")
+    add("--seed", type=int, help="default: the first that most entrants have")
 
 
 def _inspect(parser: ArgumentParser) -> None:
@@ -123,6 +151,7 @@ COMMANDS: dict[str, tuple[str, str, Callable[[ArgumentParser], None]]] = {
     "score": ("sweeps.score", "rank synthetic files that other tools made", _score),
     "audit": ("audit.audit", "refit generators on random halves, and attack them", _audit),
     "leaderboard": ("studies.leaderboard", "print a study's tables; never refits", _leaderboard),
+    "plot": ("plots.plot", "draw a metric against a setting, or a column's distribution", _plot),
     "report": ("studies.report", "rewrite a study's tables, HTML report and figures", _report),
     "rescore": (
         "studies.rescore",

@@ -59,7 +59,7 @@ def _figures(standings: Standings, folder: Path) -> list[dict[str, str]]:
     images = {}
     # One entrant alone makes no comparison, and its run needn't wait for matplotlib.
     if len(standings.overall.entrants) > 1:
-        from synthboard.report.figures import draw_figures
+        from synthboard.report.figures.overview import draw_figures
 
         images = draw_figures(standings, folder)
     for name in FIGURES.keys() - images.keys():

@@ -1,0 +1,112 @@
+"""What `synthboard plot` and `Study.plot` are asked for, checked and drawn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+from synthboard.api.study import narrowed
+from synthboard.common.errors import InputError, unknown_name
+from synthboard.execution.progress import tell
+from synthboard.execution.reweighing import board_of
+from synthboard.leaderboard.board import COSTS, Board
+from synthboard.leaderboard.cell_settings import REPORTED
+from synthboard.leaderboard.results import SUMMARIES
+from synthboard.leaderboard.tables.formats import as_csv
+from synthboard.report.figures.curves import BANDS, CurvePlot, Options
+from synthboard.report.figures.distributions import DistributionPlot, distribution_plot
+from synthboard.report.figures.series import Measure, curves_of
+from synthboard.report.figures.style import PaperFigure
+from synthboard.store.files import write_text
+from synthboard.store.folder import Store
+
+SUFFIXES = (".pdf", ".png", ".svg", ".csv")
+NARROWEST, WIDEST = 2.0, 20.0
+FOR_COLUMNS = ("column", "seed")
+FOR_BOTH = ("datasets", "entrants", "width", "out")
+
+
+@dataclass(frozen=True)
+class PlotRequest:
+    """Each field is a flag of the command."""
+
+    metric: str | Sequence[str] | None = None
+    against: str | None = None
+    along: str | None = None
+    score: bool = False
+    average: bool = False
+    band: str | None = None
+    xscale: str | None = None
+    xlabel: str | None = None
+    ylabel: str | Sequence[str] | None = None
+    column: str | None = None
+    seed: int | None = None
+    datasets: str | Sequence[str] | None = None
+    entrants: str | Sequence[str] | None = None
+    width: float | None = None
+    out: str | Path | Sequence[str | Path] | None = None
+
+    def __post_init__(self) -> None:
+        if (self.against is None) == (self.column is None):
+            raise InputError(
+                "Give either --against, for a curve, as in `--metric utility --against "
+                "split.train_rows`, or --column, for a distribution."
+            )
+        given = [f.name for f in fields(self) if getattr(self, f.name) is not f.default]
+        for name in (name for name in given if name not in FOR_BOTH):
+            if (name in FOR_COLUMNS) != (self.column is not None):
+                kind = "--against" if self.column is None else "--column"
+                raise InputError(f"--{name} has no meaning with {kind}.")
+        for name, valid in {"band": list(BANDS), "xscale": ["linear", "log"]}.items():
+            if getattr(self, name) not in (None, *valid):
+                raise unknown_name(name, getattr(self, name), valid)
+        if self.width is not None and not NARROWEST <= self.width <= WIDEST:
+            raise InputError(f"--width is in inches, from {NARROWEST:g} to {WIDEST:g}.")
+        if len(_several(self.ylabel)) > len(self.metrics):
+            raise InputError("There are more of --ylabel than of --metric.")
+        for path in (path for path in self.paths if path.suffix.lower() not in SUFFIXES):
+            raise InputError(f"{path}: a plot's file ends in {', '.join(SUFFIXES)}.")
+
+    @property
+    def metrics(self) -> list[str]:
+        return list(dict.fromkeys(_several(self.metric))) or ["composite"]
+
+    @property
+    def paths(self) -> list[Path]:
+        return [Path(name) for name in _several(self.out)]
+
+
+def plot(
+    store: Store, request: PlotRequest, overrides: Sequence[str], config_dir: Path | str | None
+) -> PaperFigure:
+    """Writes the files that were asked for, and tells what it left out."""
+    unscored = [name for name in request.metrics if name not in (*SUMMARIES, *COSTS, *REPORTED)]
+    board = board_of(store, overrides, config_dir, unscored)
+    if not board.results:
+        raise InputError(" ".join(["The study has no cells yet.", *board.snapshot.notes]))
+    drawn = _drawn(board, request)
+    figure = drawn.figure()
+    for note in [*board.snapshot.notes, *drawn.notes]:
+        tell(note)
+    for path in request.paths:
+        if path.suffix.lower() == ".csv":
+            write_text(path, as_csv(drawn.frame()))
+        else:
+            figure.save(path)
+    return figure
+
+
+def _drawn(board: Board, asked: PlotRequest) -> CurvePlot | DistributionPlot:
+    datasets, entrants = _several(asked.datasets), _several(asked.entrants)
+    if asked.against is None:
+        chosen = narrowed(board, datasets, entrants)
+        return distribution_plot(chosen, str(asked.column), asked.seed, asked.width)
+    curves = curves_of(
+        board, asked.against, asked.along, datasets, entrants, asked.score, asked.average
+    )
+    labels = _several(asked.ylabel)
+    options = Options(asked.band or "sd", asked.xscale, asked.width, asked.xlabel, labels)
+    return CurvePlot(curves, [Measure(name, asked.score) for name in asked.metrics], options)
+
+
+def _several(given: str | Path | Sequence[str | Path] | None) -> list[str]:
+    return [str(each) for each in ([given] if isinstance(given, str | Path) else given or [])]

@@ -1,0 +1,23 @@
+"""`synthboard plot`."""
+
+import re
+from argparse import Namespace
+from dataclasses import fields, replace
+
+from synthboard.api import plots
+from synthboard.cli.studies import SEPARATOR
+from synthboard.store.folder import Store
+
+
+def plot(arguments: Namespace) -> None:
+    given = {field.name: getattr(arguments, field.name) for field in fields(plots.PlotRequest)}
+    for flag in ("metric", "datasets", "entrants"):
+        given[flag] = [name for word in given[flag] for name in SEPARATOR.split(word)] or None
+    request = plots.PlotRequest(**given)
+    if request.out is None:
+        about = request.column or f"{'_'.join(request.metrics)}_by_{request.against}"
+        # A column's name is the user's text, and must not lead out of the folder.
+        request = replace(request, out=re.sub(r"\W+", "_", about)[:100] + ".pdf")
+    store = Store.open(arguments.study)
+    plots.plot(store, request, arguments.overrides, arguments.config_dir)
+    print(*request.paths, sep="\n")
