@@ -207,17 +207,21 @@ class CurvePlot:
         else:
             axes.set_xlim(-0.3, len(values) - 0.7)
             axes.set_xticks(range(len(values)), [fitted(str(v), 2 / len(values)) for v in values])
-        labels = []
-        for line, name in zip(lines, names, strict=True):
+        labels, alpha = [], min(0.13, 0.6 / len(lines))
+        # Bars at one choice would hide each other.
+        shifts = (
+            (np.arange(len(lines)) / len(lines) - 0.5 + 0.5 / len(lines)) * 0.25 * (not numeric)
+        )
+        for line, name, shift in zip(lines, names, shifts, strict=True):
             points, colour = line.points, line.look.colour
             if line.is_level:
                 points, x = points.iloc[[0, 0]], list(axes.get_xlim())
                 axes.plot(x, points["y"], color=colour, linestyle="--", linewidth=0.8)
             else:
-                x = [places[value] for value in points["x"]]
+                x = [places[value] + shift for value in points["x"]]
                 line.look.mark(axes, x, points["y"], "-" if numeric else ":")
             if line.is_level or (numeric and len(x) > 1 and points["low"].notna().all()):
-                axes.fill_between(x, points["low"], points["high"], color=colour, alpha=0.13, lw=0)
+                axes.fill_between(x, points["low"], points["high"], color=colour, alpha=alpha, lw=0)
             else:
                 axes.vlines(x, points["low"], points["high"], color=colour, linewidth=0.7)
             labels.append(Label(name, x[-1], points["y"].iloc[-1], colour))

@@ -16,7 +16,7 @@ from synthboard.tabular.encoding import Floats
 CLEAR, BESIDE = 3.5, 6.5
 GRID_STEP, SHORTLIST, ROUNDS = 2.0, 400, 3
 # What each fault costs, as the length of leading line that is as bad.
-OVERLAP, THROUGH_LABEL, CROSSING, THROUGH_MARKER, AMBIGUOUS, ON_LINE = 1e4, 80, 25, 12, 14, 12
+OVERLAP, THROUGH_LABEL, CROSSING, THROUGH_MARKER, AMBIGUOUS, ON_LINE = 1e4, 80, 25, 16, 14, 16
 END_GAP = 9.0
 
 
@@ -128,7 +128,7 @@ class _Layout:
         faults = [
             (THROUGH_LABEL, _covers(own, sizes, boxes).any(axis=(0, 2))),
             (THROUGH_LABEL, _covers(centres, half, theirs.reshape(-1, 2)).any(axis=1)),
-            (THROUGH_MARKER, _covers(own[4:], np.full(2, 2.5), others).any(axis=(0, 2))),
+            (THROUGH_MARKER, _covers(own[2:], np.full(2, 2.5), others).any(axis=0).sum(axis=1)),
             (CROSSING, _crosses(anchor, tips, starts, their_tips).sum(axis=1)),
             (AMBIGUOUS, (reach <= BESIDE) & (rival < reach + 2)),
             (ON_LINE, _covers(centres, half, self.lines).any(axis=1)),
@@ -177,7 +177,7 @@ def _annotation(axes: Axes, label: Label, ha: str) -> Annotation:
 
 
 def _size(axes: Axes, text: Annotation) -> Floats:
-    return np.asarray(text.get_window_extent().size) * 72 / axes.figure.dpi
+    return np.asarray(np.multiply(text.get_window_extent().size, 72 / axes.figure.dpi))
 
 
 def _in_points(axes: Axes, data: Floats) -> Floats:
