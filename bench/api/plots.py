@@ -12,9 +12,9 @@ from synthboard.leaderboard.board import COSTS, Board
 from synthboard.leaderboard.cell_settings import REPORTED
 from synthboard.leaderboard.results import SUMMARIES
 from synthboard.leaderboard.tables.formats import as_csv
-from synthboard.report.figures.curves import BANDS, CurvePlot, Options
+from synthboard.report.figures.curves.plot import BANDS, CurvePlot, Options
+from synthboard.report.figures.curves.series import Measure, curves_of
 from synthboard.report.figures.distributions import DistributionPlot, distribution_plot
-from synthboard.report.figures.series import Measure, curves_of
 from synthboard.report.figures.style import PaperFigure
 from synthboard.store.files import write_text
 from synthboard.store.folder import Store

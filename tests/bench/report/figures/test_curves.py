@@ -12,8 +12,8 @@ from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.names import Naming
 from synthboard.metrics.score import Score
 from synthboard.report.figures.axis import is_geometric
-from synthboard.report.figures.curves import CurvePlot, Options
-from synthboard.report.figures.series import Measure, curves_of
+from synthboard.report.figures.curves.plot import CurvePlot, Options
+from synthboard.report.figures.curves.series import Measure, curves_of
 from synthboard.store.records import Generation
 
 UTILITIES = [0.5, 0.62, 0.71]

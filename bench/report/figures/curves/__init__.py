@@ -1,0 +1,1 @@
+"""Measures against a setting, or against each other, with bands over seeds."""
