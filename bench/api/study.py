@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from synthboard.common.errors import InputError, unknown_name
-from synthboard.execution.publishing import publish_tables
-from synthboard.execution.reweighing import board_of, rescore
+from synthboard.execution.reweighing import board_and_table, board_of, republish, rescore
 from synthboard.leaderboard.board import Board
-from synthboard.leaderboard.results import SUMMARIES
+from synthboard.leaderboard.names import Naming
+from synthboard.leaderboard.tables.spec import TableSpec
 from synthboard.leaderboard.views import render
 from synthboard.store import frames
 from synthboard.store.folder import Store
@@ -45,14 +45,18 @@ class Study:
     def table(
         self,
         format: str = "md",
-        metric: str | None = None,
+        metric: str | Sequence[str] | None = None,
         weighting: str | None = None,
         datasets: Sequence[str] = (),
         entrants: Sequence[str] = (),
+        table: str | Sequence[str] | None = None,
+        **keys: Any,
     ) -> str:
-        """What `synthboard leaderboard` prints."""
-        board = narrowed(self._board(weighting, metric), datasets, entrants)
-        return render(board, format, metric)
+        """What `synthboard leaderboard` prints. `keys` are a table's, such as `caption`."""
+        metrics = [metric] if isinstance(metric, str) else list(metric or ())
+        overrides = _overrides(weighting, table)
+        board, spec = board_and_table(self._store, overrides, self.config_dir, metrics, keys)
+        return printed(board, spec, format, datasets, entrants)
 
     def plot(
         self,
@@ -66,12 +70,14 @@ class Study:
         """What `synthboard plot` draws, with its flags as keywords. Only `out` writes a file."""
         from synthboard.api.plots import PlotRequest, plot
 
-        overrides = _overrides(weighting) + [f"table={table}"] * (table is not None)
+        overrides = _overrides(weighting, table)
         return plot(self._store, PlotRequest(metric, against, **flags), overrides, self.config_dir)
 
-    def report(self, weighting: str | None = None) -> Path:
-        """Rewrites the tables too, so that the folder tells one story."""
-        return publish_tables(self._store, self._board(weighting).weighting).add_report()
+    def report(
+        self, weighting: str | None = None, table: str | Sequence[str] | None = None
+    ) -> Path:
+        """Rewrites the tables too, so that the folder tells one story. It keeps `table`'s names."""
+        return republish(self._store, _overrides(weighting, table), self.config_dir).add_report()
 
     def rescore(self, weighting: str | None = None) -> None:
         """Does what `synthboard rescore` does."""
@@ -98,10 +104,8 @@ class Study:
     def _store(self) -> Store:
         return Store.open(self.path)
 
-    def _board(self, weighting: str | None, measure: str | None = None) -> Board:
-        return board_of(
-            self._store, _overrides(weighting), self.config_dir, metrics_behind(measure)
-        )
+    def _board(self, weighting: str | None) -> Board:
+        return board_of(self._store, _overrides(weighting), self.config_dir)
 
     def _cell(self, dataset: str, generator: str, seed: int) -> Cell:
         cells = _selected(take_snapshot(self._store).cells, [dataset], [generator])
@@ -116,20 +120,25 @@ def open_study(path: Path | str, config_dir: Path | str | None = None) -> Study:
     return Study(Store.open(path).root, config_dir)
 
 
-def metrics_behind(measure: str | None) -> list[str]:
-    """A table of one metric needs that metric scored; pillars and the composite already are."""
-    return [] if measure is None or measure in SUMMARIES else [measure]
+def printed(
+    board: Board, spec: TableSpec, format: str, datasets: Sequence[str], entrants: Sequence[str]
+) -> str:
+    """Datasets and entrants that are given take the place of those that the table lists."""
+    chosen = Naming(entrants=list(entrants), datasets=list(datasets)).over(spec.naming)
+    board = narrowed(board, chosen.datasets, chosen.entrants)
+    return render(board, format, table=replace(spec, naming=chosen))
 
 
 def narrowed(board: Board, datasets: Sequence[str], entrants: Sequence[str]) -> Board:
     if not datasets and not entrants:
         return board
-    cells = _selected(board.snapshot.cells, datasets, entrants)
-    return Board(replace(board.snapshot, cells=cells), board.weighting, board.names.naming)
+    return board.with_cells(_selected(board.snapshot.cells, datasets, entrants))
 
 
-def _overrides(weighting: str | None) -> list[str]:
-    return [] if weighting is None else [f"weighting={weighting}"]
+def _overrides(weighting: str | None, table: str | Sequence[str] | None = None) -> list[str]:
+    tables = table if table is None or isinstance(table, str) else f"[{','.join(table)}]"
+    chosen = {"weighting": weighting, "table": tables}
+    return [f"{group}={name}" for group, name in chosen.items() if name is not None]
 
 
 def _selected(cells: list[Cell], datasets: Sequence[str], entrants: Sequence[str]) -> list[Cell]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from synthboard.common.errors import unknown_name
 
-LISTS = ("datasets", "generators", "metrics", "weightings", "splits", "experiments")
+LISTS = ("datasets", "generators", "metrics", "weightings", "tables", "splits", "experiments")
 OVERRIDE = re.compile(r"~[\w./]+$|[+~]{0,2}[\w./@]+=")
 RUN_HELP = """overrides, in Hydra's grammar; a comma, range() or glob(*) sweeps:
   dataset=, generator=, metrics=, weighting=, split=, experiment=    see `synthboard list`
@@ -27,6 +27,10 @@ AUDIT_HELP = """overrides are those of `synthboard run`, without split=, and:
 
 example:
   synthboard audit dataset=adult dataset.max_rows=2000 generator=cart,dp_vae"""
+LEADERBOARD_HELP = """examples:
+  synthboard leaderboard STUDY table=tabsyn --format tex    see `synthboard list tables`
+  synthboard leaderboard STUDY table=ablation table.names.cart=Ours
+  synthboard leaderboard STUDY --metric detection --metric prediction"""
 PLOT_HELP = """examples:
   synthboard plot STUDY --metric prediction --against split.train_rows
   synthboard plot STUDY --metric utility --against epsilon --out epsilon.pdf
@@ -65,7 +69,13 @@ def _score(parser: ArgumentParser) -> None:
 
 def _leaderboard(parser: ArgumentParser) -> None:
     _report(parser)
-    parser.add_argument("--metric", help="one metric, pillar or `composite`, across datasets")
+    parser.epilog = LEADERBOARD_HELP
+    parser.add_argument(
+        "--metric",
+        action="append",
+        default=[],
+        help="a metric, pillar or `composite`; may be repeated",
+    )
     parser.add_argument("--datasets", nargs="+", action="extend", default=[], metavar="LABEL")
     parser.add_argument("--entrants", nargs="+", action="extend", default=[], metavar="LABEL")
     parser.add_argument("--format", default="text", choices=["text", "md", "tex", "csv", "json"])
@@ -73,7 +83,7 @@ def _leaderboard(parser: ArgumentParser) -> None:
 
 def _report(parser: ArgumentParser) -> None:
     parser.add_argument("study", type=Path, help="the study's folder")
-    _overrides(parser, "weighting=, and metrics= to score more from the stored samples")
+    _overrides(parser, "weighting=, table=, and metrics= to score more from the stored samples")
 
 
 def _plot(parser: ArgumentParser) -> None:

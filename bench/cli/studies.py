@@ -3,14 +3,13 @@
 import re
 from argparse import Namespace
 
-from synthboard.api.study import metrics_behind, narrowed
+from synthboard.api.study import printed
 from synthboard.cli.main import SOME_FAILED
 from synthboard.execution import reweighing
 from synthboard.execution.progress import tell
-from synthboard.execution.publishing import publish_tables
-from synthboard.execution.reweighing import board_of
+from synthboard.execution.reweighing import board_and_table
 from synthboard.execution.summary import problems
-from synthboard.leaderboard.views import render
+from synthboard.leaderboard.views import FOR_PROGRAMS, render
 from synthboard.store.folder import Store
 
 # A comma outside a label's brackets.
@@ -19,17 +18,20 @@ SEPARATOR = re.compile(r",(?![^(]*\))")
 
 def leaderboard(arguments: Namespace) -> None:
     store = Store.open(arguments.study)
-    also = metrics_behind(arguments.metric)
-    board = board_of(store, arguments.overrides, arguments.config_dir, also)
+    board, spec = board_and_table(
+        store, arguments.overrides, arguments.config_dir, arguments.metric
+    )
     labels = {label for cell in board.snapshot.cells for label in (cell.dataset, cell.generator)}
-    chosen = [_labels(words, labels) for words in (arguments.datasets, arguments.entrants)]
-    print(render(narrowed(board, *chosen), arguments.format, arguments.metric), end="")
+    datasets, entrants = (_labels(w, labels) for w in (arguments.datasets, arguments.entrants))
+    print(printed(board, spec, arguments.format, datasets, entrants), end="")
+    # These formats have no place for a note.
+    if board.partial and arguments.format in FOR_PROGRAMS:
+        tell(board.partial)
 
 
 def report(arguments: Namespace) -> None:
     store = Store.open(arguments.study)
-    board = board_of(store, arguments.overrides, arguments.config_dir)
-    print(publish_tables(store, board.weighting).add_report())
+    print(reweighing.republish(store, arguments.overrides, arguments.config_dir).add_report())
 
 
 def rescore(arguments: Namespace) -> int:

@@ -64,7 +64,13 @@ class Composer:
 
     def config(self, overrides: Sequence[str]) -> DictConfig:
         """One point of a sweep, composed but not yet checked."""
-        lines = [self._checked_line(override) for override in self.parse(overrides)]
+        parsed = self.parse(overrides)
+        if any(override.key_or_group.partition(".")[0] == "table" for override in parsed):
+            raise InputError(
+                "table= says how a study is shown. After the run, give it to `synthboard "
+                "leaderboard STUDY`, or to `synthboard report STUDY` to keep its names."
+            )
+        lines = [self._checked_line(override) for override in parsed]
         with _brief_errors():
             return self.loader.load_configuration("config", lines, RunMode.RUN, from_shell=False)
 
@@ -82,13 +88,26 @@ class Composer:
             self._composed[key] = Composed(settings, choices, config)
         return self._composed[key]
 
-    def applied(self, overrides: Sequence[str], values: dict[str, Any]) -> dict[str, Any]:
+    def applied(
+        self, overrides: Sequence[str], values: dict[str, Any], resolve: bool = True
+    ) -> dict[str, Any]:
         """Overrides of single values, on a config that comes from no file."""
         config = OmegaConf.create(values)
         lines = [self._checked_line(override) for override in self.parse(overrides)]
         with _brief_errors():
             self.loader._apply_overrides_to_config(self.parse(lines), config)
-            return cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
+            return cast(dict[str, Any], OmegaConf.to_container(config, resolve=resolve))
+
+    def merged(self, group: str, names: Sequence[str]) -> dict[str, Any]:
+        """Configs of a group that no run composes, each over the ones before it."""
+        merged: dict[str, Any] = {}
+        for name in names:
+            self._check_choice(group, name)
+            with _brief_errors():
+                own = self.loader.load_configuration(f"{group}/{name}", [], RunMode.RUN, False)
+                config = OmegaConf.merge(merged, own.get(group) or {})
+            merged = cast(dict[str, Any], OmegaConf.to_container(config))
+        return merged
 
     def plain(self, group: str, name: str) -> dict[str, Any]:
         """A config as its file has it, before any override."""

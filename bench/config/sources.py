@@ -7,6 +7,8 @@ from synthboard.common.errors import InputError
 
 PACKAGED = Path(synthboard.conf.__file__).parent.resolve()
 GROUPS = ("dataset", "generator", "metrics", "weighting", "split", "experiment")
+# These take no part in a run: they say how a study is shown.
+VIEW_GROUPS = ("table",)
 
 
 def user_folders(config_dir: Path | str | None = None) -> list[Path]:
@@ -15,7 +17,7 @@ def user_folders(config_dir: Path | str | None = None) -> list[Path]:
         raise InputError(f"--config-dir: there is no folder {config_dir}.")
     named = [Path(folder).resolve() for folder in (config_dir, "conf") if folder is not None]
     folders = [f for f in dict.fromkeys(named) if f.is_dir() and f != PACKAGED]
-    for group in GROUPS:
+    for group in (*GROUPS, *VIEW_GROUPS):
         seen = {path.name: path for path in (PACKAGED / group).glob("*.yaml")}
         for path in (path for folder in folders for path in (folder / group).glob("*.y*ml")):
             if path.suffix == ".yml":

@@ -1,7 +1,7 @@
 """A stored study under a weighting or under today's metrics. It may score, and never refits."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,11 +9,14 @@ from typing import Any
 from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
 from synthboard.config.stored_weighting import as_it_is_today, chosen_weighting
+from synthboard.config.tables import chosen_table
 from synthboard.execution.launch import launch
 from synthboard.execution.progress import tell
 from synthboard.execution.publishing import Published, publish_tables
 from synthboard.execution.sweep import unfinished
 from synthboard.leaderboard.board import Board
+from synthboard.leaderboard.names import Naming
+from synthboard.leaderboard.tables.spec import TableSpec
 from synthboard.leaderboard.weighting import Weighting
 from synthboard.planning.job import Job, MetricSpec
 from synthboard.planning.missing_scores import related_datasets, scoring_jobs
@@ -21,7 +24,7 @@ from synthboard.store.folder import Store
 from synthboard.store.records import Cell
 from synthboard.store.snapshot import current_cells, latest_origins, take_snapshot
 
-ALLOWED = ("weighting", "metrics", "jobs", "hydra")
+ALLOWED = ("weighting", "metrics", "table", "jobs", "hydra")
 
 
 def board_of(
@@ -34,7 +37,33 @@ def board_of(
 
     A metric that some cell lacks is scored, and renewed in the cells that have an earlier version.
     """
-    asked, snapshot = _Request(store, overrides, config_dir), take_snapshot(store)
+    return _board(store, _Request(store, overrides, config_dir), also)
+
+
+def board_and_table(
+    store: Store,
+    overrides: Sequence[str],
+    config_dir: Path | str | None,
+    metrics: Sequence[str],
+    keys: Mapping[str, Any] | None = None,
+) -> tuple[Board, TableSpec]:
+    """The table that the overrides choose, and a board with every metric that it shows."""
+    asked = _Request(store, overrides, config_dir, metrics=metrics, keys=keys)
+    return _board(store, asked, asked.table.spec.metric_ids), asked.table.spec
+
+
+def republish(
+    store: Store, overrides: Sequence[str] = (), config_dir: Path | str | None = None
+) -> Published:
+    """Rewrites the tables. The study keeps the names of a table that the overrides choose."""
+    asked = _Request(store, overrides, config_dir)
+    _board(store, asked, ())
+    asked.keep_names()
+    return publish_tables(store, asked.weighting)
+
+
+def _board(store: Store, asked: "_Request", also: Sequence[str]) -> Board:
+    snapshot, naming = take_snapshot(store), asked.table.naming(Naming.stored(store))
     cells = [cell for cell in snapshot.cells if cell.status == "ok"]
     weighting, related = asked.weighting, related_datasets(store, cells)
     suite = _last_suite(snapshot.cells) | asked.suite
@@ -43,13 +72,13 @@ def board_of(
     users = {name: suite[name] for name in needed[True] if "_target_" in (suite.get(name) or {})}
     # Resolving the metrics imports them, which takes longer than all the rest.
     if not (lacking or asked.suite or users or _weighs_a_scoreless_metric(cells, weighting)):
-        return Board(snapshot, weighting)
+        return Board(snapshot, weighting, naming)
     from synthboard.planning.suite import VERDICT, metric_specs, specs_at_hand
 
     # A user's code may have been edited. A moved study may not have it at all.
     renewed = {*lacking, *asked.suite, *specs_at_hand(users), VERDICT}
     if users.keys() - renewed and not (lacking or asked.suite):
-        return Board(snapshot, weighting)
+        return Board(snapshot, weighting, naming)
 
     @cache
     def specs(related: bool) -> dict[str, MetricSpec]:
@@ -57,7 +86,7 @@ def board_of(
         return {name: spec for name, spec in found.items() if name in renewed}
 
     asked.launch(scoring_jobs(cells, lambda cell: specs(related[cell.dataset])))
-    return Board(take_snapshot(store), weighting)
+    return Board(take_snapshot(store), weighting, naming)
 
 
 def rescore(
@@ -83,6 +112,7 @@ def rescore(
         had = {name: known[name] for name in cell.origins if name in known}
         jobs.append(Job(cell, had | weighed(related[cell.dataset]), now))
     store.create()
+    asked.keep_names()
     store.save_weighting(asked.weighting.name, asked.weighting_config)
     try:
         asked.launch(unfinished(store, jobs))
@@ -100,6 +130,8 @@ class _Request:
         overrides: Sequence[str],
         folder: Path | str | None,
         renewing: bool = False,
+        metrics: Sequence[str] = (),
+        keys: Mapping[str, Any] | None = None,
     ) -> None:
         self._store, self._composer = store, Composer(folder)
         by_group: dict[str, list[str]] = {group: [] for group in ALLOWED}
@@ -108,9 +140,10 @@ class _Request:
             if group not in ALLOWED or override.is_sweep_override():
                 raise InputError(
                     f"'{override.input_line}' has no place here. A stored study takes one "
-                    "weighting= and one metrics=; choose its rows with --datasets and --entrants."
+                    "weighting=, metrics= and table=. Choose rows with --datasets and --entrants."
                 )
             by_group[group].append(str(override.input_line))
+        self.table = chosen_table(self._composer, by_group.pop("table"), metrics, keys)
         weighting = by_group.pop("weighting")
         stored = (
             as_it_is_today(self._composer, store.weighting()) if renewing else store.weighting()
@@ -121,6 +154,12 @@ class _Request:
         self.suite: dict[str, Any] = {}
         if by_group["metrics"]:
             self.suite = self._composer.compose(self._others).settings.metrics
+
+    def keep_names(self) -> None:
+        stored = Naming.stored(self._store)
+        if (naming := self.table.naming_to_keep(stored)) != stored:
+            self._store.create()
+            naming.save(self._store)
 
     def launch(self, jobs: list[Job]) -> None:
         if jobs:

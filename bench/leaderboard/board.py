@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -15,8 +16,10 @@ from synthboard.leaderboard.ranking import Ranking
 from synthboard.leaderboard.results import Result, grouped, weigh
 from synthboard.leaderboard.statistics.intervals import mean_of
 from synthboard.leaderboard.weighting import PILLARS, Weighting
+from synthboard.leaderboard.wording import count
 from synthboard.leaderboard.zeros import zero_reason
-from synthboard.store.snapshot import Snapshot
+from synthboard.store.records import Cell
+from synthboard.store.snapshot import Snapshot, weighable
 
 VERDICTS = dict.fromkeys(("exposure", "exposure_reason", "zero_reason"), object)
 LEADERBOARD_COLUMNS = {
@@ -26,6 +29,7 @@ LEADERBOARD_COLUMNS = {
     "cells_ok": int,
     "cells": int,
     "fit_seconds": float,
+    "timed_elsewhere": bool,
     **VERDICTS,
 }
 CELL_KEY = {"dataset": object, "generator": object, "seed": int}
@@ -52,14 +56,18 @@ class Board:
         """Without a `naming`, it has the one that the study keeps."""
         self.snapshot = snapshot
         self.weighting = weighting
+        cells, unweighable = weighable(snapshot.cells, weighting.metric_ids(False))
         self.names = Names(naming or Naming.stored(snapshot.store), snapshot.cells)
-        self.results, dropped = weigh(snapshot.cells, weighting, self.names.place)
+        self.results, dropped = weigh(cells, weighting, self.names.place)
         datasets = grouped(self.results, lambda result: result.cell.dataset)
         self.datasets = {name: datasets[name] for name in self.names.datasets_in_order(datasets)}
         self.ground = ground_of(self.results, self.names)
         # The cells behind the overall ranking.
         self.common = self.ground.results
-        self.notes = [*snapshot.notes, *dropped, *self.ground.notes]
+        self.partial = _partial_note(snapshot.unfinished)
+        self.notes = [self.partial] if self.partial else []
+        self.notes += [*snapshot.notes, *unweighable, *dropped, *self.ground.notes]
+        self._exposures: dict[tuple[str, str | None], Exposure] = {}
         self._rankings: dict[tuple[str | None, str], Ranking] = {}
 
     @property
@@ -84,8 +92,15 @@ class Board:
 
     def exposure(self, name: str, dataset: str | None = None) -> Exposure:
         """Overall, cells that the ranking leaves out count too, so that no finding is hidden."""
-        results = self.results if dataset is None else self.datasets[dataset]
-        return exposure_of([result for result in results if result.cell.generator == name])
+        if (name, dataset) not in self._exposures:
+            results = self.results if dataset is None else self.datasets[dataset]
+            own = [result for result in results if result.cell.generator == name]
+            self._exposures[name, dataset] = exposure_of(own)
+        return self._exposures[name, dataset]
+
+    def with_cells(self, cells: list[Cell]) -> "Board":
+        """The same study, narrowed to these."""
+        return Board(replace(self.snapshot, cells=cells), self.weighting, self.names.naming)
 
     def leaderboard(self, dataset: str | None = None) -> pd.DataFrame:
         """Overall, or for one dataset. References come last and have no rank."""
@@ -99,8 +114,9 @@ class Board:
             scores = (composite.mean, *bounds, *pillars, leak_share(own))
             exposure = self.exposure(name, dataset)
             verdicts = (exposure.level, exposure.reason, zero_reason(own, self.weighting))
+            times = (fit_seconds(own), any(result.cell.timed_elsewhere for result in own))
             rank = ranking.ranks.get(name)
-            rows.append((rank, name, *scores, *counts, fit_seconds(own), *verdicts))
+            rows.append((rank, name, *scores, *counts, *times, *verdicts))
         return typed_frame(rows, LEADERBOARD_COLUMNS)
 
     def cells(self) -> pd.DataFrame:
@@ -139,6 +155,15 @@ class Board:
             for name, s in cell.scores.items()
         ]
         return typed_frame(rows, SCORE_COLUMNS)
+
+
+def _partial_note(unfinished: Sequence[Cell]) -> str:
+    if not unfinished:
+        return ""
+    return (
+        f"Partial: a sweep has yet to finish {count(len(unfinished), 'cell')}, so the ranking may "
+        "change. `synthboard study status` tells which, and the same command again completes it."
+    )
 
 
 def leak_share(results: Sequence[Result]) -> float:

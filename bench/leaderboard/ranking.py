@@ -1,10 +1,10 @@
 """Entrants side by side on one measure, over one set of cells."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
-from synthboard.leaderboard.results import SUMMARIES, Result, grouped, share_one_split
+from synthboard.leaderboard.results import FIT_SECONDS, SUMMARIES, Result, grouped, share_one_split
 from synthboard.leaderboard.statistics.comparisons import (
     Contests,
     contests,
@@ -23,24 +23,34 @@ from synthboard.metrics.score import Score
 
 
 class Ranking:
-    def __init__(self, results: Sequence[Result], measure: str = "composite") -> None:
-        self.results = results
-        self.measure = measure
+    def __init__(
+        self,
+        results: Sequence[Result],
+        measure: str = "composite",
+        scored: bool = False,
+        unranked: Collection[str] = (),
+    ) -> None:
+        """`scored` takes a metric's score for its value. The `unranked` are like references."""
+        self.results, self.measure, self.scored = results, measure, scored
         self.entrants = grouped(results, lambda result: result.cell.generator)
         self.datasets = grouped(results, lambda result: result.cell.dataset)
         self.references = {result.cell.generator for result in results if result.cell.reference}
-        self.runs = {name: self._runs(own) for name, own in self.entrants.items()}
+        self._unranked = self.references | set(unranked)
+        runs = {name: self._runs(own) for name, own in self.entrants.items()}
+        # A mean that lacks a dataset, such as one where the entrant failed, is of other things.
+        measured = {dataset for own in runs.values() for dataset in own}
+        self.runs = {name: own if own.keys() == measured else {} for name, own in runs.items()}
 
     def _runs(self, results: Sequence[Result]) -> Runs:
         runs: dict[str, dict[int, float]] = {}
+        unknown = []
         for result in results:
-            if not math.isnan(value := result.value(self.measure)):
+            if math.isnan(value := result.value(self.measure, self.scored)):
+                unknown.append((result.cell.dataset, result.cell.seed))
+            else:
                 runs.setdefault(result.cell.dataset, {})[result.cell.seed] = value
         # A pillar that only some cells were scored for would be a mean over other cells.
-        unscored = self.measure in SUMMARIES and any(
-            math.isnan(r.value(self.measure)) and (r.cell.dataset, r.cell.seed) in self._measured
-            for r in results
-        )
+        unscored = self.measure in SUMMARIES and any(pair in self._measured for pair in unknown)
         return {} if unscored else runs
 
     @cached_property
@@ -50,8 +60,12 @@ class Ranking:
 
     @cached_property
     def _scores(self) -> list[Score]:
-        found = (result.cell.scores.get(self.measure) for result in self.results)
-        return [score for score in found if score and score.status == "ok"]
+        return self._valued(self.results)
+
+    def _valued(self, results: Sequence[Result]) -> list[Score]:
+        """None where scores are shown, since those have no unit, and 1 is always their best."""
+        found = (result.cell.scores.get(self.measure) for result in results)
+        return [score for score in found if score and score.status == "ok" and not self.scored]
 
     @cached_property
     def unit(self) -> str:
@@ -61,26 +75,39 @@ class Ranking:
 
     @cached_property
     def higher_is_better(self) -> bool:
-        return all(score.higher_is_better for score in self._scores)
+        return self.measure != FIT_SECONDS and all(s.higher_is_better for s in self._scores)
 
     @cached_property
+    def _chances(self) -> dict[str, float]:
+        """By dataset, since what chance gives may depend on the split."""
+        stated = {
+            dataset: [score.chance for score in self._valued(own) if score.chance is not None]
+            for dataset, own in self.datasets.items()
+        }
+        return {dataset: average(own) for dataset, own in stated.items() if own}
+
+    @property
     def chance(self) -> float | None:
         """The ideal value, for a metric that is at its best when it gives what chance gives."""
-        stated = [score.chance for score in self._scores if score.chance is not None]
-        return average(stated) if stated else None
+        return average(list(self._chances.values())) if self._chances else None
 
     @cached_property
     def _merits(self) -> dict[str, Runs]:
-        """Of the entrants that have a number and are no reference. Higher is better."""
+        """Of the entrants that have a number and are ranked. Higher is better."""
         return {
-            name: {dataset: self._as_merit(seeds) for dataset, seeds in runs.items()}
+            name: {dataset: self._as_merit(dataset, seeds) for dataset, seeds in runs.items()}
             for name, runs in self.runs.items()
-            if runs and name not in self.references
+            if runs and self._competes(name)
         }
 
-    def _as_merit(self, seeds: Mapping[int, float]) -> dict[int, float]:
-        ideal, upwards = self.chance or 0.0, self.higher_is_better
-        if self.chance is not None:
+    def _competes(self, name: str) -> bool:
+        if self.measure == FIT_SECONDS and any(r.cell.timed_elsewhere for r in self.entrants[name]):
+            return False
+        return name not in self._unranked
+
+    def _as_merit(self, dataset: str, seeds: Mapping[int, float]) -> dict[int, float]:
+        ideal, upwards = self._chances.get(dataset, 0.0), self.higher_is_better
+        if dataset in self._chances:
             # One sign for all seeds, so that the mean merit is the shown mean's distance.
             upwards = average(list(seeds.values())) < ideal
         return {seed: value - ideal if upwards else ideal - value for seed, value in seeds.items()}
@@ -97,7 +124,7 @@ class Ranking:
 
     @cached_property
     def _tried(self) -> list[set[tuple[str, int]]]:
-        ranked = (own for name, own in self.entrants.items() if name not in self.references)
+        ranked = (own for name, own in self.entrants.items() if name not in self._unranked)
         return [{(result.cell.dataset, result.cell.seed) for result in own} for own in ranked]
 
     @property
@@ -105,13 +132,17 @@ class Ranking:
         """Whether the entrants tried different seeds."""
         return any(tried != self._tried[0] for tried in self._tried)
 
+    @cached_property
+    def _shared(self) -> set[tuple[str, int]]:
+        return set.intersection(*self._tried) if self._tried else set()
+
     def deciding(self, name: str) -> Runs:
         """The numbers whose mean gives the entrant its rank."""
         return self._on_shared_seeds(self.runs[name])
 
     def _on_shared_seeds(self, runs: Runs) -> Runs:
         """An easy split that only some have tried must not decide the order."""
-        shared = set.intersection(*self._tried) if self._tried else set()
+        shared = self._shared
         kept = {
             d: {s: v for s, v in seeds.items() if (d, s) in shared} for d, seeds in runs.items()
         }
@@ -131,10 +162,13 @@ class Ranking:
     @cached_property
     def best(self) -> set[str]:
         """Empty where there is no contest, or where seeds that not all share show another best."""
-        shown = {name: mean_of(runs) for name, runs in self._merits.items()}
-        first = {name for name, rank in self.ranks.items() if rank == 1}
-        if len(first) == len(self.ranks):
-            return set()
+        return self.leaders(self.ranks) if any(rank > 1 for rank in self.ranks.values()) else set()
+
+    def leaders(self, among: Collection[str]) -> set[str]:
+        """The first of these ranked entrants, if they also lead by the means that are shown."""
+        shown = {name: mean_of(self._merits[name]) for name in among}
+        top = min((self.ranks[name] for name in among), default=0)
+        first = (name for name in among if self.ranks[name] == top)
         return {name for name in first if shown[name] >= max(shown.values()) - TINY}
 
     @cached_property
@@ -154,7 +188,7 @@ class Ranking:
 
     @property
     def single_seed(self) -> bool:
-        """Whether some entrant has too few seeds for an interval or a test."""
+        """Whether some entrant has too few seeds for an interval, or a test on one dataset."""
         return any(len(seeds) < 2 for runs in self.runs.values() for seeds in runs.values())
 
 

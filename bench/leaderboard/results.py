@@ -14,6 +14,7 @@ from synthboard.store.records import Cell
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 SUMMARIES = ("composite", *PILLARS)
+FIT_SECONDS = "fit_seconds"
 
 
 @dataclass(frozen=True)
@@ -36,14 +37,18 @@ class Result:
         seconds = self.cell.generation.fit_seconds if self.cell.generation else None
         return math.nan if seconds is None else seconds
 
-    def value(self, measure: str) -> float:
-        """The composite, a pillar or a metric's value; NaN if the cell has none."""
+    def value(self, measure: str, scored: bool = False) -> float:
+        """The composite, a pillar, the time to fit, or a metric's value or score. NaN for none."""
         if measure == "composite":
             return self.outcome.composite
         if measure in PILLARS:
             return self.outcome.pillars[measure]
-        score = self.cell.scores.get(measure)
-        return math.nan if score is None or score.value is None else score.value
+        if measure == FIT_SECONDS:
+            return self.fit_seconds
+        if (score := self.cell.scores.get(measure)) is None:
+            return math.nan
+        number = score.score if scored else score.value
+        return math.nan if number is None else number
 
 
 def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:

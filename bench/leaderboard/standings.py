@@ -14,7 +14,7 @@ from synthboard.leaderboard.ranking import Ranking
 from synthboard.leaderboard.results import Result, grouped
 from synthboard.leaderboard.statistics.intervals import TINY, mean_of
 from synthboard.leaderboard.tables.formats import Entry, Table
-from synthboard.leaderboard.tables.layouts import scope, table_of
+from synthboard.leaderboard.tables.layouts import scope, table_of, titled
 from synthboard.leaderboard.tables.marks import ABSENT
 from synthboard.leaderboard.wording import count
 from synthboard.tabular.encoding import Floats
@@ -116,7 +116,7 @@ class Standings:
             return []
         rows = {
             row.generator: {
-                "Generator": Entry(row.generator, key=row.generator),
+                "Generator": Entry(self.board.names.entrant(row.generator), key=row.generator),
                 "Mean rank ↓": Entry(f"{row.mean_rank:.2f}"),
                 "Win / tie / loss": Entry(f"{row.wins} / {row.ties} / {row.losses}"),
                 "Significant": Entry(
@@ -139,4 +139,5 @@ class Standings:
             f"The Pareto front is over {', '.join(self.pillars)}. Comes first: the share of all "
             "pillar weights under which the entrant leads.",
         ]
-        return [table_of(f"Standings: {scope(self.overall.results)}", rows, set(), notes)]
+        title = titled(self.board, f"Standings: {scope(self.board, self.overall.results)}")
+        return [table_of(title, rows, set(), notes)]

@@ -5,26 +5,27 @@ from dataclasses import replace
 import pandas as pd
 
 from synthboard.common.errors import unknown_name
-from synthboard.leaderboard.board import Board
+from synthboard.leaderboard.board import VERDICTS, Board
 from synthboard.leaderboard.standings import Standings
+from synthboard.leaderboard.tables.apart import apart_tables
 from synthboard.leaderboard.tables.formats import (
     Table,
     as_csv,
     as_json,
-    as_latex,
     as_markdown,
     as_text,
     bullets,
     legend,
     wrapped,
 )
-from synthboard.leaderboard.tables.layouts import (
-    check_measure,
-    leaderboard_table,
-    measure_frame,
-    measure_tables,
-)
+from synthboard.leaderboard.tables.grid import Grid
+from synthboard.leaderboard.tables.latex import as_latex
+from synthboard.leaderboard.tables.layouts import leaderboard_table, titled
+from synthboard.leaderboard.tables.measures import measure_tables
 from synthboard.leaderboard.tables.methods import methods_markdown
+from synthboard.leaderboard.tables.spec import PLAIN, TableSpec
+from synthboard.leaderboard.tables.variants import on_shared_datasets, variant_groups
+from synthboard.leaderboard.wording import sentence
 from synthboard.store.files import write_text
 
 FORMATS = ("text", "md", "tex", "csv", "json")
@@ -33,34 +34,71 @@ LATEX_NEEDS = r"% Needs \usepackage{booktabs}. With graphicx too, a wide table s
 EMPTY = "The study has no cells yet."
 
 
-def render(board: Board, format: str = "text", metric: str | None = None) -> str:
-    """The leaderboards; or with `metric`, that metric, pillar or "composite" across datasets."""
+def render(
+    board: Board, format: str = "text", metric: str | None = None, table: TableSpec | None = None
+) -> str:
+    """The leaderboards, or what `table` shows, or one metric or pillar across datasets."""
     if format not in FORMATS:
         raise unknown_name("format", format, FORMATS)
-    if metric is not None:
-        check_measure(board, metric)
-    if format in FOR_PROGRAMS:
-        if metric is not None:
-            return FOR_PROGRAMS[format](measure_frame(board, metric))
+    spec = table or TableSpec.from_config("", PLAIN, [metric] if metric else [])
+    if spec.measures and board.results:
+        grids = [Grid(each, spec) for each in _boards(board, spec)]
+        if format in FOR_PROGRAMS:
+            return FOR_PROGRAMS[format](_stacked([grid.frame() for grid in grids]))
+        tables = [table for grid in grids for table in measure_tables(grid, format == "text")]
+        notes = list(dict.fromkeys(note for grid in grids for note in grid.board.notes))
+    elif format in FOR_PROGRAMS:
         return FOR_PROGRAMS[format](board.leaderboard() if board.common else _by_dataset(board))
-    document = {"text": _as_text, "md": _as_markdown, "tex": _as_latex}[format]
-    if metric is not None and board.results:
-        return document(measure_tables(board, metric), _notes(board))
-    # A terminal has no room to repeat, for each dataset, what was said of the entrants overall.
-    covered = format == "text" and len(board.common) == len(board.results)
-    per_dataset = [replace(t, remarks=[]) if covered else t for t in _per_dataset(board)]
-    return document(_overall(board) + per_dataset, _notes(board))
+    else:
+        # A terminal has no room to repeat, for each dataset, what was said of the entrants overall.
+        covered = format == "text" and len(board.common) == len(board.results)
+        per_dataset = [replace(t, remarks=[]) if covered else t for t in _per_dataset(board)]
+        tables, notes = _captioned(board, _overall(board) + per_dataset, spec), _notes(board)
+    if format == "tex":
+        return _as_latex(_labelled(tables, spec.label), notes, spec.notes)
+    return _as_text(tables, notes) if format == "text" else _as_markdown(tables, notes)
+
+
+def _boards(board: Board, spec: TableSpec) -> list[Board]:
+    """One, or one for each generator whose variants the table compares."""
+    if not spec.variants:
+        return [board]
+    cells = board.snapshot.cells
+    groups = [cells] if spec.naming.entrants else variant_groups(cells, spec.variants)
+    return [board.with_cells(on_shared_datasets(own)) for own in groups]
+
+
+def _stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
+    """A setting that only some of the generators have is empty for the others."""
+    names = list(dict.fromkeys(name for frame in frames for name in frame if name not in VERDICTS))
+    whole = [frame.reindex(columns=[*names, *VERDICTS], fill_value="") for frame in frames]
+    return pd.concat(whole, ignore_index=True)
+
+
+def _captioned(board: Board, tables: list[Table], spec: TableSpec) -> list[Table]:
+    """The user's caption goes before the first table's own title."""
+    if tables and spec.caption:
+        own = tables[0].title.removeprefix(titled(board, ""))
+        tables[0] = replace(tables[0], title=titled(board, f"{sentence(spec.caption)} {own}"))
+    return tables
+
+
+def _labelled(tables: list[Table], label: str) -> list[Table]:
+    """The first has the label itself, and the others have -2, -3 and so on after it."""
+    ends = ["", *(f"-{number + 1}" for number in range(1, len(tables)))]
+    return [replace(t, anchor=label and label + end) for t, end in zip(tables, ends, strict=False)]
 
 
 def write_views(board: Board) -> None:
     per_dataset = [leaderboard_table(board, name) for name in board.datasets]
-    standings = Standings(board)
+    standings, overall = Standings(board), _overall(board)
     views = {
-        "leaderboard": (board.leaderboard(), _overall(board) or per_dataset),
+        "leaderboard": (board.leaderboard(), overall or per_dataset),
         "leaderboard.datasets": (_by_dataset(board), per_dataset),
         "leaderboard.standings": (standings.frame, standings.tables()),
     }
-    everything = _overall(board) + standings.tables() + _per_dataset(board)
+    shown = [t for name, t in zip(board.datasets, per_dataset, strict=True) if name in board.scopes]
+    everything = overall + standings.tables() + shown
     files = {
         "cells.csv": as_csv(board.cells()),
         "scores.csv": as_csv(board.scores()),
@@ -75,7 +113,7 @@ def write_views(board: Board) -> None:
 
 
 def _overall(board: Board) -> list[Table]:
-    return [leaderboard_table(board)] if board.common else []
+    return [leaderboard_table(board), *apart_tables(board)] if board.common else []
 
 
 def _per_dataset(board: Board) -> list[Table]:
@@ -94,7 +132,7 @@ def _notes(board: Board) -> list[str]:
 def _as_text(tables: list[Table], notes: list[str]) -> str:
     """Each footnote comes once, at the end."""
     footnotes = dict.fromkeys(note for table in tables for note in table.notes)
-    lines = [" ".join(legend(tables, "* Best mean.")), *footnotes, *notes]
+    lines = [" ".join(legend(tables, "* Best mean.", "+ Second best.")), *footnotes, *notes]
     return _joined([*map(as_text, tables), "\n".join(wrapped(line) for line in lines if line)])
 
 
@@ -102,9 +140,9 @@ def _as_markdown(tables: list[Table], notes: list[str]) -> str:
     return _joined([*map(as_markdown, tables), f"## Notes\n\n{bullets(notes)}" if notes else ""])
 
 
-def _as_latex(tables: list[Table], notes: list[str]) -> str:
+def _as_latex(tables: list[Table], notes: list[str], with_notes: bool = True) -> str:
     noted = [replace(table, notes=table.notes + notes) for table in tables[:1]] + tables[1:]
-    return _joined([LATEX_NEEDS, *map(as_latex, noted)])
+    return _joined([LATEX_NEEDS, *(as_latex(table, with_notes) for table in noted)])
 
 
 def _joined(parts: list[str]) -> str:

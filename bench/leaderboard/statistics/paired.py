@@ -15,19 +15,23 @@ def paired_test(first: Runs, second: Runs, overlap: Mapping[str, float]) -> tupl
     """The mean gap on shared seeds, and the one-sided p-value for a gap of that sign.
 
     `overlap` is Nadeau and Bengio's |H| / |T| for each dataset, or 0 where the split is fixed.
-    Both results are NaN where a dataset has fewer than two shared seeds.
+    Both results are NaN where a dataset has no shared seed, or the only dataset has one.
     """
     gaps = {
         name: [value - second[name][seed] for seed, value in seeds.items() if seed in second[name]]
         for name, seeds in first.items()
         if name in second
     }
-    if min(map(len, gaps.values()), default=0) < 2:
+    fewest = min(map(len, gaps.values()), default=0)
+    if fewest < (1 if len(gaps) > 1 else 2):
         return math.nan, math.nan
     gap = average([average(own) for own in gaps.values()])
     if abs(gap) <= TINY:
         return gap, 1.0
     sign = math.copysign(1, gap)
+    if fewest == 1:
+        # The datasets stand in for seeds. Their gaps also differ in truth, which errs to caution.
+        return gap, _p_value([[sign * average(own) for own in gaps.values()]])
     terms = [_independent([sign * g for g in own], overlap[name]) for name, own in gaps.items()]
     return gap, _p_value(terms)
 

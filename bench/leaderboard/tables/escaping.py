@@ -6,7 +6,8 @@ import unicodedata
 LATEX_LETTERS = "ß ss, ø o, Ø O, æ ae, Æ AE, œ oe, Œ OE, ł l, Ł L, ı i, † dag, ‡ ddag, § S, ¶ P"
 LATEX_MATH = (
     "± pm, × times, ↑ uparrow, ↓ downarrow, ≤ le, ≥ ge, … ldots, α alpha, β beta, γ gamma, "
-    "δ delta, ε varepsilon, λ lambda, μ mu, σ sigma, χ chi, → rightarrow, ◊ diamond"
+    "δ delta, ε varepsilon, λ lambda, μ mu, σ sigma, χ chi, → rightarrow, ◊ diamond, "
+    "· cdot, ‖ Vert, ≈ approx, ∞ infty, ϵ epsilon, η eta, θ theta, ρ rho, τ tau, Δ Delta"
 )
 LATEX_SIGNS = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},

@@ -1,11 +1,10 @@
-"""A table for people, laid out as plain text, Markdown or LaTeX; a frame as CSV or JSON."""
+"""A table for people, laid out as plain text or Markdown; a frame as CSV or JSON."""
 
 import json
 import re
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import accumulate
 from typing import Any
 
 import pandas as pd
@@ -15,8 +14,8 @@ from synthboard.leaderboard.tables import escaping
 
 TERMINAL_WIDTH = 100
 NARROWEST_LABEL = 15
-LONGEST_LATEX_LABEL = 28
-LATEX_REMARK_CHARACTERS = 3200
+APART = "Not ranked"
+NUMBER = re.compile(r"([−+]?\d[\d,]*)(\.\d+)?%?")
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,7 @@ class Entry:
     marks: str = ""
     # In the column that names the entrant: its label, where `text` is its display name.
     key: str = ""
+    second: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,51 +41,102 @@ class Table:
     remarks: list[str] = field(default_factory=list)
     # The position of the column that names the entrant.
     label: int = 0
+    # Entrants that are shown and not ranked.
+    apart: list[list[Entry]] = field(default_factory=list)
+    # For each column, a heading above its own, which spans the neighbours that have it too.
+    groups: list[str] = field(default_factory=list)
+    # More headers and rows, with as many columns, under the same title and notes.
+    panels: list["Table"] = field(default_factory=list)
+    # For LaTeX's \ref.
+    anchor: str = ""
+
+    @property
+    def blocks(self) -> list[tuple[str, list[list[Entry]]]]:
+        """The rows between one rule and the next, with what they are called."""
+        named = {"": self.rows, APART: self.apart, "References": self.references}
+        return [(name, rows) for name, rows in named.items() if rows]
 
 
-def legend(tables: list[Table], best: str) -> list[str]:
+def legend(tables: list[Table], best: str, second: str) -> list[str]:
+    panels = [panel for table in tables for panel in (table, *table.panels)]
+    ranked = [item for panel in panels for row in panel.rows for item in row]
     lines = {
-        best: any(item.bold for table in tables for row in table.rows for item in row),
-        "References are under the line, and never ranked.": any(t.references for t in tables),
+        best: any(item.bold for item in ranked),
+        second: any(item.second for item in ranked),
+        "References are under the last line, and never ranked.": any(p.references for p in panels),
     }
     return [text for text, applies in lines.items() if applies]
 
 
+def paddings(panels: list[Table]) -> Callable[[int, Entry], str]:
+    """For an entry in a column, the digits whose room it needs to line up at the decimal point."""
+
+    def whole(column: int, item: Entry) -> str:
+        found = column != panels[0].label and NUMBER.fullmatch(item.text)
+        return found[1] if found else ""
+
+    rows = [row for panel in panels for _, block in panel.blocks for row in block]
+    widest = [
+        max((whole(column, row[column]) for row in rows), key=len, default="")
+        for column in range(len(panels[0].header))
+    ]
+
+    def padding(column: int, item: Entry) -> str:
+        own = whole(column, item)
+        return widest[column][: -len(own)] if own else ""
+
+    return padding
+
+
 def as_text(table: Table) -> str:
-    def entry(item: Entry) -> str:
-        return (
-            escaping.one_line(f"{item.text} {item.spread}".strip()) + "*" * item.bold + item.marks
-        )
+    lines = [wrapped(table.title), "\n\n".join(map(_text_panel, [table, *table.panels]))]
+    return "\n".join([*lines, *[""] * bool(table.remarks), *map(wrapped, table.remarks)])
+
+
+def _text_panel(table: Table) -> str:
+    padding = paddings([table])
+
+    def entry(column: int, item: Entry) -> str:
+        text = escaping.one_line(f"{item.text} {item.spread}".strip())
+        sign = "*" * item.bold + "+" * item.second
+        return " " * len(padding(column, item)) + text + sign + item.marks
+
+    blocks = [
+        [[f"{APART}:" * (i == table.label) for i in range(len(table.header))]] * (name == APART)
+        + [[entry(column, item) for column, item in enumerate(row)] for row in rows]
+        for name, rows in table.blocks
+    ]
 
     def laid_out(header: list[str], label_width: int) -> str:
         # Long labels fold onto further lines, so that no two become alike.
-        ranked, references = (
-            [[textwrap.fill(entry(item), label_width) for item in row] for row in rows]
-            for rows in (table.rows, table.references)
-        )
+        def folded(text: str) -> str:
+            lines = text.split("\n")
+            fitting = all(len(line) <= label_width for line in lines)
+            return text if fitting else "\n".join(textwrap.fill(s, label_width) for s in lines)
+
         # As a row, the header takes no more room than it needs.
-        rows: list[Any] = [
-            ["\n".join(textwrap.fill(part, label_width) for part in h.split("\n")) for h in header]
-        ]
-        for block in filter(None, (ranked, references)):
-            rows += [SEPARATING_LINE, *block]
-        return tabulate(rows, tablefmt="simple", disable_numparse=True).partition("\n")[2]
+        rows: list[Any] = [list(map(folded, header))]
+        for block in blocks:
+            rows += [SEPARATING_LINE, *(list(map(folded, row)) for row in block)]
+        body = tabulate(rows, tablefmt="simple", disable_numparse=True, preserve_whitespace=True)
+        return body.partition("\n")[2]
 
     def fits(body: str) -> bool:
         return max(map(len, body.splitlines())) <= TERMINAL_WIDTH
 
     header = [escaping.one_line(name) for name in table.header]
-    if not fits(body := laid_out(header, TERMINAL_WIDTH)):
+    if table.groups:
+        above = map(escaping.one_line, table.groups)
+        header = [f"{group or ' '}\n{name}" for group, name in zip(above, header, strict=True)]
+    if not fits(body := laid_out(header, TERMINAL_WIDTH)) and not table.groups:
         # Headings give way before labels do: the last word of each goes on a second line.
         header = ["\n".join(name.rsplit(" ", 1)) for name in header]
         body = laid_out(header, TERMINAL_WIDTH)
-    width = max(len(entry(item)) for row in table.rows + table.references for item in row)
-    width = max(width, *map(len, table.header))
+    width = max(len(text) for block in ([header], *blocks) for row in block for text in row)
     while not fits(body) and width > NARROWEST_LABEL:
         width = max(width * 9 // 10, NARROWEST_LABEL)
         body = laid_out(header, width)
-    lines = [wrapped(table.title), body.rpartition("\n")[0]]
-    return "\n".join([*lines, *[""] * bool(table.remarks), *map(wrapped, table.remarks)])
+    return body.rpartition("\n")[0]
 
 
 def wrapped(text: str) -> str:
@@ -93,75 +144,35 @@ def wrapped(text: str) -> str:
 
 
 def as_markdown(table: Table) -> str:
-    def entry(item: Entry) -> str:
-        text = escaping.markdown(item.text)
-        return f"{f'**{text}**' if item.bold else text} {item.spread}".strip() + item.marks
+    panels = [table, *table.panels]
+    ranked = [item for panel in panels for row in panel.rows for item in row]
+    key = ["Bold: best mean. Italic: second best."] * any(item.second for item in ranked)
+    notes = bullets([*key, *table.notes, *table.remarks])
+    parts = [f"## {escaping.markdown(table.title)}", *map(_markdown_panel, panels), notes]
+    return "\n\n".join(parts).rstrip()
 
-    divider = ["*References*" if i == table.label else "" for i in range(len(table.header))]
-    header = [escaping.markdown(name) for name in table.header]
-    body = tabulate(_rows(table, entry, divider), header, "pipe", disable_numparse=True)
-    notes = bullets([*table.notes, *table.remarks])
-    return f"## {escaping.markdown(table.title)}\n\n{body}\n\n{notes}".rstrip()
+
+def _markdown_panel(table: Table) -> str:
+    def entry(item: Entry) -> str:
+        stars = "**" if item.bold else "*" * item.second
+        return f"{stars}{escaping.markdown(item.text)}{stars} {item.spread}".strip() + item.marks
+
+    columns, padding = range(len(table.header)), paddings([table])
+    rows: list[list[str]] = []
+    for name, block in table.blocks:
+        if name == APART or (name and rows):
+            rows.append([f"*{name}*" * (column == table.label) for column in columns])
+        rows += [list(map(entry, row)) for row in block]
+    # Markdown can't align at the decimal point. Numbers of one width do so from the left.
+    every = [row for _, block in table.blocks for row in block]
+    sides = ["right" if any(padding(c, row[c]) for row in every) else "left" for c in columns]
+    named = zip(table.groups or [""] * len(columns), table.header, strict=True)
+    header = [escaping.markdown(f"{group}: {name}" if group else name) for group, name in named]
+    return tabulate(rows, header, "pipe", disable_numparse=True, colalign=sides)
 
 
 def bullets(notes: list[str]) -> str:
     return "\n".join(f"- {escaping.markdown(note)}" for note in notes)
-
-
-def as_latex(table: Table) -> str:
-    """A float that needs booktabs alone."""
-
-    def entry(item: Entry) -> str:
-        text = escaping.latex(item.text)
-        if len(item.text) > LONGEST_LATEX_LABEL:
-            return _folded(text + rf"\textsuperscript{{{escaping.latex(item.marks)}}}")
-        spread = item.spread and rf"\,{{\scriptsize {escaping.latex(item.spread)}}}"
-        marks = item.marks and rf"\textsuperscript{{{escaping.latex(item.marks)}}}"
-        return (rf"\textbf{{{text}}}" if item.bold else text) + spread + marks
-
-    header = [escaping.latex(name) for name in table.header]
-    divider = ["\\midrule"] + [""] * (len(header) - 1)
-    # tabulate's own booktabs format would escape the markup too.
-    raw = tabulate(_rows(table, entry, divider), header, "latex_raw", disable_numparse=True)
-    begin, _, head, _, *body, _, end = raw.splitlines()
-    body = [r"\midrule" if line.split()[0] == r"\midrule" else line for line in body]
-    return "\n".join(
-        [
-            *(r"\begin{table}[htbp]", r"\centering\small\setlength{\tabcolsep}{4pt}"),
-            rf"\caption{{{escaping.latex(table.title)}}}",
-            r"\smallskip\def\rows{%",
-            *(begin, r"\toprule", head, r"\midrule", *body, r"\bottomrule", end + "}"),
-            # A table wider than the line shrinks to it with graphicx, and without gets small type.
-            r"\sbox0{\rows}\ifdim\wd0>\linewidth\ifdefined\resizebox",
-            r"\sbox0{\resizebox{\linewidth}{!}{\rows}}\else",
-            r"\sbox0{\scriptsize\let\scriptsize\tiny\setlength{\tabcolsep}{2pt}\rows}",
-            r"\ifdim\wd0>\linewidth\sbox0{\fontsize{6}{8}\selectfont\let\scriptsize\tiny",
-            r"\setlength{\tabcolsep}{1.5pt}\rows}\fi\fi\fi\usebox0",
-            r"\par\smallskip\parbox{\linewidth}{\footnotesize\raggedright",
-            *map(escaping.latex, [*legend([table], "Bold: best mean."), *table.notes]),
-            *(rf"\par\scriptsize {escaping.latex(remark)}" for remark in _on_a_page(table.remarks)),
-            *("}", r"\end{table}"),
-        ]
-    )
-
-
-def _on_a_page(remarks: list[str]) -> list[str]:
-    """A float can't break, so what it has no room for would be lost off the foot of the page."""
-    kept = sum(total <= LATEX_REMARK_CHARACTERS for total in accumulate(map(len, remarks)))
-    more = "The Markdown table has the notes on the other entrants."
-    return [*remarks[:kept], *[more] * (kept < len(remarks))]
-
-
-def _folded(label: str) -> str:
-    breakable = re.sub(r"(?<!\\)[(,=]", r"\g<0>\\allowbreak{}", label)
-    return rf"\parbox[t]{{13em}}{{\raggedright\hangindent1em {breakable}\strut}}"
-
-
-def _rows(table: Table, entry: Callable[[Entry], str], divider: list[str]) -> list[list[str]]:
-    ranked, references = (
-        [[entry(item) for item in row] for row in rows] for rows in (table.rows, table.references)
-    )
-    return [*ranked, *([divider] if references and ranked else []), *references]
 
 
 def as_csv(frame: pd.DataFrame) -> str:

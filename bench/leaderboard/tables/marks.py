@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from synthboard.leaderboard.exposure import Exposure
-from synthboard.leaderboard.results import SUMMARIES, Result, grouped
+from synthboard.leaderboard.results import FIT_SECONDS, SUMMARIES, Result, grouped
 from synthboard.leaderboard.tables.formats import Entry
 
-BELOW, FAILED, GATED = "†", "‡", "¶"
+BELOW, FAILED, GATED, ELSEWHERE = "†", "‡", "¶", "‖"
 NOT_APPLICABLE, ABSENT = "n/a", "–"
 # By the grade of exposure.
 EXPOSED = {"serious": "§", "leak": "§?", "slight": "◊", "untested": "?", "none": ""}
@@ -22,6 +22,7 @@ FOOTNOTES = {
     "many may be a false alarm.",
     EXPOSED["untested"]: "Exposure is untested in at least one cell, so it may be serious.",
     GATED: "Some cells did not pass a gate of the weighting, and count 0.",
+    ELSEWHERE: "Timed on another kind of machine, so not comparable with the other times.",
     NOT_APPLICABLE: "Not applicable to the data.",
     ABSENT: "Not run or not measured.",
 }
@@ -30,21 +31,36 @@ FOOTNOTES = {
 def failed(result: Result, measure: str) -> bool:
     if measure in SUMMARIES:
         return result.status != "ok"
+    if measure == FIT_SECONDS:
+        return result.cell.generation is None
     score = result.cell.scores.get(measure)
     return score.status == "failed" if score else result.cell.status != "ok"
 
 
-def marks_of(
-    results: Sequence[Result], measure: str, exposure: Exposure, mark_untested: bool
-) -> str:
+def marks_of(results: Sequence[Result], measure: str) -> str:
     """For one entrant's cells."""
     applies = {
         FAILED: any(failed(result, measure) for result in results),
-        EXPOSED[exposure.grade]: exposure.sampled
-        and (mark_untested or exposure.grade != "untested"),
         GATED: measure == "composite" and any(result.outcome.gated for result in results),
+        ELSEWHERE: measure == FIT_SECONDS and any(r.cell.timed_elsewhere for r in results),
     }
     return "".join(mark for mark, shown in applies.items() if shown)
+
+
+def exposure_mark(exposure: Exposure, mark_untested: bool) -> str:
+    shown = exposure.sampled and (mark_untested or exposure.grade != "untested")
+    return EXPOSED[exposure.grade] if shown else ""
+
+
+def is_remarkable(exposure: Exposure) -> bool:
+    return exposure.grade != "none" and exposure.sampled > 0
+
+
+def exposure_entry(exposure: Exposure) -> Entry:
+    """With a count, since the word alone can't tell a one-off from a habit."""
+    counted = is_remarkable(exposure) and exposure.sampled > 1
+    counted &= (exposure.grade, exposure.cells) != ("untested", exposure.sampled)
+    return Entry(exposure.grade, f"{exposure.cells}/{exposure.sampled}" * counted)
 
 
 def footnotes(entries: Iterable[Entry]) -> list[str]:

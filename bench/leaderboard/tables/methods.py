@@ -6,8 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from synthboard.leaderboard.board import Board
-from synthboard.leaderboard.results import Result, share_one_split
+from synthboard.leaderboard.ground import pairs_text
+from synthboard.leaderboard.results import Result
+from synthboard.leaderboard.standings import Standings
+from synthboard.leaderboard.statistics.intervals import ALPHA
 from synthboard.leaderboard.tables import escaping
+from synthboard.leaderboard.tables.design import provenance, what_ran
 from synthboard.leaderboard.tables.formats import bullets
 from synthboard.leaderboard.weighting import Gate, Weighting
 from synthboard.leaderboard.wording import count, listed
@@ -18,16 +22,19 @@ NORMALISED = {
     "rank": "Each score was first replaced by the share of other entrants that it beat on that "
     "dataset and seed.",
 }
-AVERAGING = (
-    "Composites were averaged over seeds and then over datasets, each dataset weighing the same."
+INTERVALS = "Intervals are 95% t intervals over seeds, stratified by dataset."
+ELIMINATION = (
+    "An entrant was marked as worse than the best if it fell outside a 95% confidence set for the "
+    "best, found by stepwise elimination: while r entrants remained, one was removed if any other "
+    "beat it in a one-sided paired test at 5% / (r(r − 1)). Where all gaps were equal, that was "
+    "the sign test."
 )
-TESTS = (
-    "Intervals are 95% t intervals over seeds, stratified by dataset. An entrant was marked as "
-    "worse than the best if it fell outside a 95% confidence set for the best, found by stepwise "
-    "elimination: while r entrants remained, one was removed if any other beat it in a one-sided "
-    "paired test at 5% / (r(r − 1)). Where all gaps were equal, that was the sign test. Otherwise, "
-    "on one dataset, it was the t-test with Nadeau and Bengio's correction for overlapping splits "
-    "(none on a fixed split)."
+DATASET_TEST = (
+    "On one dataset, with two shared seeds or more, it was otherwise the t-test with Nadeau and "
+    "Bengio's correction for overlapping splits (none on a fixed split)."
+)
+ONE_SEED_TEST = (
+    "Overall, since a dataset had one seed, it was a t-test on the gaps from dataset to dataset."
 )
 OVERALL_TEST = (
     "Over several datasets, the p-value was three times the least of three, all on the gaps so "
@@ -45,31 +52,34 @@ class Methods:
     credits: list[str]
     commands: list[str]
     environments: list[str] = field(default_factory=list)
+    # What each display name stands for.
+    names: list[str] = field(default_factory=list)
 
 
 def methods(board: Board) -> Methods:
     cells = [result.cell for result in board.results]
     if not cells:
         return Methods("Nothing has been run yet.", [], [])
-    repeated = len({cell.seed for cell in cells}) > 1
     failures = sum(result.status != "ok" for result in board.results)
     sentences = [
-        _what_ran(board),
+        what_ran(board),
         _scheme(board.weighting, board.results),
-        AVERAGING,
+        _ranking(board),
         f"{failures} of {count(len(cells), 'cell')} failed and counted 0." if failures else "",
-        TESTS if repeated else "One seed gives no intervals, and no tests over seeds.",
-        OVERALL_TEST if repeated and len(board.ranking().datasets) > 1 else "",
+        *_tests(board),
         _across_datasets(board),
         EXPOSURE if any("exposure" in cell.scores for cell in cells) else "",
         NO_GUARANTEE if board.weighting.pillars["privacy"] else "",
+        provenance(board),
         _software(board),
     ]
+    credits = (_credit(board.names.dataset(name), own[0]) for name, own in board.datasets.items())
     return Methods(
         " ".join(filter(None, sentences)),
-        [credit for name, own in board.datasets.items() if (credit := _credit(name, own[0]))],
+        list(filter(None, credits)),
         _commands(board),
         _environments(board),
+        _names(board),
     )
 
 
@@ -78,6 +88,8 @@ def methods_markdown(board: Board) -> str:
     parts = ["# Methods", escaping.markdown(found.paragraph)]
     if board.notes:
         parts.append(bullets(board.notes))
+    if found.names:
+        parts += ["## Names", bullets(found.names)]
     if found.credits:
         parts += ["## Data", bullets(found.credits)]
     if found.environments:
@@ -89,16 +101,62 @@ def methods_markdown(board: Board) -> str:
     return "\n\n".join(parts) + "\n"
 
 
+def _ranking(board: Board) -> str:
+    overall, names = board.ranking(), board.names
+    if not any(overall.runs.values()):
+        return "There is no overall ranking."
+    over = ["seeds"] * (len(board.ground.pairs) > len(overall.datasets))
+    over += ["datasets, each dataset weighing the same"] * (len(overall.datasets) > 1)
+    sentences = [f"Composites were averaged over {' and then over '.join(over)}."] if over else []
+    if len(board.common) < len(board.results):
+        sentences.append(
+            "The overall ranking is over the cells that all of its entrants ran: "
+            f"{pairs_text(board.ground.pairs, names)}."
+        )
+    if board.ground.apart:
+        who = listed(map(names.entrant, names.entrants_in_order(board.ground.apart)))
+        sentences.append(f"It leaves out {who}, which ran only some of those, or none.")
+    return " ".join(sentences)
+
+
+def _tests(board: Board) -> list[str]:
+    """Only those that some leaderboard had the seeds and the entrants for."""
+    overall, each = board.ranking(), [board.ranking(name) for name in board.datasets]
+    repeated = [
+        [name for name, runs in ranking.runs.items() if any(len(s) > 1 for s in runs.values())]
+        for ranking in each
+    ]
+    within = any(len(r.ranks.keys() & own) > 1 for r, own in zip(each, repeated, strict=True))
+    across = len(overall.datasets) > 1 and len(overall.ranks) > 1
+    return [
+        INTERVALS * any(repeated),
+        "One seed gives no interval, and no test on one dataset."
+        * any(ranking.single_seed for ranking in (overall, *each)),
+        ELIMINATION * (within or across),
+        DATASET_TEST * within,
+        (ONE_SEED_TEST if overall.single_seed else OVERALL_TEST) * across,
+    ]
+
+
 def _across_datasets(board: Board) -> str:
-    overall = board.ranking()
-    if len(overall.datasets) < 2 or len(overall.ranks) < 2:
+    if (test := Standings(board).rank_test) is None:
         return ""
-    if len(overall.ranks) == 2:
-        return "Ranks across datasets were compared by the exact sign test."
-    return (
-        "Ranks across datasets were compared by Friedman's test, with a p-value from permuting "
-        "each dataset's ranks, and then by Nemenyi's critical difference."
-    )
+    if not test.can_reject:
+        return test.verdict()
+    how = "the exact sign test"
+    if test.ranks.shape[1] > 2:
+        how = "Friedman's test, with a p-value from permuting each dataset's ranks"
+        how += ", and then by Nemenyi's critical difference" * (test.p_value <= ALPHA)
+    return f"Ranks across datasets were compared by {how}. {test.verdict()}"
+
+
+def _names(board: Board) -> list[str]:
+    """A display name may hide settings that a reader needs."""
+    names = board.names
+    entrants = names.entrants_in_order(sorted({r.cell.generator for r in board.results}))
+    shown = [(names.entrant(label), label) for label in entrants]
+    shown += [(names.dataset(label), label) for label in board.datasets]
+    return [f"{name}: {label}" for name, label in shown if name != label and names.naming.names]
 
 
 def _commands(board: Board) -> list[str]:
@@ -108,28 +166,6 @@ def _commands(board: Board) -> list[str]:
     if asked[-1].config.get("weighting_name", name) != name:
         commands.append(f"# Then `synthboard report`, under the weighting {name}")
     return commands
-
-
-def _what_ran(board: Board) -> str:
-    cells = [result.cell for result in board.results]
-    entrants = sorted({cell.generator for cell in cells if not cell.reference})
-    references = sorted({cell.generator for cell in cells if cell.reference})
-    yardsticks = references and f"the reference{'s' * (len(references) > 1)} {listed(references)}"
-    who = ", with ".join(part for part in (entrants and listed(entrants), yardsticks) if part)
-    datasets = listed(_dataset(name, own) for name, own in board.datasets.items())
-    return f"We evaluated {who}{',' * bool(entrants and references)} on {datasets}."
-
-
-def _dataset(name: str, results: list[Result]) -> str:
-    data = results[0].cell.data
-    seeds = sorted({result.cell.seed for result in results})
-    held = f"{data.holdout_rows:,} held out" if data.holdout_rows else "none held out"
-    split = "one fixed split" if share_one_split(results) else "split anew for each seed"
-    return (
-        f"{name} ({count(data.train_rows, 'training row')}, {held}; "
-        f"seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}"
-        f"{f'; {split}' if len(seeds) > 1 else ''})"
-    )
 
 
 def _combination(weights: Mapping[str, float], rule: str) -> str:
@@ -180,7 +216,7 @@ def _environments(board: Board) -> list[str]:
     for cell in (result.cell for result in board.results):
         versions = cell.generation.versions.items() if cell.generation else ()
         if held := sorted(f"{name.rpartition('/')[2]} {v}" for name, v in versions if "/" in name):
-            entrants.setdefault(", ".join(held), set()).add(cell.generator)
+            entrants.setdefault(", ".join(held), set()).add(board.names.entrant(cell.generator))
     return sorted(f"{listed(sorted(names))}: {held}" for held, names in entrants.items())
 
 
