@@ -25,9 +25,9 @@ def as_latex(table: Table, with_notes: bool = True) -> str:
     notes = [*legend([table], "Bold: best mean.", "Underlined: second best."), *table.notes]
     if with_notes:
         below = [
-            r"\par\smallskip\parbox{\linewidth}{\footnotesize\raggedright",
+            r"\par\smallskip\parbox{\linewidth}{\scriptsize\raggedright",
             *map(latex, notes),
-            *(rf"\par\scriptsize {latex(remark)}" for remark in _on_a_page(table.remarks)),
+            *(rf"\par {latex(remark)}" for remark in _on_a_page(table.remarks)),
             "}",
         ]
     else:
@@ -95,7 +95,7 @@ def _cell(item: Entry, padding: str) -> str:
         return rf"\parbox[t]{{13em}}{{\raggedright\hangindent1em {breakable}{marks}\strut}}"
     if item.bold or item.second:
         text = rf"\{'textbf' if item.bold else 'underline'}{{{text}}}"
-    spread = item.spread and rf"\,{{\scriptsize {latex(item.spread)}}}"
+    spread = item.spread and rf"\,{{\scriptsize {latex(item.spread.replace('± ', '±'))}}}"
     return (padding and rf"\phantom{{{latex(padding)}}}") + text + spread + marks
 
 
