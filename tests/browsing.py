@@ -1,5 +1,7 @@
-"""Opens a report in headless Chromium."""
+"""Opens a report in headless Chromium, or reads its words."""
 
+import html
+import re
 import shutil
 from contextlib import contextmanager
 
@@ -11,9 +13,14 @@ OFFLINE = [
 ]
 
 
+def words_in(report):
+    body = re.sub("(?s)<(script|style).*?</\\1>", "", report.read_text())
+    return " ".join(html.unescape(re.sub("<.*?>", " ", body)).split())
+
+
 @contextmanager
 def chromium():
-    """Skips the test where there is no Chromium."""
+    """Skips the test where there is no Chromium, or reads its words."""
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     if path is None:
         pytest.skip("chromium is not on PATH")

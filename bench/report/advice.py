@@ -1,4 +1,4 @@
-"""What to do next, as far as the numbers say."""
+"""What to try next on one dataset, where a measurement shows the need."""
 
 import math
 
@@ -6,22 +6,14 @@ import pandas as pd
 
 from synthboard.store.records import Cell
 
-FEW_TRAINING_ROWS, FEW_SYNTHETIC_ROWS = 3000, 5000
 STRONG, KEPT_SHARE, NOISY_GAP = 0.3, 0.35, 0.05
-DO_NOT_SHARE = (
-    "Don't share these samples. Try a model that memorises less, or differential privacy."
-)
-# By the grade of exposure.
-EXPOSURE_ADVICE = {
-    "serious": DO_NOT_SHARE,
-    "leak": DO_NOT_SHARE,
-    "slight": "Read the attacks before you share these samples.",
-    "untested": "Nothing here shows that these samples are safe to share.",
-    "none": "The attacks failed, which is no guarantee.",
-}
+# With this much `dependence`, nothing is wrong with the associations that advice could mend.
+SOUND_DEPENDENCE = 0.9
+# The quality score looks at no more rows than this.
+ENOUGH_ROWS = 5000
 
 
-def association_advice(pairs: pd.DataFrame, rows: int) -> str:
+def association_fault(pairs: pd.DataFrame, rows: int) -> str:
     """From the real and synthetic association of each pair."""
     # About what sampling alone moves an association by.
     chance = 1 / math.sqrt(rows)
@@ -30,26 +22,28 @@ def association_advice(pairs: pd.DataFrame, rows: int) -> str:
     if len(strong) and (kept := (real @ synthetic) / (real @ real)) < KEPT_SHARE:
         return (
             f"The associations between columns are absent: the strong ones keep {max(kept, 0):.0%} "
-            "of their strength. Change to a model that learns columns jointly."
+            "of their strength."
         )
     if (gap := pairs["difference"].abs().mean()) > NOISY_GAP + chance:
-        return (
-            f"The associations between columns are noisy, off by {gap:.2f} on average. Train "
-            "longer; if the model has no epochs, tune it or try another."
-        )
+        return f"The associations between columns are noisy, off by {gap:.2f} on average."
     return ""
 
 
-def size_advice(cell: Cell) -> list[str]:
-    advice = []
-    if cell.data.train_rows < FEW_TRAINING_ROWS:
-        advice.append(
-            f"{cell.data.train_rows:,} training rows are few. Most models need "
-            f"{FEW_TRAINING_ROWS:,} or more to learn a table well, so add rows if you can."
+def advice_on(cell: Cell, faults: list[str]) -> list[str]:
+    """`faults` are in the associations. No setting is named, since a dataset may refuse it."""
+    if cell.reference or cell.generation is None:
+        return []
+    advice, made = [], cell.generation
+    dependence = cell.scores.get("dependence")
+    if faults and not (dependence and (dependence.score or 0) >= SOUND_DEPENDENCE):
+        trains = made.details.get("loss")
+        remedy = (
+            "Train it longer, or try another generator." if trains else "Try another generator."
         )
-    if cell.generation and cell.generation.rows < FEW_SYNTHETIC_ROWS:
+        advice.append(" ".join([*faults, remedy]))
+    if made.rows < min(cell.data.train_rows, ENOUGH_ROWS) / 2:
         advice.append(
-            f"{cell.generation.rows:,} synthetic rows give noisy quality scores. For steadier "
-            f"ones, set rows={FEW_SYNTHETIC_ROWS} or more."
+            f"There are only {made.rows:,} synthetic rows for {cell.data.train_rows:,} training "
+            "rows. A larger sample gives steadier scores."
         )
     return advice

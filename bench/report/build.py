@@ -1,23 +1,22 @@
 """Writes the report of a study: one file that needs no network, and the figures beside it."""
 
 import base64
-import math
+import shlex
 from pathlib import Path
-from typing import Any
 
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.exposure import GRADES
-from synthboard.leaderboard.ranking import Ranking
-from synthboard.leaderboard.results import grouped
 from synthboard.leaderboard.standings import Standings
+from synthboard.leaderboard.tables.apart import apart_tables
+from synthboard.leaderboard.tables.formats import Table
 from synthboard.leaderboard.tables.layouts import leaderboard_table
-from synthboard.leaderboard.tables.methods import methods
-from synthboard.leaderboard.weighting import PILLARS
-from synthboard.leaderboard.wording import count
-from synthboard.leaderboard.zeros import zero_reason
-from synthboard.report.entrants import Describer
+from synthboard.leaderboard.tables.methods import RULES, methods
+from synthboard.leaderboard.wording import count, listed
 from synthboard.report.page import environment
 from synthboard.report.pooling import FEWEST
+from synthboard.report.sections.entrants import Describer
+from synthboard.report.sections.sharing import low_power, sharing_of
+from synthboard.report.sections.sliders import sliders_of
 from synthboard.store.files import write_text
 
 FIGURES = {
@@ -30,18 +29,24 @@ FIGURES = {
 
 def write_report(board: Board) -> Path:
     root = board.snapshot.store.root
-    standings = Standings(board)
-    page = environment().get_template("report.html", globals={"FEWEST": FEWEST})
-    text = page.render(
+    standings, sharing, sliders = Standings(board), sharing_of(board), sliders_of(board)
+    describer = Describer(board, sharing, shlex.quote(str(sliders.study)))
+    everywhere = {"FEWEST": FEWEST, "GRADES": GRADES, "board": board, "anchors": _anchors(board)}
+    templates = environment()
+    templates.globals.update(everywhere, names=board.names, listed=listed)
+    templates.filters["entrant"] = board.names.entrant
+    text = templates.get_template("report.html").render(
         study=root.name,
         summary=_summary(board),
-        board=board,
-        leaderboards=[(scope, leaderboard_table(board, scope)) for scope in board.scopes],
-        live=_live(board),
+        rule=RULES[board.weighting.combine["pillars"]],
+        sharing={name: sharing[name] for name in _in_order(board)},
+        low_power=low_power(board, sharing),
+        sliders=sliders,
+        leaderboards=[(each.notes, _leaderboards(each)) for each in sliders.boards],
+        apart=apart_tables(board),
         standings=standings.tables(),
         figures=_figures(standings, root / "figures"),
-        datasets=_datasets(board),
-        anchors=_anchors(board),
+        datasets=[describer.dataset(name) for name in board.datasets],
         methods=methods(board),
     )
     write_text(root / "report.html", text)
@@ -71,57 +76,20 @@ def _figures(standings: Standings, folder: Path) -> list[dict[str, str]]:
     ]
 
 
-def _datasets(board: Board) -> dict[str, list[dict[str, Any]]]:
-    describer = Describer(board.snapshot.store)
+def _in_order(board: Board) -> list[str]:
+    """The overall ranking, and then the entrants outside it."""
+    everyone = sorted({result.cell.generator for result in board.results})
+    return list(dict.fromkeys([*board.ranking().order, *everyone]))
 
-    def entrants(dataset: str) -> list[dict[str, Any]]:
-        ranking = board.ranking(dataset)
-        return [
-            describer.describe(ranking.entrants[name])
-            | {"rank": ranking.ranks.get(name), "composite": ranking.estimates[name].mean}
-            | {"zero_reason": zero_reason(ranking.entrants[name], board.weighting)}
-            for name in ranking.order
-        ]
 
-    return {dataset: entrants(dataset) for dataset in board.datasets}
+def _leaderboards(board: Board) -> list[tuple[str | None, Table]]:
+    return [(scope, leaderboard_table(board, scope)) for scope in board.scopes]
 
 
 def _anchors(board: Board) -> dict[tuple[str | None, str], str]:
     """An id for each dataset and entrant. Overall, an entrant leads to its first dataset."""
     anchors: dict[tuple[str | None, str], str] = {}
-    for cell in (result.cell for result in board.results):
+    for cell in (result.cell for own in board.datasets.values() for result in own):
         anchor = anchors.setdefault((cell.dataset, cell.generator), f"entrant-{len(anchors)}")
         anchors.setdefault((None, cell.generator), anchor)
     return anchors
-
-
-def _live(board: Board) -> dict[str, Any]:
-    """What the sliders need: each cell's pillars, in the order of each leaderboard's rows."""
-    rankings = [board.ranking(scope) for scope in board.scopes]
-    scored = [r for r in board.results if r.status == "ok" and not math.isnan(r.value("composite"))]
-    return {
-        "weights": {
-            pillar: weight
-            for pillar, weight in board.weighting.pillars.items()
-            if scored and (weight or not any(math.isnan(r.value(pillar)) for r in scored))
-        },
-        "pillars": PILLARS,
-        "grades": GRADES,
-        "rule": board.weighting.combine["pillars"],
-        "boards": [[_cells(ranking, name) for name in ranking.order] for ranking in rankings],
-    }
-
-
-def _cells(ranking: Ranking, name: str) -> list[list[dict[str, Any]]]:
-    """By dataset, then by seed."""
-    rated = (r for r in ranking.entrants[name] if not math.isnan(r.value("composite")))
-    return [
-        [
-            {
-                "pillars": [None if math.isnan(r.value(p)) else r.value(p) for p in PILLARS],
-                "gated": bool(r.outcome.gated),
-            }
-            for r in own
-        ]
-        for own in grouped(rated, lambda result: result.cell.dataset).values()
-    ]

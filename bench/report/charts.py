@@ -12,6 +12,8 @@ from synthboard.tabular.encoding import Floats
 
 Chart = dict[str, Any]
 BINS, CATEGORIES, BOXES = 20, 12, 6
+# The most that a grid has room for, where each needs a label of its own.
+LABELLED_BINS = 7
 BOX_LEVELS = (0.1, 0.25, 0.5, 0.75, 0.9)
 LOSS_POINTS = 200
 
@@ -39,14 +41,19 @@ class Painter:
         }
 
     def pair(self, names: tuple[str, str], first: Column, second: Column) -> Chart:
-        if isinstance(first, Numbers) and isinstance(second, Categories):
+        # The box of a skewed column would be one line, so such a pair gets a grid.
+        if isinstance(first, Numbers) and isinstance(second, Categories) and not first.is_skewed:
             return self._boxes(names, first, second)
-        if isinstance(first, Categories) and isinstance(second, Numbers):
+        if isinstance(first, Categories) and isinstance(second, Numbers) and not second.is_skewed:
             return self._boxes((names[1], names[0]), second, first)
         # Finer cells than the rows can fill would all be hidden.
         most = min(max(math.isqrt(len(first.real) // 4), 4), 16)
-        most = most if isinstance(first, Numbers) else 7
-        x, y = first.groups(self.real, most), second.groups(self.real, most)
+        x, y = (
+            column.groups(self.real, min(most, LABELLED_BINS) if column.is_skewed else most)
+            if isinstance(column, Numbers)
+            else column.groups(self.real, LABELLED_BINS)
+            for column in (first, second)
+        )
         return {
             "type": "grid",
             "x": {"name": names[0], "labels": x.labels, "edges": x.edges},

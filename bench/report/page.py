@@ -16,7 +16,13 @@ def environment(*packages: str) -> Environment:
     )
     found.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     found.filters["number"] = number
+    found.filters["ordinal"] = ordinal
     return found
+
+
+def ordinal(place: int) -> str:
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(0 if place % 100 in (11, 12, 13) else place % 10, "th")
+    return f"{place:,}{ending}"
 
 
 def number(value: float | None, style: str = ".3f") -> str:

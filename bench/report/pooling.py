@@ -7,6 +7,7 @@ with all that belongs to it.
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 from pandas.api.types import is_numeric_dtype
 
 from synthboard.metrics.tools.bins import cut
+from synthboard.report import skew
 from synthboard.report.scales import Scale
 from synthboard.tabular.encoding import Floats
 
@@ -81,23 +83,38 @@ class Numbers:
     synthetic: Floats
     scale: Scale
 
+    @cached_property
+    def is_skewed(self) -> bool:
+        return skew.is_skewed(self.real, self.scale)
+
     def groups(self, people: People, most: int) -> Groups:
         """Bins with round edges and open ends, so that no extreme value shows."""
         span = people.inner_range(self.real)
         if span and span[0] == span[1] and people.among(self.real == span[0]) >= FEWEST:
             return self._around(span[0], people)
-        ticks = self.scale.ticks(*self._without_tails(*span), most) if span else []
+        usual: list[float] = []
+        if span and self.is_skewed:
+            usual = [
+                v for v in skew.usual_values(self.real) if people.among(self.real == v) >= FEWEST
+            ]
+            ticks = skew.uneven_ticks(self.real, self.scale, span, usual, most)
+        else:
+            ticks = self.scale.ticks(*self._without_tails(*span), most) if span else []
         while True:
             edges = np.array([value for value, _ in ticks])
             real = cut(self.real, edges).codes
             counts = people.count(real, len(edges) + 2)[:-1]
-            if not ticks or min(counts) >= FEWEST:
+            # An empty bin beside a usual value stays, to show the synthetic rows that stray there.
+            sizes = np.where((counts == 0) & skew.borders(ticks, usual), FEWEST, counts)
+            if not ticks or min(sizes) >= FEWEST:
                 break
-            smallest = int(np.argmin(counts))
+            smallest = int(np.argmin(sizes))
             padded = [math.inf, *counts, math.inf]
             del ticks[smallest - (padded[smallest] <= padded[smallest + 2])]
         synthetic = cut(self.synthetic, edges).codes
         labels, discrete = self.scale.bin_labels(ticks)
+        if ticks and self.is_skewed:
+            labels, discrete = skew.uneven_labels(ticks, usual), True
         if counts[0] < FEWEST:
             # Too few people have a value at all.
             real = np.where(real == 0, -1, real)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,12 @@ from pandas.errors import InvalidIndexError
 from synthboard.metrics.fidelity.components import principal_components
 from synthboard.metrics.tools.summary import band
 from synthboard.report import charts
-from synthboard.report.advice import association_advice
+from synthboard.report.advice import association_fault
 from synthboard.report.charts import Chart, Painter
 from synthboard.report.counted_scale import CountedScale
 from synthboard.report.pooling import FEWEST, Categories, Column, Numbers, People
 from synthboard.report.scales import Scale
+from synthboard.store.records import Cell
 from synthboard.tabular.dataset import Dataset, Relationship, Table
 from synthboard.tabular.encoding import EXACT_IN_FLOAT, Encoded, Encoding, encode
 from synthboard.tabular.people.identifiers import possible_names
@@ -30,17 +31,29 @@ Profile = dict[str, Any]
 # The first of these that was scored gives the distribution scores.
 COLUMN_METRICS = ("column_shapes", "jensen_shannon", "field_distribution_stability")
 PAIR_METRIC = "association_similarity"
-MOST_FIELDS, MOST_IN_HEATMAP, MOST_KEY_PAIRS, WORST_PAIRS = 48, 24, 6, 3
+MOST_FIELDS, MOST_IN_HEATMAP, MOST_KEY_PAIRS, WORST_PAIRS = 48, 16, 6, 3
 ROWS_FOR_LENGTH = 1000
 
 
-def distribution(real: Dataset, synthetic: Dataset, column: str, table: str | None = None) -> Chart:
+def is_published(cell: Cell) -> bool:
+    """Whether anyone can read the dataset's rows already, so that no label gives anything away."""
+    origin = cell.config.get("dataset", {})
+    return bool(origin.get("embedded") or origin.get("openml_id"))
+
+
+def distribution(
+    real: Dataset,
+    synthetic: Dataset,
+    column: str,
+    table: str | None = None,
+    published: bool = False,
+) -> Chart:
     """One modelled column of both, as `labels` and the `real` and `synthetic` share of each."""
     name = table or real.root
     own = real.tables[name]
     encoding, sides = encode([own.frame, synthetic.tables[name].frame], own.schema)
     painter = _painters(real, synthetic)[0][name]
-    return painter.distribution(_column(own, encoding, sides[0], sides[1], column))
+    return painter.distribution(_column(own, encoding, sides[0], sides[1], published, column))
 
 
 def _painters(real: Dataset, synthetic: Dataset) -> tuple[dict[str, Painter], set[str]]:
@@ -62,12 +75,19 @@ def _painters(real: Dataset, synthetic: Dataset) -> tuple[dict[str, Painter], se
     return {name: painter(name) for name in real_owners}, set(synthetic_owners)
 
 
-def profile(real: Dataset, synthetic: Dataset, details: Details) -> Profile:
+def profile(
+    real: Dataset, synthetic: Dataset, details: Details, published: bool = False
+) -> Profile:
+    """Of a dataset that is `published` already, no label is withheld."""
     painters, linked = _painters(real, synthetic)
     tables = [
         {"name": name if real.is_related else ""}
         | _table(
-            real.tables[name], synthetic.tables[name], painters[name], partial(_of, details, name)
+            real.tables[name],
+            synthetic.tables[name],
+            painters[name],
+            partial(_of, details, name),
+            published,
         )
         for name in real.owned()
     ]
@@ -98,7 +118,9 @@ def _of(details: Details, table: str, metric_id: str) -> pd.DataFrame | None:
     return None if found is None or found.empty else found
 
 
-def _table(real: Table, synthetic: Table, painter: Painter, details: Details) -> Profile:
+def _table(
+    real: Table, synthetic: Table, painter: Painter, details: Details, published: bool
+) -> Profile:
     schema = real.schema
     counts = {"rows": [len(real), len(synthetic)], "columns": len(schema.columns)}
     scored_by, scores = _column_scores(details)
@@ -107,7 +129,7 @@ def _table(real: Table, synthetic: Table, painter: Painter, details: Details) ->
     wanted = sorted(schema.columns, key=lambda name: (name not in roles, scores.get(name, 2.0)))
     shown = sorted(wanted[:MOST_FIELDS], key=list(schema.columns).index)
     encoding, (first, second) = encode([real.frame, synthetic.frame], schema)
-    column = partial(_column, real, encoding, first, second)
+    column = cache(partial(_column, real, encoding, first, second, published))
     fields = [
         _field(name, real, synthetic, painter)
         | {"score": scores.get(name), "band": band(scores[name]) if name in scores else ""}
@@ -117,17 +139,15 @@ def _table(real: Table, synthetic: Table, painter: Painter, details: Details) ->
     ]
     pairs = details(PAIR_METRIC)
     key_pairs = list(schema.key_pairs[:MOST_KEY_PAIRS]) if len(real) else []
-    chosen = dict.fromkeys(key_pairs, "key pair")
-    chosen |= dict.fromkeys(_worst_pairs(pairs, key_pairs), "among the worst")
     return counts | {
         "fields": fields,
         "scored_by": scored_by,
         "associations": None if pairs is None else _associations(pairs, list(schema.columns)),
-        "advice": "" if pairs is None else association_advice(pairs, len(real)),
+        "fault": "" if pairs is None else association_fault(pairs, len(real)),
         "components": _components(first, second, encoding.sizes, painter),
         "pairs": [
-            {"names": names, "why": why, "chart": painter.pair(names, *map(column, names))}
-            for names, why in chosen.items()
+            pair | {"chart": painter.pair(pair["names"], *map(column, pair["names"]))}
+            for pair in _chosen_pairs(pairs, key_pairs)
         ],
     }
 
@@ -139,10 +159,13 @@ def _column_scores(details: Details) -> tuple[str, dict[str, float]]:
     return "", {}
 
 
-def _column(table: Table, encoding: Encoding, real: Encoded, other: Encoded, name: str) -> Column:
+def _column(
+    table: Table, encoding: Encoding, real: Encoded, other: Encoded, published: bool, name: str
+) -> Column:
     if table.schema.columns[name] == "categorical":
         place = encoding.categorical.index(name)
-        withheld = possible_names(table.frame[name]) - set(table.schema.public.get(name, ()))
+        doubtful = set() if published else possible_names(table.frame[name])
+        withheld = doubtful - set(table.schema.public.get(name, ()))
         names, order = encoding.categories[place], table.schema.orders.get(name, ())
         return Categories(real.codes[place], other.codes[place], names, withheld, order)
     place = encoding.numeric.index(name)
@@ -181,12 +204,23 @@ def _handful(people: People) -> str:
     return f"< {people.fewest}" if people.owners is None else f"< {people.fewest} people"
 
 
-def _worst_pairs(pairs: pd.DataFrame | None, shown: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    if pairs is None:
-        return []
-    worst = pairs[pairs["score"] < 1].nsmallest(WORST_PAIRS + len(shown), "score")
-    found = zip(worst["column_a"], worst["column_b"], strict=True)
-    return [pair for pair in found if pair not in shown and pair[::-1] not in shown][:WORST_PAIRS]
+def _chosen_pairs(pairs: pd.DataFrame | None, key_pairs: list[tuple[str, str]]) -> list[Profile]:
+    """The worst pairs and the key ones, worst first. `rank` is among all pairs."""
+    keys = {frozenset(names): names for names in key_pairs}
+    chosen = []
+    if pairs is not None:
+        ranked = pairs.sort_values("score", kind="stable", ignore_index=True)
+        wanted = (ranked.index < WORST_PAIRS) & (ranked["score"] < 1)
+        for names in key_pairs:
+            wanted |= ranked["column_a"].isin(names) & ranked["column_b"].isin(names)
+        for place, row in ranked[wanted].to_dict("index").items():
+            names = row["column_a"], row["column_b"]
+            key = keys.pop(frozenset(names), None)
+            chosen.append(
+                {"names": key or names, "key": bool(key), "rank": place + 1, "of": len(pairs)}
+                | {fact: row[fact] for fact in ("score", "real", "synthetic")}
+            )
+    return chosen + [{"names": names, "key": True, "rank": None} for names in keys.values()]
 
 
 def _associations(pairs: pd.DataFrame, order: list[str]) -> Chart:

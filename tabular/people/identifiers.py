@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from synthboard.tabular.people.vocabulary import reading
+from synthboard.tabular.people.vocabulary import is_place, reading
 from synthboard.tabular.reading.cells import PROBE
 
 EMAIL = r"[^\s@]+@[^\s@]+\.\pL{2,}"
@@ -26,9 +26,10 @@ PERSON_WORDS = (
 )
 # These name people as often as anything else.
 LOOSE_WORDS = "(full|first|last|given|family|sur|fore|nick)?name|subject|account|case|pid|mrn|"
+PLACE_WORDS = "city|town|county|state|region|district|country"
 THING_WORDS = (
     "product|item|article|sku|model|brand|category|store|shop|branch|site|station|route|course|"
-    "city|town|county|state|region|district|country|zip|postal|postcode|"
+    f"{PLACE_WORDS}|zip|postal|postcode|"
     "year|month|week|day|date|hour|age|species|breed"
 )
 # Under these, a word that no list has is a category.
@@ -53,6 +54,8 @@ NAME_WORD = rf"\p{{Lu}}[\pL'’.-]*,?( {NAME_PARTICLES})*"
 FULL_NAME = f"^{NAME_WORD}( {NAME_WORD}){{1,4}}$"
 # A capital and no digits, and longer than an abbreviation.
 PROPER_NOUN = rf"^({NAME_PARTICLES} |\pL['’])*\p{{Lu}}(\p{{Ll}}{{2}}|\D{{3}})\D*$"
+# In small letters, and longer than an abbreviation.
+SMALL_WORD = r"^\D*\p{Ll}{4}\D*$"
 # Seven digits or more, however they are grouped, unless they are a date.
 LONG_NUMBER, DATE = r"(\d[ ()./-]{0,2}){7}", r"^\d{4}-\d\d-\d\d"
 # Among more texts than this, only one that has this share of the rows is surely no name.
@@ -108,28 +111,33 @@ def possible_names(column: pd.Series) -> set[object]:
         naming = f"(.* )?({NAMING_WORDS})( ({ID_WORDS}))?|{PARTS_OF_NAMES}"
         if re.fullmatch(naming, _words(heading)) or matches(FULL_NAME).mean() >= 0.5:
             return set(values)
-        if not heads_things(heading) and not _heads(heading, f"(.* )?({CATEGORY_HEADINGS})"):
-            named |= _doubtful_words(values, matches(PROPER_NOUN).to_numpy(bool), shares)
+        wordlike = (matches(PROPER_NOUN) | matches(SMALL_WORD)).to_numpy(bool)
+        named |= _doubtful_words(heading, values, wordlike, shares)
         if len(values) > FEW_VALUES:
             named |= (shares < COMMON_SHARE) | matches(FULL_NAME)
     return set(values[named.to_numpy(bool)])
 
 
 def _doubtful_words(
-    values: pd.Index, proper: NDArray[np.bool_], shares: NDArray[np.float64]
+    heading: str, values: pd.Index, wordlike: NDArray[np.bool_], shares: NDArray[np.float64]
 ) -> NDArray[np.bool_]:
     """No list has every name, so a word that none has may be one: `Quistgaard` beside `Mbeki`."""
+    of_places = _heads(heading, f"(.* )?({PLACE_WORDS}|province)")
     listed, unknown = np.zeros((2, len(values)), bool)
     # The rarer ones among so many are withheld anyway.
     commonest = np.argsort(-shares, kind="stable")[:PROBE]
     for place in commonest:
-        words = reading(values[place])
-        listed[place] = words.is_name
-        unknown[place] = not words.has_ordinary_word and any(map(str.isalpha, values[place]))
-    doubtful = listed | unknown & (proper | listed.any())
+        if not (of_places and is_place(values[place])):
+            words = reading(values[place])
+            listed[place] = words.is_name
+            unknown[place] = not words.has_ordinary_word and any(map(str.isalpha, values[place]))
+    if not of_places and (heads_things(heading) or _heads(heading, f"(.* )?({CATEGORY_HEADINGS})")):
+        # No list has species or drugs either. The heading is believed, unless names outnumber it.
+        return np.full(len(values), listed[commonest].mean() >= 0.5)
+    doubtful = listed | unknown & (wordlike | listed.any())
     if doubtful[commonest].mean() >= 0.5:
         return np.ones(len(values), bool)
-    return np.asarray(listed | unknown & proper)
+    return np.asarray(listed | unknown & wordlike)
 
 
 def _heads(heading: str, words: str) -> bool:

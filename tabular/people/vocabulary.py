@@ -3,10 +3,12 @@
 import pkgutil
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from string import ascii_lowercase
+from types import ModuleType
 
 # What tables call their categories. These count as ordinary even where they are surnames too.
 CATEGORY_WORDS = """
@@ -31,6 +33,7 @@ monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat
 january february march april may june july august september october november december
 jan feb mar apr jun jul aug sep oct nov dec
 """
+PLACE_LISTS = re.compile(r"cities|city_names|countries|counties|states|provinces|regions")
 NAME_LISTS = re.compile(r"(first|last)_(\w+_)?names(_\w+)?")
 
 
@@ -52,9 +55,34 @@ def reading(label: str) -> Reading:
     return Reading(any(named) and 2 * sum(named) >= len(words), not ordinary.isdisjoint(words))
 
 
+def is_place(label: str) -> bool:
+    return tuple(_words(label)) in _places()
+
+
 def _words(text: str) -> list[str]:
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
     return re.findall(r"[^\W\d_]+", bare.casefold())
+
+
+def _listed(package: ModuleType, lists: re.Pattern[str]) -> Iterator[str]:
+    """The texts in those lists of one of Faker's providers, in every locale."""
+    for locale in pkgutil.iter_modules(package.__path__):
+        provider = import_module(f"{package.__name__}.{locale.name}").Provider
+        for key, values in vars(provider).items():
+            if lists.fullmatch(key) and isinstance(values, tuple | list | dict):
+                yield from (value for value in values if isinstance(value, str))
+
+
+@cache
+def _places() -> set[tuple[str, ...]]:
+    """Countries, their parts and their larger cities."""
+    from faker.providers import address, date_time, geo
+
+    countries = date_time.Provider.countries
+    zones = (zone.rpartition("/")[2] for country in countries for zone in country.timezones)
+    cities = (place[2] for place in geo.Provider.land_coords)
+    named = (text for country in countries for text in (country.name, country.capital))
+    return {tuple(_words(t)) for t in (*_listed(address, PLACE_LISTS), *zones, *cities, *named)}
 
 
 @cache
@@ -63,12 +91,7 @@ def _lists() -> tuple[set[str], set[str]]:
     from faker.providers import person
     from faker.providers.lorem.en_US import Provider as English
 
-    listed: set[str] = set()
-    for locale in pkgutil.iter_modules(person.__path__):
-        provider = import_module(f"{person.__name__}.{locale.name}").Provider
-        for key, values in vars(provider).items():
-            if NAME_LISTS.fullmatch(key) and isinstance(values, tuple | list | dict):
-                listed.update(value for value in values if isinstance(value, str))
+    listed = set(_listed(person, NAME_LISTS))
     categories = set(CATEGORY_WORDS.split())
     # A lone Latin letter is an initial.
     names = set(_words(" ".join(listed))) - categories - set(ascii_lowercase)

@@ -11,6 +11,7 @@ from speed.timing import best_seconds, report
 from studies import grid, shuffled_columns, split_of, stored_cells
 
 from support import ROOT, adult, synthboard
+from synthboard.config.composer import Composer
 from synthboard.store.folder import Store
 from synthboard.store.frames import save_dataset
 from synthboard.store.records import ScoreOrigin
@@ -39,6 +40,7 @@ def run(script, folder):
 def save(folder, cells):
     store = Store.at(folder)
     store.create()
+    store.save_weighting("balanced", Composer(None).plain("weighting", "balanced"))
     for cell in cells:
         origins = dict.fromkeys(cell.scores, ScoreOrigin("none", {}, "1", 0)) | cell.origins
         store.save_cell(replace(cell, origins=origins))

@@ -1,10 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from studies import cell
+from studies import cell, scores_of
 
-from synthboard.report.advice import association_advice, size_advice
-from synthboard.store.records import DatasetInfo, Generation
+from synthboard.report.advice import advice_on, association_fault
+from synthboard.store.records import Generation
 
 REAL = np.array([0.8, -0.6, 0.5, 0.0, 0.1, 0.0])
 
@@ -20,11 +20,17 @@ REAL = np.array([0.8, -0.6, 0.5, 0.0, 0.1, 0.0])
 )
 def test_advice_on_associations_allows_for_chance(synthetic, rows, advice):
     pairs = pd.DataFrame({"real": REAL, "synthetic": synthetic, "difference": synthetic - REAL})
-    found = association_advice(pairs, rows)
+    found = association_fault(pairs, rows)
     assert advice in found if advice else not found
 
 
-@pytest.mark.parametrize(("train", "rows", "count"), [(2999, 4999, 2), (3000, 5000, 0)])
-def test_advice_on_sizes(train, rows, count):
-    sized = cell(data=DatasetInfo("1", train, 1), generation=Generation(rows))
-    assert len(size_advice(sized)) == count
+@pytest.mark.parametrize(("rows", "count"), [(100, 1), (800, 0)])
+def test_more_rows_are_advised_only_where_they_would_count(rows, count):
+    assert len(advice_on(cell(generation=Generation(rows)), [])) == count
+
+
+def test_advice_fits_the_generator_and_the_dependence_that_was_measured():
+    poor, trained = scores_of(fidelity=0.4), Generation(800, details={"loss": {"a": [1.0]}})
+    assert advice_on(cell(scores=poor), ["Noisy."]) == ["Noisy. Try another generator."]
+    assert "Train it longer" in advice_on(cell(scores=poor, generation=trained), ["Noisy."])[0]
+    assert advice_on(cell(scores=scores_of(fidelity=0.95)), ["Noisy."]) == []

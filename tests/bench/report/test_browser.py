@@ -1,7 +1,11 @@
+"""The report in Chromium: on a desk, on a phone and on paper."""
+
+import shutil
+import subprocess
 from dataclasses import replace
 
 import pytest
-from browsing import chromium, opened
+from browsing import opened
 from studies import (
     ODD_NAMES,
     board_of,
@@ -15,110 +19,190 @@ from studies import (
 )
 
 from support import mixed_table
-from synthboard.metrics.score import Score
 from synthboard.report.build import write_report
 from synthboard.tabular.kinds.infer import typed_table
 
 MARKUP = "</script><img src=x onerror=alert(1)>'\""
-NO_TARGET = {"prediction": Score("utility", "not_applicable")}
+LONG = [f"customer_satisfaction_with_{what}" for what in ("delivery", "delays", "price", "support")]
+LONG_ENTRANT = "ctgan(batch_size=500, discriminator_dim=[256,256], epochs=3000)"
+A4_TEXT_WIDTH = 703
+# The size of each chart's text on the screen, and how far any of it reaches past the page.
+CHART_TEXT = """() => [...document.querySelectorAll(".chart text")].map((text) => {
+  const [{ a, b }, { left, right }] = [text.getScreenCTM(), text.getBoundingClientRect()];
+  const size = parseFloat(getComputedStyle(text).fontSize) * Math.hypot(a, b);
+  return [size, Math.max(-left, right - innerWidth)];
+})"""
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with chromium() as found:
-        yield found
+def board(tmp_path_factory):
+    cells = grid([*ODD_NAMES, LONG_ENTRANT, "copy"], "xy")
+    cells[0] = replace(cells[0], status="failed", error=MARKUP)
+    cells[7] = replace(cells[7], scores=scores_of(leak=1))
+    return board_of(cells, "release", tmp_path_factory.mktemp("study"))
 
 
 @pytest.fixture(scope="module")
-def cells():
-    """With a failure, a leak, and a dataset where utility drops out."""
-    found = grid([*ODD_NAMES, "copy"], "xy")
-    found = [replace(c, scores=c.scores | NO_TARGET) if c.dataset == "y" else c for c in found]
-    found[0] = replace(found[0], status="failed", error=MARKUP)
-    found[7] = replace(found[7], scores=scores_of(leak=1))
-    return found
+def report(browser, board):
+    return write_report(board)
 
 
 @pytest.fixture(scope="module")
-def report(browser, cells, tmp_path_factory):
-    return write_report(board_of(cells, "release", tmp_path_factory.mktemp("study")))
-
-
-def column(page, number):
-    return page.locator(
-        f".leaderboard:visible tbody :nth-child({number}) > :is(a, span)"
-    ).all_text_contents()
-
-
-def assert_shows(page, frame):
-    assert column(page, 2) == list(frame["generator"])
-    assert column(page, 3) == [f"{value:.3f}" for value in frame["composite"]]
-    assert column(page, 1) == list(frame["rank"].astype("string").fillna(""))
-
-
-def test_sliders_give_the_order_that_python_gives(browser, report, cells):
-    with opened(browser, report) as page:
-        written = column(page, 2), column(page, 4)
-        orders = set()
-        for weights in ((5, 1, 1), (0.25, 4, 0), (1, 0, 3)):
-            chosen = dict(zip(("fidelity", "utility", "privacy"), weights, strict=True))
-            for pillar, weight in chosen.items():
-                page.fill(f"#weight-{pillar}", str(weight))
-            overrides = [f"weighting.pillars.{name}={weight}" for name, weight in chosen.items()]
-            board = board_of(cells, "release", overrides=overrides)
-            for dataset in ("y", None):
-                page.click(f".tabs button:text-is('{dataset or 'Overall'}')")
-                assert_shows(page, board.leaderboard(dataset))
-            orders.add(tuple(column(page, 2)))
-        assert len(orders) == 3
-        assert set(column(page, 4)) == {"–"}
-        page.click("[type=reset]")
-        assert (column(page, 2), column(page, 4)) == written
-        assert_shows(page, board_of(cells, "release").leaderboard())
-
-
-def test_a_heading_sorts_both_ways_and_references_stay_below(browser, report, cells):
-    ranked = board_of(cells, "release").leaderboard().dropna(subset="rank")
-    ascending = list(ranked.sort_values("privacy")["generator"])
-    with opened(browser, report) as page:
-        for expected in (ascending[::-1], ascending):
-            page.click(".leaderboard:visible th:has-text('Privacy')")
-            assert column(page, 2) == [*expected, "copy"]
-
-
-def test_exposure_sorts_by_how_bad_it_is(browser, tmp_path):
-    levels = ["none", "untested", "slight", "serious"]
-    cells = [cell(level, scores=scores_of(verdict=level)) for level in levels]
-    with opened(browser, write_report(board_of(cells, folder=tmp_path))) as page:
-        page.click(".leaderboard:visible th:has-text('Exposure')")
-        assert column(page, 2) == levels
-
-
-@pytest.mark.parametrize("width", [1200, 380])
-def test_every_chart_draws_with_names_as_text_and_nothing_overflows(browser, width, tmp_path):
-    table = mixed_table(500)
+def charted(browser, tmp_path_factory):
+    """Every type of chart, with markup and with long names that start alike."""
+    folder, table = tmp_path_factory.mktemp("charted"), mixed_table(500)
     frame = table.frame.rename(columns={"colour": MARKUP}).assign(
         label=lambda f: f["label"].cat.rename_categories({"yes": MARKUP})
     )
     kinds = dict(zip(frame, table.schema.columns.values(), strict=True))
-    pairs = (("x", "day"), (MARKUP, "label"), ("count", "label"), ("constant", "flag"))
+    frame = frame.assign(topic=LONG * 125, **{n: frame["x"] ** i for i, n in enumerate(LONG, 1)})
+    kinds |= dict.fromkeys(LONG, "numerical") | {"topic": "categorical"}
+    pairs = (
+        ("x", "day"),
+        (MARKUP, "label"),
+        ("x", "topic"),
+        ("constant", "flag"),
+        ("topic", LONG[3]),
+    )
     split = split_of(with_key_pairs(typed_table(frame, kinds), pairs))
     metric_ids = ["column_shapes", "association_similarity", "sqs", "copy_risk"]
     loss = {"loss": {MARKUP: [3.0, float("nan"), 1.0], "flat": [1.0], "none": []}}
-    samples = {MARKUP: shuffled_columns(split.train)}
+    samples = {MARKUP: shuffled_columns(split.train), "b": split.holdout}
     cells = stored_cells(
-        tmp_path, MARKUP, split, samples, metric_ids, details=loss, warnings=[MARKUP]
+        folder, MARKUP, split, samples, metric_ids, details=loss, warnings=[MARKUP]
     )
-    with opened(browser, write_report(board_of(cells, folder=tmp_path)), width) as page:
-        assert page.locator(".chart").count() > 15
-        assert page.locator(".chart:empty, img").count() == 0
+    cells.append(cell("joined", MARKUP, has_rows=False, source="the benchmark"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("synthboard.report.build._figures", lambda standings, folder: [])
+        return write_report(board_of(cells, folder=folder))
+
+
+def names(page):
+    return page.locator(".leaderboard:visible tbody th a").all_text_contents()
+
+
+def open_first(page):
+    page.click(".evidence > summary >> nth=0")
+    page.wait_for_selector(".evidence .chart svg")
+
+
+def test_a_heading_sorts_both_ways_and_references_stay_below(browser, report, board):
+    ascending = list(board.leaderboard().dropna(subset="rank").sort_values("privacy")["generator"])
+    with opened(browser, report) as page:
+        for expected in (ascending[::-1], ascending):
+            page.click(".leaderboard:visible th:has-text('Privacy')")
+            assert names(page) == [*expected, "copy"]
+        page.click(".tabs:visible button:text-is('y')")
+        assert names(page) == list(board.leaderboard("y")["generator"])
+        page.click(".leaderboard:visible a:text-is('copy')")
+        assert page.inner_text("#dataset-2 [open]:target h4") == "copy"
+
+
+def test_exposure_sorts_by_how_bad_it_is(browser, tmp_path, no_figures):
+    levels = ["none", "untested", "slight", "serious"]
+    cells = [cell(level, scores=scores_of(verdict=level)) for level in levels]
+    with opened(browser, write_report(board_of(cells, folder=tmp_path))) as page:
+        page.click(".leaderboard:visible th:has-text('Exposure')")
+        assert names(page) == levels
+
+
+def test_every_sign_in_a_table_is_explained_under_it(browser, report):
+    with opened(browser, report) as page:
+        found = set()
+        for table in page.locator(".scroll:has(.board)").all():
+            signs = set(table.text_content()) & set("↑↓†‡§¶◊")
+            signs |= {"Bold"} if table.locator(".best").count() else set()
+            notes = table.locator("+ .notes").text_content()
+            assert [sign for sign in signs if sign not in notes] == []
+            found |= signs
+        assert found >= {*"↑↓†‡§¶", "Bold"}
+
+
+@pytest.mark.parametrize("width", [1200, 390])
+def test_charts_are_legible_with_names_as_text_and_nothing_overflows(browser, charted, width):
+    with opened(browser, charted, width) as page:
+        open_first(page)
+        entrant = page.locator(".entrant[open]")
+        assert entrant.locator(".chart").count() > 15
+        assert entrant.locator(".chart:empty").count() == page.locator("img").count() == 0
         assert "NaN" not in page.inner_html("main")
         assert page.evaluate("document.documentElement.scrollWidth") == width
-        page.locator(".fields a").nth(4).click()
-        assert page.inner_text("figure:target figcaption") == MARKUP
+        sizes, overhangs = zip(*page.evaluate(CHART_TEXT), strict=True)
+        assert min(sizes) >= 10 and max(overhangs) <= 0
+        entrant.locator(".fields a").nth(4).click()
+        assert page.inner_text("figure:target figcaption").startswith(MARKUP)
+        # Far down an entrant, the dataset's name is still at the top of the window.
+        top = "document.elementFromPoint(innerWidth / 2, 15).closest('h3').textContent"
+        assert page.evaluate(top).startswith(MARKUP)
 
 
-def test_a_name_on_the_leaderboard_opens_its_entrant(browser, report):
-    with opened(browser, report) as page:
-        page.click(".leaderboard:visible a:text-is('copy')")
-        assert page.inner_text("details[open]:target h3") == "copy"
+def test_long_labels_stay_distinct_and_are_spelt_out(browser, charted):
+    with opened(browser, charted, 390) as page:
+        open_first(page)
+        for chart in ("[data-field*=topic] .chart", "[data-chart*='\"associations\"']"):
+            host = page.locator(f".entrant[open] {chart}")
+            texts = host.locator("svg").first.locator("text").all_text_contents()
+            for name in LONG:
+                [short] = [text for text in texts if text.endswith(name.rpartition("_")[2])]
+                assert f"{short} = {name}" in host.locator(".notes").text_content()
+
+
+def test_entrants_stand_side_by_side_on_one_scale(browser, charted):
+    with opened(browser, charted) as page:
+        page.select_option(".side-by-side select", label="x")
+        figures = page.locator(".side-by-side figure")
+        real = [
+            figure.locator("rect.real").evaluate_all(
+                "all => all.map(r => r.getAttribute('height'))"
+            )
+            for figure in figures.filter(has=page.locator("svg")).all()
+        ]
+        assert len(real) == 2 and real[0] == real[1] and len(real[0]) > 5
+        joined = page.inner_text(".side-by-side [data-entrant=joined]")
+        assert "Its scores came from the benchmark without the rows." in joined
+
+
+def test_on_a_phone_names_stay_beside_their_scores(browser, report):
+    with opened(browser, report, 390) as page:
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        table = page.locator(".leaderboard:visible .scroll")
+        row = table.locator("tr", has_text=LONG_ENTRANT)
+        for offset, score in ((0, row.locator("td").nth(1)), (1000, row.locator("td").last)):
+            table.evaluate(f"box => box.scrollLeft = {offset}")
+            name, number = row.locator("th").bounding_box(), score.bounding_box()
+            assert 0 <= name["x"] < name["x"] + name["width"] <= number["x"] + 1
+            assert number["x"] + number["width"] <= 390
+
+
+def test_paper_keeps_every_column_mark_and_verdict(browser, report, board, tmp_path):
+    with opened(browser, report, A4_TEXT_WIDTH) as page:
+        page.pdf(path=tmp_path / "report.pdf", prefer_css_page_size=True, print_background=False)
+        assert page.locator(".entrant[open]").count() == 1
+        page.emulate_media(media="print")
+        assert page.locator(".leaderboard:visible").count() == 3
+        assert page.evaluate("document.documentElement.scrollWidth") == A4_TEXT_WIDTH
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext is not on PATH")
+    command = ["pdftotext", tmp_path / "report.pdf", "-"]
+    text = " ".join(
+        subprocess.run(command, capture_output=True, check=True).stdout.decode().split()
+    )
+    entrants = len(board.ranking().order)
+    assert text.count("Each seed") == text.count("Where the points go") == 2 * entrants
+    assert text.count("✓") + text.count("✕") == 1 + 3 * entrants
+    assert text.count("Bold is the best mean") == 3
+    assert all(f"{seconds:.0f}" in text for seconds in board.leaderboard()["fit_seconds"])
+    assert all(sign in text for sign in "↑†‡§¶")
+
+
+def test_no_key_or_bar_needs_a_background(browser, charted):
+    inked = """all => all.map((it) => {
+      const style = getComputedStyle(it);
+      return parseFloat(style.borderTopWidth) > 0 && style.borderTopColor !== "rgb(255, 255, 255)";
+    })"""
+    with opened(browser, charted, A4_TEXT_WIDTH) as page:
+        open_first(page)
+        page.emulate_media(media="print")
+        for marks in (".legend i", ".meter i", "td.track > *", ".answer"):
+            assert set(page.locator(marks).evaluate_all(inked)) == {True}
+        assert page.evaluate("document.documentElement.scrollWidth") == A4_TEXT_WIDTH

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from support import CASES
-from synthboard.report.profile import profile
+from synthboard.report.profile import distribution, profile
 from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.dataset import Dataset
 from synthboard.tabular.loading import load_frame
@@ -20,7 +20,7 @@ def profile_of_a_copy(frame, **settings):
 
 @pytest.mark.parametrize("people", [3, 60])
 def test_a_name_is_no_label_even_where_nobody_was_grouped(people):
-    pairs = [["name", "salary"], ["name", "diagnosis"]]
+    pairs = [["name", "bp"], ["name", "diagnosis"]]
     table = profile_of_a_copy(
         NAMED[: 20 * people], group_by=False, key_pairs=pairs, columns={"salary": "numerical"}
     )
@@ -56,3 +56,11 @@ def test_a_few_surnames_are_no_labels(heading):
     frame = pd.DataFrame({heading: names * 40, "sex": ["Male", "Female"] * 100, "bp": range(200)})
     shown = json.dumps(profile_of_a_copy(frame, key_pairs=[[heading, "bp"]]))
     assert [word for word in [*names, "Male"] if word in shown] == ["Male"]
+
+
+@pytest.mark.parametrize("heading", ["k", "city"])
+def test_names_in_small_letters_are_no_labels_unless_the_dataset_is_published(heading):
+    frame = pd.DataFrame({heading: ["quistgaard", "zabrowski"] * 20})
+    assert profile_of_a_copy(frame)["fields"][0]["chart"]["labels"][0] == "(withheld 1)"
+    real = load_frame(frame, DatasetConfig()).dataset
+    assert "quistgaard" in distribution(real, real, heading, published=True)["labels"]

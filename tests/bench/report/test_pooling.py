@@ -94,3 +94,30 @@ def test_a_sample_that_repeats_a_real_outlier_does_not_show_it():
 )
 def test_ticks_are_round(scale, low, high, texts):
     assert [text for _, text in scale.ticks(low, high, 5)] == texts
+
+
+def test_a_column_of_mostly_zeros_shows_a_generator_that_blurs_them():
+    rng = np.random.default_rng(0)
+    real = np.where(rng.random(5000) < 0.9, 0, rng.lognormal(9, 1, 5000).round())
+    blurred = np.where(real == 0, rng.integers(-20, 80, 5000), real)
+    chart = SINGLES.distribution(Numbers(real, blurred, Scale("whole")))
+    assert chart["labels"][:2] == ["< 0", "0"] and chart["labels"][2].startswith("> 0 to < ")
+    assert chart["real"][:2] == [0, pytest.approx(0.9, abs=0.01)]
+    assert chart["synthetic"][:2] == pytest.approx([0.18, 0.01], abs=0.01)
+
+
+def test_a_long_tail_does_not_hide_a_shifted_bulk():
+    real = np.random.default_rng(0).lognormal(0, 2.5, 5000)
+    chart = SINGLES.distribution(Numbers(real, np.maximum(real, 5), Scale()))
+    distance = np.abs(np.subtract(chart["real"], chart["synthetic"])).sum() / 2
+    assert max(chart["real"]) < 0.35 and distance > 0.5
+
+
+@settings(max_examples=100)
+@given(st.lists(VALUES, min_size=10, max_size=60), st.integers(40, 90), st.integers(1, 12))
+def test_no_bin_of_a_skewed_column_has_a_handful_of_people(others, zeros, rows_each):
+    values = np.array([*[0.0] * zeros, *others])
+    owners = np.arange(len(values)) // rows_each
+    groups = Numbers(values, values, Scale()).groups(People(owners), 20)
+    assert (people_by_group(groups.real, owners) >= 5).all()
+    assert groups.real.max() < len(groups.labels) == len(set(groups.labels))

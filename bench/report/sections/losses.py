@@ -1,0 +1,118 @@
+"""Why does it score so? What a composite lacks of 1, shared out among the metrics that cost it."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from synthboard.leaderboard.results import Result
+from synthboard.leaderboard.statistics.intervals import TINY
+from synthboard.leaderboard.weighting import PILLARS, Weighting
+from synthboard.leaderboard.wording import listed, sentence
+
+FAILED, GATED = "failed runs", "a closed gate"
+# For the metrics of the packaged weightings.
+QUESTIONS = {
+    "column_fidelity": "Does each column have its real distribution?",
+    "dependence": "Do the columns go together as the real ones do?",
+    "multivariate_similarity": "Do whole rows mix with real ones?",
+    "detection": "Do the rows pass for real with a classifier?",
+    "cardinality_fidelity": "Do parents have as many children as real ones?",
+    "intertable_dependence": "Do children follow their parents as real ones do?",
+    "sqs": "Is the quality score high?",
+    "prediction": "Does a model learn as much from the samples as from real rows?",
+    "copy_risk": "Are the samples free of exact copies?",
+    "near_copy_risk": "Are they free of near copies?",
+    "dcr_share": "Are they as close to held-out rows as to training rows?",
+    "membership_inference": "Does distance fail to tell who was trained on?",
+    "membership_attack": "Does the strongest attack fail to tell who was trained on?",
+    FAILED: "A run that fails counts 0.",
+    GATED: "A cell that does not pass a gate of the weighting counts 0.",
+}
+
+
+@dataclass(frozen=True)
+class Loss:
+    cause: str
+    pillar: str
+    question: str
+    # Means over seeds. `score` is as the weighting counted it.
+    score: float
+    lost: float
+    # The metric's own account of its worst seed.
+    note: str
+
+
+def blame(scores: Mapping[str, float], weights: Mapping[str, float], rule: str) -> dict[str, float]:
+    """Each score's share of what their combination lacks. The page's `blame` does the same."""
+    kept = {n: score for n, score in scores.items() if weights.get(n) and not math.isnan(score)}
+    if rule == "minimum":
+        parts = {name: float(score <= min(kept.values()) + TINY) for name, score in kept.items()}
+    elif rule == "geometric":
+        parts = {name: -weights[name] * math.log(max(score, TINY)) for name, score in kept.items()}
+    else:
+        parts = {name: weights[name] * (1 - score) for name, score in kept.items()}
+    total = sum(parts.values())
+    return {name: part / total for name, part in parts.items() if part > 0}
+
+
+def metric_blame(result: Result, weighting: Weighting, pillar: str) -> dict[str, float]:
+    weights = weighting.weights(pillar, related=True)
+    return blame(result.outcome.counted, weights, weighting.combine[pillar])
+
+
+def zeroed_by(result: Result) -> str:
+    return FAILED if result.status != "ok" else GATED if result.outcome.gated else ""
+
+
+def losses(results: Sequence[Result], weighting: Weighting) -> list[Loss]:
+    """Of one entrant's seeds on one dataset, the largest first."""
+    rated = [_lost(r, weighting) for r in results if not math.isnan(r.value("composite"))]
+    pillars = {name: p for p in PILLARS for name in weighting.weights(p, related=True)}
+    found = []
+    for cause in (*pillars, FAILED, GATED):
+        scores = {
+            result.cell.seed: score
+            for result in results
+            if not math.isnan(score := result.outcome.counted.get(cause, math.nan))
+        }
+        if scores or any(zeroed_by(result) == cause for result in results):
+            found.append(
+                Loss(
+                    cause,
+                    pillars.get(cause, ""),
+                    QUESTIONS.get(cause, ""),
+                    fmean(scores.values()) if scores else math.nan,
+                    fmean(each.get(cause, 0) for each in rated) if rated else math.nan,
+                    _note(cause, results),
+                )
+            )
+    return sorted(found, key=lambda loss: (-round(loss.lost, 9) if rated else 0, loss.cause))
+
+
+def _lost(result: Result, weighting: Weighting) -> dict[str, float]:
+    if cause := zeroed_by(result):
+        return {cause: 1.0}
+    shares = blame(result.outcome.pillars, weighting.pillars, weighting.combine["pillars"])
+    lost: dict[str, float] = {}
+    for pillar, share in shares.items():
+        for name, part in metric_blame(result, weighting, pillar).items():
+            lost[name] = lost.get(name, 0) + (1 - result.value("composite")) * share * part
+    return lost
+
+
+def _note(metric_id: str, results: Sequence[Result]) -> str:
+    """Where it gives a figure in the metric's own unit, or explains a poor score."""
+    if metric_id == GATED:
+        return f"Not passed: {listed(sorted({n for r in results for n in r.outcome.gated}))}."
+    scored = [(r.cell.seed, s) for r in results if (s := r.cell.scores.get(metric_id))]
+    scored = [(seed, score) for seed, score in scored if score.score is not None]
+    if not scored:
+        return ""
+    seed, score = min(scored, key=lambda pair: pair[1].score or 0)
+    if not score.note or not (score.unit or (score.score or 0) < 0.5):
+        return ""
+    note = score.note
+    if score.unit:
+        note = note.replace(f"{score.unit};", f"{score.unit} is {score.value:.4g};")
+    return sentence(f"On seed {seed}: {note}")

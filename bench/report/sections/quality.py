@@ -1,0 +1,59 @@
+"""The quality score of one sample, and the uses that no other measurement speaks against."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from synthboard.leaderboard.results import Result
+from synthboard.metrics.fidelity.quality_score import USES, grade, suitable_uses
+from synthboard.report.answers import Answer
+from synthboard.store.records import Cell
+
+# The quality score can't see whether a target is predictable, and barely sees dependence.
+ALSO_NEEDS = {
+    "machine learning": ("prediction",),
+    "statistical analysis": ("dependence", "prediction"),
+    "augmentation": ("prediction",),
+}
+LEAST_SCORE = 0.7
+
+
+@dataclass(frozen=True)
+class Quality:
+    points: int
+    grade: str
+    parts: list[tuple[str, int]]
+    # Use → what speaks against it, if anything. Empty unless the samples may be shared.
+    uses: dict[str, str]
+
+
+def quality_of(
+    cell: Cell, parts: pd.DataFrame | None, seeds: Sequence[Result], answer: Answer
+) -> Quality | None:
+    score = cell.scores.get("sqs")
+    if score is None or score.value is None:
+        return None
+    suited = suitable_uses(min(r.value("sqs") for r in seeds if not math.isnan(r.value("sqs"))))
+    uses = {use: _objection(use, seeds) if use in suited else "quality is too low" for use in USES}
+    named = [
+        (f"{row.get('table', '')}: {row['part']}".removeprefix(": "), int(row["value"]))
+        for row in ([] if parts is None else parts.to_dict("records"))
+    ]
+    return Quality(
+        int(score.value), grade(score.value), named, uses if answer.allows_sharing else {}
+    )
+
+
+def _objection(use: str, seeds: Sequence[Result]) -> str:
+    """By the worst seed."""
+    needs = ALSO_NEEDS.get(use, ())
+    for name in needs:
+        found = (result.cell.scores.get(name) for result in seeds)
+        scores = [score.score for score in found if score and score.score is not None]
+        if not scores and name == needs[0]:
+            return f"{name} is not measured"
+        if scores and min(scores) < LEAST_SCORE:
+            return f"{name} {'falls to' if scores[1:] else 'is'} {min(scores):.2f}"
+    return ""

@@ -1,0 +1,132 @@
+"""May I share this? One answer for each entrant, from all its datasets and seeds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from synthboard.leaderboard.board import Board
+from synthboard.leaderboard.exposure import cell_verdict, exposure_of, grade_of, most_exposed
+from synthboard.leaderboard.results import Result, grouped
+from synthboard.leaderboard.wording import count, example, listed, sentence
+from synthboard.metrics.score import UNDERPOWERED
+from synthboard.report.answers import ANSWERS, Answer
+from synthboard.store.folder import Store
+from synthboard.store.frames import load_details
+
+NO_SAMPLES = Answer("Nothing to share", "The entrant made no samples.", "open")
+MOSTLY_COPIES = replace(ANSWERS["serious"], meaning="Most of the rows are copies of real ones.")
+# A model with less of the real rows' skill than this has learnt nothing.
+NO_SKILL = 0.05
+
+
+@dataclass(frozen=True)
+class Protection:
+    level: str
+    # The widest that the level is enough for; empty if there is none, or it is not on record.
+    audience: str = ""
+    # Each safeguard's name and setting.
+    mechanisms: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Sharing:
+    answer: Answer
+    reason: str
+    # What else to know before acting on the answer.
+    cautions: list[str]
+    protection: Protection | None
+    # Where the evidence is.
+    dataset: str
+    reference: bool
+
+
+def sharing_of(board: Board) -> dict[str, Sharing]:
+    entrants = grouped(board.results, lambda result: result.cell.generator)
+    return {name: sharing_over(board.snapshot.store, own) for name, own in entrants.items()}
+
+
+def low_power(board: Board, sharing: dict[str, Sharing]) -> str:
+    """A caveat to every answer that allows sharing."""
+    passed = (r for r in board.results if sharing[r.cell.generator].answer.allows_sharing)
+    weak = [r for r in passed if any(UNDERPOWERED in text for text in r.cell.warnings)]
+    if not weak:
+        return ""
+    return f"Few rows are held out of {_datasets(weak)}, so a small leak there could go unseen."
+
+
+def sharing_over(store: Store, results: list[Result]) -> Sharing:
+    """For some cells of one entrant."""
+    sampled = [result for result in results if result.cell.generation]
+    if not sampled:
+        cell = results[0].cell
+        return Sharing(NO_SAMPLES, "Every run failed.", [], None, cell.dataset, cell.reference)
+    exposure, shown = exposure_of(sampled), most_exposed(sampled)
+    answer, evidence = ANSWERS[exposure.grade], exposure.evidence
+    untested = [result for result in sampled if grade_of(result) == "untested"]
+    # A small leak in one cell says nothing of another that was never tested.
+    if untested and answer.tone != "bad":
+        shown = max(untested, key=_is_mostly_copies)
+        answer = MOSTLY_COPIES if _is_mostly_copies(shown) else ANSWERS["untested"]
+        evidence = example(shown, lambda result: sentence(cell_verdict(result).reason), sampled)
+    cautions = [
+        _how_to_test(shown) if answer.tone == "open" else "",
+        _no_skill(sampled) if answer.tone != "bad" else "",
+        f"{count(failed, 'run')} gave no samples."
+        if (failed := len(results) - len(sampled))
+        else "",
+    ]
+    return Sharing(
+        answer,
+        f"{exposure.tally} {evidence}",
+        list(filter(None, cautions)),
+        _protection(store, sampled, answer),
+        shown.cell.dataset,
+        shown.cell.reference,
+    )
+
+
+def _is_mostly_copies(result: Result) -> bool:
+    repeated = result.value("duplicated_lines") > result.cell.data.train_rows / 2
+    return repeated or result.value("new_row_synthesis") < 0.5
+
+
+def _how_to_test(result: Result) -> str:
+    if not result.cell.data.holdout_rows:
+        return "To test it, score it against real rows that the generator never saw."
+    score = result.cell.scores.get("exposure")
+    return "To test it, hold out more people." if score and score.status == "not_applicable" else ""
+
+
+def _no_skill(results: Sequence[Result]) -> str:
+    scores = ((result, result.cell.scores.get("prediction")) for result in results)
+    useless = [r for r, s in scores if s and s.score is not None and s.score < NO_SKILL]
+    if not useless:
+        return ""
+    extent = f", in {len(useless)} of {len(results)} cells" if results[1:] else ""
+    return f"Of no use for prediction on {_datasets(useless)}{extent}."
+
+
+def _datasets(results: Sequence[Result]) -> str:
+    return listed(dict.fromkeys(result.place for result in results))
+
+
+def _protection(store: Store, sampled: list[Result], answer: Answer) -> Protection | None:
+    """The lowest level. None where a cell lacks one, or where it would gainsay the answer."""
+    if any(grade_of(result) == "serious" for result in sampled):
+        return Protection("Poor")
+    if not answer.allows_sharing or not all(r.value("protection_level") >= 0 for r in sampled):
+        return None
+    cell = min(sampled, key=lambda result: result.value("protection_level")).cell
+    level, found = (
+        cell.scores["protection_level"].note,
+        load_details(store, cell, "protection_level"),
+    )
+    if found is None:
+        return Protection(level)
+    if "exposure" not in set(found["name"]):
+        # An earlier definition took no account of the verdict.
+        return None
+    # Of related tables, an audience must suit them all.
+    suits = (found["status"] == "suitable").groupby(found["name"], sort=False).all()
+    acted = found[found["kind"] == "mechanism"].drop_duplicates("name")
+    mechanisms = tuple(zip(acted["name"], acted["status"], strict=True))
+    return Protection(level, ["", *suits.index[suits]][-1], mechanisms)
