@@ -12,13 +12,12 @@ from numpy.typing import NDArray
 from synthboard.leaderboard.standings import Standings, pareto_front
 from synthboard.leaderboard.statistics.friedman import RankTest
 from synthboard.leaderboard.statistics.intervals import ALPHA
-from synthboard.leaderboard.tables.marks import EXPOSED, FAILED
+from synthboard.leaderboard.tables.marks import ELSEWHERE, EXPOSED, FAILED
 from synthboard.report.figures.axis import Side, linear_axis, log_axis, share_axis
 from synthboard.report.figures.labelling import Label, label_points
 from synthboard.report.figures.style import (
     COLUMN,
     GREY,
-    OTHER_MACHINE,
     PARTIAL,
     SMALL,
     PaperFigure,
@@ -77,12 +76,11 @@ def _entrants(standings: Standings) -> pd.DataFrame:
         [FAILED * (row.cells_ok < row.cells), EXPOSED[board.exposure(row.Index).grade]]
         for row in rows.itertuples()
     ]
-    rows["label"] = [marked(row.shown, row.marks, LABEL_WIDTH) for row in rows.itertuples()]
-    rows["timed_elsewhere"] = [
-        any(result.cell.timed_elsewhere for result in standings.overall.entrants[name])
-        for name in rows.index
-    ]
-    return rows.assign(partial=bool(board.snapshot.unfinished))
+    return rows.assign(partial=bool(board.partial))
+
+
+def _labelled(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(label=[marked(r.shown, r.marks, LABEL_WIDTH) for r in rows.itertuples()])
 
 
 def _key(rows: pd.DataFrame) -> list[str]:
@@ -91,6 +89,7 @@ def _key(rows: pd.DataFrame) -> list[str]:
 
 
 def _ranking(rows: pd.DataFrame) -> PaperFigure:
+    rows = _labelled(rows)
     spread = "One seed, so no interval." if rows["composite_low"].isna().all() else "Bars: 95% CI."
     heights = np.array([inches([label]) + 0.02 for label in rows["label"]])
     places = heights.cumsum() - heights / 2
@@ -123,7 +122,8 @@ def _privacy_utility(rows: pd.DataFrame) -> PaperFigure:
 
 def _quality_time(rows: pd.DataFrame) -> PaperFigure:
     seconds = rows["fit_seconds"].clip(lower=LEAST_SECONDS)
-    return _scatter(rows.assign(fit_seconds=seconds), "fit_seconds", "composite")
+    marks = [[*row.marks, ELSEWHERE * row.timed_elsewhere] for row in rows.itertuples()]
+    return _scatter(rows.assign(fit_seconds=seconds, marks=marks), "fit_seconds", "composite")
 
 
 def _scatter(rows: pd.DataFrame, x: str, y: str, front: Floats | None = None) -> PaperFigure:
@@ -132,10 +132,9 @@ def _scatter(rows: pd.DataFrame, x: str, y: str, front: Floats | None = None) ->
         f"{row['shown']} ({row[x]:{'.2g' if x == 'fit_seconds' else '.2f'}}, {row[y]:.2f})"
         for _, row in rows[~near].iterrows()
     ]
-    rows = rows[near]
+    rows = _labelled(rows[near])
     key = ["Dashed: Pareto front."] * (front is not None) + _key(rows)
     key += [f"References off the scale: {', '.join(far)}."] * bool(far)
-    key += [OTHER_MACHINE] * (x == "fit_seconds" and bool(rows["timed_elsewhere"].any()))
     figure = PaperFigure(COLUMN, max(2.3, inches(rows["label"])), " ".join(key))
     axes = figure.subplots()
     for _, row in rows.iterrows():

@@ -20,7 +20,7 @@ from matplotlib.textpath import text_to_path
 
 from synthboard.leaderboard.exposure import SPELLED_OUT
 from synthboard.leaderboard.tables.escaping import one_line
-from synthboard.leaderboard.tables.marks import EXPOSED, FAILED
+from synthboard.leaderboard.tables.marks import ELSEWHERE, EXPOSED, FAILED
 from synthboard.store.files import replacing
 
 # Inches: one column of a two-column paper, and both.
@@ -71,9 +71,10 @@ STYLE: dict[Any, Any] = {
 }
 # Without a date, the same figure is the same file.
 UNDATED: dict[str, dict[str, Any]] = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
-OTHER_MACHINE, PARTIAL = "Some times are from another machine.", "The sweep is unfinished."
+PARTIAL = "Partial: the sweep is unfinished."
 SIGNS = {
     FAILED: "some cells failed",
+    ELSEWHERE: "timed on another kind of machine",
     **{m: SPELLED_OUT.get(grade, f"{grade} exposure") for grade, m in EXPOSED.items() if m},
 }
 

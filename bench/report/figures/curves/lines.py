@@ -54,7 +54,7 @@ def line_of(curve: Curve, look: Look, measure: Measure, across: Measure | None, 
     if across and not is_trade_off(across):
         # A setting such as noise lowers epsilon as it grows.
         points = points.sort_values("x", kind="stable")
-    return Line(curve, look, curve.marks(measure), points)
+    return Line(curve, look, curve.marks([measure, across] if across else [measure]), points)
 
 
 def is_trade_off(across: Measure | None) -> bool:

@@ -20,7 +20,6 @@ from synthboard.report.figures.curves.series import Curves, Measure
 from synthboard.report.figures.labelling import EndLabels
 from synthboard.report.figures.style import (
     COLUMN,
-    OTHER_MACHINE,
     PAGE,
     TEXT,
     PaperFigure,
@@ -100,7 +99,7 @@ class CurvePlot:
         columns = min(max(round(width / 3), 1), len(self._panels))
         rows, panel_width = math.ceil(len(self._panels) / columns), width / columns
         names = [self._names(lines, panel_width) for lines in self._panels.values()]
-        height = max(0.62 * min(panel_width, 4), 0.65 + max(map(inches, names)))
+        height = max(0.68 * min(panel_width, 4), 0.65 + max(map(inches, names)))
         figure = PaperFigure(width, rows * height, self._key())
         across, scale = self.curves.across, self.options.xscale
         # Names can only be placed once the layout is settled.
@@ -134,9 +133,6 @@ class CurvePlot:
             key.append(f"Dashed: has no {_short(lacks)}.")
         hollow = any(line.look.hollow and not line.is_level for line in lines)
         key += key_to((mark for line in lines for mark in line.marks), hollow)
-        cells = (r.cell for line in lines for r in line.results)
-        timed = any(each and each.name in COSTS for each in (*self.measures, self.curves.across))
-        key += [OTHER_MACHINE] * (timed and any(cell.timed_elsewhere for cell in cells))
         return " ".join([*key, *self.curves.remarks])
 
     def _titles(

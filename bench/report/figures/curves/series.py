@@ -19,7 +19,8 @@ from synthboard.leaderboard.exposure import exposure_of
 from synthboard.leaderboard.names import Names
 from synthboard.leaderboard.results import SUMMARIES, Result, grouped
 from synthboard.leaderboard.statistics.intervals import Estimate, estimate
-from synthboard.leaderboard.tables.marks import EXPOSED, FAILED, failed
+from synthboard.leaderboard.tables.grid import SCALED_UNITS
+from synthboard.leaderboard.tables.marks import ELSEWHERE, EXPOSED, FAILED, failed
 from synthboard.leaderboard.wording import count, listed
 from synthboard.report.figures.style import PARTIAL
 from synthboard.store.records import Cell
@@ -47,18 +48,18 @@ class Measure:
             found = settings_of(cell).get(self.name)
         elif self.name in COSTS:
             found = getattr(cell if hasattr(cell, self.name) else cell.generation, self.name, None)
-        elif self.as_score and self.name in cell.scores:
-            found = cell.scores[self.name].score
         else:
-            found = result.value(self.name)
+            found = result.value(self.name, self.as_score)
         return math.nan if found is None else float(found)
 
     def over(self, results: Sequence[Result]) -> Estimate:
         """As tables have it: over seeds, then datasets. It is NaN if a dataset lacks it."""
         units = {r.cell.scores[self.name].unit for r in results if self.name in r.cell.scores}
-        if len(units := units - {""}) > 1 and not self.as_score:
+        units -= {""}
+        several = len({result.cell.dataset for result in results}) > 1 and not self.as_score
+        if several and (len(units) > 1 or units & SCALED_UNITS):
             raise InputError(
-                f"{self.name} is {listed(sorted(units))} on these datasets, which have no mean. "
+                f"{self.name} is {listed(sorted(units))} here, whose scales differ by dataset. "
                 "Add --score, or leave out --average."
             )
         runs = {
@@ -83,11 +84,12 @@ class Curve:
     # False for an entrant without the setting, which has one point.
     follows: bool
 
-    def marks(self, measure: Measure) -> list[str]:
+    def marks(self, measures: Sequence[Measure]) -> list[str]:
         results = [result for point in self.points for result in point.results]
-        exposure = exposure_of(results)
+        exposure, timed = exposure_of(results), any(each.name in COSTS for each in measures)
         return [
-            FAILED * any(failed(result, measure.name) for result in results),
+            FAILED * any(failed(r, measure.name) for measure in measures for r in results),
+            ELSEWHERE * (timed and any(result.cell.timed_elsewhere for result in results)),
             EXPOSED[exposure.grade] * bool(exposure.sampled),
         ]
 
@@ -134,9 +136,7 @@ def curves_of(
         panels = swept or panels
     if average and len(panels) > 1:
         panels = {f"Mean of {count(len(panels), 'dataset')}": _averaged(panels, notes)}
-    remarks = [f"With {names.shared}."] * bool(names.shared) + [PARTIAL] * bool(
-        board.snapshot.unfinished
-    )
+    remarks = [f"With {names.shared}."] * bool(names.shared) + [PARTIAL] * bool(board.partial)
     return Curves(across, setting, panels, remarks, notes)
 
 

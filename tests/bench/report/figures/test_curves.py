@@ -106,11 +106,17 @@ def test_a_failed_cell_counts_0_in_a_pillar_and_is_marked():
 
 
 def test_an_average_keeps_only_the_points_that_every_dataset_has():
-    cells = LEAVES + runs("a", "e", 0.2, unit="R²", leaf=10) + runs("a", "e", unit="R²", leaf=1)
+    cells = LEAVES + runs("a", "e", 0.2, unit="RMSE", leaf=10) + runs("a", "e", unit="RMSE", leaf=1)
     drawn = plot(cells, "leaf", "prediction", average=True, as_score=True)
     assert points(drawn, "y") == [["a", 1, 0.56], ["a", 10, 0.71]]
     assert "not every dataset" in drawn.notes[0]
-    with pytest.raises(InputError, match="AUC and R²"):
+    with pytest.raises(InputError, match="AUC and RMSE"):
+        plot(cells, "leaf", "prediction", average=True)
+
+
+def test_errors_in_each_datasets_own_units_have_no_average():
+    cells = [c for d in "de" for leaf in (1, 2) for c in runs("a", d, unit="RMSE", leaf=leaf)]
+    with pytest.raises(InputError, match="Add --score"):
         plot(cells, "leaf", "prediction", average=True)
 
 
