@@ -7,7 +7,7 @@ function sortBy(heading) {
   const sign = (sorted ? sorted === "descending" : bestIsLow) ? 1 : -1;
   const text = (row) => row.cells[heading.cellIndex].firstChild.textContent;
   const number = (row) =>
-    byGrade ? live.grades.indexOf(text(row)) : parseFloat(text(row).replaceAll(",", ""));
+    byGrade ? live.grades.indexOf(text(row)) : parseFloat(text(row).replaceAll(",", "").replace("−", "-"));
   const compare = (a, b) => {
     if (byName || (isNaN(number(a)) && isNaN(number(b)))) {
       return sign * text(a).localeCompare(text(b), "en", { numeric: true });
