@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from synthboard.api.curation import Curation
 from synthboard.common.errors import InputError, unknown_name
+from synthboard.curation.labels import label_meant
 from synthboard.execution.reweighing import board_and_table, board_of, republish, rescore
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.names import Naming
@@ -24,14 +26,11 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Study:
+class Study(Curation):
     """Each call reads the folder anew, so it also works while a sweep is going.
 
     `weighting` is a scheme's name; without it, that of the last `run`, `score` or `rescore`.
     """
-
-    path: Path
-    config_dir: Path | str | None = None
 
     def leaderboard(self, weighting: str | None = None, dataset: str | None = None) -> pd.DataFrame:
         return self._board(weighting).leaderboard(dataset)
@@ -100,16 +99,14 @@ class Study:
             raise unknown_name("scored metric", metric, cell.scores)
         return frames.load_details(self._store, cell, metric)
 
-    @property
-    def _store(self) -> Store:
-        return Store.open(self.path)
-
     def _board(self, weighting: str | None) -> Board:
         return board_of(self._store, _overrides(weighting), self.config_dir)
 
     def _cell(self, dataset: str, generator: str, seed: int) -> Cell:
         cells = _selected(take_snapshot(self._store).cells, [dataset], [generator])
         for cell in (cell for cell in cells if cell.seed == seed):
+            if not cell.has_rows:
+                raise InputError(f"{cell.title} came from {cell.source} with its scores alone.")
             if cell.generation is None:
                 raise InputError(f"{cell.title} has no samples. {cell.cause or cell.error}")
             return cell
@@ -144,14 +141,6 @@ def _overrides(weighting: str | None, table: str | Sequence[str] | None = None) 
 def _selected(cells: list[Cell], datasets: Sequence[str], entrants: Sequence[str]) -> list[Cell]:
     for field, chosen in (("dataset", datasets), ("generator", entrants)):
         labels = sorted({getattr(cell, field) for cell in cells})
-        meant = {_label_meant(field, name, labels) for name in chosen}
+        meant = {label_meant(field, name, labels) for name in chosen}
         cells = [cell for cell in cells if not meant or getattr(cell, field) in meant]
     return cells
-
-
-def _label_meant(field: str, name: str, labels: list[str]) -> str:
-    """A name alone will do where only one label has it."""
-    variants = [label for label in labels if label.startswith(f"{name}(")]
-    if name not in labels and len(variants) != 1:
-        raise unknown_name(field, name, variants or labels)
-    return name if name in labels else variants[0]

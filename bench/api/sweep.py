@@ -26,14 +26,19 @@ def run(
     target: str | None = None,
     config_dir: PathLike | None = None,
     force: bool = False,
+    with_studies: Sequence[PathLike] | PathLike = (),
 ) -> Study:
     """Does what `synthboard run` does with the same overrides and flags, and opens the study.
 
     A cell that fails is recorded, and raises nothing: see `Study.cells()`.
+    `with_studies` is `--with`.
     """
     overrides, files, command = _as_typed("run", overrides, out, data, target, config_dir)
     composer = Composer(config_dir)
-    plan = plan_sweep(composer, expand(composer, overrides, files, target), command, force)
+    others = [with_studies] if isinstance(with_studies, str | Path) else with_studies
+    command += "".join(f" --with {shlex.quote(str(other))}" for other in others)
+    grid = expand(composer, overrides, files, target)
+    plan = plan_sweep(composer, grid, command, force, with_studies=others)
     store = study_for(plan, out)
     finished = carry_out(store, plan)
     for line in problems(finished.board):

@@ -39,13 +39,13 @@ def carry_out_audit(store: Store, plan: AuditPlan) -> Audited:
             tell(f"{dataset} / {generator}: attacking {len(sampled)} samples.")
             audit_entrant(store, plan.datasets[dataset], sampled, threads)
             done.add((dataset, generator))
-    audits = _publish(store)
+    audits = publish_audits(store)
     finished.write_report()
     asked = [audit for audit in audits if (audit.dataset, audit.generator) in done]
     return Audited(asked, any(result.status != "ok" for result in finished.board.results))
 
 
-def _publish(store: Store) -> list[Audit]:
+def publish_audits(store: Store) -> list[Audit]:
     from synthboard.auditing.figure import draw_roc
 
     table, figure = store.root / "audit.csv", store.root / "figures" / "audit_roc"

@@ -1,6 +1,8 @@
 """One entrant's audit on one dataset, kept in the study so that later audits add to it."""
 
+import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -83,12 +85,25 @@ def audit_entrant(store: Store, dataset: Dataset, cells: Sequence[Cell], threads
 def current_audits(store: Store) -> list[Audit]:
     """Those whose cells have not been superseded since."""
     cells = {(c.dataset, c.generator, c.sample_key) for c in take_snapshot(store).cells}
-    saved = filter(None, map(read_record, _folder(store).glob("[!.]*.jsonl")))
     return [
         audit
-        for audit in sorted(map(Audit.from_dict, saved), key=lambda a: (a.dataset, a.generator))
+        for audit in sorted(_stored(store), key=lambda a: (a.dataset, a.generator))
         if all((audit.dataset, audit.generator, key) in cells for key in audit.sample_keys)
     ]
+
+
+def copy_audits(store: Store, field: str, old: str, new: str) -> None:
+    """For a dataset or a generator that is about to be renamed."""
+    for audit in (audit for audit in _stored(store) if getattr(audit, field) == old):
+        copy = Audit.from_dict(asdict(audit) | {field: new})
+        with suppress(FileNotFoundError):
+            shutil.copyfile(store.root / audit.at_risk_file, store.root / copy.at_risk_file)
+        write_record(_folder(store) / f"{copy.name}.jsonl", asdict(copy))
+
+
+def _stored(store: Store) -> list[Audit]:
+    saved = filter(None, map(read_record, _folder(store).glob("[!.]*.jsonl")))
+    return list(map(Audit.from_dict, saved))
 
 
 def _folder(store: Store) -> Path:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from importlib import metadata
 from pathlib import Path
 
+from synthboard.cli.curation_arguments import parse_study
 from synthboard.common.errors import unknown_name
 
 LISTS = ("datasets", "generators", "metrics", "weightings", "tables", "splits", "experiments")
@@ -39,8 +40,20 @@ PLOT_HELP = """examples:
 USUAL_STUDY = "results/EXPERIMENT, or results/default"
 
 
-def _run(parser: ArgumentParser, study: str = USUAL_STUDY) -> None:
+def _run(parser: ArgumentParser) -> None:
+    _sweep(parser, USUAL_STUDY)
     parser.epilog = RUN_HELP
+    parser.add_argument(
+        "--with",
+        dest="with_studies",
+        action="append",
+        default=[],
+        metavar="STUDY",
+        help="rank beside the cells of a packaged study, such as `reference`, or of any other",
+    )
+
+
+def _sweep(parser: ArgumentParser, study: str) -> None:
     _overrides(parser, "see below")
     _data(parser)
     _out(parser, study)
@@ -52,7 +65,7 @@ def _run(parser: ArgumentParser, study: str = USUAL_STUDY) -> None:
 
 
 def _audit(parser: ArgumentParser) -> None:
-    _run(parser, "results/audit")
+    _sweep(parser, "results/audit")
     parser.epilog = AUDIT_HELP
 
 
@@ -168,6 +181,7 @@ COMMANDS: dict[str, tuple[str, str, Callable[[ArgumentParser], None]]] = {
         "renew a study's scores after an upgrade; never refits",
         _report,
     ),
+    "study": ("", "show, edit, merge, share or export a study", lambda parser: None),
     "inspect": ("files.inspect", "show how a file is read, as a dataset YAML", _inspect),
     "split": ("files.split", "write train and holdout files for other tools", _split),
     "build": ("environments.build", "build generators' environments ahead of a run", _build),
@@ -190,6 +204,8 @@ def parse(words: Sequence[str]) -> Namespace:
     if words[0] not in COMMANDS:
         top.error(str(unknown_name("command", words[0], COMMANDS)))
     handler, summary, add_arguments = COMMANDS[words[0]]
+    if words[0] == "study":
+        return parse_study(words[1:], summary)
     parser = ArgumentParser(
         f"synthboard {words[0]}", description=summary, formatter_class=RawDescriptionHelpFormatter
     )

@@ -29,7 +29,8 @@ def run(arguments: Namespace) -> int:
     grid = expand(composer, arguments.overrides, files, arguments.target)
     if arguments.cfg:
         return print_config(grid, arguments)
-    plan = plan_sweep(composer, grid, arguments.command, arguments.force, arguments.dry_run)
+    flags = arguments.force, arguments.dry_run, arguments.with_studies
+    plan = plan_sweep(composer, grid, arguments.command, *flags)
     if arguments.dry_run:
         return print_preview(study_for(plan, arguments.out), plan)
     return _finish(plan, arguments.out)
@@ -62,7 +63,7 @@ def print_preview(store: Store, plan: Plan) -> int:
 def _finish(plan: Plan, out: str | None) -> int:
     store = study_for(plan, out)
     finished = carry_out(store, plan)
-    print(f"\n{render(finished.board)}", flush=True)
+    print(f"\n{render(finished.shown)}", flush=True)
     seeds = {job.cell.seed for job in plan.jobs.values()}
     for line in problems(finished.board):
         tell(line)

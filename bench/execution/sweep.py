@@ -1,6 +1,8 @@
 """Carries out a plan: does what is missing, and writes the tables however it ends."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -11,10 +13,13 @@ from synthboard.execution.publishing import Published, publish_tables
 from synthboard.execution.stored_work import StoredWork
 from synthboard.leaderboard.board import Board
 from synthboard.planning.job import Job, MetricSpec
+from synthboard.planning.joining import plan_joining
 from synthboard.planning.missing_scores import related_datasets, scoring_jobs
 from synthboard.planning.pairing import pair_given_samples
 from synthboard.planning.plan import Plan
+from synthboard.planning.resplits import join_resplits
 from synthboard.planning.suite import metric_specs
+from synthboard.store.activity import running
 from synthboard.store.folder import Store
 from synthboard.store.frames import save_split
 from synthboard.store.records import Cell
@@ -25,6 +30,8 @@ from synthboard.store.snapshot import take_snapshot
 class Finished:
     # Just the cells that were asked for.
     board: Board
+    # Those, and the cells of other studies on the same datasets and seeds.
+    shown: Board
     other_cells: int
     interrupted: bool
     # The whole study, if it is to get a report.
@@ -37,14 +44,28 @@ class Finished:
 
 def preview(store: Store, plan: Plan) -> list[tuple[str, str]]:
     """Each cell's title, and what running it would do. Writes nothing."""
+    plan_joining(store, plan)
     _tell_notices(store, plan)
     return [(job.cell.title, _work_left(StoredWork(store, job), job)) for job in plan.jobs.values()]
 
 
 def carry_out(store: Store, plan: Plan) -> Finished:
-    _store_inputs(store, plan)
-    pair_given_samples(store, plan)
-    _tell_notices(store, plan)
+    # Files given to `score` find their dataset among stored splits, so they are checked later.
+    joining = None if plan.savers else plan_joining(store, plan)
+    with _writing(store):
+        store.create()
+    with running(store):
+        _store_inputs(store, plan)
+        pair_given_samples(store, plan)
+        if joining is None:
+            join_resplits(store, plan)
+            joining = plan_joining(store, plan)
+        _tell_notices(store, plan)
+        joining.write(store)
+        return _complete(store, plan)
+
+
+def _complete(store: Store, plan: Plan) -> Finished:
     store.save_weighting(plan.weighting.name, plan.shared.settings.weighting)
     interrupted = False
     try:
@@ -66,8 +87,15 @@ def carry_out(store: Store, plan: Plan) -> Finished:
     # A cell that this run never reached may still hold an outdated record.
     asked = {(job.cell.id, job.cell.sample_key) for job in plan.jobs.values()}
     own = [cell for cell in snapshot.cells if (cell.id, cell.sample_key) in asked]
-    shown = Board(replace(snapshot, cells=own), plan.weighting)
-    return Finished(shown, len(snapshot.cells) - len(own), interrupted, to_report)
+    tried, ids = {(j.cell.dataset, j.cell.seed) for j in plan.jobs.values()}, {c.id for c in own}
+    joined = [
+        cell
+        for cell in snapshot.cells
+        if cell.id in ids or (not cell.has_rows and (cell.dataset, cell.seed) in tried)
+    ]
+    board = Board(replace(snapshot, cells=own), plan.weighting)
+    shown = Board(replace(snapshot, cells=joined), plan.weighting) if joined != own else board
+    return Finished(board, shown, len(snapshot.cells) - len(joined), interrupted, to_report)
 
 
 def _tell_notices(store: Store, plan: Plan) -> None:
@@ -76,6 +104,9 @@ def _tell_notices(store: Store, plan: Plan) -> None:
         before = store.cell(cell.id)
         # A file that joins a run's dataset is the same cell as before.
         if before and cell.is_given and before.command == cell.command != plan.command:
+            continue
+        # One from another study is given another label instead.
+        if before and before.source and before.generator_version != cell.generator_version:
             continue
         if before and before.data.version != cell.data.version:
             superseded[f"{cell.dataset} (its rows, kinds, target or roles)"] += 1
@@ -91,12 +122,17 @@ def _tell_notices(store: Store, plan: Plan) -> None:
 
 
 def _store_inputs(store: Store, plan: Plan) -> None:
-    try:
-        store.create()
+    with _writing(store):
         for key, make in plan.splits.items():
             save_split(store, key, make())
         for save in plan.savers:
             save(store)
+
+
+@contextmanager
+def _writing(store: Store) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(f"Can't write the study in {store.root}: {error}") from None
 

@@ -8,9 +8,10 @@ from synthboard.common.errors import InputError, unknown_name
 from synthboard.common.keys import key_of
 from synthboard.config.composer import Composer
 from synthboard.config.grid import Grid, Point, skipping
-from synthboard.config.labels import as_written, entrant_label, flattened, overridden
+from synthboard.config.labels import as_written, entrant_label, overridden
 from synthboard.config.settings import Settings, Tune, Unconfigured
 from synthboard.config.space import check_space, dotted
+from synthboard.leaderboard.cell_settings import flattened
 from synthboard.planning.generator_config import Code, checked_settings, file_keys, find_code
 from synthboard.planning.identity.entrant import entrant_key, ingredients
 
@@ -26,6 +27,7 @@ class Entrant:
     code: Code
     key: str
     ingredients: dict[str, str]
+    from_environment: list[str]
 
     @property
     def is_reference(self) -> bool:
@@ -98,6 +100,7 @@ def _entrant(
         code,
         entrant_key(code, settings, files),
         ingredients(name, code, in_its_file, changed, files),
+        from_environment,
     )
 
 

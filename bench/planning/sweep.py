@@ -1,7 +1,9 @@
 """Turns a grid into jobs. Everything that can be refused is refused here, before any training."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import cache, partial
+from pathlib import Path
 
 from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
@@ -10,6 +12,7 @@ from synthboard.config.composer import Composer
 from synthboard.config.grid import Grid, skipping
 from synthboard.config.labels import dataset_label, labelled_weighting
 from synthboard.config.settings import Protection, Unconfigured
+from synthboard.curation.sources import find_source
 from synthboard.generators.contract import Generator
 from synthboard.generators.references import Fresh
 from synthboard.planning.code import is_ours
@@ -25,9 +28,15 @@ from synthboard.store.records import Cell
 
 
 def plan_sweep(
-    composer: Composer, grid: Grid, command: str, force: bool, dry_run: bool = False
+    composer: Composer,
+    grid: Grid,
+    command: str,
+    force: bool,
+    dry_run: bool = False,
+    with_studies: Sequence[Path | str] = (),
 ) -> Plan:
     """Builds the environments that are missing, once all else has been checked."""
+    companions = list(dict.fromkeys(map(find_source, with_studies)))
     plan = _planned(composer, grid, command, force)
     if dry_run:
         plan.notices += [f"Would build the environment of {n}." for n in plan.unbuilt.values()]
@@ -35,6 +44,7 @@ def plan_sweep(
         build_all(plan.unbuilt)
         # What was resolved keys the samples.
         plan = _planned(composer, grid, command, force)
+    plan.companions = companions
     return plan
 
 
@@ -104,6 +114,7 @@ def _job(
         command=plan.command,
         config=plan.stored_config(settings) | {"dataset": asdict(data.config), "seed": seed},
         ingredients=entrant.ingredients,
+        from_environment=entrant.from_environment,
     )
     fit = FitSpec(
         rows=rows,

@@ -151,6 +151,14 @@ class Store:
         else:
             (self.root / ROWLESS).unlink(missing_ok=True)
 
+    def naming(self) -> dict[str, Any]:
+        """The display names and their order."""
+        saved: dict[str, Any] | None = read_record(self.private / "names.jsonl")
+        return self.rowless().naming if saved is None else saved
+
+    def save_naming(self, naming: dict[str, Any]) -> None:
+        write_record(self.private / "names.jsonl", naming)
+
     def asked_path(self, cell_id: str) -> Path:
         return self.private / "asked" / f"{cell_id}.jsonl"
 

@@ -91,6 +91,8 @@ class Cell:
     origins: dict[str, ScoreOrigin] = field(default_factory=dict)
     # What the entrant may have in common with others, such as its class → a key for its state.
     ingredients: dict[str, str] = field(default_factory=dict)
+    # The generator's settings that were read from environment variables, and may be secrets.
+    from_environment: list[str] = field(default_factory=list)
     # The name of the study that it came from, if any, and a key for where that study was.
     source: str = ""
     source_key: str = ""

@@ -1,7 +1,7 @@
 """The one file that holds the cells that a study has without their rows, as a shared study does.
 
-It is JSON Lines: a checksum, the weighting, the parts that cells have in common, and a line for
-each cell. A part is named by its content and the lines are sorted, so a change makes a small diff.
+It is JSON Lines: a checksum, the study's settings, the parts that cells have in common, and a line
+for each cell. A part is named by its content and the lines are sorted, which keeps diffs small.
 """
 
 import json
@@ -29,6 +29,10 @@ class Rowless:
     cells: list[Cell] = field(default_factory=list)
     # The label and the config of the weighting that they were shared under.
     weighting: tuple[str, dict[str, Any]] | None = None
+    # The display names and their order.
+    naming: dict[str, Any] = field(default_factory=dict)
+    # How many more cells had been asked for.
+    unfinished: int = 0
 
 
 def read_rowless(path: Path) -> Rowless:
@@ -42,7 +46,8 @@ def read_rowless(path: Path) -> Rowless:
     header, *records = map(json.loads, lines)
     parts = {record["part"]: record["is"] for record in records if "part" in record}
     cells = [_unpacked(record, parts) for record in records if "part" not in record]
-    return Rowless(cells, header["weighting"] and tuple(header["weighting"]))
+    header["weighting"] = header["weighting"] and tuple(header["weighting"])
+    return Rowless(cells, **header)
 
 
 def write_rowless(path: Path, rowless: Rowless) -> None:
@@ -50,7 +55,8 @@ def write_rowless(path: Path, rowless: Rowless) -> None:
     in_order = sorted(rowless.cells, key=lambda cell: (cell.dataset, cell.generator, cell.seed))
     cells = [_packed(cell, parts) for cell in in_order]
     common = [{"part": key, "is": part} for key, part in sorted(parts.items())]
-    lines = list(map(_line, [{"weighting": rowless.weighting}, *common, *cells]))
+    header = {name: value for name, value in vars(rowless).items() if name != "cells"}
+    lines = list(map(_line, [header, *common, *cells]))
     write_text(path, "\n".join([_line(key_of(lines)), *lines, ""]))
 
 

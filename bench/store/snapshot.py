@@ -30,7 +30,10 @@ def take_snapshot(store: Store) -> Snapshot:
             f"Left out {len(damaged)} cell(s) whose record in private/cells is damaged, such as "
             f"{damaged[0]}. The command that made a cell restores it, without a refit."
         )
-    cells += _beside(cells, store.rowless().cells, notes)
+    rowless = store.rowless()
+    cells += _beside(cells, rowless.cells, notes)
+    if rowless.unfinished:
+        notes.append(f"Partial: {rowless.unfinished} cell(s) were not finished when it was shared.")
     latest = latest_origins(cells)
     current = [_with_current_scores(cell, latest) for cell in cells]
     notes += _score_notes(cells, current) + _code_notes(current)
@@ -56,27 +59,36 @@ def weighable(cells: Sequence[Cell], needed: Sequence[str]) -> tuple[list[Cell],
 
 def current_cells(cells: list[Cell]) -> tuple[list[Cell], list[str]]:
     """Those that no later cell supersedes, and notes on the others."""
+    judged = _judged(cells)
+    return [cell for cell, cause in judged if not cause], [
+        f"Left out {count} cell(s) made with an earlier version of {cause}. Run them again."
+        for cause, count in Counter(cause for _, cause in judged if cause).items()
+    ]
+
+
+def outdated_by(cells: list[Cell]) -> dict[str, str]:
+    """For the id of each cell that a later one supersedes, what has changed since."""
+    return {cell.id: cause for cell, cause in _judged(cells) if cause}
+
+
+def _judged(cells: list[Cell]) -> list[tuple[Cell, str]]:
     cells = sorted(cells, key=lambda cell: cell.requested)
     datasets = {cell.dataset: cell.data.version for cell in cells}
     generators = {cell.generator: cell.generator_version for cell in cells if not cell.is_given}
     followers = [cell for cell in cells if _follows_edits(cell)]
     ingredients = {name: key for cell in followers for name, key in cell.ingredients.items()}
-    current, outdated = [], Counter[str]()
-    for cell in cells:
+
+    def cause(cell: Cell) -> str:
         own = cell.ingredients if _follows_edits(cell) else {}
-        changed = [name for name, key in own.items() if key != ingredients[name]]
         if cell.data.version != datasets[cell.dataset]:
-            outdated[f"{cell.dataset} (other rows, kinds, target or roles)"] += 1
-        elif changed:
-            outdated[f"{cell.generator} ({changed[0]} changed)"] += 1
-        elif not cell.is_given and cell.generator_version != generators[cell.generator]:
-            outdated[f"{cell.generator} (other code or settings)"] += 1
-        else:
-            current.append(cell)
-    return current, [
-        f"Left out {count} cell(s) made with an earlier version of {label}. Run them again."
-        for label, count in outdated.items()
-    ]
+            return f"{cell.dataset} (other rows, kinds, target or roles)"
+        if changed := [name for name, key in own.items() if key != ingredients[name]]:
+            return f"{cell.generator} ({changed[0]} changed)"
+        if not cell.is_given and cell.generator_version != generators[cell.generator]:
+            return f"{cell.generator} (other code or settings)"
+        return ""
+
+    return [(cell, cause(cell)) for cell in cells]
 
 
 def latest_origins(cells: list[Cell]) -> dict[str, ScoreOrigin]:

@@ -1,0 +1,1 @@
+"""What is done to a study as a whole: its status, edits, merges, shares and exports."""

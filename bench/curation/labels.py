@@ -1,0 +1,75 @@
+"""Labels as users type them, and cells under other labels than their configs give them."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from itertools import count
+
+from synthboard.common.errors import unknown_name
+from synthboard.store.records import Cell
+
+FIELDS = ("dataset", "generator")
+# A comma outside a label's brackets.
+SEPARATOR = re.compile(r",(?![^(]*\))")
+
+
+def split_labels(words: Iterable[str], known: Collection[str]) -> list[str]:
+    return [
+        label for word in words for label in ([word] if word in known else SEPARATOR.split(word))
+    ]
+
+
+def label_meant(what: str, name: str, labels: Collection[str]) -> str:
+    """A name alone will do where only one label has it."""
+    variants = sorted(label for label in labels if label.startswith(f"{name}("))
+    if name not in labels and len(variants) != 1:
+        raise unknown_name(what, name, variants or sorted(labels))
+    return name if name in labels else variants[0]
+
+
+def seeds_of(seeds: Iterable[int]) -> str:
+    return ",".join(map(str, sorted(set(seeds))))
+
+
+def version(cell: Cell, field: str) -> str:
+    """A file that was given to `score` has no code to be known by, only its rows."""
+    return cell.data.version if field == "dataset" else cell.generator_version or cell.sample_key
+
+
+def relabelled(cell: Cell, field: str, label: str) -> Cell:
+    """It remembers the label that it first had, unless it is back under that."""
+    first = cell.renamed_from.get(field, getattr(cell, field))
+    former = cell.renamed_from | {field: first}
+    if label == first:
+        del former[field]
+    labels = {name: getattr(cell, name) for name in FIELDS} | {field: label}
+    return replace(
+        cell, dataset=labels["dataset"], generator=labels["generator"], renamed_from=former
+    )
+
+
+class Renames:
+    """The new labels in a study, for the cells that a repeated command brings under the old."""
+
+    def __init__(self, held: Iterable[Cell]) -> None:
+        self._labels: dict[tuple[str, str, str], str] = {}
+        for cell in held:
+            for field in FIELDS:
+                label, first = getattr(cell, field), cell.renamed_from.get(field)
+                self._labels[field, label, version(cell, field)] = label
+                if first:
+                    self._labels.setdefault((field, first, version(cell, field)), label)
+
+    def follow(self, cell: Cell) -> Cell:
+        for field in FIELDS:
+            if label := self._labels.get((field, getattr(cell, field), version(cell, field))):
+                cell = relabelled(cell, field, label)
+        return cell
+
+
+def label_apart(cell: Cell, source: str, taken: dict[str, str]) -> str:
+    """`cart@reference`, for an entrant whose label another has. `taken` gives each its version."""
+    label = f"{cell.generator}@{source}"
+    labels = (f"{label} #{number}" if number > 1 else label for number in count(1))
+    own = cell.generator_version
+    return next(each for each in labels if taken.get(each, own) == own)

@@ -1,0 +1,66 @@
+"""Finds and removes the files that no cell uses."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from synthboard.common.errors import InputError
+from synthboard.common.keys import key_of
+from synthboard.store.folder import Store
+
+
+@dataclass(frozen=True)
+class Unused:
+    # A folder of `private/`, such as "samples".
+    kind: str
+    paths: list[Path]
+    size: int
+
+
+def unused(store: Store) -> list[Unused]:
+    """Stale and unfinished cells count as users, so nothing that a rerun would reuse is lost."""
+    recorded, waiting = store.cells(), store.unfinished()
+    if damaged := set(store.cell_ids()) - {cell.id for cell in recorded}:
+        raise InputError(
+            f"private/cells/{min(damaged)}.jsonl is damaged, so the files that it uses can't be "
+            "told. Repeat the command that made it, or delete it."
+        )
+    cells = recorded + waiting
+    used = {
+        "splits": {cell.split_key for cell in cells},
+        "samples": {cell.sample_key for cell in cells},
+        "checkpoints": {cell.sample_key for cell in cells},
+        "logs": {cell.id for cell in cells},
+        "audits": {key_of(cell.dataset, cell.generator) for cell in cells},
+        "asked": {cell.id for cell in waiting},
+        "scores": {origin.key for cell in cells for origin in cell.origins.values()},
+    }
+    # Jobs in a cluster's queue need their orders, and a failure's cause may be in a task's log.
+    if not waiting:
+        used["runs"] = set()
+        if all(cell.status == "ok" for cell in cells):
+            used["launcher"] = set()
+    found = {kind: _others(store, kind, keys) for kind, keys in used.items()}
+    # The cache's keys don't say whose they are. It can all be made again, but tuning takes long.
+    tuned = any(cell.config.get("tune", {}).get("trials") for cell in cells)
+    if (found["splits"] or found["samples"]) and not tuned:
+        found["cache"] = _others(store, "cache", set())
+    return [Unused(kind, paths, sum(map(_size, paths))) for kind, paths in found.items() if paths]
+
+
+def remove(found: list[Unused]) -> None:
+    for path in (path for each in found for path in each.paths):
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+
+
+def _others(store: Store, kind: str, keys: set[str]) -> list[Path]:
+    """With the scratch files of writes that were cut short, whose names start with a dot."""
+    paths = sorted((store.private / kind).glob("*"))
+    return [path for path in paths if path.name.partition(".")[0] not in keys]
+
+
+def _size(path: Path) -> int:
+    return sum(each.lstat().st_size for each in (path, *path.rglob("*")) if not each.is_dir())

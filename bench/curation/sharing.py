@@ -1,0 +1,185 @@
+"""A study with its scores and configs, and nothing of its rows."""
+
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from synthboard.common.errors import InputError
+from synthboard.common.keys import key_of
+from synthboard.curation.redaction import Redactor, hidden
+from synthboard.leaderboard.board import Board
+from synthboard.leaderboard.names import Naming
+from synthboard.leaderboard.views import write_views
+from synthboard.leaderboard.weighting import Weighting
+from synthboard.metrics.score import NO_HOLDOUT, Score
+from synthboard.store.folder import ROWLESS, Store
+from synthboard.store.frames import load_split
+from synthboard.store.migration import class_ingredient
+from synthboard.store.records import Cell, Generation
+from synthboard.store.rowless import Rowless
+from synthboard.store.snapshot import take_snapshot
+from synthboard.tabular.config import DatasetConfig
+
+# A generator may put anything else in its details.
+SHARED_NUMBERS = ("epsilon", "delta", "epsilon_spent", "dropped_share", "stopped_at")
+# Its notes quote the constraints that the dataset declares.
+QUOTES_SETTINGS = "rule_violations"
+NOTE_WITHHELD = "its note is not shared"
+
+
+def share(store: Store, out: Path | str, machine: str = "") -> list[str]:
+    """Writes the shared study, and says what it lacks. `machine` is for cells that record none."""
+    shared, snapshot = _destination(store, out), take_snapshot(store)
+    if not snapshot.cells or (weighting := store.weighting()) is None:
+        raise InputError(f"{store.root} has no cells to share.")
+    redactor = redactor_for(store, snapshot.cells)
+    cells = without_rows(snapshot.cells, redactor, shared.root.name)
+    cells = [replace(cell, generation=_timed_on(machine, cell.generation)) for cell in cells]
+    labels = {
+        before: after
+        for old, new in zip(snapshot.cells, cells, strict=True)
+        for before, after in ((old.dataset, new.dataset), (old.generator, new.generator))
+    }
+    naming = _shared_naming(Naming.stored(store), labels, redactor)
+    unfinished = len(snapshot.unfinished) + store.rowless().unfinished
+    shared.mark()
+    shared.save_rowless(Rowless(cells, weighting, asdict(naming), unfinished))
+    write_views(Board(take_snapshot(shared), Weighting.from_config(*weighting), naming))
+    notes = [
+        f"{old} is shared as {new}, to hide a path or a value."
+        for old, new in labels.items()
+        if old != new
+    ]
+    if snapshot.unfinished:
+        notes.append(f"{len(snapshot.unfinished)} cell(s) are not finished, so it is partial.")
+    return [*snapshot.notes, *notes, f"Shared {len(cells)} cell(s), with no rows, in {out}."]
+
+
+def redactor_for(store: Store, cells: list[Cell]) -> Redactor:
+    one_each = {cell.split_key: cell for cell in cells if cell.has_rows}
+    return Redactor(load_split(store, cell) for cell in one_each.values())
+
+
+def without_rows(cells: list[Cell], redactor: Redactor, source: str) -> list[Cell]:
+    """The cells as they may be shared. Those that have no rows already are."""
+    datasets = _distinct({c.dataset for c in cells}, redactor.dataset_label)
+    entrants = _distinct({c.generator for c in cells}, redactor.text)
+    command = cache(redactor.command)
+    return [
+        replace(
+            _redacted(cell, redactor) if cell.has_rows else cell,
+            dataset=datasets[cell.dataset],
+            generator=entrants[cell.generator],
+            command=command(cell.command),
+            source=redactor.values(cell.source or source),
+            source_key="",
+            has_rows=False,
+            renamed_from={},
+        )
+        for cell in cells
+    ]
+
+
+def _destination(store: Store, out: Path | str) -> Store:
+    """An earlier share may be replaced. Anything else in the folder would be shared with it."""
+    shared = Store.at(out)
+    if shared.root == store.root or shared.private.exists():
+        raise InputError(f"{out} is a study with a private/ folder. Choose another --out.")
+    if shared.root.exists() and not (shared.root / ROWLESS).exists():
+        for found in shared.root.glob("[!.]*"):
+            if found.name != "study.json":
+                raise InputError(f"{out} already holds {found.name}. Choose an empty folder.")
+    return shared
+
+
+def _distinct(labels: set[str], redact: Callable[[str], str]) -> dict[str, str]:
+    """Labels that differed only in what is hidden are numbered."""
+    shown = {label: label for label in labels if redact(label) == label}
+    for label in sorted(labels - shown.keys()):
+        blanked, taken = redact(label), set(shown.values())
+        numbered = (f"{blanked} #{number}" for number in range(2, len(labels) + 2))
+        shown[label] = next(each for each in (blanked, *numbered) if each not in taken)
+    return shown
+
+
+def _shared_naming(naming: Naming, labels: dict[str, str], redactor: Redactor) -> Naming:
+    def key(label: str) -> str:
+        return labels.get(label) or redactor.dataset_label(label)
+
+    names = {key(label): redactor.values(name) for label, name in naming.names.items()}
+    return Naming(names, list(map(key, naming.entrants)), list(map(key, naming.datasets)))
+
+
+def _config(cell: Cell, redactor: Redactor) -> dict[str, Any]:
+    config = dict(cell.config)
+    config["generator"] = {
+        key: hidden(value) if key in cell.from_environment else value
+        for key, value in config.get("generator", {}).items()
+    }
+    config["metrics"] = {name: _entry(line) for name, line in config.get("metrics", {}).items()}
+    dataset = config.pop("dataset", {})
+    shared = redactor.dataset_settings(dataset) | public_definition(dataset)
+    return {"dataset": shared, **redactor.settings(config)}
+
+
+def public_definition(dataset: dict[str, Any]) -> dict[str, str]:
+    """A key for all of a public dataset's settings, which shows an edit without the data."""
+    if not (dataset.get("download") or dataset.get("embedded")):
+        return {}
+    usual = asdict(DatasetConfig())
+    return {"definition": key_of({k: v for k, v in dataset.items() if v != usual.get(k)})}
+
+
+def _entry(line: Any) -> Any:
+    """The text options of a user's metric may be anything, such as the key to a service."""
+    is_users = isinstance(line, dict) and "_target_" in line
+    return hidden(line) | {"_target_": line["_target_"]} if is_users else line
+
+
+def _redacted(cell: Cell, redactor: Redactor) -> Cell:
+    credit, source = map(redactor.credit, (cell.data.credit, cell.data.source))
+    entries = {name: origin.entry for name, origin in cell.origins.items()}
+    return replace(
+        cell,
+        data=replace(cell.data, credit=credit, source=source),
+        config=_config(cell, redactor),
+        cause="",
+        generation=cell.generation and _generation(cell.generation, redactor),
+        scores={n: _score(n, s, entries.get(n, {}), redactor) for n, s in cell.scores.items()},
+        origins={
+            name: replace(each, key="", entry=redactor.settings(_entry(each.entry)), requested=0)
+            for name, each in cell.origins.items()
+        },
+        ingredients={
+            redactor.text(name): key
+            for name, key in cell.ingredients.items()
+            if name.startswith(class_ingredient(""))
+        },
+    )
+
+
+def _generation(made: Generation, redactor: Redactor) -> Generation:
+    details = {k: v for k, v in made.details.items() if k in SHARED_NUMBERS and _is_number(v)}
+    details |= {
+        k: redactor.settings(v) for k, v in made.details.items() if k in ("device", "tuned")
+    }
+    return replace(made, details=details, brought=True)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float)
+
+
+def _score(name: str, score: Score, entry: dict[str, Any], redactor: Redactor) -> Score:
+    """Our metrics' notes quote no value. A user's may, in a form that no search would find."""
+    score = replace(score, cause="")
+    if ("_target_" not in entry and name != QUOTES_SETTINGS) or score.note == NO_HOLDOUT:
+        return score
+    note = "" if score.status == "ok" else NOTE_WITHHELD
+    return replace(score, note=note, warnings=[], unit=redactor.text(score.unit))
+
+
+def _timed_on(machine: str, made: Generation | None) -> Generation | None:
+    return made and replace(made, machine=made.machine or machine)

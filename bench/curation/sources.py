@@ -1,0 +1,33 @@
+"""The studies that cells may be taken from: a packaged one by its name, or any by its path."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from synthboard.common.errors import InputError
+from synthboard.common.keys import key_of
+from synthboard.store.folder import MARKER, Store
+
+PACKAGED = Path(__file__).parents[1] / "packaged"
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    # The same whenever the study is named again, so that its newer cells replace its older ones.
+    key: str
+    store: Store
+
+
+def packaged_studies() -> list[str]:
+    return sorted(marker.parent.name for marker in PACKAGED.glob(f"*/{MARKER}"))
+
+
+def find_source(name: Path | str) -> Source:
+    """A packaged name comes first, so that `reference` means the same in any working directory."""
+    if name in packaged_studies():
+        return Source(str(name), str(name), Store.open(PACKAGED / name))
+    if not (path := Path(name).expanduser()).exists():
+        packaged = ", ".join(packaged_studies()) or "none"
+        raise InputError(f"There is no study at {name}. The packaged ones are: {packaged}.")
+    store = Store.open(path)
+    return Source(store.root.name, key_of(str(store.root)), store)

@@ -1,0 +1,133 @@
+"""Sets a run beside the cells of other studies: those that `--with` names, and those already here.
+
+They can't be run again, so whatever would make the comparison unfair is refused before any fit.
+"""
+
+from dataclasses import dataclass, field, replace
+
+from synthboard.common.errors import InputError
+from synthboard.curation.comparing import Peers, apart_notice, rows_difference
+from synthboard.curation.editing import Rename, rename
+from synthboard.curation.labels import Renames, label_apart, seeds_of
+from synthboard.curation.merging import Merge, plan_merge, under_labels_of, write_merge
+from synthboard.curation.sharing import redactor_for, without_rows
+from synthboard.curation.sources import Source
+from synthboard.planning.job import Job
+from synthboard.planning.plan import Plan
+from synthboard.store.folder import Store
+from synthboard.store.records import Cell, Generation
+from synthboard.store.snapshot import current_cells, take_snapshot
+
+
+@dataclass
+class Joining:
+    # Entrants from other studies that give up their label to one of this run.
+    renames: list[Rename] = field(default_factory=list)
+    merges: list[Merge] = field(default_factory=list)
+
+    def write(self, store: Store) -> None:
+        for change in self.renames:
+            rename(store, change)
+        for merge in self.merges:
+            write_merge(store, merge)
+
+
+def plan_joining(store: Store, plan: Plan) -> Joining:
+    """Gives the plan's cells the labels that the study has for them. Writes nothing."""
+    held = take_snapshot(store).cells
+    _relabel_jobs(plan, held)
+    planned = list(map(_as_it_will_be, plan.jobs.values()))
+    renewed = {source.key for source in plan.companions}
+    _check_rowless(planned, [c for c in held if not c.has_rows and c.source_key not in renewed])
+    joining = Joining(_making_room(planned, held, plan.notices))
+    for change in joining.renames:
+        held = [change.of(cell) for cell in held]
+    others = [cell for cell in held if cell.id not in plan.jobs]
+    held = [c for c in others if not c.has_rows]
+    held += current_cells([*(c for c in others if c.has_rows), *planned])[0]
+    for source in plan.companions:
+        if source.store == store:
+            raise InputError("--with names the study that is being written. Leave it out.")
+        joining.merges.append(merge := _joined(plan, planned, held, source))
+        held += merge.cells
+    return joining
+
+
+def _as_it_will_be(job: Job) -> Cell:
+    origins = {name: spec.origin("", job.requested) for name, spec in job.metrics.items()}
+    made = Generation(job.fit.rows, versions=job.fit.versions) if job.fit else None
+    return replace(job.cell, origins=origins, generation=made)
+
+
+def _relabel_jobs(plan: Plan, held: list[Cell]) -> None:
+    cells = [job.cell for job in plan.jobs.values()]
+    own = {cell.dataset for cell in cells}
+    known = [cell for cell in held if cell.source or cell.dataset in own]
+    cells = under_labels_of(known, list(map(Renames(held).follow, cells)))
+    pairs = zip(plan.jobs.values(), cells, strict=True)
+    plan.jobs = {cell.id: replace(job, cell=cell) for job, cell in pairs}
+
+
+def _check_rowless(planned: list[Cell], rowless: list[Cell]) -> None:
+    peers = Peers(planned)
+    for cell in rowless:
+        if cause := peers.other_rows(cell) or "; ".join(peers.other_metrics(cell).values()):
+            raise InputError(
+                f"This run can't be ranked with the cells that the study has from {cell.source}: "
+                f"{cause}. Choose another --out, or remove them with `synthboard study drop`."
+            )
+
+
+def _making_room(planned: list[Cell], held: list[Cell], notices: list[str]) -> list[Rename]:
+    own = {cell.generator: cell for cell in planned}
+    taken = {cell.generator: cell.generator_version for cell in [*held, *planned]}
+    changes = []
+    for label, cell in {cell.generator: cell for cell in held if cell.source}.items():
+        if label in own and own[label].generator_version != cell.generator_version:
+            changes.append(Rename("generator", label, label_apart(cell, cell.source, taken)))
+            notices.append(apart_notice(own[label], cell, changes[-1].new))
+    return changes
+
+
+def _joined(plan: Plan, planned: list[Cell], held: list[Cell], source: Source) -> Merge:
+    """The source's cells on the run's datasets and seeds, and on those that it gave before."""
+    snapshot = take_snapshot(source.store)
+    follow = Renames(held).follow
+    theirs = [follow(cell) for cell in under_labels_of(planned, snapshot.cells)]
+    asked = {(cell.dataset, cell.seed) for cell in planned}
+    wanted = asked | {(c.dataset, c.seed) for c in held if c.source_key == source.key}
+    if not any((cell.dataset, cell.seed) in asked for cell in theirs):
+        raise InputError(_nothing_in_common(planned, theirs, source))
+    # The run's own record of a cell is the one that counts.
+    own = {(cell.id, cell.generator_version) for cell in held if cell.has_rows}
+    offered = [cell for cell in theirs if (cell.dataset, cell.seed) in wanted]
+    plan.notices += _gaps(asked, offered, source.name)
+    offered = without_rows(offered, redactor_for(source.store, offered), source.name)
+    offered = [cell for cell in offered if (cell.id, cell.generator_version) not in own]
+    merge = plan_merge(held, source, offered, plan.weighting.metric_ids(related=False))
+    if merge.refusals:
+        causes = "\n".join(f"  {cause}." for cause in merge.refusals)
+        raise InputError(f"This run can't be ranked with {source.name}:\n{causes}")
+    plan.notices += merge.notices
+    return merge
+
+
+def _nothing_in_common(planned: list[Cell], theirs: list[Cell], source: Source) -> str:
+    if seeds := {c.seed for c in theirs if c.dataset in {cell.dataset for cell in planned}}:
+        return f"{source.name} has none of these seeds. It has seed={seeds_of(seeds)}."
+    namesakes = {cell.dataset.partition("(")[0]: cell for cell in theirs}
+    pairs = ((cell, namesakes.get(cell.dataset.partition("(")[0])) for cell in planned)
+    cause = next((f" ({rows_difference(here, there)})" for here, there in pairs if there), "")
+    datasets = "; ".join(sorted({cell.dataset for cell in theirs})) or "no cells"
+    hint = f" Add experiment={source.name}." if source.key == source.name else ""
+    return f"{source.name} has none of this run's datasets{cause}. It has {datasets}.{hint}"
+
+
+def _gaps(asked: set[tuple[str, int]], offered: list[Cell], name: str) -> list[str]:
+    """What the run has and the source lacks, for which the ranking has no partner."""
+    notices, tried = [], {(cell.dataset, cell.seed) for cell in offered}
+    if datasets := {dataset for dataset, _ in asked} - {dataset for dataset, _ in tried}:
+        notices.append(f"{name} has no cells on {'; '.join(sorted(datasets))}.")
+    if seeds := {seed for dataset, seed in asked - tried if dataset not in datasets}:
+        notices.append(f"{name} lacks cells for seed={seeds_of(seeds)}.")
+    return notices
