@@ -1,5 +1,6 @@
 """The `synthboard` command. A command's code is imported only when it runs."""
 
+import gc
 import io
 import os
 import signal
@@ -23,6 +24,9 @@ def main(words: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if arguments.handler.startswith(("sweeps.", "audit.")):
         compile_ahead()
+    if arguments.handler == "studies.leaderboard":
+        # It keeps nearly all that it makes, and looking for cycles would take a fifth of its time.
+        gc.set_threshold(1_000_000)
     try:
         module, _, function = arguments.handler.partition(".")
         status = getattr(import_module(f"synthboard.cli.{module}"), function)(arguments)

@@ -1,12 +1,12 @@
 """`synthboard leaderboard`, `report` and `rescore`."""
 
 import re
+import sys
 from argparse import Namespace
 
 from synthboard.api.study import printed
 from synthboard.cli.main import SOME_FAILED
 from synthboard.execution import reweighing
-from synthboard.execution.progress import tell
 from synthboard.execution.reweighing import board_and_table
 from synthboard.execution.summary import problems
 from synthboard.leaderboard.views import FOR_PROGRAMS, render
@@ -26,7 +26,7 @@ def leaderboard(arguments: Namespace) -> None:
     print(printed(board, spec, arguments.format, datasets, entrants), end="")
     # These formats have no place for a note.
     if board.partial and arguments.format in FOR_PROGRAMS:
-        tell(board.partial)
+        print(board.partial, file=sys.stderr)
 
 
 def report(arguments: Namespace) -> None:
@@ -35,6 +35,8 @@ def report(arguments: Namespace) -> None:
 
 
 def rescore(arguments: Namespace) -> int:
+    from synthboard.execution.progress import tell
+
     store = Store.open(arguments.study)
     published = reweighing.rescore(store, arguments.overrides, arguments.config_dir)
     print(f"\n{render(published.board)}", flush=True)

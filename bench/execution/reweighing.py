@@ -10,10 +10,7 @@ from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
 from synthboard.config.stored_weighting import as_it_is_today, chosen_weighting
 from synthboard.config.tables import chosen_table
-from synthboard.execution.launch import launch
-from synthboard.execution.progress import tell
 from synthboard.execution.publishing import Published, publish_tables
-from synthboard.execution.sweep import unfinished
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.names import Naming
 from synthboard.leaderboard.tables.spec import TableSpec
@@ -93,6 +90,8 @@ def rescore(
     store: Store, overrides: Sequence[str] = (), config_dir: Path | str | None = None
 ) -> Published:
     """Brings every score and the weighting up to today's definitions, and rewrites the tables."""
+    from synthboard.execution.progress import tell
+    from synthboard.execution.sweep import unfinished
     from synthboard.planning.suite import metric_specs, specs_at_hand
 
     asked = _Request(store, overrides, config_dir, renewing=True)
@@ -163,6 +162,9 @@ class _Request:
 
     def launch(self, jobs: list[Job]) -> None:
         if jobs:
+            # Most tables score nothing, and needn't wait for the launchers' libraries.
+            from synthboard.execution.launch import launch
+
             self._store.create()
             launch(self._store, self._composer.compose(self._others), jobs)
 

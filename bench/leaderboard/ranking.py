@@ -6,8 +6,8 @@ from functools import cached_property
 
 from synthboard.leaderboard.results import FIT_SECONDS, SUMMARIES, Result, grouped, share_one_split
 from synthboard.leaderboard.statistics.comparisons import (
-    Contests,
     contests,
+    deciding_contests,
     not_the_best,
     significant_pairs,
 )
@@ -172,19 +172,18 @@ class Ranking:
         return {name for name in first if shown[name] >= max(shown.values()) - TINY}
 
     @cached_property
-    def _contests(self) -> Contests:
-        overlap = {name: _overlap(results) for name, results in self.datasets.items()}
-        return contests(self._merits, overlap)
+    def _overlaps(self) -> dict[str, float]:
+        return {name: _overlap(results) for name, results in self.datasets.items()}
 
     @cached_property
     def beats(self) -> set[tuple[str, str]]:
         """The pairs (better, worse) whose difference is significant."""
-        return significant_pairs(self._contests)
+        return significant_pairs(contests(self._merits, self._overlaps))
 
     @cached_property
     def below_best(self) -> set[str]:
         """Those shown not to be the best."""
-        return not_the_best(self._contests) - self.best
+        return not_the_best(deciding_contests(self._merits, self._overlaps)) - self.best
 
     @property
     def single_seed(self) -> bool:

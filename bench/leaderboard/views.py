@@ -55,7 +55,7 @@ def render(
         per_dataset = [replace(t, remarks=[]) if covered else t for t in _per_dataset(board)]
         tables, notes = _captioned(board, _overall(board) + per_dataset, spec), _notes(board)
     if format == "tex":
-        return _as_latex(_labelled(tables, spec.label), notes, spec.notes)
+        return _as_latex(_labelled(tables, spec.label), notes, spec.notes, spec.wide)
     return _as_text(tables, notes) if format == "text" else _as_markdown(tables, notes)
 
 
@@ -140,9 +140,11 @@ def _as_markdown(tables: list[Table], notes: list[str]) -> str:
     return _joined([*map(as_markdown, tables), f"## Notes\n\n{bullets(notes)}" if notes else ""])
 
 
-def _as_latex(tables: list[Table], notes: list[str], with_notes: bool = True) -> str:
+def _as_latex(
+    tables: list[Table], notes: list[str], with_notes: bool = True, wide: bool = False
+) -> str:
     noted = [replace(table, notes=table.notes + notes) for table in tables[:1]] + tables[1:]
-    return _joined([LATEX_NEEDS, *(as_latex(table, with_notes) for table in noted)])
+    return _joined([LATEX_NEEDS, *(as_latex(table, with_notes, wide) for table in noted)])
 
 
 def _joined(parts: list[str]) -> str:

@@ -19,6 +19,9 @@ DESIGNS = {
     "2 equal, 6 × 3": ([0] * 2, 6, 3, 0.25),
     "5 equal, 3 × 3": ([0] * 5, 3, 3, 0.25),
     "9 equal, 6 × 3": ([0] * 9, 6, 3, 1.0),
+    "2 equal, 2 × 1": ([0] * 2, 2, 1, 0.25),
+    "2 equal, 6 × 1": ([0] * 2, 6, 1, 1.0),
+    "9 equal, 6 × 1": ([0] * 9, 6, 1, 1.0),
     "2 equal and 4 behind, 6 × 3": ([0, 0, 0.01, 0.03, 0.1, 0.3], 6, 3, 1.0),
 }
 
@@ -31,7 +34,7 @@ def test_false_marks(draw, design):
     assert false <= AT_MOST
 
 
-@pytest.mark.parametrize(("datasets", "seeds"), [(1, 3), (1, 5), (1, 10), (3, 3), (6, 3)])
+@pytest.mark.parametrize(("datasets", "seeds"), [(1, 3), (1, 5), (1, 10), (3, 3), (6, 1), (6, 3)])
 @pytest.mark.parametrize("draw", EQUAL_ENTRANTS[:4])
 def test_power(draw, datasets, seeds):
     """Four entrants trail a fifth by the same gap, at the default split."""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from itertools import combinations
 
-from synthboard.leaderboard.statistics.intervals import ALPHA, Runs
+from synthboard.leaderboard.statistics.intervals import ALPHA, Runs, mean_of
 from synthboard.leaderboard.statistics.paired import paired_test
 
 # (the entrant with the higher mean, the other) → the one-sided p-value.
@@ -13,11 +13,35 @@ Contests = Mapping[tuple[str, str], float]
 
 def contests(entrants: Mapping[str, Runs], overlap: Mapping[str, float]) -> Contests:
     """Every pair. One that can't be tested has a p-value of 1."""
-    found = {}
-    for pair in combinations(entrants, 2):
-        gap, p = paired_test(entrants[pair[0]], entrants[pair[1]], overlap)
-        found[pair if gap > 0 else pair[::-1]] = 1.0 if math.isnan(p) else p
+    return dict(_contest(entrants, pair, overlap) for pair in combinations(entrants, 2))
+
+
+def deciding_contests(entrants: Mapping[str, Runs], overlap: Mapping[str, float]) -> Contests:
+    """Enough of them for `not_the_best`: one that is out at once needs no more defeats."""
+    order = sorted(entrants, key=lambda name: -mean_of(entrants[name]))
+    cells = {
+        n: {(d, s) for d, seeds in runs.items() for s in seeds} for n, runs in entrants.items()
+    }
+    found, out = {}, set()
+    for higher, lower in combinations(order, 2):
+        # On the same cells, the lower mean can only lose.
+        if lower not in out or cells[higher] != cells[lower]:
+            pair, p = _contest(entrants, (higher, lower), overlap)
+            found[pair] = p
+            if p <= _level(len(order)):
+                out.add(pair[1])
     return found
+
+
+def _contest(
+    entrants: Mapping[str, Runs], pair: tuple[str, str], overlap: Mapping[str, float]
+) -> tuple[tuple[str, str], float]:
+    gap, p = paired_test(entrants[pair[0]], entrants[pair[1]], overlap)
+    return pair if gap > 0 else pair[::-1], 1.0 if math.isnan(p) else p
+
+
+def _level(left: int) -> float:
+    return ALPHA / (left * (left - 1))
 
 
 def not_the_best(tested: Contests) -> set[str]:
@@ -29,8 +53,7 @@ def not_the_best(tested: Contests) -> set[str]:
     everyone = {name for pair in tested for name in pair}
     out: set[str] = set()
     while (left := len(everyone - out)) > 1:
-        level = ALPHA / (left * (left - 1))
-        beaten = {lower for (_, lower), p in tested.items() if p <= level}
+        beaten = {lower for (_, lower), p in tested.items() if p <= _level(left)}
         if beaten <= out:
             break
         out |= beaten

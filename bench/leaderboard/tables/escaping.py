@@ -3,8 +3,10 @@
 import re
 import unicodedata
 
-LATEX_LETTERS = "ß ss, ø o, Ø O, æ ae, Æ AE, œ oe, Œ OE, ł l, Ł L, ı i, † dag, ‡ ddag, § S, ¶ P"
+LATEX_LETTERS = "ß ss, ø o, Ø O, æ ae, Æ AE, œ oe, Œ OE, ł l, Ł L, ı i"
+# Marks are here, since their text forms are bitmaps in some installations, which publishers refuse.
 LATEX_MATH = (
+    "† dagger, ‡ ddagger, § mathsection, ¶ mathparagraph, "
     "± pm, × times, ↑ uparrow, ↓ downarrow, ≤ le, ≥ ge, … ldots, α alpha, β beta, γ gamma, "
     "δ delta, ε varepsilon, λ lambda, μ mu, σ sigma, χ chi, → rightarrow, ◊ diamond, "
     "· cdot, ‖ Vert, ≈ approx, ∞ infty, ϵ epsilon, η eta, θ theta, ρ rho, τ tau, Δ Delta"

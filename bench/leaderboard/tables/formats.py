@@ -68,17 +68,17 @@ def legend(tables: list[Table], best: str, second: str) -> list[str]:
     return [text for text, applies in lines.items() if applies]
 
 
-def paddings(panels: list[Table]) -> Callable[[int, Entry], str]:
+def paddings(table: Table) -> Callable[[int, Entry], str]:
     """For an entry in a column, the digits whose room it needs to line up at the decimal point."""
 
     def whole(column: int, item: Entry) -> str:
-        found = column != panels[0].label and NUMBER.fullmatch(item.text)
+        found = column != table.label and NUMBER.fullmatch(item.text)
         return found[1] if found else ""
 
-    rows = [row for panel in panels for _, block in panel.blocks for row in block]
+    rows = [row for _, block in table.blocks for row in block]
     widest = [
         max((whole(column, row[column]) for row in rows), key=len, default="")
-        for column in range(len(panels[0].header))
+        for column in range(len(table.header))
     ]
 
     def padding(column: int, item: Entry) -> str:
@@ -94,7 +94,7 @@ def as_text(table: Table) -> str:
 
 
 def _text_panel(table: Table) -> str:
-    padding = paddings([table])
+    padding = paddings(table)
 
     def entry(column: int, item: Entry) -> str:
         text = escaping.one_line(f"{item.text} {item.spread}".strip())
@@ -157,7 +157,7 @@ def _markdown_panel(table: Table) -> str:
         stars = "**" if item.bold else "*" * item.second
         return f"{stars}{escaping.markdown(item.text)}{stars} {item.spread}".strip() + item.marks
 
-    columns, padding = range(len(table.header)), paddings([table])
+    columns, padding = range(len(table.header)), paddings(table)
     rows: list[list[str]] = []
     for name, block in table.blocks:
         if name == APART or (name and rows):

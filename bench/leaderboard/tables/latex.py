@@ -20,37 +20,42 @@ FITTED = (
 )
 
 
-def as_latex(table: Table, with_notes: bool = True) -> str:
+def as_latex(table: Table, with_notes: bool = True, wide: bool = False) -> str:
     """Without `with_notes`, the notes are comments, for an author who words them anew."""
     notes = [*legend([table], "Bold: best mean.", "Underlined: second best."), *table.notes]
     if with_notes:
         below = [
             r"\par\smallskip\parbox{\linewidth}{\scriptsize\raggedright",
-            *map(latex, notes),
+            # A sign stays on the line of its note.
+            *(
+                latex(note).replace(" ", "~", 1) if note[1:2] == " " else latex(note)
+                for note in notes
+            ),
             *(rf"\par {latex(remark)}" for remark in _on_a_page(table.remarks)),
             "}",
         ]
     else:
         below = [f"% {one_line(note)}" for note in (*notes, *table.remarks)]
+    kind, places = ("table*", "tp") if wide else ("table", "htbp")
     return "\n".join(
         [
-            *(r"\begin{table}[htbp]", r"\centering\small\setlength{\tabcolsep}{4pt}"),
+            *(rf"\begin{{{kind}}}[{places}]", r"\centering\small\setlength{\tabcolsep}{4pt}"),
             rf"\caption{{{latex(table.title)}}}" + (table.anchor and rf"\label{{{table.anchor}}}"),
             # The usual bold is extended, and its digits would not line up with the others.
-            r"\smallskip\def\rows{\def\bfdefault{b}%",
+            r"\medskip\def\rows{\def\bfdefault{b}%",
             *_tabular(table),
             *FITTED,
             *below,
-            r"\end{table}",
+            rf"\end{{{kind}}}",
         ]
     )
 
 
 def _tabular(table: Table) -> list[str]:
     panels, width = [table, *table.panels], len(table.header)
-    padding = paddings(panels)
     rows: list[list[str] | str] = []
     for panel in panels:
+        padding = paddings(panel)
         rows += [r"\midrule" if rows else r"\toprule", *_groups(panel.groups)]
         rows.append([_heading(text, i == panel.label) for i, text in enumerate(panel.header)])
         if table.panels:

@@ -15,7 +15,6 @@ from synthboard.leaderboard.tables.grid import Grid
 from synthboard.leaderboard.tables.layouts import seed_notes, titled
 from synthboard.leaderboard.tables.marks import (
     ABSENT,
-    BELOW,
     exposure_entry,
     exposure_mark,
     footnotes,
@@ -252,6 +251,6 @@ def _chance_notes(columns: Panel) -> list[str]:
     level = levels.pop() if len(levels) == 1 else "the value in the heading"
     averaged = any(column.dataset is None and column.chance is not None for column in columns)
     return [
-        f"→ Chance gives {level}, which is the ideal. The best mean and {BELOW} go by the "
-        f"distance from it, on either side{', taken on each dataset' * averaged}."
+        f"→ Chance gives {level}, which is the ideal. Entrants are judged by their distance "
+        f"from it, on either side{', taken on each dataset' * averaged}."
     ]

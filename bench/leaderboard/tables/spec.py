@@ -15,7 +15,17 @@ LAYOUTS = ("stacked", "side_by_side", "averages")
 STYLE_KEYS = ("show", "form", "precision", "average")
 KEYS = (
     *("metrics", *STYLE_KEYS, "layout", "cells", "spread", "second", "notes"),
-    *("names", "default_names", "entrants", "datasets", "variants", "settings", "caption", "label"),
+    *(
+        "names",
+        "default_names",
+        "entrants",
+        "datasets",
+        "variants",
+        "settings",
+        "caption",
+        "label",
+        "wide",
+    ),
 )
 # What stands in for a config where none is named: every cell, as `--metric` alone shows them.
 PLAIN: dict[str, Any] = {"cells": "all", "second": False}
@@ -55,6 +65,8 @@ class TableSpec:
     settings: bool | list[str] = False
     caption: str = ""
     label: str = ""
+    # Whether it spans both columns of a two-column page.
+    wide: bool = False
 
     @classmethod
     def from_config(cls, name: str, config: Mapping[str, Any], metrics: Sequence[str] = ()) -> Self:
@@ -93,6 +105,7 @@ class TableSpec:
             settings=settings if isinstance(settings, bool) else _list(config, "settings"),
             caption=_text("caption", config.get("caption", "")).strip(),
             label=label,
+            wide=_switch(config, "wide", False),
         )
 
     @property

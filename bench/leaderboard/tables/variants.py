@@ -76,7 +76,7 @@ def _setting_meant(name: str, valid: list[str]) -> str:
     for meant in (name, f"generator.{name}"):
         if meant in valid:
             return meant
-    raise unknown_name("setting", name, valid)
+    raise unknown_name("setting", name, [each.removeprefix("generator.") for each in valid])
 
 
 def _place(value: Any) -> tuple[int, float, str]:

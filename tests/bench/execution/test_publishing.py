@@ -2,14 +2,15 @@
 
 import json
 import os
-import shutil
 
 import pandas as pd
 import pytest
+from studies import board_of, grid
 
 import synthboard
-from support import QUICK, ROOT, fits
+from support import QUICK, fits
 from synthboard.cli.main import main
+from synthboard.leaderboard.views import write_views
 from synthboard.store.folder import Store
 
 GRID = [*QUICK, "generator=bootstrap", "jobs=1"]
@@ -25,9 +26,8 @@ def shared_files(folder):
 @pytest.mark.parametrize("marker", [None, "{}", '{"format": 1, "site": "Leeds"}', "notes", "[1]"])
 def test_a_run_replaces_no_tables_that_it_cant_make_again(project, marker):
     folder = project / "shared"
-    shutil.copytree(ROOT / "results/reference", folder, ignore=shutil.ignore_patterns("private"))
-    if marker:
-        (folder / "study.json").write_text(marker)
+    write_views(board_of(grid("ab"), folder=folder))
+    (folder / "study.json").write_text(marker or '{"format": 2}')
     before = shared_files(folder)
     with pytest.raises(synthboard.InputError, match="not a study" if marker else "private/"):
         synthboard.run(GRID, folder)

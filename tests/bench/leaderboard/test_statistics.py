@@ -1,5 +1,6 @@
 import math
 from itertools import combinations, permutations, product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,12 @@ from scipy import stats
 from simulated_studies import EQUAL_ENTRANTS, NOISE, mark_rates, marked, real_resplits, steady
 from statsmodels.stats.multitest import multipletests
 
-from support import ROOT
-from synthboard.leaderboard.statistics.comparisons import contests, not_the_best, significant_pairs
+from synthboard.leaderboard.statistics.comparisons import (
+    contests,
+    deciding_contests,
+    not_the_best,
+    significant_pairs,
+)
 from synthboard.leaderboard.statistics.friedman import rank_test
 from synthboard.leaderboard.statistics.intervals import estimate
 from synthboard.leaderboard.statistics.paired import paired_test, sign_flip_p
@@ -44,6 +49,29 @@ def test_one_seed_or_three_equal_gaps_prove_nothing(values):
     entrants = {"a": runs(values), "b": runs([0.0] * len(values))}
     tested = contests(entrants, {"d0": 0.25})
     assert significant_pairs(tested) == not_the_best(tested) == set()
+
+
+def test_with_one_seed_the_datasets_are_the_sample():
+    first, second = [0.7, 0.75, 0.71, 0.8], [0.6, 0.7, 0.7, 0.71]
+    overlap = {f"d{i}": 0.25 for i in range(4)}
+    _, p = paired_test(runs(*zip(first)), runs(*zip(second)), overlap)
+    assert p == pytest.approx(stats.ttest_rel(first, second, alternative="greater").pvalue)
+
+
+@pytest.mark.parametrize("draw", EQUAL_ENTRANTS)
+def test_one_seed_on_six_datasets_gives_few_false_marks(draw):
+    assert mark_rates(draw, [0, 0, 0, 0.3], 6, seeds=1, overlap=1.0, studies=200)[0] <= 0.05
+
+
+def test_the_contests_that_are_skipped_change_no_mark():
+    rng, overlap, skipped = np.random.default_rng(0), {"d0": 0.25, "d1": 0.25}, 0
+    for _ in range(60):
+        scores = rng.normal(rng.normal(0, 3, (6, 1, 1)), rng.lognormal(size=(6, 1, 1)), (6, 2, 5))
+        entrants = {n: runs(*own[:, : rng.choice([3, 5])].tolist()) for n, own in enumerate(scores)}
+        some, every = deciding_contests(entrants, overlap), contests(entrants, overlap)
+        assert not_the_best(some) == not_the_best(every)
+        skipped += len(every) - len(some)
+    assert skipped
 
 
 def test_the_same_gap_in_eighteen_cells_is_marked():
@@ -113,13 +141,13 @@ def test_tiny_defeats_do_not_outvote_a_noisy_dataset():
     assert not marked(np.array([gaps, 0 * gaps]), 0.25).any()
 
 
-def test_in_the_reference_experiment_all_that_trail_by_a_fifth_are_marked():
-    cells = pd.read_csv(ROOT / "results" / "reference" / "cells.csv")
-    ranked = pd.read_csv(ROOT / "results" / "reference" / "leaderboard.csv").dropna(subset="rank")
-    table = cells.pivot(index="generator", columns=["dataset", "seed"], values="composite")
-    scores = table.loc[ranked["generator"]].to_numpy().reshape(len(ranked), 6, 3)
+def test_in_a_real_experiment_all_that_trail_by_a_fifth_are_marked():
+    """The composites are those that nine generators once had on six datasets and three seeds."""
+    table = pd.read_csv(Path(__file__).with_name("composites.csv"), index_col="generator")
+    scores = table.to_numpy().reshape(len(table), 6, 3)
     means = scores.mean(axis=(1, 2))
-    assert marked(scores, 1.0)[means <= means.max() - 0.2].mean() == 1
+    trailing = means <= means.max() - 0.2
+    assert trailing.any() and marked(scores, 1.0)[trailing].all()
 
 
 @pytest.mark.parametrize("seed", range(5))
