@@ -3,11 +3,16 @@
 import sys
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from importlib import import_module
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from synthboard.common.threads import Result, Task, map_in_threads
+
+# Planning a run reads every metric's definition, so metrics import these only on use. They are
+# loaded before any task starts, since a limit on threads reaches only what is loaded.
+LIBRARIES = ("scipy.stats", "sklearn.ensemble", "sklearn.linear_model")
 
 
 def side_by_side(
@@ -28,6 +33,8 @@ def side_by_side(
 
 def native_pools() -> ThreadpoolController:
     """Finding the libraries is slow, so it is done again only after an import."""
+    for library in LIBRARIES:
+        import_module(library)
     return _pools_with(len(sys.modules))
 
 

@@ -25,7 +25,7 @@ from synthboard.tabular.splitting import at_most
 
 def load(config: DatasetConfig) -> Source:
     """`max_rows` takes a sample that no seed changes; of related tables, a sample of entities."""
-    config = _located(with_metadata(config))
+    config = located(with_metadata(config))
     dataset, notes = _load_tables(config) if _is_related(config) else _load_table(config)
     holdout = None
     if config.published_holdout is not None:
@@ -50,7 +50,7 @@ def load_frame(frame: pd.DataFrame, config: DatasetConfig) -> Source:
     return Source(dataset, notes=notes)
 
 
-def _located(config: DatasetConfig) -> DatasetConfig:
+def located(config: DatasetConfig) -> DatasetConfig:
     """With the paths that a download's files have on this machine."""
     origins = [config.path, config.embedded, config.openml_id]
     given = sum(origin is not None for origin in origins)

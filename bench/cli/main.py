@@ -1,35 +1,36 @@
 """The `synthboard` command. A command's code is imported only when it runs."""
 
+import atexit
 import gc
 import io
 import os
 import signal
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import ExitStack
 from importlib import import_module
 
 from synthboard.cli.arguments import parse
 from synthboard.common.errors import InputError
-from synthboard.execution.precompile import compile_ahead
 
 SOME_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+SCORING_COMMANDS = ("sweeps", "audit")
 
 
 def main(words: Sequence[str] | None = None) -> int:
     # Tables and YAML are often sent to a file, and hold signs that a narrow locale lacks.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    # Imports make many objects and no garbage. Collecting among them, then and again at the
+    # end, would be a fifth of a short command's time.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
     arguments = parse(sys.argv[1:] if words is None else words)
     # A scheduler's request to stop ends a sweep as Ctrl-C does, with its tables written.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if arguments.handler.startswith(("sweeps.", "audit.")):
-        compile_ahead()
-    if arguments.handler == "studies.leaderboard":
-        # It keeps nearly all that it makes, and looking for cycles would take a fifth of its time.
-        gc.set_threshold(1_000_000)
     try:
-        module, _, function = arguments.handler.partition(".")
-        status = getattr(import_module(f"synthboard.cli.{module}"), function)(arguments)
+        status = _handle(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -43,3 +44,14 @@ def main(words: Sequence[str] | None = None) -> int:
         print(f"Error: {error}", file=sys.stderr)
         return BAD_INPUT if isinstance(error, InputError) else SOME_FAILED
     return int(status or 0)
+
+
+def _handle(arguments: Namespace) -> int | None:
+    module, _, function = arguments.handler.partition(".")
+    with ExitStack() as stack:
+        if module in SCORING_COMMANDS:
+            from synthboard.execution.precompile import working_ahead
+
+            stack.enter_context(working_ahead(arguments.overrides))
+        status: int | None = getattr(import_module(f"synthboard.cli.{module}"), function)(arguments)
+    return status

@@ -3,7 +3,6 @@
 import contextlib
 import copy
 import os
-import sys
 from collections import Counter
 from typing import Any, cast
 
@@ -22,7 +21,7 @@ from synthboard.common.plugins import locate
 from synthboard.config.composer import Composed
 from synthboard.execution.gpus import GpuSeats
 from synthboard.execution.job_folder import JobFolder
-from synthboard.execution.processes.client import close_server
+from synthboard.execution.processes.client import close_server, own_search_path
 from synthboard.execution.progress import showing_progress, small_variant, tell
 from synthboard.execution.slurm import MAX_ATTEMPTS, Cluster, ClusterSweep
 from synthboard.execution.stored_work import StoredWork
@@ -85,7 +84,7 @@ class _Launcher:
             settings.batch_size = "1"
         self._pooled = self._kind == "JoblibLauncher" and at_once > 1
         sharing = at_once if self._pooled else len(jobs) if self._kind == "LocalLauncher" else 1
-        search_path = [entry for entry in sys.path if entry]
+        search_path = own_search_path()
         ends_with = os.getpid() if self._kind == "LocalLauncher" else None
         # Submitit gives each job the GPUs that were asked of it.
         gpus = GpuSeats() if self._kind in ("SlurmLauncher", "LocalLauncher") else gpus

@@ -16,5 +16,8 @@ near_copy_risk: {}
 dcr_share: {}
 membership_inference: {}
 membership_attack: {}
+sqs: {}
+duplicated_lines: {}
+protection_level: {}
 leak: {}
 exposure: {}

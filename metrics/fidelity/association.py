@@ -4,8 +4,8 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy.special import chdtrc
 
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
 from synthboard.metrics.tables import Tables
@@ -57,7 +57,7 @@ def chi_squared_agreement(tables: Tables) -> Measurement:
 def _dependent(table: Crosstab) -> bool:
     freedom = (table.shape[0] - 1) * (table.shape[1] - 1)
     statistic = table.phi_squared() * table.counts.sum()
-    return freedom > 0 and bool(chdtrc(freedom, statistic) < SIGNIFICANCE)
+    return freedom > 0 and bool(scipy.special.chdtrc(freedom, statistic) < SIGNIFICANCE)
 
 
 def _similarity(tables: Tables, wanted: ArrayLike, needs: str) -> Measurement:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from scipy.special import chdtrc, rel_entr
+import scipy
 
 from synthboard.metrics.definition import Measurement, metric
 from synthboard.metrics.tables import Tables
@@ -48,7 +48,9 @@ def jensen_shannon_distance(real: Counts, synthetic: Counts) -> float:
     """In base 2, so from 0 to 1. scipy's gives NaN where rounding takes the sum below 0."""
     p, q = real / real.sum(), synthetic / synthetic.sum()
     middle = (p + q) / 2
-    divergence = (rel_entr(p, middle) + rel_entr(q, middle)).sum() / (2 * np.log(2))
+    divergence = (scipy.special.rel_entr(p, middle) + scipy.special.rel_entr(q, middle)).sum() / (
+        2 * np.log(2)
+    )
     return float(np.sqrt(np.clip(divergence, 0, 1)))
 
 
@@ -59,7 +61,7 @@ def _hellinger(real: Counts, synthetic: Counts) -> float:
 
 def _kl(real: Counts, synthetic: Counts) -> float:
     p, q = real + 0.5, synthetic + 0.5
-    return max(float(rel_entr(q / q.sum(), p / p.sum()).sum()), 0.0)
+    return max(float(scipy.special.rel_entr(q / q.sum(), p / p.sum()).sum()), 0.0)
 
 
 def _homogeneity(real: Counts, synthetic: Counts) -> float:
@@ -67,7 +69,7 @@ def _homogeneity(real: Counts, synthetic: Counts) -> float:
     observed = np.array([real, synthetic], float)
     expected = np.outer(observed.sum(axis=1), observed.sum(axis=0)) / observed.sum()
     statistic = ((observed - expected) ** 2 / expected).sum()
-    return float(chdtrc(len(real) - 1, statistic)) if len(real) > 1 else 1.0
+    return float(scipy.special.chdtrc(len(real) - 1, statistic)) if len(real) > 1 else 1.0
 
 
 def _distances(tables: Tables, distance: Callable[[Counts, Counts], float]) -> dict[str, float]:

@@ -3,7 +3,7 @@
 from typing import Literal
 
 import numpy as np
-from scipy.stats import wasserstein_distance
+import scipy
 
 from synthboard.metrics.definition import Measurement, metric
 from synthboard.metrics.tables import Tables
@@ -38,7 +38,7 @@ def wasserstein(tables: Tables, scale: Literal["std", "range"] = "std") -> Measu
     for name, column in columns.varying_columns(tables).items():
         real, synthetic = column.scaled()
         # An emptied column counts as a whole range away.
-        distance = wasserstein_distance(real, synthetic) if len(synthetic) else 1.0
+        distance = scipy.stats.wasserstein_distance(real, synthetic) if len(synthetic) else 1.0
         values[name] = distance / real.std() if scale == "std" else distance
     scores = {name: 1 - value for name, value in values.items()}
     return by_column(values, columns.VARYING, scores, banded=True)

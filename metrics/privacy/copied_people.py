@@ -10,8 +10,8 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+import scipy
 from pandas.util import hash_array
-from scipy.stats import binom, poisson
 
 from synthboard.metrics.privacy.attack.outcome import attack
 from synthboard.metrics.privacy.attack.people import Flags, People
@@ -75,7 +75,9 @@ def _equal(tables: Tables, people: People, what: str, real: Rows, synthetic: Row
     # Nothing else matches at all. Only real duplicates that all fell just so could explain it.
     share = is_member.sum() / (len(is_member) + _real_pairs(tables, len(is_member)))
     duplicates = found * np.linspace(0.5, 3, 26)
-    luck = np.max(poisson.sf(found - 1, duplicates * share) * np.exp(-duplicates * (1 - share)))
+    luck = np.max(
+        scipy.stats.poisson.sf(found - 1, duplicates * share) * np.exp(-duplicates * (1 - share))
+    )
     if luck < (unluckiest := UNLUCKIEST / tables.tables_scored):
         return replace(finding, p_value=0.0)
     return replace(finding, suspicion=max(1 - math.log10(luck / unluckiest), 0))
@@ -167,7 +169,9 @@ def _tested(
     twins = math.ceil(repeated.sum() / 2)
     real_pairs = _real_pairs(tables, len(is_member))
     chance = max(control / max(others, 1), (control + twins) / (others + real_pairs))
-    p_value = binom.sf(found - 1, found + control + twins, members / (len(is_member) + real_pairs))
+    p_value = scipy.stats.binom.sf(
+        found - 1, found + control + twins, members / (len(is_member) + real_pairs)
+    )
     reason = (
         f"{what} of {found:,} of {members:,} {whom} are in the samples, where "
         f"chance explains about {chance * members:,.0f}."

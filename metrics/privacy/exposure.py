@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy.stats import norm
+import scipy
 
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
 from synthboard.metrics.privacy.attack.outcome import INFLATION, attack
@@ -61,7 +61,9 @@ def _could_find_a_gross_leak(tables: Tables) -> bool:
     is_member = People.of(tables).is_member
     members, others = int(is_member.sum()), int((~is_member).sum())
     error = math.sqrt(INFLATION * (members + others + 1) / (12 * members * others))
-    return bool(norm.sf((GROSS_AUC - 0.5) / error) < serious_level(tables.tables_scored))
+    return bool(
+        scipy.stats.norm.sf((GROSS_AUC - 0.5) / error) < serious_level(tables.tables_scored)
+    )
 
 
 def _copied_rows(tables: Tables) -> str:

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import NDArray
-from scipy import stats
 
 from synthboard.metrics.definition import Measurement, metric
 from synthboard.metrics.privacy.attack.outcome import attack
@@ -72,7 +72,9 @@ def _by_distance(tables: Tables) -> Finding:
     """Two-sided, since rows that keep away from the members betray them too."""
     auc = distance_risk(tables).facts["auc"]
     # Where all distances are equal, there is nothing to tell apart.
-    p_value = float(np.nan_to_num(stats.mannwhitneyu(*closest_gaps(tables, "mean")).pvalue, nan=1))
+    p_value = float(
+        np.nan_to_num(scipy.stats.mannwhitneyu(*closest_gaps(tables, "mean")).pvalue, nan=1)
+    )
     reason = (
         f"The samples lie {'closer to' if auc > 0.5 else 'farther from'} people who were trained "
         f"on than chance would have it: the AUC is {auc:.2f}, where chance is 0.50."
@@ -86,4 +88,4 @@ def _fisher(test: str, what: str, train: NDArray[np.bool_], holdout: NDArray[np.
         f"{train.mean():.1%} of the people who were trained on {what}, against "
         f"{holdout.mean():.1%} of the others."
     )
-    return Finding(test, float(stats.fisher_exact(counts).pvalue), reason)
+    return Finding(test, float(scipy.stats.fisher_exact(counts).pvalue), reason)

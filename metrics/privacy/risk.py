@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import NDArray
-from scipy.optimize import brentq
 
 from synthboard.metrics.definition import Measurement
 from synthboard.metrics.score import UNDERPOWERED
@@ -94,8 +94,8 @@ def _koopman(rate: float, trials: int, control: float, controls: int) -> tuple[f
         return sum(n * (seen - p) ** 2 / max(p * (1 - p), TINY) for seen, p, n in sides) - Z_95**2
 
     centre = math.log(max(rate / control, TINY))
-    low = math.exp(brentq(misfit, centre - LOG_REACH, centre)) if rate > 0 else 0.0
-    return low, math.exp(brentq(misfit, centre, max(centre, 0) + LOG_REACH))
+    low = math.exp(scipy.optimize.brentq(misfit, centre - LOG_REACH, centre)) if rate > 0 else 0.0
+    return low, math.exp(scipy.optimize.brentq(misfit, centre, max(centre, 0) + LOG_REACH))
 
 
 def auc_risk(attack: str, train: Floats, holdout: Floats, *, inflation: float = 1.0) -> Risk:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from synthboard.metrics.tools.columns import Counts, present, rescale
 from synthboard.tabular.encoding import Codes, Encoded, Floats
@@ -98,7 +98,7 @@ class Features:
                 width += 2
         starts = np.arange(len(table) + 1) * len(columns)
         entries = values.T.ravel(), places.T.ravel(), starts
-        return sparse.csr_matrix(entries, shape=(len(table), width))
+        return scipy.sparse.csr_matrix(entries, shape=(len(table), width))
 
     def _is_categorical(self, column: int) -> bool:
         return column >= len(self._scales)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
-from sklearn import base, ensemble, linear_model
 
 from synthboard.common.errors import ShareableError
 from synthboard.common.plugins import locate
@@ -71,6 +70,8 @@ class Learner:
         return nominal, [c for c in columns if c not in nominal or sizes[c] > most]
 
     def _estimator(self, classify: bool, columns: list[int]) -> Any:
+        from sklearn import ensemble, linear_model
+
         if not isinstance(self.config, str):
             return _configured(self.config, classify, self.seed)
         if self.config == "linear":
@@ -84,6 +85,8 @@ class Learner:
         return self._boosting(classify, columns)
 
     def _boosting(self, classify: bool, columns: list[int]) -> Any:
+        from sklearn import ensemble
+
         boosting = (
             ensemble.HistGradientBoostingClassifier
             if classify
@@ -121,6 +124,8 @@ def leaf_rows(table_rows: int) -> int:
 
 
 def _configured(config: Mapping[str, Any], classify: bool, seed: int) -> Any:
+    from sklearn import base
+
     role = ROLES[0] if classify else ROLES[1]
     settings = dict(config if "_target_" in config else config.get(role, {}))
     estimator = locate(settings.pop("_target_"))(**settings) if "_target_" in settings else None

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from itertools import combinations
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.sparse import csc_array
 
 from synthboard.metrics.tools.bins import Cells, category_cells
 from synthboard.metrics.tools.columns import rescale
@@ -91,7 +91,9 @@ def _correlation_ratios(cells: Sequence[Cells], numbers: Floats) -> Floats:
     ones, starts = np.ones(len(values)), np.arange(len(values) + 1, dtype=np.int32)
     ratios = np.full((len(cells), len(numbers)), np.nan)
     for column, row in zip(cells, ratios, strict=True):
-        members = csc_array((ones, column.codes, starts), shape=(column.size, len(values)))
+        members = scipy.sparse.csc_array(
+            (ones, column.codes, starts), shape=(column.size, len(values))
+        )
         counts = members @ weights
         between = ((members @ values) ** 2 / np.maximum(counts, 1)).sum(axis=0)
         varies = (totals > 0) & (np.count_nonzero(counts, axis=0) > 1)

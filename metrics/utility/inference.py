@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from synthboard.common.errors import ShareableError
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
@@ -16,8 +15,8 @@ from synthboard.tabular.encoding import Floats
 from synthboard.tabular.kinds.names import listed
 
 MOST_ROWS = 50_000
-# Half the width of a 95% interval, in standard errors.
-REACH = float(ndtri(0.975))
+# Half the width of a 95% interval, in standard errors: the normal quantile of 0.975.
+REACH = 1.959963984540054
 # In standard errors of the difference between two real samples' estimates.
 NEAR_TO_FAR = 2, 4
 # Two real samples' standard errors seldom have a lower ratio.

@@ -8,7 +8,7 @@ rows hold the real relation: as far as a model of the real rows predicts their l
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools.dependence import dependence_kept
@@ -46,7 +46,9 @@ def credit(tables: Tables, task: Task, learner: Learner) -> float:
     if shown >= BEYOND_DOUBT:
         return 1.0
     half = _half_credit_at(tables, evidence(holdout, rows))
-    earned, most = expit((np.array([shown, evidence(train, rows)]) - half) / CURVE_WIDTH)
+    earned, most = scipy.special.expit(
+        (np.array([shown, evidence(train, rows)]) - half) / CURVE_WIDTH
+    )
     return 1.0 if earned >= most else float(earned / most)
 
 

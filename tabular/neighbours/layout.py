@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from synthboard.common.compiled import kernel
+from synthboard.common.compiled import allocating, kernel
 from synthboard.tabular.distinct import Rows
 
 Coarse = NDArray[np.float32]
@@ -102,7 +102,7 @@ def _split(coarse: Coarse) -> tuple[Rows, Rows, Coarse]:
     return order, nodes[:count].copy(), thresholds[:count].copy()
 
 
-@kernel
+@allocating
 def _choose_split(coarse: Coarse, rows: Rows) -> tuple[int, float]:
     """The column whose sampled rows lie furthest apart, and a threshold near its middle."""
     size = min(len(rows), SPLIT_SAMPLE)

@@ -74,7 +74,7 @@ def read_file(path: Path, config: TableConfig, likely_encoding: str | None = Non
 def _read(path: Path, config: TableConfig, likely_encoding: str | None) -> RawTable:
     if is_sqlite(path):
         return _numbered(RawTable(read_sqlite(path, config.sheet)))
-    data, suffix = _contents(path)
+    data, suffix = file_contents(path)
     if (data.startswith(b"PAR1") and data.endswith(b"PAR1")) or suffix == ".parquet":
         return _numbered(RawTable(read_parquet(data)))
     if data.startswith(b"ARROW1\0") or suffix == ".feather":
@@ -93,7 +93,7 @@ def _read(path: Path, config: TableConfig, likely_encoding: str | None) -> RawTa
     return replace(raw, notes=notes + raw.notes)
 
 
-def _contents(path: Path) -> tuple[bytes, str]:
+def file_contents(path: Path) -> tuple[bytes, str]:
     """The file's bytes and suffix, both as they are under any compression."""
     suffix = path.suffix.lower()
     if suffix == ".zip":

@@ -24,7 +24,7 @@ MIN_ENTITIES = 25
 def load_related(config: DatasetConfig) -> tuple[Dataset, list[str]]:
     configs, notes = _with_declared_keys(config)
     links = _links(configs)
-    raws = {name: _read(name, configs[name], config) for name in configs}
+    raws = {name: read_table(name, configs[name], config) for name in configs}
     check_acyclic(links, {name: raw.frame for name, raw in raws.items()})
     root = config.root or _likely_root(raws, links, config.target)
     if root not in configs:
@@ -37,7 +37,7 @@ def load_related(config: DatasetConfig) -> tuple[Dataset, list[str]]:
         notes.append(f"Left out, as no key leads to them from '{root}' or below: {listed(unused)}.")
     tables = {}
     for name in (name for name in configs if name in used):
-        own = configs[name] = _inheriting(configs[name], config, name == root)
+        own = configs[name] = inheriting(configs[name], config, name == root)
         with naming(f"{own.path or config.path or config.embedded}, table '{name}'"):
             tables[name], inferred = configured_table(raws[name], own)
         notes += [f"{name}: {note}" for note in inferred]
@@ -119,8 +119,8 @@ def _links(configs: dict[str, TableConfig]) -> list[Relationship]:
     return links
 
 
-def _read(name: str, own: TableConfig, config: DatasetConfig) -> RawTable:
-    own = _inheriting(own, config, is_root=False)
+def read_table(name: str, own: TableConfig, config: DatasetConfig) -> RawTable:
+    own = inheriting(own, config, is_root=False)
     if own.path is not None:
         return read_file(Path(own.path).expanduser(), own)
     if config.embedded is not None:
@@ -133,7 +133,7 @@ def _read(name: str, own: TableConfig, config: DatasetConfig) -> RawTable:
     return read_file(path, replace(own, sheet=own.sheet or name))
 
 
-def _inheriting(own: TableConfig, config: DatasetConfig, is_root: bool) -> TableConfig:
+def inheriting(own: TableConfig, config: DatasetConfig, is_root: bool) -> TableConfig:
     changes = {}
     for name in (field.name for field in fields(TableConfig) if field.name != "path"):
         mine, theirs = getattr(own, name), getattr(config, name)

@@ -82,7 +82,7 @@ registry.packaged_metrics()
 before = psutil.Process().num_threads()
 scoring.warm_up()
 assert psutil.Process().num_threads() == before
-assert kernels.search.signatures and matching.match.signatures
+assert kernels.search.compiled.signatures and matching.match.compiled.signatures
 """
     subprocess.run([sys.executable, "-c", script], check=True)
 

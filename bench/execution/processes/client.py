@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +21,25 @@ THREAD_VARIABLES = (
     "LOKY_MAX_CPU_COUNT",
 )
 
-# At most one, by its thread count, which libraries read when they are imported.
-_servers: dict[int, subprocess.Popen[str]] = {}
+# At most one, by its search path and its thread count, which libraries read when imported.
+_servers: dict[tuple[int, tuple[str, ...]], subprocess.Popen[str]] = {}
+
+
+def own_search_path() -> list[str]:
+    return [entry for entry in sys.path if entry]
+
+
+@contextlib.contextmanager
+def loading_ahead(step: str) -> Iterator[None]:
+    """Starts a server on a step's imports, for a cell that may come. If none does, it is killed."""
+    search_path = own_search_path()
+    server = _servers[1, tuple(search_path)] = _start(1, search_path, Path(os.devnull))
+    print(json.dumps({"step": step, "imports": []}), file=server.stdin, flush=True)
+    try:
+        yield
+    finally:
+        server.kill()
+        close_server()
 
 
 def run_isolated(request: dict[str, Any], threads: int, search_path: list[str]) -> Outcome:
@@ -36,10 +54,11 @@ def run_isolated(request: dict[str, Any], threads: int, search_path: list[str]) 
 def _ask_server(request: dict[str, Any], threads: int, search_path: list[str]) -> Outcome:
     log = Path(request["log"])
     log.parent.mkdir(parents=True, exist_ok=True)
-    if threads not in _servers or _servers[threads].poll() is not None:
+    kind = threads, tuple(search_path)
+    if kind not in _servers or _servers[kind].poll() is not None:
         close_server()
-        _servers[threads] = _start(threads, search_path, log)
-    server = _servers[threads]
+        _servers[kind] = _start(threads, search_path, log)
+    server = _servers[kind]
     assert server.stdin and server.stdout
     child = None
     with contextlib.suppress(BrokenPipeError, json.JSONDecodeError):

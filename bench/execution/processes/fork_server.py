@@ -1,7 +1,8 @@
 """The fork server. It imports libraries once and computes nothing, so forking it is safe.
 
 It reads one JSON request per line, and answers with the child's id and then the outcome. When its
-input closes, because the worker ended or was killed, it ends the running child and leaves.
+input closes, because the worker ended or was killed, it ends the running child and leaves. A
+request without arguments only loads its step, and gets no answer.
 """
 
 import contextlib
@@ -40,6 +41,8 @@ def serve() -> None:
         for line in requests:
             request = json.loads(line)
             _load(request["step"], request["imports"])
+            if "arguments" not in request:
+                continue
             limits = request["seconds"], request["spent_seconds"], request["memory_gb"]
             # A step that is killed can't remove its temporary files, which may hold real rows.
             folder = tempfile.TemporaryDirectory(

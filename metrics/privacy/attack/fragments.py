@@ -6,7 +6,7 @@ from math import comb
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import entropy
+import scipy
 
 from synthboard.common.seeds import stream
 from synthboard.common.threads import map_in_threads
@@ -93,7 +93,7 @@ class Fragments:
         """How much each column adds to a fragment: by its entropy, which a constant lacks."""
         for column in set(columns) - self._entropies.keys():
             codes = self._codes[self._row(EXACT, column), self._people.rows]
-            self._entropies[column] = entropy(np.bincount(codes))
+            self._entropies[column] = scipy.stats.entropy(np.bincount(codes))
         total = sum(self._entropies[column] for column in columns) or 1
         return {column: self._entropies[column] / total for column in columns}
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import logsumexp
 
 from synthboard.metrics.privacy.attack.people import Flags
 from synthboard.metrics.privacy.attack.signals import Signals
@@ -59,7 +59,7 @@ def picked_out(signals: Signals, scores: Floats, is_member: Flags) -> Finding:
         # The best of two stopping points each gains more than one bet could.
         gain -= math.log1p(gain) + math.log(len(signals.gaps))
         tries.append((gain, "values that stand apart", picks))
-    p_value = min(stakes * math.exp(-logsumexp([gain for gain, _, _ in tries])), 1.0)
+    p_value = min(stakes * math.exp(-scipy.special.logsumexp([gain for gain, _, _ in tries])), 1.0)
     _, name, picks = max(tries, key=lambda each: each[0])
     members, others = int(is_member.sum()), int((~is_member).sum())
     reason = (

@@ -1,11 +1,14 @@
 import json
 import shutil
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
 
 import synthboard
 from support import QUICK, fits
+from support import synthboard as cli
 from synthboard.cli.main import main
 
 ONE = [*QUICK, "generator=bootstrap", "jobs=1"]
@@ -125,3 +128,16 @@ def test_a_forced_fit_that_fails_loses_nothing(project):
     assert run("generator.fault=raise", force=True).cells()["status"].item() == "failed"
     pd.testing.assert_frame_equal(run("generator.fault=raise").scores(), before)
     assert fits(project) == 2
+
+
+def test_a_finished_run_imports_nothing_that_only_scoring_needs(project):
+    arguments = ["run", "generator=independent"]
+    script = f"""
+import sys
+from synthboard.cli.main import main
+assert main({arguments}) == 0
+print(sorted({{"numba", "sklearn", "scipy.stats", "matplotlib"}} & set(sys.modules)))
+"""
+    cli(*arguments, cwd=project)
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert printed.splitlines()[-1] == "[]"
