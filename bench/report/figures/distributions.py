@@ -25,7 +25,7 @@ from synthboard.report.figures.style import (
     width_of,
 )
 from synthboard.report.pooling import FEWEST
-from synthboard.report.profile import distribution
+from synthboard.report.profile import distribution, is_published
 from synthboard.store.frames import load_dataset, load_samples
 from synthboard.store.records import Cell
 from synthboard.tabular.dataset import Dataset
@@ -68,7 +68,9 @@ class DistributionPlot:
         tallest = max(inches([label]) for label in groups)
         height = 0.85 if is_histogram else max(tallest * len(groups), 0.4)
         height += 0.15 + max(inches([title]) for title in titles)
-        key = f"Grey: training rows of seed {self.seed}, in groups of at least {FEWEST} people."
+        key = (
+            f"Grey: training rows of seed {self.seed}. Groups of under {FEWEST} people are pooled."
+        )
         figure = PaperFigure(width, rows * height + 0.4, key)
         figure.suptitle(fitted(self.title, width, TEXT))
         for number, (name, title) in enumerate(zip(self.entrants, titles, strict=True)):
@@ -130,7 +132,7 @@ def distribution_plot(
     everyone = board.names.entrants_in_order(board.ranking(dataset).order)
     charts = {
         board.names.entrant(label): distribution(
-            real, load_samples(store, cells[label]), name, table
+            real, load_samples(store, cells[label]), name, table, is_published(first)
         )
         for label in everyone
         if label in cells

@@ -1,6 +1,7 @@
 """What all figures share: their size and type, the entrants' looks, the key, and saving."""
 
 import io
+import re
 import textwrap
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
@@ -71,6 +72,7 @@ STYLE: dict[Any, Any] = {
 }
 # Without a date, the same figure is the same file.
 UNDATED: dict[str, dict[str, Any]] = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
+JOINT = re.compile(r"(?=\()|(?<=[=_/])|(?<=\.)(?=\D)")
 PARTIAL = "Partial: the sweep is unfinished."
 SIGNS = {
     FAILED: "some cells failed",
@@ -162,7 +164,10 @@ def fitted(text: str, width: float, size: float = SMALL) -> str:
     if (needed := width_of(text, size)) <= width:
         return text
     # Some lines have wider letters than others.
-    return textwrap.fill(text, max(int(0.94 * len(text) * width / needed), 4))
+    letters = max(int(0.94 * len(text) * width / needed), 4)
+    # A form feed is a space to textwrap, and lets a long label break where its parts meet.
+    words = (JOINT.sub("\f", word) if len(word) > letters else word for word in text.split(" "))
+    return textwrap.fill(" ".join(words), letters, replace_whitespace=False).replace("\f", "")
 
 
 def width_of(text: str, size: float = SMALL) -> float:

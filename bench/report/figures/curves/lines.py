@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from synthboard.leaderboard.board import COSTS
-from synthboard.leaderboard.cell_settings import REPORTED, as_typed
+from synthboard.leaderboard.cell_settings import as_typed
 from synthboard.leaderboard.results import Result
-from synthboard.report.figures.curves.series import Curve, Measure, is_number
+from synthboard.report.figures.curves.series import Curve, Measure, is_number, is_trade_off
 from synthboard.report.figures.style import (
     Look,
 )
@@ -55,11 +55,6 @@ def line_of(curve: Curve, look: Look, measure: Measure, across: Measure | None, 
         # A setting such as noise lowers epsilon as it grows.
         points = points.sort_values("x", kind="stable")
     return Line(curve, look, curve.marks([measure, across] if across else [measure]), points)
-
-
-def is_trade_off(across: Measure | None) -> bool:
-    """Against a score or a cost, a curve may turn back on itself."""
-    return across is not None and across.name not in REPORTED
 
 
 def _with_band(measure: Measure, results: list[Result], band: str) -> list[float]:

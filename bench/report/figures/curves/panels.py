@@ -69,7 +69,7 @@ def label_trade_offs(axes: Axes, lines: list[Line], names: list[str], setting: s
     for line, name in zip(lines, names, strict=True):
         for number, point in enumerate(line.points.itertuples()):
             value = axis.written(point.setting) if is_number(point.setting) else point.setting
-            first = f"{name}\n{symbol} = {value}" if line.curve.follows else name
+            first = f"{name}\n{symbol} = {value}" if len(line.curve.points) > 1 else name
             labels.append(Label(value if number else first, point.x, point.y, line.look.colour))
     paths = [line.points[["x", "y"]].to_numpy(float) for line in lines]
     bars = [bar for drawn in axes.findobj(LineCollection) for bar in drawn.get_segments()]

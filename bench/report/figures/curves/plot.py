@@ -15,8 +15,8 @@ from synthboard.leaderboard.cell_settings import REPORTED
 from synthboard.leaderboard.ranking import Ranking
 from synthboard.leaderboard.results import SUMMARIES, Result
 from synthboard.report.figures.curves import panels
-from synthboard.report.figures.curves.lines import POINT_COLUMNS, Line, is_trade_off, line_of
-from synthboard.report.figures.curves.series import Curves, Measure
+from synthboard.report.figures.curves.lines import POINT_COLUMNS, Line, line_of
+from synthboard.report.figures.curves.series import Curves, Measure, is_trade_off
 from synthboard.report.figures.labelling import EndLabels
 from synthboard.report.figures.style import (
     COLUMN,

@@ -129,7 +129,7 @@ def curves_of(
         own = grouped(by_dataset[dataset], lambda result: bare[result.cell.id].generator)
         order = names.entrants_in_order(sorted(own, key=lambda n: (own[n][0].cell.reference, n)))
         panels[names.dataset(dataset)] = [_curve(names.entrant(n), own[n], setting) for n in order]
-    if setting and not datasets:
+    if setting and not datasets and not is_trade_off(across):
         swept = {t: own for t, own in panels.items() if any(len(c.points) > 1 for c in own)}
         if swept and (others := [title for title in panels if title not in swept]):
             notes.append(f"Left out {listed(others)}, where no entrant varies {setting}.")
@@ -144,6 +144,11 @@ def measures_in(results: Sequence[Result]) -> list[str]:
     scored = {name for result in results for name in result.cell.scores}
     reported = {n for r in results if r.cell.generation for n in r.cell.generation.details}
     return [*SUMMARIES, *COSTS, *(name for name in REPORTED if name in reported), *sorted(scored)]
+
+
+def is_trade_off(across: Measure | None) -> bool:
+    """Against a score or a cost, a curve may turn back on itself."""
+    return across is not None and across.name not in REPORTED
 
 
 def is_number(value: Any) -> bool:

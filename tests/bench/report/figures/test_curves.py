@@ -132,6 +132,12 @@ def test_each_tuned_value_is_a_point_of_the_seeds_that_chose_it():
     assert points(plot(cells, "tuned.leaf"), "y") == [["a", 4, 0.605], ["a", 30, 0.62]]
 
 
+def test_a_long_name_breaks_where_its_parts_meet():
+    cells = [c for leaf in (1, 2) for c in runs("a", leaf=leaf, **{"protection.outliers": "high"})]
+    (name,) = plot(cells, "leaf").figure().axes[0].texts
+    assert name.get_text() == "a(protection.\noutliers=high)"
+
+
 def test_twenty_curves_that_end_together_are_all_named():
     cells = [c for n in range(20) for k in (1, 2) for c in runs(f"g{n}", shift=n % 2 / 9, leaf=k)]
     assert_fits(figure := plot(cells, "leaf").figure())
