@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from browsing import words_in
 from studies import (
     SMALL_STUDIES,
@@ -17,10 +18,11 @@ from studies import (
     with_key_pairs,
 )
 
-from support import CASES, mixed_table
+from support import CASES, ROOT, mixed_table
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.names import Naming
 from synthboard.report.build import write_report
+from synthboard.report.sections.entrants import SUITE
 from synthboard.tabular.dataset import Dataset, Relationship, Split
 from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.related.entities import take_entities
@@ -118,6 +120,11 @@ def test_sections_follow_the_scores(tmp_path):
     report_of(tmp_path / "noise", split, {"a": shuffled_columns(split.train)})
     noise = words_in(tmp_path / "noise" / "report.html")
     assert "Not scored. To add it: synthboard report noise metrics=standard" in noise
+
+
+def test_the_suite_that_is_named_gives_every_section():
+    suite = yaml.safe_load((ROOT / "conf" / "metrics" / f"{SUITE}.yaml").read_text())
+    assert {*SECTIONS, "duplicated_lines"} <= suite.keys()
 
 
 def test_the_worst_pair_is_ranked_first_even_where_it_is_a_key_pair(tmp_path):
