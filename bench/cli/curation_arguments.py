@@ -40,7 +40,7 @@ def parse_study(words: Sequence[str], summary: str) -> Namespace:
 
     share = action("share", "write a study with the scores and configs, and no rows", packaged)
     share.add_argument("--out", type=Path, required=True, metavar="DIR")
-    share.add_argument("--machine", default="", metavar="TEXT", help="for times that record none")
+    share.add_argument("--machine", default="", metavar="TEXT", help="describes where it was run")
 
     export = action("export", "write the samples as files")
     export.add_argument("--out", type=Path, required=True, metavar="DIR")

@@ -28,7 +28,9 @@ FOLDERS = re.compile(
     r"(?<![^\s=,\[('\"@:])(?:~|\.\.?|[\w+]+:/)?/(?=\S)(?:(?:(?! [/-])[^/=,\[\]()'\"])*/)*"
 )
 LOGIN = re.compile(r"(?<=://)[^/@\s]+@")
-SECRET = re.compile(r"(?i)(?<![a-z])(?:api_?key|key|token|secret|password|credentials?)$")
+SECRET_NAME = r"(?<![a-z])(?<!primary_)(?:apikey|key|token|secret|password)"
+SECRET = re.compile(rf"(?i){SECRET_NAME}$")
+TYPED_SECRET = re.compile(rf"(?i)({SECRET_NAME}=)(?!\d+\b)[^\s,)]+")
 RELATIVE_FOLDERS = re.compile(r"(?:[\w.-]+/)+(?=[\w.-]+\.[A-Za-z]\w*)")
 NEXT_SETTING = re.compile(r", (?=[^\s=,]+=)")
 FILE_FLAGS = ("--data", "--train", "--holdout", "--synthetic", "--config-dir", "-cd", "--with")
@@ -59,7 +61,7 @@ class Redactor:
         self._numbers = pd.Index(np.unique(np.concatenate(numbers)))
 
     def text(self, text: str) -> str:
-        return self.values(RELATIVE_FOLDERS.sub("", FOLDERS.sub("", LOGIN.sub("", text))))
+        return self.values(TYPED_SECRET.sub(rf"\1{BLANK}", without_folders(text)))
 
     def values(self, text: str) -> str:
         """Whatever their case and punctuation, as a file's name may have them."""
@@ -131,6 +133,10 @@ class Redactor:
 
     def _number(self, digits: str) -> str:
         return BLANK if _is_telling(digits) and float(digits) in self._numbers else digits
+
+
+def without_folders(text: str) -> str:
+    return RELATIVE_FOLDERS.sub("", FOLDERS.sub("", LOGIN.sub("", text)))
 
 
 def hidden(value: Any) -> Any:

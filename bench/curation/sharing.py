@@ -8,7 +8,7 @@ from typing import Any
 
 from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
-from synthboard.curation.redaction import Redactor, hidden
+from synthboard.curation.redaction import Redactor, hidden, without_folders
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.names import Naming
 from synthboard.leaderboard.views import write_views
@@ -30,13 +30,13 @@ NOTE_WITHHELD = "its note is not shared"
 
 
 def share(store: Store, out: Path | str, machine: str = "") -> list[str]:
-    """Writes the shared study, and says what it lacks. `machine` is for cells that record none."""
+    """Writes the shared study, and says what it lacks. `machine` is where its own cells ran."""
     shared, snapshot = _destination(store, out), take_snapshot(store)
     if not snapshot.cells or (weighting := store.weighting()) is None:
         raise InputError(f"{store.root} has no cells to share.")
     redactor = redactor_for(store, snapshot.cells)
-    cells = without_rows(snapshot.cells, redactor, shared.root.name)
-    cells = [replace(cell, generation=_timed_on(machine, cell.generation)) for cell in cells]
+    timed = [replace(c, generation=_timed_on(machine, c.generation)) for c in snapshot.cells]
+    cells = without_rows(timed, redactor, shared.root.name)
     labels = {
         before: after
         for old, new in zip(snapshot.cells, cells, strict=True)
@@ -145,6 +145,7 @@ def _redacted(cell: Cell, redactor: Redactor) -> Cell:
         cell,
         data=replace(cell.data, credit=credit, source=source),
         config=_config(cell, redactor),
+        error=without_folders(cell.error),
         cause="",
         generation=cell.generation and _generation(cell.generation, redactor),
         scores={n: _score(n, s, entries.get(n, {}), redactor) for n, s in cell.scores.items()},
@@ -182,4 +183,4 @@ def _score(name: str, score: Score, entry: dict[str, Any], redactor: Redactor) -
 
 
 def _timed_on(machine: str, made: Generation | None) -> Generation | None:
-    return made and replace(made, machine=made.machine or machine)
+    return replace(made, machine=machine) if machine and made and not made.brought else made

@@ -44,3 +44,6 @@ def is_locked(store: Store, key: str) -> bool:
             return False
     except Timeout:
         return True
+    except PermissionError:
+        # Someone who may only read the study can't ask.
+        return False

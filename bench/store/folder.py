@@ -172,8 +172,10 @@ class Store:
         return sorted(asked, key=lambda cell: (cell.dataset, cell.generator, cell.seed))
 
     def has_record(self, cell: Cell) -> bool:
-        recorded = self.cell(cell.id)
-        return recorded is not None and recorded.inputs == cell.inputs
+        """Whether it has been recorded, or a later run has recorded another in its place."""
+        if (recorded := self.cell(cell.id)) is None:
+            return False
+        return recorded.inputs == cell.inputs or recorded.requested > cell.requested
 
     def weighting(self) -> tuple[str, dict[str, Any]] | None:
         """The label and the config of the weighting that the study was last scored for."""

@@ -1,11 +1,12 @@
 import re
 import shutil
+import zipfile
 
 import pandas as pd
 import pytest
 
 import synthboard
-from support import CASES
+from support import CASES, ROOT
 from synthboard.cli.main import main
 from synthboard.curation.redaction import Redactor
 from synthboard.store.folder import Store
@@ -77,6 +78,17 @@ def test_a_damaged_share_is_refused_and_other_line_ends_are_no_damage(lab):
         synthboard.open_study("shared").cells()
 
 
+def test_a_released_study_with_related_tables_is_shared_and_merged_whole(tmp_path):
+    with zipfile.ZipFile(ROOT / "tests/study_format_1.zip") as archive:
+        archive.extractall(tmp_path / "old")
+    old = synthboard.open_study(tmp_path / "old")
+    shared = synthboard.open_study(old.share(tmp_path / "shared"))
+    pd.testing.assert_frame_equal(shared.scores(), old.scores())
+    assert shared.merge(tmp_path / "old") == []
+    files = shared.export(tmp_path / "out", datasets="shops", entrants="cart", seeds=[0])
+    assert {path.name for path in files} == {"shops.csv", "orders.csv"}
+
+
 @pytest.fixture(scope="module")
 def redactor():
     frame = pd.read_csv(CASES / "control.csv").head(4)
@@ -100,6 +112,10 @@ def redactor():
         (
             "'generator.run=python /my files/p.py --in d/x.csv'",
             "'generator.run=python p.py --in x.csv'",
+        ),
+        (
+            "generator.api_key=sk-1 generator.max_token=5",
+            "'generator.api_key=…' generator.max_token=5",
         ),
         ("generator.url=https://me:word@host", "generator.url=host"),
     ],
