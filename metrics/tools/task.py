@@ -9,11 +9,14 @@ from numpy.typing import NDArray
 from synthboard.metrics.tools.features import Scale, commonest
 from synthboard.metrics.tools.learners import Learner, Model
 from synthboard.metrics.tools.matrices import ranks
+from synthboard.metrics.tools.screening import most_telling
 from synthboard.tabular.encoding import Encoded, Encoding, Floats
 
 # Rarer classes are pooled, since boosting grows a tree for each class in every round.
 TARGET_CLASSES = 30
 OTHER_CLASSES = 10
+# What a model reads of a wide table, where a metric trains many.
+OTHER_INPUTS = 50
 # A class of fewer rows counts towards skill in proportion, since its AUC is mostly chance.
 FULL_CLASS_ROWS = 50
 # In standard deviations. Skill takes values beyond this to be here, so that no one row decides it.
@@ -33,10 +36,18 @@ class Examples:
 class Task:
     """`column` counts the encoding's numeric columns first. Classes and scale come from `train`."""
 
-    def __init__(self, train: Encoded, encoding: Encoding, column: int, most_classes: int) -> None:
+    def __init__(
+        self,
+        train: Encoded,
+        encoding: Encoding,
+        column: int,
+        most_classes: int,
+        most_inputs: int | None = None,
+    ) -> None:
         self._position = column - len(encoding.numeric)
         self._column = column
         self.inputs = [i for i in range(len(train.numbers) + len(train.codes)) if i != column]
+        self._most_inputs = most_inputs or len(self.inputs)
         self.classes = 0
         if self._position < 0:
             self.scale = Scale.of(train.numbers[column])
@@ -62,7 +73,8 @@ class Task:
     def fit(self, learner: Learner, table: Encoded) -> Model:
         examples = self.examples(table)
         labels = examples.labels if self.classes else examples.labels.clip(*self._learnt_range)
-        return learner.fit(examples.table, self.inputs, labels, self.classes)
+        inputs = most_telling(examples.table, self.inputs, labels, self.classes, self._most_inputs)
+        return learner.fit(examples.table, inputs, labels, self.classes)
 
     def can_judge(self, labels: Floats, least_rows: int = 1) -> bool:
         """Whether skill is defined on these labels."""

@@ -21,7 +21,7 @@ MOST_ADDED = 20_000
 LEAST_PARTS = 4
 
 
-@metric(pillar="utility", roles=("target",), needs_holdout=True)
+@metric(pillar="utility", version=2, roles=("target",), needs_holdout=True)
 def augmentation(
     tables: Tables, learner: LearnerConfig = "boosting", rows: int = 100
 ) -> Measurement:

@@ -22,7 +22,7 @@ VALUES_PER_CALL = 4_000_000
 LEAST_VARIANCE = 1e-12
 
 
-@metric(pillar="utility", version=2, roles=("target",), needs_holdout=True, higher_is_better=False)
+@metric(pillar="utility", version=3, roles=("target",), needs_holdout=True, higher_is_better=False)
 def feature_importance(tables: Tables, learner: LearnerConfig = "boosting") -> Measurement:
     trial = target_trial(tables, learner)
     task, holdout = trial.task, trial.holdout

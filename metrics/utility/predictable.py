@@ -14,12 +14,12 @@ from synthboard.metrics.tools.columns import matrix_names
 from synthboard.metrics.tools.learners import LearnerConfig, make_learner
 from synthboard.metrics.tools.matrices import association_matrix
 from synthboard.metrics.tools.rows import shuffled
-from synthboard.metrics.tools.task import OTHER_CLASSES, Task
+from synthboard.metrics.tools.task import OTHER_CLASSES, OTHER_INPUTS, Task
 from synthboard.tabular.digest import row_hashes
 from synthboard.tabular.encoding import Encoded, Encoding, encode
 
 # Part of every cache key here. Raise it, and the utility metrics' own, when a model changes.
-VERSION = 2
+VERSION = 3
 LEAST_SKILL = 0.05
 MOST_ROWS = 5000
 FOLDS = 3
@@ -106,7 +106,7 @@ def _by_association(pool: _Pool) -> list[int]:
 
 def _screen(pool: _Pool, config: LearnerConfig, column: int) -> float:
     learner = make_learner(config, pool.table, pool.encoding.sizes, SEED, quick=True)
-    task = Task(pool.table, pool.encoding, column, OTHER_CLASSES)
+    task = Task(pool.table, pool.encoding, column, OTHER_CLASSES, OTHER_INPUTS)
     examples = task.examples(pool.table)
     table, labels = examples.table, examples.labels
     # Dealing the rows out in order of their label stratifies the folds.

@@ -17,7 +17,7 @@ STAND_INS_TRIED = 20
 TRAINED = "models trained on the synthetic rows"
 
 
-@metric(pillar="utility", version=2, roles=("target",), needs_holdout=True)
+@metric(pillar="utility", version=3, roles=("target",), needs_holdout=True)
 def prediction(tables: Tables, learner: LearnerConfig = "boosting") -> Measurement:
     try:
         trial = target_trial(tables, learner)
@@ -47,7 +47,7 @@ def prediction(tables: Tables, learner: LearnerConfig = "boosting") -> Measureme
     )
 
 
-@metric(pillar="utility", version=2, roles=(), needs_holdout=True)
+@metric(pillar="utility", version=3, roles=(), needs_holdout=True)
 def cross_learning(
     tables: Tables, learner: LearnerConfig = "boosting", columns: int = 50
 ) -> Measurement:

@@ -33,7 +33,7 @@ CHANCE_MARGIN = 3.0
 GAPS = ("parity", "odds")
 
 
-@metric(pillar="utility", roles=("target", "keys", "sensitive"), needs_holdout=True)
+@metric(pillar="utility", version=2, roles=("target", "keys", "sensitive"), needs_holdout=True)
 def subgroup_utility(
     tables: Tables, learner: LearnerConfig = "boosting", column: str | None = None
 ) -> Measurement:

@@ -9,7 +9,7 @@ from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools.columns import matrix_names
 from synthboard.metrics.tools.learners import LearnerConfig, Model, make_learner
 from synthboard.metrics.tools.rows import Side, sample
-from synthboard.metrics.tools.task import OTHER_CLASSES, TARGET_CLASSES, Task
+from synthboard.metrics.tools.task import OTHER_CLASSES, OTHER_INPUTS, TARGET_CLASSES, Task
 from synthboard.metrics.utility.luck import credit
 from synthboard.metrics.utility.predictable import LEAST_SKILL, VERSION, predictable_skill
 from synthboard.tabular.digest import frame_digest
@@ -33,7 +33,8 @@ class Trial:
                 config, train, encoding.sizes, stream_seed(tables.seed, "learner"), quick
             ),
         )
-        self.task = Task(train, encoding, column, OTHER_CLASSES if quick else TARGET_CLASSES)
+        limits = (OTHER_CLASSES, OTHER_INPUTS) if quick else (TARGET_CLASSES, None)
+        self.task = Task(train, encoding, column, *limits)
         self.holdout = self.task.examples(self.rows("holdout"))
 
     @property

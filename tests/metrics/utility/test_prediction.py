@@ -202,3 +202,17 @@ def test_the_real_model_matches_the_published_one(name, published):
     parts = split(source, SplitConfig(holdout=0.1, fixed=True), seed=0)
     _, details = score_dataset(parts, parts.holdout, [request("prediction")])["prediction"]
     assert details.set_index("measure").loc["auc", "real"] == pytest.approx(published, abs=0.01)
+
+
+def wide(rows, seed):
+    """200 columns of noise, and last of all a curved relation that no correlation would show."""
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(rng.normal(size=(rows, 200))).add_prefix("noise")
+    x = rng.normal(size=rows)
+    return table.assign(x=x, y=x**2 + rng.normal(0, 0.3, rows))
+
+
+def test_a_wide_tables_small_model_finds_the_one_column_that_tells_and_no_skill_in_noise():
+    tables = tables_of(wide(300, 0), wide(300, 1), wide(150, 2), target="y")
+    assert predictable_skill(tables, "boosting", "y") > 0.6
+    assert not any(predictable_skill(tables, "boosting", f"noise{n}") for n in range(3))
