@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from synthboard.api.evaluation import Evaluation as Evaluation
     from synthboard.api.evaluation import evaluate as evaluate
+    from synthboard.api.release import generate as generate
     from synthboard.api.study import Study as Study
     from synthboard.api.study import open_study as open_study
     from synthboard.api.sweep import audit as audit
@@ -14,10 +15,13 @@ if TYPE_CHECKING:
     from synthboard.generators.check import check_generator as check_generator
     from synthboard.generators.long_fit import current_fit as current_fit
     from synthboard.generators.outside.remote import in_environment as in_environment
+    from synthboard.generators.private.noise import SecureNoise as SecureNoise
     from synthboard.metrics.definition import Measurement as Measurement
     from synthboard.metrics.definition import NotApplicable as NotApplicable
     from synthboard.metrics.definition import metric as metric
     from synthboard.metrics.tables import Tables as Tables
+    from synthboard.release.request import NotReleased as NotReleased
+    from synthboard.release.request import Release as Release
     from synthboard.tabular.schema import Schema as Schema
 
 # Imported on first use, so that `synthboard --help` doesn't wait for pandas.
@@ -26,13 +30,17 @@ _HOMES = {
     "InputError": "common.errors",
     "Measurement": "metrics.definition",
     "NotApplicable": "metrics.definition",
+    "NotReleased": "release.request",
+    "Release": "release.request",
     "Schema": "tabular.schema",
+    "SecureNoise": "generators.private.noise",
     "Study": "api.study",
     "Tables": "metrics.tables",
     "audit": "api.sweep",
     "check_generator": "generators.check",
     "current_fit": "generators.long_fit",
     "evaluate": "api.evaluation",
+    "generate": "api.release",
     "in_environment": "generators.outside.remote",
     "metric": "metrics.definition",
     "open_study": "api.study",

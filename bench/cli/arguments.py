@@ -37,6 +37,14 @@ PLOT_HELP = """examples:
   synthboard plot STUDY --metric utility --against epsilon --out epsilon.pdf
   synthboard plot STUDY --metric utility --against privacy --along generator.min_leaf
   synthboard plot STUDY --column age --datasets adult"""
+GENERATE_HELP = """overrides are those of `synthboard run`, with one value each:
+  generator=boosted    the default here
+  rows=N               default: as many as the real table has
+
+examples:
+  synthboard generate --data patients.csv --output release.csv
+  synthboard generate --data patients.csv generator=dp_vae generator.epsilon=1 --output release.csv
+  synthboard generate --study results/default --entrant tvae --output release.parquet"""
 USUAL_STUDY = "results/EXPERIMENT, or results/default"
 
 
@@ -67,6 +75,23 @@ def _sweep(parser: ArgumentParser, study: str) -> None:
 def _audit(parser: ArgumentParser) -> None:
     _sweep(parser, "results/audit")
     parser.epilog = AUDIT_HELP
+
+
+def _generate(parser: ArgumentParser) -> None:
+    parser.epilog = GENERATE_HELP
+    _overrides(parser, "see below")
+    _data(parser)
+    add = parser.add_argument
+    formats = ".csv, .tsv, .parquet, .xlsx or .sqlite; for related tables, also a folder"
+    add("--output", type=Path, required=True, metavar="FILE", help=formats)
+    add("--study", metavar="DIR", help="take the dataset and entrant, as tuned, from this study")
+    add("--entrant", metavar="LABEL", help="with --study, where it has several")
+    add("--dataset", metavar="LABEL", help="with --study, where it has several")
+    keep = "a column that only looks like names or ids; repeat it for more"
+    add("--keep", action="append", default=[], metavar="COLUMN", help=keep)
+    add("--accept-exposure", action="store_true", help="write even if the exposure is serious")
+    add("--force", action="store_true", help="overwrite the output")
+    add("--out", metavar="DIR", help="keep the check's study, which holds real rows")
 
 
 def _score(parser: ArgumentParser) -> None:
@@ -173,6 +198,7 @@ COMMANDS: dict[str, tuple[str, str, Callable[[ArgumentParser], None]]] = {
     "run": ("sweeps.run", "train generators, score them and print the leaderboard", _run),
     "score": ("sweeps.score", "rank synthetic files that other tools made", _score),
     "audit": ("audit.audit", "refit generators on random halves, and attack them", _audit),
+    "generate": ("generate.generate", "check a generator, and write a file to share", _generate),
     "leaderboard": ("studies.leaderboard", "print a study's tables; never refits", _leaderboard),
     "plot": ("plots.plot", "draw a metric against a setting, or a column's distribution", _plot),
     "report": ("studies.report", "rewrite a study's tables, HTML report and figures", _report),

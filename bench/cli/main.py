@@ -15,7 +15,7 @@ from synthboard.cli.arguments import parse
 from synthboard.common.errors import InputError
 
 SOME_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
-SCORING_COMMANDS = ("sweeps", "audit")
+SCORING_COMMANDS = ("sweeps", "audit", "generate")
 
 
 def main(words: Sequence[str] | None = None) -> int:

@@ -1,5 +1,6 @@
 """The step that fits a cell's generator and stores its samples. It never loads the holdout."""
 
+import secrets
 import sys
 from dataclasses import asdict, replace
 from functools import partial
@@ -34,7 +35,9 @@ def run(root: Path, job_folder: Path, number: int) -> dict[str, Any]:
     if not all(map(is_ours, fit.modules)) and code_key(*fit.modules)[0] != fit.code_key:
         raise ShareableError("The generator's code changed during the sweep. Run it again.")
     train = load_dataset(store.split_folder(cell.split_key, fit.part))
-    tuned, search_seconds, failed = None, 0.0, 0
+    # A release's last fit is given what its check chose, and may need a seed that nobody sees.
+    tuned, search_seconds, failed = config.get("chosen"), 0.0, 0
+    seed = secrets.randbits(128) if config.get("secret_seed") else cell.seed
     fits = CellFits(partial(JobFolder(job_folder).report, number))
     with running(WatchedFit(Checkpoints(store, cell.sample_key).folder, fits)):
         if config["tune"]["trials"]:
@@ -43,7 +46,7 @@ def run(root: Path, job_folder: Path, number: int) -> dict[str, Any]:
             tuned, search_seconds, failed = tune(store, job, train)
         protection = Protection(**config["protection"])
         samples, made = synthesise(
-            make, train, cell.seed, fit.rows, protection, config["threads"], tuned
+            make, train, seed, fit.rows, protection, config["threads"], tuned
         )
     save_dataset(store.samples_folder(cell.sample_key), samples)
     if fits.failed_to_save:

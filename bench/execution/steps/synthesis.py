@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from synthboard.config.settings import Protection
+from synthboard.generators.details import checked_details
 from synthboard.generators.long_fit import fit_clock
 from synthboard.generators.model import Factory, Model, fit_and_sample
 from synthboard.generators.seeding import seed_warnings
@@ -17,6 +18,8 @@ from synthboard.tabular.dataset import Dataset
 PRIVACY_CLAIMS = ("epsilon", "delta", "epsilon_spent")
 VOID_EPSILON = "No epsilon is claimed: filters, early stopping and tuning read the training rows."
 EPSILON_OF_ROWS = "No epsilon is claimed: it would protect a row, and a person has several."
+# As `rows`: as many as a private generator counted within its budget, since the true number leaks.
+OWN_COUNT = 0
 
 
 def synthesise(
@@ -34,7 +37,15 @@ def synthesise(
     if protection.early_stopping:
         make = stages.stopped_early(make, train, seed)
     stopping_seconds = fit_clock() - start
-    made = fit_and_sample(make, train, seed, rows, stages.draw)
+    noisy: dict[str, int] = {}
+
+    def draw(model: Model, usual: int, seed: int) -> Dataset:
+        told = checked_details(getattr(model.generator, "details", None))[0].get("noisy_rows")
+        if rows == OWN_COUNT and told is not None:
+            noisy["noisy_rows"] = max(round(float(told)), 1)
+        return stages.draw(model, noisy.get("noisy_rows", usual), seed)
+
+    made = fit_and_sample(make, train, seed, rows, draw)
 
     details, warnings = made.model.details, stages.warnings + made.model.warnings(made.samples)
     warnings += seed_warnings(made)
@@ -42,12 +53,12 @@ def synthesise(
         details = {name: value for name, value in details.items() if name not in PRIVACY_CLAIMS}
         warnings.append(VOID_EPSILON if stages.details else EPSILON_OF_ROWS)
     return made.samples, Generation(
-        rows=rows,
+        rows=len(made.samples),
         fit_seconds=stopping_seconds + made.fit_seconds,
         sample_seconds=made.sample_seconds,
         warnings=warnings,
         protection=stages.acted | ({"differential_privacy": True} if "epsilon" in details else {}),
-        details=details | stages.details,
+        details=details | stages.details | noisy,
     )
 
 

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,12 +9,15 @@ import synthboard
 from support import QUICK, mixed_table
 from synthboard.generators.model import Model
 from synthboard.generators.references import Copy, Independent, NoisyCopy
+from synthboard.metrics.privacy.closest import proven_dcr_share_risk
 from synthboard.metrics.registry import request
-from synthboard.metrics.scoring import score_dataset
+from synthboard.metrics.scoring import score_dataset, tables_of
+from synthboard.protection.early_stopping import MAX_RISK, safe_iterations
 from synthboard.protection.filters import TooFewRows, filtered_sample
 from synthboard.store.folder import Store
 from synthboard.tabular.dataset import Dataset, Split, plain
 from synthboard.tabular.kinds.infer import typed_table
+from synthboard.tabular.splitting import validation_split
 
 POINTS = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 3)), columns=list("abc"))
 TRAIN = Dataset.of(typed_table(POINTS))
@@ -93,6 +98,25 @@ def test_a_filter_that_betrays_members_by_their_absence_is_rated_poor():
         0,
         "Good",
     )
+
+
+class OneColumn(Copy):
+    """From 8 epochs on, it gives the real values of one column among fresh ones."""
+
+    def __init__(self, epochs):
+        self.epochs = epochs
+
+    def sample(self, rows, seed):
+        made = pd.DataFrame(np.random.default_rng(seed).normal(size=(rows, 12))).add_prefix("c")
+        return made.assign(c0=super().sample(rows, seed)["c0"]) if self.epochs >= 8 else made
+
+
+def test_early_stopping_sees_a_leak_that_distances_miss():
+    train = Dataset.of(typed_table(OneColumn(1).sample(600, 0)))
+    inner, validation = validation_split(train, 0)
+    leaking = Model(partial(OneColumn, 40), inner, 0).sample(len(inner), 1)
+    assert proven_dcr_share_risk(tables_of(Split(inner, validation), leaking)) <= MAX_RISK
+    assert safe_iterations(OneColumn, "epochs", 40, train, 0, 1) == 5
 
 
 def test_early_stopping_acts_on_iterations_alone_and_voids_an_epsilon(project):

@@ -1,0 +1,51 @@
+"""`synthboard.generate`: a release from Python."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from synthboard.api.study import Study
+from synthboard.api.sweep import PathLike, _as_typed
+from synthboard.common.errors import InputError
+from synthboard.release.releasing import carry_out_release
+from synthboard.release.request import Release, Request
+
+
+def generate(
+    overrides: Sequence[str] | str = (),
+    *,
+    output: PathLike,
+    data: PathLike | None = None,
+    target: str | None = None,
+    study: Study | PathLike | None = None,
+    entrant: str | None = None,
+    dataset: str | None = None,
+    keep: Sequence[str] | str = (),
+    accept_exposure: bool = False,
+    force: bool = False,
+    out: PathLike | None = None,
+    config_dir: PathLike | None = None,
+) -> Release:
+    """Does what `synthboard generate` does. Where that exits with 1, this raises `NotReleased`."""
+    if isinstance(study, Study):
+        config_dir, study = config_dir or study.config_dir, study.path
+    if not isinstance(data, str | Path | None):
+        raise InputError("`data` is the path of a file, whose formats the release then has.")
+    overrides, files, command = _as_typed(
+        "generate", overrides, out, data or (), target, config_dir
+    )
+    request = Request(
+        output=Path(output),
+        command=command,
+        overrides=overrides,
+        data=files,
+        target=target,
+        study=study,
+        entrant=entrant,
+        dataset=dataset,
+        keep=[keep] if isinstance(keep, str) else keep,
+        accept_exposure=accept_exposure,
+        force=force,
+        out=out,
+        config_dir=config_dir,
+    )
+    return carry_out_release(request)

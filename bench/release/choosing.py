@@ -1,0 +1,131 @@
+"""The one dataset and entrant to release: from overrides, or from a study."""
+
+import copy
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from omegaconf import OmegaConf, open_dict
+
+from synthboard.common.errors import InputError, unknown_name
+from synthboard.config.composer import Composer
+from synthboard.config.grid import Grid, Point, expand
+from synthboard.config.settings import Settings, structured
+from synthboard.release.request import Request
+from synthboard.store.folder import Store
+from synthboard.store.records import Cell
+from synthboard.store.snapshot import take_snapshot
+from synthboard.tabular.config import literal
+
+# Unlike `run`'s default, it is built to withhold rare values and extremes.
+DEFAULT_GENERATOR = "boosted"
+FROM_STUDY = ("dataset", "split", "generator", "protection", "rows", "threads", "limits", "seed")
+REFUSED = {
+    "experiment": "an experiment is a sweep. Run it, then name its winner with --study.",
+    "hydra": "generate fits one entrant, on the machine where it is started.",
+    "debug": "debug a generator with `synthboard run`.",
+    "split.train_rows": "a release is fitted on all the rows, so its check takes all it can.",
+}
+
+
+@dataclass(frozen=True)
+class Chosen:
+    grid: Grid
+    # The entrant's label in its study.
+    label: str = ""
+    tuned: dict[str, Any] | None = None
+    # The study, and its cells of this very entrant and dataset.
+    store: Store | None = None
+    cells: list[Cell] = field(default_factory=list)
+
+    @property
+    def point(self) -> Point:
+        return self.grid.points[0]
+
+
+def choose(composer: Composer, request: Request) -> Chosen:
+    lines = {}
+    for override in composer.parse(request.overrides):
+        key, line = override.key_or_group, str(override.input_line)
+        for start in (start for start in REFUSED if key.startswith(start)):
+            raise InputError(f"{line}: {REFUSED[start]}")
+        if override.is_sweep_override():
+            raise InputError(
+                f"{line} is a sweep, and generate writes one release. Compare with `synthboard "
+                "run`, then name the winner here, or with --study and --entrant."
+            )
+        lines[key] = line
+    if len(request.data) + ("dataset" in lines) > 1:
+        raise InputError("generate takes one dataset. Run it once for each.")
+    if request.study is not None:
+        return _from_study(composer, request, lines)
+    if request.entrant or request.dataset:
+        raise InputError("--entrant and --dataset name labels of a study. Add --study DIR.")
+    if not request.data and "dataset" not in lines:
+        raise InputError("Name the real table: --data FILE, dataset=NAME or --study DIR.")
+    lines = {"generator": f"generator={DEFAULT_GENERATOR}"} | lines
+    return Chosen(expand(composer, list(lines.values()), request.data, request.target))
+
+
+def with_settings(point: Point, **changes: Any) -> Point:
+    settings = replace(point.settings, **changes)
+    return replace(point, composed=replace(point.composed, settings=settings))
+
+
+def _from_study(composer: Composer, request: Request, lines: dict[str, str]) -> Chosen:
+    for key in lines.keys() & {"dataset", "generator", "split", "tune.trials"}:
+        raise InputError(f"{lines[key]}: the study settles that. Use --entrant and --dataset.")
+    store = Store.open(request.study or "")
+    cells = _labelled(take_snapshot(store).cells, "dataset", request.dataset, "--dataset")
+    cells = _labelled(cells, "generator", request.entrant, "--entrant")
+    if cells[0].is_given:
+        raise InputError(f"{cells[0].generator} is a file that was scored. It can't be fitted.")
+    own = [line for key, line in lines.items() if key.partition(".")[0] in FROM_STUDY]
+    grid = expand(composer, [line for line in lines.values() if line not in own], [Path()], None)
+
+    sampled = [cell for cell in cells if cell.generation] or cells
+    cell = next((c for c in sampled if lines.get("seed") == f"seed={c.seed}"), sampled[0])
+    tuned = cell.generation.details.get("tuned") if cell.generation else None
+    if tuned is None and cell.config["tune"]["trials"]:
+        raise InputError(f"{cell.title} failed, so it has no tuned settings. Run it again.")
+    stored = OmegaConf.create(literal({key: cell.config[key] for key in FROM_STUDY}))
+    for key, value in (tuned or {}).items():
+        OmegaConf.update(stored, f"generator.{key}", literal(value), merge=False)
+    values: Any = OmegaConf.to_container(stored)
+    settings = structured(Settings, literal(composer.applied(own, values)))
+    settings.split.train_rows = None
+    dataset = replace(settings.dataset, target=request.target or settings.dataset.target)
+    if request.data:
+        dataset = replace(dataset, path=str(request.data[0]))
+    if dataset.path and not dataset.download and not Path(dataset.path).expanduser().exists():
+        raise InputError(
+            f"The study read {dataset.path}, which is not there. Run this in the folder where "
+            "the study was run, or name the file with --data."
+        )
+
+    point = with_settings(grid.points[0], **{key: getattr(settings, key) for key in FROM_STUDY})
+    name = cell.renamed_from.get("generator", cell.generator).partition("(")[0]
+    config = copy.deepcopy(point.composed.config)
+    with open_dict(config):
+        config.generator = literal(settings.generator)
+    choices = point.composed.choices | {"generator": name}
+    composed = replace(point.composed, config=config, choices=choices)
+    point = Point(composed, cell.dataset.partition("(")[0], dataset, [settings.seed])
+    if any(key.startswith(("generator.", "protection.")) for key in lines):
+        return Chosen(replace(grid, points=[point]), tuned=tuned)
+    return Chosen(replace(grid, points=[point]), cell.generator, tuned, store, cells)
+
+
+def _labelled(cells: list[Cell], part: str, name: str | None, flag: str) -> list[Cell]:
+    """A name alone will do where only one label has it, and none where there is only one label."""
+    labels = sorted({getattr(cell, part) for cell in cells})
+    if not labels:
+        raise InputError("The study has no cells yet.")
+    meant = [label for label in labels if name is None or label.startswith(f"{name}(")]
+    if name in labels:
+        meant = [name]
+    if not meant:
+        raise unknown_name(flag.removeprefix("--"), str(name), labels)
+    if len(meant) > 1:
+        raise InputError(f"Choose one with {flag}: {'; '.join(meant)}.")
+    return [cell for cell in cells if getattr(cell, part) == meant[0]]

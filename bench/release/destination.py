@@ -1,0 +1,95 @@
+"""The files of a release: where they go, and writing them all or none."""
+
+import gzip
+import os
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+from urllib.parse import quote
+
+from synthboard.common.errors import InputError
+from synthboard.store.files import replacing
+from synthboard.tabular.dataset import Dataset, Table
+from synthboard.tabular.writing.delimited import Dialect, delimited_bytes
+from synthboard.tabular.writing.originals import Original
+from synthboard.tabular.writing.typed import write_parquet, write_sqlite, write_workbook
+
+ONE_TABLE = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".parquet")
+ALL_TABLES = {".xlsx": write_workbook, ".sqlite": write_sqlite, ".db": write_sqlite}
+SHEET_SUFFIX = ".sheet.html"
+
+
+@dataclass(frozen=True)
+class Destination:
+    # Each file, with the name of its table; None where one file holds them all.
+    files: dict[Path, str | None]
+    sheet: Path
+    originals: Mapping[str, Original]
+
+    def check(self, force: bool) -> None:
+        inputs = [each.path for each in self.originals.values() if each.path]
+        for path in (*self.files, self.sheet):
+            if path.exists() and any(map(path.samefile, inputs)):
+                raise InputError(f"{path} is the real table. Choose another --output.")
+            if path.is_dir():
+                raise InputError(f"{path} is a folder. Choose another --output.")
+            if os.path.lexists(path) and not force:
+                raise InputError(f"{path} exists. Choose another --output, or add --force.")
+            above = next(folder for folder in path.absolute().parents if folder.exists())
+            if not above.is_dir() or not os.access(above, os.W_OK | os.X_OK):
+                raise InputError(f"Can't write in {above}. Choose another --output.")
+
+    def write(self, dataset: Dataset, sheet: str) -> list[str]:
+        """No file takes its place before all are whole. Returns the columns that had formulas."""
+        defused = []
+        with ExitStack() as stack:
+            for path, name in self.files.items():
+                scratch = stack.enter_context(replacing(path))
+                if name is None:
+                    ALL_TABLES[_suffix(path)](dataset, self.originals, scratch)
+                else:
+                    defused += _write(dataset.tables[name], self.originals[name], path, scratch)
+            stack.enter_context(replacing(self.sheet)).write_text(sheet, "utf-8")
+        return defused
+
+
+def destination(output: Path, dataset: Dataset, originals: Mapping[str, Original]) -> Destination:
+    suffix = _suffix(output)
+    files: dict[Path, str | None]
+    if suffix in ALL_TABLES:
+        files = {output: None}
+    elif not dataset.is_related and suffix in ONE_TABLE:
+        files = {output: dataset.root}
+    elif not dataset.is_related:
+        endings = ", ".join([*ONE_TABLE, *ALL_TABLES])
+        raise InputError(f"Can't write {output}: its name must end in one of {endings}.")
+    elif output.suffix and not output.is_dir():
+        raise InputError(
+            f"There are {len(dataset.tables)} related tables. Give --output a folder, or a file "
+            f"that ends in one of {', '.join(ALL_TABLES)}."
+        )
+    else:
+        ends = {name: _suffix(each.path, ONE_TABLE) or ".csv" for name, each in originals.items()}
+        # Tables' names are users' text, and must not lead out of the folder.
+        files = {output / (quote(name, safe=" ") + end): name for name, end in ends.items()}
+    named = output if output.name not in ("", "..") else output.resolve()
+    return Destination(files, named.with_name(named.name + SHEET_SUFFIX), originals)
+
+
+def _suffix(path: Path | None, known: tuple[str, ...] = (*ONE_TABLE, *ALL_TABLES)) -> str:
+    return next((end for end in known if path and path.name.lower().endswith(end)), "")
+
+
+def _write(table: Table, original: Original, path: Path, scratch: Path) -> list[str]:
+    suffix, dialect = _suffix(path), Dialect.of(original)
+    if suffix == ".parquet":
+        write_parquet(table, original, scratch)
+        return []
+    if suffix.startswith(".tsv"):
+        dialect = replace(dialect, separator="\t")
+    elif suffix.startswith(".csv") and not _suffix(original.path).startswith(".csv"):
+        dialect = replace(dialect, separator=";" if dialect.separator == ";" else ",")
+    data, defused = delimited_bytes(table, original, dialect)
+    scratch.write_bytes(gzip.compress(data, mtime=0) if suffix.endswith(".gz") else data)
+    return defused

@@ -1,0 +1,146 @@
+"""Keeps names and ids that were read as categories or numbers from reaching the generator."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+
+from synthboard.common.errors import InputError, unknown_name
+from synthboard.release.recognising import are_names, personal_kind, personal_values
+from synthboard.tabular.config import DatasetConfig, TableConfig
+from synthboard.tabular.dataset import Dataset, Table
+from synthboard.tabular.kinds.names import listed
+from synthboard.tabular.loading import load
+from synthboard.tabular.people.identifiers import heads_people
+from synthboard.tabular.reading.cells import PROBE
+from synthboard.tabular.schema import MODELLED_KINDS, Kind, constrained_columns
+
+WITHHELD = "(withheld)"
+# A table's name and a column's.
+Place = tuple[str, str]
+
+
+@dataclass
+class Screened:
+    # The dataset's config with those columns set aside, and all the rows as that reads them.
+    config: DatasetConfig
+    dataset: Dataset
+    kept: set[Place]
+    # The columns in which some categories became `WITHHELD`.
+    withheld: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def title(dataset: Dataset, table: str, column: str) -> str:
+    return f"{table}.{column}" if dataset.is_related else column
+
+
+def all_rows(config: DatasetConfig) -> Dataset:
+    """Those that `max_rows` leaves out have real ids too."""
+    return load(replace(config, max_rows=None)).dataset
+
+
+def screen(config: DatasetConfig, dataset: Dataset, keep: Sequence[str]) -> Screened:
+    result, aside = Screened(deepcopy(config), dataset, _kept(dataset, keep)), []
+    for name, table in dataset.tables.items():
+        columns = [c for c in table.schema.modelled().columns if (name, c) not in result.kept]
+        kinds = {c: kind for c in columns if (kind := _kind(table, c))}
+        if name not in dataset.owned() and _lists_people(name, table):
+            # A lookup is written as it is, and each of these rows is a real person.
+            kinds = {column: kinds.get(column, "text") for column in columns}
+        for column, kind in kinds.items():
+            _check_no_role(table, column, title(dataset, name, column))
+            aside.append(title(dataset, name, column))
+            for own in _configs(result.config, dataset, name):
+                _set_aside(own, column, kind)
+        for column in (c for c in columns if c not in kinds and c in table.schema.categorical):
+            if values := personal_values(table.frame[column]):
+                result.withheld.append(title(dataset, name, column))
+                for own in _configs(result.config, dataset, name):
+                    _withhold(own, column, values)
+    if aside or result.withheld:
+        result.dataset = all_rows(result.config)
+    if result.dataset.main.schema.group_by != dataset.main.schema.group_by:
+        # Setting a column aside must not change who the people are.
+        result.config.group_by = dataset.main.schema.group_by or False
+        result.dataset = all_rows(result.config)
+    if aside:
+        result.notes.append(f"Set aside, as they seem to name or describe people: {listed(aside)}.")
+    if result.withheld:
+        result.notes.append(f"Names or contacts became {WITHHELD} in {listed(result.withheld)}.")
+    if result.notes:
+        result.notes[-1] += " If a column names nobody, add --keep COLUMN."
+    return result
+
+
+def _kind(table: Table, column: str) -> Kind | None:
+    is_plain = table.kind_of(column) in ("numerical", "categorical")
+    return personal_kind(table.frame[column]) if is_plain else None
+
+
+def _lists_people(name: str, table: Table) -> bool:
+    """A genre has a name too, so a heading of that word alone doesn't count."""
+    if heads_people(name.removesuffix("s")):
+        return True
+    for column in table.schema.of_kind("categorical", "text", "id"):
+        texts = [v for v in table.frame[column].dropna().unique()[:PROBE] if isinstance(v, str)]
+        heading = "" if column.casefold() == "name" else column
+        if are_names(heading, texts) or any("@" in text for text in texts):
+            return True
+    return False
+
+
+def _set_aside(config: TableConfig, column: str, kind: Kind) -> None:
+    """It also loses the roles that only metrics read."""
+    config.columns[column] = kind
+    config.orders.pop(column, None)
+    config.keys = [name for name in config.keys if name != column]
+    config.sensitive = [name for name in config.sensitive if name != column]
+    config.key_pairs = [pair for pair in config.key_pairs if column not in pair]
+
+
+def _withhold(config: TableConfig, column: str, values: list[str]) -> None:
+    changes = config.replace.get(column, {})
+    changes = {old: WITHHELD if new in values else new for old, new in changes.items()}
+    config.replace[column] = dict.fromkeys(values, WITHHELD) | changes
+    if column in config.orders:
+        order = (WITHHELD if value in values else value for value in config.orders[column])
+        config.orders[column] = list(dict.fromkeys(order))
+
+
+def _configs(config: DatasetConfig, dataset: Dataset, name: str) -> list[TableConfig]:
+    """The root table has its own settings, and those of the whole dataset."""
+    if not dataset.is_related:
+        return [config]
+    for table in dataset.tables:
+        config.tables.setdefault(table, TableConfig())
+    config.root = dataset.root
+    return [config.tables[name], *[config] * (name == dataset.root)]
+
+
+def _check_no_role(table: Table, column: str, shown: str) -> None:
+    schema = table.schema
+    constrained = [name for spec in schema.constraints for name in constrained_columns(spec)]
+    if column in (schema.target, *schema.public, *constrained):
+        raise InputError(
+            f"'{shown}' seems to hold names or ids, which a release replaces, yet it is the target "
+            f"or has another role. Change that or, if it names nobody, add --keep {shown}."
+        )
+
+
+def _kept(dataset: Dataset, keep: Sequence[str]) -> set[Place]:
+    places = {
+        title(dataset, name, column): (name, column)
+        for name, table in dataset.tables.items()
+        for column in table.schema.columns
+    }
+    for shown in keep:
+        if shown not in places:
+            raise unknown_name("column to --keep:", shown, places)
+        name, column = places[shown]
+        kind = dataset.tables[name].schema.columns[column]
+        if name in dataset.owned() and kind not in MODELLED_KINDS:
+            raise InputError(
+                f"--keep {shown}: it has kind {kind}, so no generator sees it. To keep its values, "
+                "also declare it categorical under dataset.columns."
+            )
+    return {places[shown] for shown in keep}

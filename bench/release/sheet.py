@@ -1,0 +1,107 @@
+"""The one page beside a release. Nothing on it is a value of a row, a path or a seed."""
+
+import textwrap
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from synthboard.common.versions import release
+from synthboard.config.labels import labelled
+from synthboard.execution.steps.synthesis import EPSILON_OF_ROWS, VOID_EPSILON
+from synthboard.leaderboard.results import SUMMARIES
+from synthboard.metrics.score import UNDERPOWERED
+from synthboard.metrics.verdict import Verdict
+from synthboard.release.checking import Checked
+from synthboard.release.guarantee import Guarantee
+from synthboard.report.answers import ANSWERS
+from synthboard.report.page import environment
+from synthboard.store.records import Generation
+from synthboard.tabular.dataset import Dataset
+
+# These keep any release on one page.
+LINE, PARAGRAPH, MOST_WARNINGS = 160, 330, 3
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    label: str
+    dataset: Dataset
+    checked: Checked
+    made: Generation
+    tuned: dict[str, Any] | None
+    verdict: Verdict
+    copies: str
+    guarantee: Guarantee
+    # What was done → the columns.
+    columns: dict[str, list[str]]
+
+    @property
+    def warnings(self) -> list[str]:
+        """The last fit's, then the check's. Why no epsilon is claimed has its own place."""
+        cell = self.checked.result.cell
+        found = dict.fromkeys([*self.made.warnings, *cell.data.warnings])
+        if any(UNDERPOWERED in warning for warning in cell.warnings):
+            found["The holdout is small, so the attacks could miss a small leak."] = None
+        return [text for text in found if text not in (VOID_EPSILON, EPSILON_OF_ROWS)]
+
+    def html(self) -> str:
+        pages = environment("synthboard.release")
+        pages.filters["line"] = lambda text: _cut(text, LINE)
+        pages.filters["paragraph"] = lambda text: _cut(text, PARAGRAPH)
+        result = self.checked.result
+        return pages.get_template("sheet.html").render(
+            sheet=self,
+            answer=ANSWERS[self.verdict.level],
+            method=self._method(),
+            scores={name: result.value(name) for name in SUMMARIES},
+            weighting=self.checked.plan.weighting.name,
+            data=result.cell.data,
+            columns={what: _some(names) for what, names in self._columns().items()},
+            warnings=self.warnings[:MOST_WARNINGS],
+            more_warnings=len(self.warnings[MOST_WARNINGS:]),
+            version=release(),
+            today=date.today().isoformat(),
+        )
+
+    def _method(self) -> dict[str, str]:
+        dataset, checked = self.dataset, self.checked.generation
+        sizes = {name: f"{len(dataset.tables[name]):,}" for name in dataset.owned()}
+        rows = ", ".join(f"{size} in {name}" for name, size in sizes.items())
+        acted = {**checked.protection, **self.made.protection}
+        stages = [
+            f"{name} filter ({acted[name]})" for name in ("similarity", "outliers") if name in acted
+        ]
+        if "stopped_at" in checked.details:
+            stages.append(f"early stopping at {checked.details['stopped_at']}")
+        if dropped := self.made.details.get("dropped_share"):
+            stages.append(f"{dropped:.1%} of the drawn rows were dropped")
+        tuned = labelled("", self.tuned or {}).strip("()") or "the defaults"
+        facts = {
+            "Generator": self.label,
+            "Tuned to": tuned * (self.tuned is not None),
+            "Protection": "; ".join(stages) or "no filter or early stopping",
+            "Rows": rows if dataset.is_related else sizes[dataset.root],
+            "People": "Real people have several rows. Here each row stands alone."
+            * bool(dataset.main.schema.group_by),
+            "Real data": "; ".join(
+                filter(
+                    None, [self.checked.job.cell.data.credit, self.checked.job.cell.data.licence]
+                )
+            ),
+        }
+        return {name: text for name, text in facts.items() if text}
+
+    def _columns(self) -> dict[str, list[str]]:
+        lookups = [name for name in self.dataset.tables if name not in self.dataset.owned()]
+        found = self.columns | {"Lookup tables, whose other columns are real": lookups}
+        return {what: names for what, names in found.items() if names}
+
+
+def _some(names: list[str]) -> str:
+    text = ", ".join(names)
+    return text if len(text) <= LINE else f"{len(names):,} in all: {_cut(text, LINE - 15)}"
+
+
+def _cut(text: str, width: int) -> str:
+    return "".join(textwrap.wrap(text, width, max_lines=1, placeholder=" …"))

@@ -1,0 +1,1 @@
+"""From typed rows to a file that is written as the real one is."""

@@ -1,0 +1,91 @@
+"""Writes a table as text, with the real file's separator, quotes, line ends and encoding."""
+
+import codecs
+import re
+from dataclasses import dataclass
+from typing import Self
+
+import pandas as pd
+
+from synthboard.common.errors import InputError
+from synthboard.tabular.dataset import Table
+from synthboard.tabular.reading.files import _contents
+from synthboard.tabular.writing.originals import Original
+from synthboard.tabular.writing.values import ColumnStyle
+
+HEAD_BYTES, HEAD_LINES = 200_000, 200
+MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF8: "utf-8-sig",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+# A sign before digits alone, as in -1 or +44 20 7946, can call no function and name no cell.
+FORMULA = r"\s*(?:=.|[-+@].*[^\W\d_])"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str = ","
+    encoding: str = "utf-8"
+    line_end: str = "\n"
+    quotes_header: bool = False
+    # The columns whose values are quoted even where they needn't be, and whose gaps are.
+    quoted: frozenset[str] = frozenset()
+    quotes_gaps: bool = False
+
+    @classmethod
+    def of(cls, original: Original) -> Self:
+        separator, names = original.raw.separator, list(original.raw.frame.columns)
+        if separator is None or original.path is None:
+            return cls()
+        head = _contents(original.path)[0][:HEAD_BYTES]
+        guessed = re.search(r"Read as (\S+), which is a guess", " ".join(original.raw.notes))
+        marked = next((name for mark, name in MARKS.items() if head.startswith(mark)), None)
+        encoding = marked or original.encoding or (guessed[1] if guessed else "utf-8")
+        text = head.decode(encoding, "ignore")
+        # Quotes count as text here, so a line with a separator inside them is passed over.
+        lines = [line.split(separator) for line in text.splitlines()[:HEAD_LINES]]
+        header, *rows = [line for line in lines if len(line) == len(names)] or [[]]
+        columns = dict(zip(names, zip(*rows, strict=True), strict=False))
+        quoted = {name for name, cells in columns.items() if _are_quoted(cells)}
+        return cls(
+            separator,
+            encoding,
+            "\r\n" if "\r\n" in text else "\n",
+            _are_quoted(tuple(header)),
+            frozenset(quoted),
+            bool(rows) and all(cell.startswith('"') for row in rows for cell in row),
+        )
+
+
+def _are_quoted(cells: tuple[str, ...]) -> bool:
+    filled = [cell for cell in cells if cell not in ("", "NA")]
+    return 2 * sum(cell.startswith('"') for cell in filled) > len(filled)
+
+
+def delimited_bytes(table: Table, original: Original, dialect: Dialect) -> tuple[bytes, list[str]]:
+    """The file, and the columns in which text was kept from being read as a formula."""
+    columns, defused = [], []
+    for name in table.schema.columns:
+        style = ColumnStyle(table, name, original)
+        cells = pd.concat([pd.Series([name]), style.written()], ignore_index=True)
+        risky = cells.str.match(FORMULA, flags=re.DOTALL).eq(True)
+        risky[1:] &= style.is_text
+        if risky.any():
+            cells = cells.mask(risky, "'" + cells[risky])
+            defused.append(name)
+        quoted = (cells.notna() & (name in dialect.quoted)) | dialect.quotes_gaps
+        quoted[0] = dialect.quotes_header
+        cells = cells.fillna(style.gap)
+        # A line with one empty cell would be taken for an empty line.
+        alone = "|^$" * (len(table.schema.columns) == 1)
+        quoted |= cells.str.contains(f'[{re.escape(dialect.separator)}"\r\n]{alone}')
+        columns.append(cells.mask(quoted, '"' + cells[quoted].str.replace('"', '""') + '"'))
+    lines = map(dialect.separator.join, zip(*columns, strict=True))
+    try:
+        return (dialect.line_end.join(lines) + dialect.line_end).encode(dialect.encoding), defused
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"The samples have a letter that {dialect.encoding} lacks. Write them as .parquet."
+        ) from error

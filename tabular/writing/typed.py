@@ -1,0 +1,114 @@
+"""Writes the formats that hold numbers and dates as such: Parquet, workbooks and SQLite."""
+
+import sqlite3
+from collections.abc import Mapping
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from synthboard.common.errors import InputError
+from synthboard.tabular.dataset import Dataset, Table
+from synthboard.tabular.exchange import as_written
+from synthboard.tabular.writing.originals import Original
+from synthboard.tabular.writing.values import ColumnStyle
+
+SHEET_ROWS, SHEET_NAME_LENGTH = 2**20 - 1, 31
+# A workbook's numbers have 15 digits.
+SHEET_WHOLE_LIMIT = 10**15
+SQL_TYPES = {"i": "INTEGER", "b": "INTEGER", "f": "REAL"}
+
+
+def write_parquet(table: Table, original: Original, path: Path) -> None:
+    columns = {}
+    for name, column in _values(table, original).items():
+        columns[name] = pa.array(column, from_pandas=True)
+        if pa.types.is_null(columns[name].type):
+            columns[name] = columns[name].cast(pa.string())
+        real = original.raw.frame.dtypes.get(name)
+        if isinstance(real, pd.ArrowDtype) and not original.is_delimited:
+            # A new id may be too long for the real column's type.
+            with suppress(pa.ArrowException):
+                columns[name] = columns[name].cast(real.pyarrow_dtype)
+    pq.write_table(pa.table(columns), path)
+
+
+def check_fits_workbook(rows: int) -> None:
+    if rows > SHEET_ROWS:
+        raise InputError(f"A workbook holds {SHEET_ROWS:,} rows at most. Write .csv or .parquet.")
+
+
+def write_workbook(dataset: Dataset, originals: Mapping[str, Original], path: Path) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.workbook.child import INVALID_TITLE_REGEX
+
+    def cell(sheet: Any, value: Any) -> Any:
+        if isinstance(value, pd.Timestamp):
+            if value.tzinfo is None and value.year >= 1900:
+                return value.date() if value == value.normalize() else value.to_pydatetime()
+            value = str(value)
+        if isinstance(value, pd.Period) or (type(value) is int and abs(value) >= SHEET_WHOLE_LIMIT):
+            value = str(value)
+        if not isinstance(value, str):
+            return value
+        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", value))
+        # Or text that starts with = would be stored as a formula.
+        text.data_type = "s"
+        return text
+
+    book = Workbook(write_only=True)
+    for name, table in dataset.tables.items():
+        check_fits_workbook(len(table))
+        sheet = book.create_sheet(INVALID_TITLE_REGEX.sub("_", name)[:SHEET_NAME_LENGTH])
+        frame = _values(table, originals[name])
+        for row in [tuple(frame.columns), *_rows(frame)]:
+            sheet.append([cell(sheet, value) for value in row])
+    book.save(path)
+
+
+def write_sqlite(dataset: Dataset, originals: Mapping[str, Original], path: Path) -> None:
+    with closing(sqlite3.connect(path)) as database, database:
+        for name, table in dataset.tables.items():
+            frame = _values(table, originals[name])
+            for column in table.schema.numeric:
+                if frame[column].dtype.kind not in SQL_TYPES:
+                    frame[column] = ColumnStyle(table, column, originals[name]).written()
+            parts = [
+                f"{_quoted(column)} {SQL_TYPES.get(dtype.kind, 'TEXT')}"
+                for column, dtype in frame.dtypes.items()
+            ]
+            if table.primary_key:
+                parts.append(f"PRIMARY KEY ({_quoted(table.primary_key)})")
+            elif dataset.is_related and (key := table.schema.unique):
+                is_unique = not frame.duplicated(list(key)).any()
+                parts += [f"PRIMARY KEY ({', '.join(map(_quoted, key))})"] * is_unique
+            parts += [
+                f"FOREIGN KEY ({_quoted(link.foreign_key)}) REFERENCES {_quoted(link.parent)}"
+                for link in dataset.relationships
+                if link.child == name
+            ]
+            database.execute(f"CREATE TABLE {_quoted(name)} ({', '.join(parts)})")
+            marks = ", ".join("?" * frame.shape[1])
+            database.executemany(f"INSERT INTO {_quoted(name)} VALUES ({marks})", _rows(frame))
+
+
+def _values(table: Table, original: Original) -> pd.DataFrame:
+    """Where such a file holds its dates or numbers as text, so does the new one."""
+    frame = as_written(table)
+    for name in () if original.is_delimited else table.schema.columns:
+        if (style := ColumnStyle(table, name, original)).is_spelt and not style.is_text:
+            frame[name] = style.written()
+    return frame.infer_objects()
+
+
+def _rows(frame: pd.DataFrame) -> list[tuple[Any, ...]]:
+    return list(frame.astype(object).where(frame.notna(), None).itertuples(False, None))
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
