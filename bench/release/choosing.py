@@ -15,11 +15,13 @@ from synthboard.release.request import Request
 from synthboard.store.folder import Store
 from synthboard.store.records import Cell
 from synthboard.store.snapshot import take_snapshot
-from synthboard.tabular.config import literal
+from synthboard.tabular.config import DatasetConfig, literal
 
 # Unlike `run`'s default, it is built to withhold rare values and extremes.
 DEFAULT_GENERATOR = "boosted"
-FROM_STUDY = ("dataset", "split", "generator", "protection", "rows", "threads", "limits", "seed")
+# What is taken from a study's cell.
+OF_DATASET = ("dataset", "split")
+OF_ENTRANT = ("generator", "protection", "rows", "threads", "limits", "seed")
 REFUSED = {
     "experiment": "an experiment is a sweep. Run it, then name its winner with --study.",
     "hydra": "generate fits one entrant, on the machine where it is started.",
@@ -73,47 +75,70 @@ def with_settings(point: Point, **changes: Any) -> Point:
 
 
 def _from_study(composer: Composer, request: Request, lines: dict[str, str]) -> Chosen:
-    for key in lines.keys() & {"dataset", "generator", "split", "tune.trials"}:
+    """With `generator=`, only the dataset is the study's."""
+    is_new = "generator" in lines
+    for key in lines.keys() & {"dataset", "split", *["tune.trials"] * (not is_new)}:
         raise InputError(f"{lines[key]}: the study settles that. Use --entrant and --dataset.")
+    if is_new and request.entrant:
+        raise InputError(f"Leave out --entrant, whose place {lines['generator']} takes.")
     store = Store.open(request.study or "")
     cells = _labelled(take_snapshot(store).cells, "dataset", request.dataset, "--dataset")
-    cells = _labelled(cells, "generator", request.entrant, "--entrant")
-    if cells[0].is_given:
+    if not is_new:
+        cells = _labelled(cells, "generator", request.entrant, "--entrant")
+    if not (fitted := [cell for cell in cells if not cell.is_given]):
         raise InputError(f"{cells[0].generator} is a file that was scored. It can't be fitted.")
-    own = [line for key, line in lines.items() if key.partition(".")[0] in FROM_STUDY]
-    grid = expand(composer, [line for line in lines.values() if line not in own], [Path()], None)
-
-    sampled = [cell for cell in cells if cell.generation] or cells
+    sampled = [cell for cell in fitted if cell.generation] or fitted
     cell = next((c for c in sampled if lines.get("seed") == f"seed={c.seed}"), sampled[0])
-    tuned = cell.generation.details.get("tuned") if cell.generation else None
-    if tuned is None and cell.config["tune"]["trials"]:
-        raise InputError(f"{cell.title} failed, so it has no tuned settings. Run it again.")
-    stored = OmegaConf.create(literal({key: cell.config[key] for key in FROM_STUDY}))
+    tuned = None if is_new else _tuned(cell)
+
+    keys = OF_DATASET if is_new else (*OF_DATASET, *OF_ENTRANT)
+    own = [line for key, line in lines.items() if key.partition(".")[0] in keys]
+    grid = expand(composer, [line for line in lines.values() if line not in own], [Path()], None)
+    stored = OmegaConf.create(literal({key: cell.config[key] for key in keys}))
     for key, value in (tuned or {}).items():
         OmegaConf.update(stored, f"generator.{key}", literal(value), merge=False)
     values: Any = OmegaConf.to_container(stored)
     settings = structured(Settings, literal(composer.applied(own, values)))
     settings.split.train_rows = None
-    dataset = replace(settings.dataset, target=request.target or settings.dataset.target)
-    if request.data:
-        dataset = replace(dataset, path=str(request.data[0]))
-    if dataset.path and not dataset.download and not Path(dataset.path).expanduser().exists():
-        raise InputError(
-            f"The study read {dataset.path}, which is not there. Run this in the folder where "
-            "the study was run, or name the file with --data."
-        )
+    point = with_settings(grid.points[0], **{key: getattr(settings, key) for key in keys})
+    point = replace(
+        point if is_new else _as_entrant(point, cell),
+        dataset_name=cell.dataset.partition("(")[0],
+        dataset=_dataset(settings.dataset, request),
+    )
+    grid = replace(grid, points=[point])
+    if any(key.startswith(("generator", "protection.")) for key in lines):
+        return Chosen(grid, tuned=tuned)
+    return Chosen(grid, cell.generator, tuned, store, cells)
 
-    point = with_settings(grid.points[0], **{key: getattr(settings, key) for key in FROM_STUDY})
-    name = cell.renamed_from.get("generator", cell.generator).partition("(")[0]
+
+def _tuned(cell: Cell) -> dict[str, Any] | None:
+    tuned = cell.generation.details.get("tuned") if cell.generation else None
+    if tuned is None and cell.config["tune"]["trials"]:
+        raise InputError(f"{cell.title} failed, so it has no tuned settings. Run it again.")
+    return tuned
+
+
+def _as_entrant(point: Point, cell: Cell) -> Point:
+    """As if the generator's name and settings had been typed, which is what its label goes by."""
     config = copy.deepcopy(point.composed.config)
     with open_dict(config):
-        config.generator = literal(settings.generator)
-    choices = point.composed.choices | {"generator": name}
-    composed = replace(point.composed, config=config, choices=choices)
-    point = Point(composed, cell.dataset.partition("(")[0], dataset, [settings.seed])
-    if any(key.startswith(("generator.", "protection.")) for key in lines):
-        return Chosen(replace(grid, points=[point]), tuned=tuned)
-    return Chosen(replace(grid, points=[point]), cell.generator, tuned, store, cells)
+        config.generator = literal(point.settings.generator)
+    name = cell.renamed_from.get("generator", cell.generator).partition("(")[0]
+    composed = replace(
+        point.composed, config=config, choices=point.composed.choices | {"generator": name}
+    )
+    return replace(point, composed=composed, seeds=[point.settings.seed])
+
+
+def _dataset(stored: DatasetConfig, request: Request) -> DatasetConfig:
+    path = str(request.data[0]) if request.data else stored.path
+    if path and not stored.download and not Path(path).expanduser().exists():
+        raise InputError(
+            f"The study's table, {path}, is not there. Run this in the folder where the study was "
+            "run, or name the file with --data."
+        )
+    return replace(stored, path=path, target=request.target or stored.target)
 
 
 def _labelled(cells: list[Cell], part: str, name: str | None, flag: str) -> list[Cell]:

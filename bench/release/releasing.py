@@ -112,5 +112,6 @@ def _stop_if_serious(verdict: Verdict, request: Request, checked: Checked, more_
         raise NotReleased(
             f"The exposure is serious. {verdict.reason}\n"
             f"What to try, each of which is checked again:{options}\n"
+            f"{'generator= takes the place of --entrant. ' * bool(request.entrant)}"
             "To write it all the same, add --accept-exposure."
         )

@@ -178,6 +178,8 @@ def test_an_entrant_of_a_study_comes_with_its_tuned_settings(desk):
         synthboard.generate(study=study, output="new.csv", out="study")
     with pytest.raises(InputError, match="Did you mean"):
         synthboard.generate(study=study, entrant="smooth(tune.trials=3)", output="new.csv")
+    with pytest.raises(InputError, match="fresh needs real rows"):
+        synthboard.generate("generator=fresh", study=study, output="new.csv")
     Path("fits.log").unlink()
     synthboard.generate(QUICK, study=study, entrant="smooth", output="new.parquet")
     assert [(rows, spread) for rows, _, spread, _ in fits()] == [(240, 1), (ROWS, 1)]
