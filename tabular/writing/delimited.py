@@ -9,7 +9,7 @@ import pandas as pd
 
 from synthboard.common.errors import InputError
 from synthboard.tabular.dataset import Table
-from synthboard.tabular.reading.files import _contents
+from synthboard.tabular.reading.files import file_contents
 from synthboard.tabular.writing.originals import Original
 from synthboard.tabular.writing.values import ColumnStyle
 
@@ -39,7 +39,7 @@ class Dialect:
         separator, names = original.raw.separator, list(original.raw.frame.columns)
         if separator is None or original.path is None:
             return cls()
-        head = _contents(original.path)[0][:HEAD_BYTES]
+        head = file_contents(original.path)[0][:HEAD_BYTES]
         guessed = re.search(r"Read as (\S+), which is a guess", " ".join(original.raw.notes))
         marked = next((name for mark, name in MARKS.items() if head.startswith(mark)), None)
         encoding = marked or original.encoding or (guessed[1] if guessed else "utf-8")

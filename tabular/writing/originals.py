@@ -9,12 +9,12 @@ from synthboard.tabular.config import DatasetConfig, TableConfig
 from synthboard.tabular.dataset import ONLY_TABLE, Dataset
 from synthboard.tabular.kinds.configured import spelling_of
 from synthboard.tabular.kinds.names import with_names_like
-from synthboard.tabular.loading import _located
+from synthboard.tabular.loading import located
 from synthboard.tabular.reading.files import read_file
 from synthboard.tabular.reading.layout import RawTable
 from synthboard.tabular.reading.metadata import with_metadata
 from synthboard.tabular.reading.spelling import Spelling
-from synthboard.tabular.related.loading import _inheriting, _read
+from synthboard.tabular.related.loading import inheriting, read_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,18 +32,18 @@ class Original:
 
 
 def originals(config: DatasetConfig, dataset: Dataset) -> dict[str, Original]:
-    config = _located(with_metadata(config))
+    config = located(with_metadata(config))
     return {name: _original(name, config, dataset) for name in dataset.tables}
 
 
 def _original(name: str, config: DatasetConfig, dataset: Dataset) -> Original:
     own: TableConfig = config
     if name != ONLY_TABLE or config.tables:
-        own = _inheriting(config.tables.get(name, TableConfig()), config, name == dataset.root)
+        own = inheriting(config.tables.get(name, TableConfig()), config, name == dataset.root)
     if (place := own.path or config.path) is None:
         return Original(RawTable(pd.DataFrame()), Spelling())
     path = Path(place).expanduser()
-    raw = read_file(path, config) if own is config else _read(name, own, config)
+    raw = read_file(path, config) if own is config else read_table(name, own, config)
     if path.is_dir():
         named = sorted(file for file in path.iterdir() if file.name.startswith(f"{name}."))
         path = named[0] if len(named) == 1 else path / f"{name}.csv"
