@@ -43,7 +43,8 @@ class Composer:
         setup_globals()
         version.setbase(HYDRA_BEHAVIOUR)
         search_path = create_config_search_path(f"file://{PACKAGED}")
-        for folder in user_folders(config_dir):
+        self.folders = user_folders(config_dir)
+        for folder in self.folders:
             # Hydra needs its schema source to stay last.
             search_path.prepend("user", f"file://{folder}", SearchPathQuery(provider="schema"))
         self.loader = ConfigLoaderImpl(search_path)
@@ -88,26 +89,13 @@ class Composer:
             self._composed[key] = Composed(settings, choices, config)
         return self._composed[key]
 
-    def applied(
-        self, overrides: Sequence[str], values: dict[str, Any], resolve: bool = True
-    ) -> dict[str, Any]:
+    def applied(self, overrides: Sequence[str], values: dict[str, Any]) -> dict[str, Any]:
         """Overrides of single values, on a config that comes from no file."""
         config = OmegaConf.create(values)
         lines = [self._checked_line(override) for override in self.parse(overrides)]
         with _brief_errors():
             self.loader._apply_overrides_to_config(self.parse(lines), config)
-            return cast(dict[str, Any], OmegaConf.to_container(config, resolve=resolve))
-
-    def merged(self, group: str, names: Sequence[str]) -> dict[str, Any]:
-        """Configs of a group that no run composes, each over the ones before it."""
-        merged: dict[str, Any] = {}
-        for name in names:
-            self._check_choice(group, name)
-            with _brief_errors():
-                own = self.loader.load_configuration(f"{group}/{name}", [], RunMode.RUN, False)
-                config = OmegaConf.merge(merged, own.get(group) or {})
-            merged = cast(dict[str, Any], OmegaConf.to_container(config))
-        return merged
+            return cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
 
     def plain(self, group: str, name: str) -> dict[str, Any]:
         """A config as its file has it, before any override."""

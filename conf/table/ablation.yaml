@@ -1,5 +1,5 @@
 # The variants of a generator, with the settings that differ as columns
-defaults: [titles, _self_]
+defaults: [titles]
 caption: Ablation.
 label: tab:ablation
 variants: true

@@ -1,5 +1,5 @@
 # What each attack found, and the verdict on exposure, beside the utility that is kept
-defaults: [titles, _self_]
+defaults: [titles]
 caption: Attacks on the synthetic rows. An attack that fails is no guarantee.
 label: tab:privacy
 layout: averages

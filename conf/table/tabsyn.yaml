@@ -1,5 +1,5 @@
 # The tables of the TabSyn and TabDiff papers: each metric by dataset, with an average
-defaults: [titles, _self_]
+defaults: [titles]
 caption: Fidelity, utility and privacy of the synthetic rows.
 label: tab:main
 metrics:

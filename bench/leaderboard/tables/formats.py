@@ -130,7 +130,7 @@ def _text_panel(table: Table) -> str:
         header = [f"{group or ' '}\n{name}" for group, name in zip(above, header, strict=True)]
     if not fits(body := laid_out(header, TERMINAL_WIDTH)) and not table.groups:
         # Headings give way before labels do: the last word of each goes on a second line.
-        header = ["\n".join(name.rsplit(" ", 1)) for name in header]
+        header = [re.sub(r" ((→ )?\S+)$", r"\n\1", name) for name in header]
         body = laid_out(header, TERMINAL_WIDTH)
     width = max(len(text) for block in ([header], *blocks) for row in block for text in row)
     while not fits(body) and width > NARROWEST_LABEL:

@@ -9,7 +9,7 @@ from support import QUICK, fits
 from synthboard.cli.main import main
 
 PAPER = """# My paper's table
-defaults: [tabsyn, _self_]
+defaults: [tabsyn]
 caption: Costs ${nothing} & more
 names: {bootstrap: Ours, mine: Control}
 entrants: [independent, bootstrap]
