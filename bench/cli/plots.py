@@ -5,7 +5,7 @@ from argparse import Namespace
 from dataclasses import fields, replace
 
 from synthboard.api import plots
-from synthboard.cli.studies import SEPARATOR
+from synthboard.curation.labels import SEPARATOR
 from synthboard.store.folder import Store
 
 

@@ -1,28 +1,23 @@
 """`synthboard leaderboard`, `report` and `rescore`."""
 
-import re
 import sys
 from argparse import Namespace
 
 from synthboard.api.study import printed
 from synthboard.cli.main import SOME_FAILED
+from synthboard.curation.labels import split_labels
 from synthboard.execution import reweighing
 from synthboard.execution.reweighing import board_and_table
 from synthboard.execution.summary import problems
 from synthboard.leaderboard.views import FOR_PROGRAMS, render
 from synthboard.store.folder import Store
 
-# A comma outside a label's brackets.
-SEPARATOR = re.compile(r",(?![^(]*\))")
-
 
 def leaderboard(arguments: Namespace) -> None:
-    store = Store.open(arguments.study)
-    board, spec = board_and_table(
-        store, arguments.overrides, arguments.config_dir, arguments.metric
-    )
+    store, metrics = Store.open(arguments.study), split_labels(arguments.metric, ())
+    board, spec = board_and_table(store, arguments.overrides, arguments.config_dir, metrics)
     labels = {label for cell in board.snapshot.cells for label in (cell.dataset, cell.generator)}
-    datasets, entrants = (_labels(w, labels) for w in (arguments.datasets, arguments.entrants))
+    datasets, entrants = (split_labels(w, labels) for w in (arguments.datasets, arguments.entrants))
     print(printed(board, spec, arguments.format, datasets, entrants), end="")
     # These formats have no place for a note.
     if board.partial and arguments.format in FOR_PROGRAMS:
@@ -45,9 +40,3 @@ def rescore(arguments: Namespace) -> int:
     published.add_report()
     tell(f"Tables and report: {arguments.study}")
     return SOME_FAILED if any(result.status != "ok" for result in published.board.results) else 0
-
-
-def _labels(words: list[str], known: set[str]) -> list[str]:
-    return [
-        label for word in words for label in ([word] if word in known else SEPARATOR.split(word))
-    ]

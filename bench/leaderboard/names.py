@@ -3,11 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Self
 
 from synthboard.leaderboard.cell_settings import split_label
-from synthboard.store.files import read_record, write_record
 from synthboard.store.folder import Store
 from synthboard.store.records import Cell
 
@@ -23,19 +21,15 @@ class Naming:
 
     @classmethod
     def stored(cls, store: Store) -> Self:
-        return cls(**(read_record(naming_path(store)) or {}))
+        return cls(**store.naming())
 
     def save(self, store: Store) -> None:
-        write_record(naming_path(store), asdict(self))
+        store.save_naming(asdict(self))
 
     def over(self, other: "Naming") -> "Naming":
         """With the other's choices wherever this one makes none."""
         orders = (self.entrants or other.entrants, self.datasets or other.datasets)
         return Naming(other.names | self.names, *orders)
-
-
-def naming_path(store: Store) -> Path:
-    return store.private / "names.jsonl"
 
 
 class Names:

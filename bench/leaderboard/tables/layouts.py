@@ -22,11 +22,8 @@ from synthboard.leaderboard.tables.spec import Measure
 from synthboard.leaderboard.weighting import PILLARS
 from synthboard.leaderboard.wording import count
 
-ONE_SEED = "One seed gives no interval, and is too few to test a difference."
-ACROSS_DATASETS = (
-    "One seed gives no interval, and is too few to test a difference on one dataset. Over "
-    "several, entrants are tested by their gaps from dataset to dataset."
-)
+ONE_SEED = "One seed gives no interval, and is too few to test a difference on one dataset."
+ACROSS_DATASETS = "Over several datasets, the test is on the gaps from dataset to dataset."
 UNEVEN = (
     "Entrants ran different seeds. A mean is over all of an entrant's; the order goes by the "
     "seeds that all share, if any, and tests by those that a pair shares. Only an entrant that "
@@ -54,7 +51,7 @@ def scope(board: Board, results: Sequence[Result]) -> str:
 def seed_notes(rankings: Sequence[Ranking]) -> list[str]:
     single = [ranking for ranking in rankings if ranking.single_seed]
     across = any(len(ranking.datasets) > 1 and len(ranking.ranks) > 1 for ranking in single)
-    notes = [ACROSS_DATASETS if across else ONE_SEED] if single else []
+    notes = [ONE_SEED] * bool(single) + [ACROSS_DATASETS] * across
     return notes + [UNEVEN] * any(ranking.uneven for ranking in rankings)
 
 
