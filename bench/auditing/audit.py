@@ -24,6 +24,8 @@ class Audited:
 
 
 def carry_out_audit(store: Store, plan: AuditPlan) -> Audited:
+    # By version, since the study may have a dataset under another label.
+    tables = {j.cell.data.version: plan.datasets[j.cell.dataset] for j in plan.sweep.jobs.values()}
     finished = carry_out(store, plan.sweep)
     for line in problems(finished.board):
         tell(line)
@@ -37,7 +39,7 @@ def carry_out_audit(store: Store, plan: AuditPlan) -> Audited:
             tell(f"{dataset} / {generator} is not audited: only {len(sampled)} fit(s) succeeded.")
         else:
             tell(f"{dataset} / {generator}: attacking {len(sampled)} samples.")
-            audit_entrant(store, plan.datasets[dataset], sampled, threads)
+            audit_entrant(store, tables[own[0].data.version], sampled, threads)
             done.add((dataset, generator))
     audits = publish_audits(store)
     finished.write_report()

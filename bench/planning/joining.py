@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from synthboard.common.errors import InputError
 from synthboard.curation.comparing import Peers, apart_notice, rows_difference
 from synthboard.curation.editing import Rename, rename
-from synthboard.curation.labels import Renames, label_apart, seeds_of
+from synthboard.curation.labels import FIELDS, Renames, label_apart, seeds_of, version
 from synthboard.curation.merging import Merge, plan_merge, under_labels_of, write_merge
 from synthboard.curation.sharing import redactor_for, without_rows
 from synthboard.curation.sources import Source
@@ -64,6 +64,15 @@ def _relabel_jobs(plan: Plan, held: list[Cell]) -> None:
     own = {cell.dataset for cell in cells}
     known = [cell for cell in held if cell.source or cell.dataset in own]
     cells = under_labels_of(known, list(map(Renames(held).follow, cells)))
+    for kind in FIELDS:
+        renamed = {getattr(c, kind): c for c in held if kind in c.renamed_from and not c.source}
+        for cell in (cell for cell in cells if kind not in cell.renamed_from):
+            other = renamed.get(label := getattr(cell, kind))
+            if other and version(other, kind) != version(cell, kind):
+                raise InputError(
+                    f"In this study, {label} is the new label of {other.renamed_from[kind]}, which "
+                    "this run would replace. Rename it again, or choose another --out."
+                )
     pairs = zip(plan.jobs.values(), cells, strict=True)
     plan.jobs = {cell.id: replace(job, cell=cell) for job, cell in pairs}
 

@@ -138,6 +138,18 @@ def test_a_copier_is_refuted_a_deaf_generator_is_at_chance_and_one_exposed_row_i
     assert study / "figures" / "audit_roc.pdf" in shared
     assert not [path for path in shared if b"secret" in path.read_bytes()]
 
+    # Audits follow their cells.
+    opened = api.open_study(study)
+    opened.rename("rows", "renamed")
+    opened.drop("deaf")
+    opened.prune()
+    table = pd.read_csv(study / "audit.csv").query("rows == 'all'")
+    assert table[["dataset", "generator"]].to_numpy().tolist() == [
+        ["renamed", "copier"],
+        ["renamed", "telltale"],
+    ]
+    assert {study / name for name in table["most_at_risk"]} == {*study.glob("private/audits/*.csv")}
+
 
 @pytest.mark.parametrize(
     ("override", "message"),

@@ -117,6 +117,12 @@ def test_a_renamed_entrant_is_found_by_a_rerun_and_outlives_an_edit(lab, monkeyp
     )
 
 
+def test_a_run_replaces_no_entrant_that_was_renamed_to_its_label(lab):
+    synthboard.open_study("study").rename("teller", "copy")
+    with pytest.raises(synthboard.InputError, match="copy is the new label of teller"):
+        synthboard.run(["experiment=ours", "generator=teller,copy"], "study")
+
+
 @pytest.mark.parametrize("folder", ["study", "shared"])
 def test_a_crash_at_any_step_of_a_rename_loses_nothing(lab, monkeypatch, folder):
     study = synthboard.open_study(folder)
