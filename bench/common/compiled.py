@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial, wraps
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -10,7 +10,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Dividing by 0 gives infinity, as in NumPy.
 OPTIONS = {"no_cfunc_wrapper": True, "error_model": "numpy"}
 
-_unregistered: list[tuple[Callable[..., Any], dict[str, bool]]] = []
+# What numba must be told before it compiles a kernel.
+_pending: list[Callable[[], None]] = []
 _registering = threading.Lock()
 
 
@@ -22,11 +23,9 @@ class _Kernel:
     def compiled(self) -> Any:
         with _registering:
             from numba import njit
-            from numba.extending import register_jitable
 
-            while _unregistered:
-                function, options = _unregistered.pop()
-                register_jitable(**options, **OPTIONS)(function)
+            while _pending:
+                _pending.pop()()
             return njit(cache=True, nogil=True, **OPTIONS)(self._function)
 
     def __call__(self, *arguments: Any) -> Any:
@@ -40,17 +39,44 @@ def kernel(function: Function) -> Function:
 
 def allocating(function: Function) -> Function:
     """A part of a kernel that makes arrays of its own."""
-    _unregistered.append((function, {}))
-    return function
+    return _jitable(function)
 
 
 def subroutine(function: Function) -> Function:
     """A part of a kernel. It can't allocate, which spares it counting references on each call."""
-    _unregistered.append((function, {"_nrt": False}))
-    return function
+    return _jitable(function, _nrt=False)
 
 
 def inlined(function: Function) -> Function:
     """A subroutine of an innermost loop. It runs faster, and takes longer to compile."""
-    _unregistered.append((function, {"_nrt": False, "forceinline": True}))
+    return _jitable(function, _nrt=False, forceinline=True)
+
+
+def emitted_by(emit: Callable[..., Any]) -> Callable[[Function], Function]:
+    """For a test, written in NumPy, that kernels run as the LLVM code which `emit` writes."""
+
+    def register(function: Function) -> None:
+        from numba import extending, types
+
+        @wraps(function)
+        def result_type(*arguments: Any) -> Any:
+            return types.boolean
+
+        extending.type_callable(function)(lambda context: result_type)
+        extending.lower_builtin(function, types.VarArg(types.Any))(emit)
+
+    def decorate(function: Function) -> Function:
+        _pending.append(partial(register, function))
+        return function
+
+    return decorate
+
+
+def _jitable(function: Function, **options: bool) -> Function:
+    def register() -> None:
+        from numba.extending import register_jitable
+
+        register_jitable(**options, **OPTIONS)(function)
+
+    _pending.append(register)
     return function

@@ -1,7 +1,7 @@
 """The compiled loops of the neighbour search.
 
-Vectorised float32 arithmetic only rules rows out, with a margin for its rounding. Whatever it lets
-through is measured again in float64, from the values themselves.
+A sieve on bytes, and then float32 arithmetic, only rule rows out, with margins for their rounding.
+Whatever they let through is measured again in float64, from the values themselves.
 """
 
 import math
@@ -13,13 +13,12 @@ from synthboard.common.compiled import inlined, kernel, subroutine
 from synthboard.tabular.distinct import Rows
 from synthboard.tabular.encoding import Floats
 from synthboard.tabular.neighbours.layout import ROWS_PER_BLOCK, Bytes, Coarse, Layout
+from synthboard.tabular.neighbours.sieve import FULL, MOST, may_hold
 
 # Asking rows that pass over the blocks together, so that a block is fetched once for all of them.
 BATCH = 64
 # Distances are rounded to this many significant digits, so that 0.1 + 0.2 ties with 0.3.
 DIGITS = 11
-# How many columns' mismatches one byte counts.
-MOST_COUNTED = 252
 
 
 class Searched(NamedTuple):
@@ -28,12 +27,14 @@ class Searched(NamedTuple):
     widths: Floats
     # A column adds min(gap², 2) in place of min(gap, 1).
     squared: bool
+    # How many of the sieve's columns are numbers.
+    sieved_numbers: int
 
 
 class Asking(NamedTuple):
     points: Floats
     coarse: Coarse
-    labels: Bytes
+    sieved: Bytes
     # The block to look in first.
     homes: Rows
     # The searched row to pass over, or −1.
@@ -62,31 +63,11 @@ def _outside(value: np.float32, low: np.float32, high: np.float32) -> np.float32
 
 
 @inlined
-def _start_with_labels(
-    tiles: Bytes, at: int, labels: Bytes, row: int, squared: bool, counts: Bytes, out: Coarse
-) -> None:
-    """What the categories add to the distances from one asking row to the rows of a block."""
+def _to_rows(blocks: Coarse, at: int, coarse: Coarse, row: int, squared: bool, out: Coarse) -> None:
+    """Coarse distances from one asking row to the rows of a block."""
     for i in range(ROWS_PER_BLOCK):
         out[i] = 0
-    for first in range(0, tiles.shape[1], MOST_COUNTED):
-        for i in range(ROWS_PER_BLOCK):
-            counts[i] = 0
-        for step in range(first // 4, min(first + MOST_COUNTED, tiles.shape[1]) // 4):
-            j = 4 * step
-            a, b, c, d = labels[row, j], labels[row, j + 1], labels[row, j + 2], labels[row, j + 3]
-            for i in range(ROWS_PER_BLOCK):
-                pair = (tiles[at, j, i] != a) + (tiles[at, j + 1, i] != b)
-                counts[i] += pair + (tiles[at, j + 2, i] != c) + (tiles[at, j + 3, i] != d)
-        for i in range(ROWS_PER_BLOCK):
-            out[i] += np.float32(counts[i]) * np.float32(1 + squared)
-
-
-@inlined
-def _add_numbers(
-    blocks: Coarse, at: int, coarse: Coarse, row: int, columns: int, squared: bool, out: Coarse
-) -> None:
-    """Adds the coarse distances in the first so many columns."""
-    for step in range(columns // 4):
+    for step in range(coarse.shape[1] // 4):
         j = 4 * step
         a, b, c, d = coarse[row, j], coarse[row, j + 1], coarse[row, j + 2], coarse[row, j + 3]
         for i in range(ROWS_PER_BLOCK):
@@ -125,6 +106,12 @@ def _any_within(distances: Coarse, limit: np.float32) -> bool:
 def _limit(distance: float, columns: int) -> np.float32:
     """The most that the coarse sum can be for a row at this true distance."""
     return np.float32(columns * (distance * (1 + 2e-7 * (columns + 4)) + 2e-6))
+
+
+@inlined
+def _reach(limit: np.float32, numbers: int, squared: bool) -> int:
+    """The same limit for the sieve. Cutting two numbers to bytes can widen their gap by 1."""
+    return int(min(limit * FULL / (1 + squared) + numbers + 1, MOST))
 
 
 @subroutine
@@ -186,14 +173,12 @@ def search(searched: Searched, layout: Layout, asking: Asking, found: Found, row
     sums, bounds = np.empty(blocks.shape[2], np.float32), np.empty(width, np.float32)
     to_groups = np.empty((BATCH, len(layout.group_low), width), np.float32)
     wanting, wanted = np.empty((width, BATCH), np.int64), np.zeros(width, np.int64)
-    limits, counts = np.empty(BATCH, np.float32), np.empty(ROWS_PER_BLOCK, np.uint8)
-    tiles, labels = layout.labels, asking.labels
-    numbers = coarse.shape[1] - labels.shape[1]
+    limits = np.empty(BATCH, np.float32)
+    tiles, sieved, numbers = layout.sieved, asking.sieved, searched.sieved_numbers
     for start in range(0, len(rows), BATCH):
         batch = rows[start : start + BATCH]
         for i, row in enumerate(batch):
-            _start_with_labels(tiles, homes[row], labels, row, squared, counts, sums)
-            _add_numbers(blocks, homes[row], coarse, row, numbers, squared, sums)
+            _to_rows(blocks, homes[row], coarse, row, squared, sums)
             limits[i] = _settle(searched, layout.order, asking, found, row, homes[row], sums)
             for tile in range(len(layout.group_low)):
                 out = to_groups[i, tile]
@@ -214,12 +199,10 @@ def search(searched: Searched, layout: Layout, asking: Asking, found: Found, row
                 for turn in range(wanted[box] if at < len(blocks) else 0):
                     i = wanting[box, turn]
                     row = batch[i]
-                    if at == homes[row]:
+                    reach = _reach(limits[i], numbers, squared)
+                    if at == homes[row] or not may_hold(tiles, at, sieved, row, numbers, reach):
                         continue
-                    _start_with_labels(tiles, at, labels, row, squared, counts, sums)
-                    if labels.shape[1] and not _any_within(sums, limits[i]):
-                        continue
-                    _add_numbers(blocks, at, coarse, row, numbers, squared, sums)
+                    _to_rows(blocks, at, coarse, row, squared, sums)
                     if _any_within(sums, limits[i]):
                         limits[i] = _settle(searched, layout.order, asking, found, row, at, sums)
                 wanted[box] = 0

@@ -3,7 +3,7 @@
 Rows are ordered by recursive splits, which puts similar ones together, then cut into blocks, and
 the blocks into groups. Each block and group has a bounding box. All of that is in *coarse*
 coordinates: float32, where a column's distance is at most the true one, give or take rounding.
-Categories are also kept as bytes, which compare four times as many at once.
+Each value is also kept as a byte, for the sieve.
 """
 
 from typing import Any, NamedTuple
@@ -23,6 +23,7 @@ BOXES_PER_TILE = 32
 # The kernels take this many columns in one pass, so columns are padded to a multiple.
 COLUMNS_PER_PASS = 4
 SPLIT_SAMPLE = 48
+CACHE_LINE = 64
 
 
 class Layout(NamedTuple):
@@ -30,8 +31,8 @@ class Layout(NamedTuple):
     order: Rows
     # (blocks, columns, rows of a block).
     blocks: Coarse
-    # The same shape, for the last columns only: those that hold nothing but categories.
-    labels: Bytes
+    # The same, for the sieve's columns.
+    sieved: Bytes
     # (tiles, columns, boxes of a tile). A group's blocks fill one tile.
     block_low: Coarse
     block_high: Coarse
@@ -43,7 +44,7 @@ class Layout(NamedTuple):
     thresholds: Coarse
 
 
-def lay_out(coarse: Coarse, labels: Bytes) -> Layout:
+def lay_out(coarse: Coarse, sieved: Bytes) -> Layout:
     order, nodes, thresholds = _split(coarse)
     blocks, low, high = _tiled(coarse[order], ROWS_PER_BLOCK)
     block_low, group_low, _ = _tiled(low, BOXES_PER_TILE)
@@ -51,7 +52,7 @@ def lay_out(coarse: Coarse, labels: Bytes) -> Layout:
     group_low, group_high = (_tiled(side, BOXES_PER_TILE)[0] for side in (group_low, group_high))
     boxes = block_low, block_high, group_low, group_high
     return Layout(
-        order, blocks, _tiled(labels[order], ROWS_PER_BLOCK)[0], *boxes, nodes, thresholds
+        order, blocks, _tiled(sieved[order], ROWS_PER_BLOCK)[0], *boxes, nodes, thresholds
     )
 
 
@@ -70,8 +71,17 @@ def positions(nodes: Rows, thresholds: Coarse, coarse: Coarse) -> Rows:
 def _tiled(rows: NDArray[Any], size: int) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
     """As (tiles, columns, size), filled up with the last row; and each tile's least and most."""
     filled = np.concatenate([rows, rows[-1:].repeat(-len(rows) % size, axis=0)])
-    tiles = filled.reshape(len(filled) // size, size, rows.shape[1]).transpose(0, 2, 1).copy()
+    tiles = _aligned(filled.reshape(len(filled) // size, size, rows.shape[1]).transpose(0, 2, 1))
     return tiles, tiles.min(axis=2), tiles.max(axis=2)
+
+
+def _aligned(array: NDArray[Any]) -> NDArray[Any]:
+    """A copy that starts on a cache line. A vector that straddles two is slower to load."""
+    room = np.empty(array.nbytes + CACHE_LINE, np.uint8)
+    start = -room.ctypes.data % CACHE_LINE
+    copy = room[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
 
 
 @kernel

@@ -23,6 +23,7 @@ from synthboard.tabular.neighbours.layout import (
     positions,
 )
 from synthboard.tabular.neighbours.matching import match
+from synthboard.tabular.neighbours.sieve import FULL
 
 ROWS_PER_TASK = 1024
 TIES_AT_ONCE = 2_000_000
@@ -69,9 +70,9 @@ class Index:
         self._low = np.nan_to_num(encoding.low)
         self._ranges = np.nan_to_num(encoding.high - encoding.low)
         widths = np.concatenate([self._ranges, np.zeros(len(searched.codes))])
-        self._searched = kernels.Searched(points, widths, squared)
+        self._searched = kernels.Searched(points, widths, squared, 0 if squared else len(self._low))
         coarse = self._coarse(points)
-        self._layout = lay_out(coarse, self._labels(coarse))
+        self._layout = lay_out(coarse, self._sieved(coarse))
 
     def nearest(self, asking: Encoded, k: int = 1, threads: int = 1) -> Neighbours:
         if not 1 <= k <= len(self.distinct.ids):
@@ -137,10 +138,14 @@ class Index:
         coarse[:, numeric:columns] *= 2
         return coarse
 
-    def _labels(self, coarse: Coarse) -> Bytes:
-        """Codes wrap around, so a difference can be missed here but never made up."""
-        first = len(self._low) + -len(self._low) % COLUMNS_PER_PASS
-        return (coarse[:, first:].astype(np.int64) // 2).astype(np.uint8)
+    def _sieved(self, coarse: Coarse) -> Bytes:
+        """Numbers are clipped and codes wrap around, so a gap can be missed here but never made up.
+
+        Squared gaps have no use for sums of plain ones, so their numbers are left out.
+        """
+        numbers = coarse[:, : self._searched.sieved_numbers].clip(0, 1) * FULL
+        codes = coarse[:, len(self._low) : len(self._searched.widths)].astype(np.int64) // 2
+        return np.ascontiguousarray(np.hstack([numbers.astype(np.uint8), codes.astype(np.uint8)]))
 
     def _search(
         self, points: Floats, skipped: Rows, bounds: Floats, threads: int, ties: Rows = NO_ROWS
@@ -149,7 +154,7 @@ class Index:
         coarse = self._coarse(points)
         places = positions(self._layout.nodes, self._layout.thresholds, coarse)
         asking = kernels.Asking(
-            points, coarse, self._labels(coarse), places // ROWS_PER_BLOCK, skipped
+            points, coarse, self._sieved(coarse), places // ROWS_PER_BLOCK, skipped
         )
         found = kernels.Found(
             distances=bounds,
