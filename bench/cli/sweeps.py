@@ -15,7 +15,7 @@ from synthboard.config.grid import Grid, expand, single_point
 from synthboard.execution.progress import tell
 from synthboard.execution.summary import problems
 from synthboard.execution.sweep import carry_out, preview
-from synthboard.leaderboard.views import render
+from synthboard.leaderboard.views import render_briefly
 from synthboard.planning.plan import Plan, study_for
 from synthboard.planning.sweep import plan_sweep
 from synthboard.store.folder import Store
@@ -63,15 +63,17 @@ def print_preview(store: Store, plan: Plan) -> int:
 def _finish(plan: Plan, out: str | None) -> int:
     store = study_for(plan, out)
     finished = carry_out(store, plan)
-    print(f"\n{render(finished.shown)}", flush=True)
+    ranking, is_brief = render_briefly(finished.shown)
+    print(f"\n{ranking}", flush=True)
     seeds = {job.cell.seed for job in plan.jobs.values()}
     for line in problems(finished.board):
         tell(line)
     if any(job.fit for job in plan.jobs.values()) and len(seeds) == 1:
         tell("For intervals and tests, add seed=0,1,2.")
     where = out if out and not plan.shared.settings.debug else os.path.relpath(store.root)
-    if finished.other_cells:
-        tell(f"With the study's other cells: synthboard leaderboard {shlex.quote(where)}")
+    if finished.other_cells or is_brief:
+        more = "With the study's other cells" if finished.other_cells else "Each dataset's table"
+        tell(f"{more}: synthboard leaderboard {shlex.quote(where)}")
     if finished.interrupted:
         tell("Interrupted. The same command goes on from here.")
     finished.write_report()

@@ -59,6 +59,13 @@ def render(
     return _as_text(tables, notes) if format == "text" else _as_markdown(tables, notes)
 
 
+def render_briefly(board: Board) -> tuple[str, bool]:
+    """For the end of a run: the overall ranking alone, and whether more tables were left out."""
+    if len(board.datasets) < 2 or not board.common:
+        return render(board), False
+    return _as_text(_overall(board), _notes(board)), True
+
+
 def _boards(board: Board, spec: TableSpec) -> list[Board]:
     """One, or one for each generator whose variants the table compares."""
     if not spec.variants:

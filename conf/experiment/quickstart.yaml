@@ -1,8 +1,8 @@
 # @package _global_
-# Three small datasets, SDV's three best-known models, two references and three seeds
+# SDV's three best-known models, two of ours and a plain copy, on three small datasets
 hydra:
   sweeper:
     params:
       dataset: penguins,diabetes,anes96
-      generator: gaussian_copula,ctgan,tvae,independent,copy
+      generator: gaussian_copula,ctgan,tvae,boosted,cart,copy
       seed: 0,1,2

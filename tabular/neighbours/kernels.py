@@ -111,7 +111,7 @@ def _limit(distance: float, columns: int) -> np.float32:
 @inlined
 def _reach(limit: np.float32, numbers: int, squared: bool) -> int:
     """The same limit for the sieve. Cutting two numbers to bytes can widen their gap by 1."""
-    return int(min(limit * FULL / (1 + squared) + numbers + 1, MOST))
+    return int(min(float(limit) * FULL / (1 + squared) + numbers + 1, MOST))
 
 
 @subroutine

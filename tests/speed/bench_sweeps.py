@@ -109,4 +109,4 @@ def test_a_million_rows_from_file_to_report(tmp_path):
 def test_the_quickstart(tmp_path):
     taken = seconds(tmp_path, "run", "experiment=quickstart")
     report("quickstart", seconds=taken)
-    assert taken < 120
+    assert taken < 90

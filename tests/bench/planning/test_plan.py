@@ -164,7 +164,7 @@ def test_entrants_are_paired_whatever_the_file_is_called(project):
 
 
 def test_an_experiment_is_a_grid_that_overrides_can_narrow(project):
-    assert len(plan("experiment=quickstart").jobs) == 45
+    assert len(plan("experiment=quickstart").jobs) == 54
     assert len(plan("experiment=quickstart", "seed=7", "generator=tvae").jobs) == 3
 
 
