@@ -17,6 +17,8 @@ from synthboard.tabular.schema import Kind
 
 TRUTH_WORDS = ["true", "false"]
 ANSWER_WORDS = ["yes", "no", "y", "n", *TRUTH_WORDS]
+# Among ids as short as this, NA may be one of them, such as Namibia. Among longer ones it is a gap.
+LONGEST_CODE = 3
 
 
 def as_kind(cells: Cells, kind: Kind, spelling: Spelling) -> Any:
@@ -75,7 +77,10 @@ def as_ids(cells: Cells, spelling: Spelling) -> Cells:
     numbers = parse_numbers(cells, spelling) if cells.is_text else cells
     if numbers and numbers.is_number and (whole := narrowed(numbers.values)).type == pa.int64():
         return numbers.holding(whole)
-    return as_text(cells)
+    text = as_text(cells)
+    known = without_markers(text)
+    shortest = pc.min(pc.utf8_length(known.values)).as_py() or 0
+    return known if shortest > LONGEST_CODE else text
 
 
 def column_of(cells: Cells) -> Any:

@@ -214,3 +214,16 @@ def test_public_files(file, column):
 def test_a_sample_has_people_only_where_its_values_show_them():
     parts = split(case("repeated_emails"), SplitConfig(), 0)
     assert set(tables_of(parts, parts.train.for_generator()).entities) == {"train", "holdout"}
+
+
+def test_rows_whose_address_is_written_as_missing_are_not_one_person(tmp_path):
+    addresses = [f"user{n}@example.org" if n % 10 else "NA" for n in range(400)]
+    countries = [f"{a}{b}" for a in "ABCDEFGHIJKLMNOPQRST" for b in "ABCDEFGHIJKLMNOPQRST"]
+    x = np.random.default_rng(0).normal(size=400)
+    path = tmp_path / "people.csv"
+    pd.DataFrame({"email": addresses, "code": countries, "x": x}).to_csv(path, index=False)
+    table = load(DatasetConfig(path=str(path))).dataset.main
+    assert table.schema.group_by is None
+    assert table.frame["email"].isna().sum() == 40
+    assert table.schema.columns["code"] == "id"
+    assert table.frame["code"].tolist() == countries
