@@ -3,7 +3,9 @@
 import threading
 from collections.abc import Callable
 from functools import cached_property, partial, wraps
+from pathlib import Path
 from typing import Any, TypeVar, cast
+from zlib import crc32
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,6 +28,10 @@ class _Kernel:
 
             while _pending:
                 _pending.pop()()
+            # numba's cache notices a change to a kernel's own file, but not to the files beside it
+            # whose constants and subroutines are compiled in. It does go by the kernel's name.
+            files = sorted(Path(self._function.__code__.co_filename).parent.glob("*.py"))
+            self._function.__qualname__ += f"_{crc32(b''.join(map(Path.read_bytes, files))):x}"
             return njit(cache=True, nogil=True, **OPTIONS)(self._function)
 
     def __call__(self, *arguments: Any) -> Any:

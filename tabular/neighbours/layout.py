@@ -17,7 +17,7 @@ from synthboard.tabular.distinct import Rows
 Coarse = NDArray[np.float32]
 Bytes = NDArray[np.uint8]
 
-ROWS_PER_BLOCK = 64
+ROWS_PER_BLOCK = 128
 # Boxes are measured this many at a time, and this many blocks make a group.
 BOXES_PER_TILE = 32
 # The kernels take this many columns in one pass, so columns are padded to a multiple.

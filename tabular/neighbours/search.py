@@ -23,7 +23,7 @@ from synthboard.tabular.neighbours.layout import (
     positions,
 )
 from synthboard.tabular.neighbours.matching import match
-from synthboard.tabular.neighbours.sieve import FULL
+from synthboard.tabular.neighbours.sieve import FULL, PER_BYTE
 
 ROWS_PER_TASK = 1024
 TIES_AT_ONCE = 2_000_000
@@ -70,7 +70,8 @@ class Index:
         self._low = np.nan_to_num(encoding.low)
         self._ranges = np.nan_to_num(encoding.high - encoding.low)
         widths = np.concatenate([self._ranges, np.zeros(len(searched.codes))])
-        self._searched = kernels.Searched(points, widths, squared, 0 if squared else len(self._low))
+        sieved_numbers = 0 if squared else len(self._low) + -len(self._low) % PER_BYTE
+        self._searched = kernels.Searched(points, widths, squared, sieved_numbers)
         coarse = self._coarse(points)
         self._layout = lay_out(coarse, self._sieved(coarse))
 
@@ -143,9 +144,13 @@ class Index:
 
         Squared gaps have no use for sums of plain ones, so their numbers are left out.
         """
-        numbers = coarse[:, : self._searched.sieved_numbers].clip(0, 1) * FULL
-        codes = coarse[:, len(self._low) : len(self._searched.widths)].astype(np.int64) // 2
-        return np.ascontiguousarray(np.hstack([numbers.astype(np.uint8), codes.astype(np.uint8)]))
+        numeric, room = len(self._low), self._searched.sieved_numbers
+        codes = coarse[:, numeric : len(self._searched.widths)]
+        sieved = np.zeros((len(coarse), room + codes.shape[1]), np.uint8)
+        numbers = slice(min(numeric, room))
+        sieved[:, numbers] = coarse[:, numbers].clip(0, 1) * FULL
+        sieved[:, room:] = codes.astype(np.int64) // 2
+        return sieved
 
     def _search(
         self, points: Floats, skipped: Rows, bounds: Floats, threads: int, ties: Rows = NO_ROWS

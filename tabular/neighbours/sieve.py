@@ -14,6 +14,8 @@ from synthboard.tabular.neighbours.layout import ROWS_PER_BLOCK, Bytes
 # What a column adds when two values are as far apart as they can be.
 FULL = 255
 MOST = 2**16 - 1
+# So many numbers' gaps are added up in one byte, which may lose some of the sum but is quicker.
+PER_BYTE = 4
 
 
 def _emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -43,10 +45,13 @@ def _emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(theirs, align=1, typ=narrow), spread(builder.load(own), narrow)
 
     gaps, differing = (cgutils.alloca_once_value(builder, kind(None)) for kind in (wide, narrow))
-    with cgutils.for_range(builder, numeric) as loop:
-        a, b = values(loop.index)
-        gap = builder.zext(builder.or_(saturating("usub", a, b), saturating("usub", b, a)), wide)
-        builder.store(saturating("uadd", builder.load(gaps), gap), gaps)
+    with cgutils.for_range_slice(builder, numeric.type(0), numeric, numeric.type(PER_BYTE)) as loop:
+        part = narrow(None)
+        for offset in range(PER_BYTE):
+            a, b = values(builder.add(loop[0], numeric.type(offset)))
+            gap = builder.or_(saturating("usub", a, b), saturating("usub", b, a))
+            part = saturating("uadd", part, gap)
+        builder.store(saturating("uadd", builder.load(gaps), builder.zext(part, wide)), gaps)
     with cgutils.for_range(builder, columns, start=numeric) as loop:
         differs = builder.zext(builder.icmp_unsigned("!=", *values(loop.index)), narrow)
         builder.store(saturating("uadd", builder.load(differing), differs), differing)
@@ -61,8 +66,10 @@ def _emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 def may_hold(tiles: Bytes, at: int, asked: Bytes, row: int, numeric: int, reach: int) -> bool:
     """Whether a row of a block is within `reach`, at most `MOST`, of an asking row.
 
-    The first so many columns are numbers. Both arrays must be C-contiguous.
+    The first so many columns, a multiple of `PER_BYTE`, are numbers. Both arrays must be
+    C-contiguous.
     """
     gaps = np.abs(tiles[at].astype(int) - asked[row, :, None])
     differing = np.count_nonzero(gaps[numeric:], axis=0).clip(max=255)
-    return bool(((gaps[:numeric].sum(axis=0) + FULL * differing).clip(max=MOST) <= reach).any())
+    parts = gaps[:numeric].reshape(-1, PER_BYTE, ROWS_PER_BLOCK).sum(axis=1).clip(max=255)
+    return bool(((parts.sum(axis=0) + FULL * differing).clip(max=MOST) <= reach).any())
