@@ -68,7 +68,7 @@ def _finish(plan: Plan, out: str | None) -> int:
     seeds = {job.cell.seed for job in plan.jobs.values()}
     for line in problems(finished.board):
         tell(line)
-    if any(job.fit for job in plan.jobs.values()) and len(seeds) == 1:
+    if any(job.fit for job in plan.jobs.values()) and len(seeds) == 1 and not plan.companions:
         tell("For intervals and tests, add seed=0,1,2.")
     where = out if out and not plan.shared.settings.debug else os.path.relpath(store.root)
     if finished.other_cells or is_brief:

@@ -1,8 +1,8 @@
 # @package _global_
-# SDV's generators at their defaults, ours and the references on six datasets, cut to 21,000 rows
+# The standing benchmark: 15 generators and the references on six datasets, cut to 21,000 rows
 defaults:
   - override /split: thirds
-  - override /metrics: [standard, gretel]
+  - override /metrics: [standard, gretel, tabsyn]
   - _self_
 
 dataset:
@@ -12,5 +12,8 @@ hydra:
   sweeper:
     params:
       dataset: adult,bank,beijing,default,magic,shoppers
-      generator: gaussian_copula,ctgan,tvae,copulagan,boosted,cart,arf,smote,dp_vae,fresh,copy,noisy_copy,independent,uniform
-      seed: 0,1,2
+      generator: >-
+        gaussian_copula,ctgan,tvae,copulagan,boosted,cart,arf,smote,dp_vae,
+        tabddpm_small,tabsyn_small,tabdiff_small,argn,aim,mst,
+        fresh,copy,noisy_copy,independent,uniform
+      seed: 0

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import synthboard
-from support import CASES, QUICK, ROOT, command, fits
+from support import CASES, QUICK, command, fits
 from support import synthboard as cli
 from synthboard.cli.main import main
 
@@ -61,11 +61,12 @@ def test_run_prints_its_grid_and_leaderboard_the_whole_study(project, capsys):
 
 
 def test_shared_tables_are_not_overwritten_for_want_of_their_cells(project, capsys):
-    shutil.copytree(ROOT / "results/reference", "shared", ignore=shutil.ignore_patterns("private"))
+    assert main(["run", *QUICK, "generator=independent", "jobs=1", "--out", "study"]) == 0
+    shutil.copytree("study", "shared", ignore=shutil.ignore_patterns("private"))
     for name in ("leaderboard", "report"):
         assert main([name, "shared"]) == 2
         assert "without its private/ folder" in capsys.readouterr().err
-    assert len(pd.read_csv("shared/cells.csv")) == 6 * 14 * 3
+    assert len(pd.read_csv("shared/cells.csv")) == 1
 
 
 def test_a_terminal_gets_a_live_display(project):
