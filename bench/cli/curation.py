@@ -9,7 +9,7 @@ from tabulate import tabulate
 
 from synthboard.api.curation import Curation
 from synthboard.cli.main import SOME_FAILED
-from synthboard.curation.labels import seeds_of
+from synthboard.curation.labels import seed_ranges
 from synthboard.curation.sources import find_source
 from synthboard.curation.status import STATES
 from synthboard.leaderboard.tables.formats import as_csv, as_json
@@ -22,7 +22,7 @@ def status(arguments: Namespace) -> None:
         return
     alike = frame.groupby(["state", "dataset", "generator", "reason", "source"])["seed"]
     rows = [
-        (state, dataset, entrant, seeds_of(seeds), reason or (source and f"from {source}"))
+        (state, dataset, entrant, seed_ranges(seeds), reason or (source and f"from {source}"))
         for (state, dataset, entrant, reason, source), seeds in alike
     ]
     if rows:

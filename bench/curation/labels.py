@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from itertools import count
+from itertools import count, groupby
 
 from synthboard.common.errors import unknown_name
 from synthboard.store.records import Cell
@@ -11,6 +11,7 @@ from synthboard.store.records import Cell
 FIELDS = ("dataset", "generator")
 # A comma outside a label's brackets.
 SEPARATOR = re.compile(r",(?![^(]*\))")
+NEXT_OVERRIDE = re.compile(r",(?=\s*[^\s()=,]+=)")
 
 
 def split_labels(words: Iterable[str], known: Collection[str]) -> list[str]:
@@ -20,11 +21,25 @@ def split_labels(words: Iterable[str], known: Collection[str]) -> list[str]:
 
 
 def label_meant(what: str, name: str, labels: Collection[str]) -> str:
-    """A name alone will do where only one label has it."""
+    """A name alone will do where only one label has it. Overrides may come in any order."""
+    if name not in labels and len(alike := [n for n in labels if _parts(n) == _parts(name)]) == 1:
+        return alike[0]
     variants = sorted(label for label in labels if label.startswith(f"{name}("))
     if name not in labels and len(variants) != 1:
         raise unknown_name(what, name, variants or sorted(labels))
     return name if name in labels else variants[0]
+
+
+def _parts(label: str) -> tuple[str, list[str]]:
+    name, _, overrides = label.removesuffix(")").partition("(")
+    return name.strip(), sorted(map(str.strip, NEXT_OVERRIDE.split(overrides)))
+
+
+def seed_ranges(seeds: Iterable[int]) -> str:
+    """As in "0,1,5-60", for a column that must stay narrow."""
+    places = enumerate(sorted(set(seeds)))
+    runs = ([seed for _, seed in run] for _, run in groupby(places, lambda at: at[1] - at[0]))
+    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 3 else seeds_of(run) for run in runs)
 
 
 def seeds_of(seeds: Iterable[int]) -> str:
