@@ -179,12 +179,17 @@ class Curation:
         had_report = (store.root / "report.html").exists()
         if weighting := store.weighting():
             publish_tables(store, Weighting.from_config(*weighting))
-        if (store.root / "audit.csv").exists():
-            from synthboard.auditing.audit import publish_audits
-
-            publish_audits(store)
+        republish_audits(store)
         if had_report and not (store.root / "report.html").exists():
             tell("The tables are rewritten. `synthboard report` writes the report again.")
+
+
+def republish_audits(store: Store) -> None:
+    """For when the study's cells or display names have changed."""
+    if (store.root / "audit.csv").exists():
+        from synthboard.auditing.audit import publish_audits
+
+        publish_audits(store)
 
 
 def _listed(labels: Labels) -> Sequence[str]:

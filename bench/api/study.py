@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from synthboard.api.curation import Curation
+from synthboard.api.curation import Curation, republish_audits
 from synthboard.common.errors import InputError, unknown_name
 from synthboard.curation.labels import label_meant
 from synthboard.execution.reweighing import board_and_table, board_of, republish, rescore
@@ -76,7 +76,7 @@ class Study(Curation):
         self, weighting: str | None = None, table: str | Sequence[str] | None = None
     ) -> Path:
         """Rewrites the tables too, so that the folder tells one story. It keeps `table`'s names."""
-        return republish(self._store, _overrides(weighting, table), self.config_dir).add_report()
+        return reported(self._store, _overrides(weighting, table), self.config_dir)
 
     def rescore(self, weighting: str | None = None) -> None:
         """Does what `synthboard rescore` does."""
@@ -115,6 +115,12 @@ class Study(Curation):
 
 def open_study(path: Path | str, config_dir: Path | str | None = None) -> Study:
     return Study(Store.open(path).root, config_dir)
+
+
+def reported(store: Store, overrides: Sequence[str], config_dir: Path | str | None) -> Path:
+    published = republish(store, overrides, config_dir)
+    republish_audits(store)
+    return published.add_report()
 
 
 def printed(

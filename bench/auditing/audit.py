@@ -10,10 +10,12 @@ from synthboard.auditing.views import audit_frame
 from synthboard.execution.progress import tell
 from synthboard.execution.summary import problems
 from synthboard.execution.sweep import carry_out
+from synthboard.leaderboard.names import Names, Naming
 from synthboard.leaderboard.results import grouped
 from synthboard.leaderboard.tables.formats import as_csv
 from synthboard.store.files import write_text
 from synthboard.store.folder import Store
+from synthboard.store.snapshot import take_snapshot
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def publish_audits(store: Store) -> list[Audit]:
     with store.lock("views"):
         if audits := current_audits(store):
             write_text(table, as_csv(audit_frame(audits)))
-            draw_roc(audits, figure)
+            draw_roc(audits, Names(Naming.stored(store), take_snapshot(store).cells), figure)
         else:
             for path in (table, figure.with_suffix(".pdf"), figure.with_suffix(".png")):
                 path.unlink(missing_ok=True)

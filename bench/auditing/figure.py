@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.ticker import LogLocator, NullLocator
 
 from synthboard.auditing.results import Audit
+from synthboard.leaderboard.names import Names
 from synthboard.report.figures.style import (
     COLOURS,
     COLUMN,
@@ -26,18 +27,20 @@ PANELS = {"all": "everyone", "outliers": "outliers"}
 LEAST_COUNT = 5
 
 
-def draw_roc(audits: Sequence[Audit], stem: Path) -> None:
-    datasets = list(dict.fromkeys(audit.dataset for audit in audits))
+def draw_roc(audits: Sequence[Audit], shown: Names, stem: Path) -> None:
+    datasets = shown.datasets_in_order(dict.fromkeys(audit.dataset for audit in audits))
+    entrants = shown.entrants_in_order(dict.fromkeys(audit.generator for audit in audits))
     looks = cycle(product(["-", "--", "-.", ":"], COLOURS))
-    styles = dict(zip(dict.fromkeys(audit.generator for audit in audits), looks, strict=False))
+    styles = dict(zip(entrants, looks, strict=False))
     with paper_style():
-        names = {label: fitted(label, 0.36 * COLUMN) for label in styles}
+        names = {label: fitted(shown.entrant(label), 0.36 * COLUMN) for label in styles}
         legend = 0.3 + 0.7 * inches(names.values())
         figure = PaperFigure(COLUMN, 1.85 * len(datasets) + legend)
         lines = {}
         strips = figure.subfigures(len(datasets), 1, squeeze=False)[:, 0]
         for dataset, strip in zip(datasets, strips, strict=True):
-            strip.suptitle(fitted(dataset, COLUMN, TEXT))
+            title = shown.dataset(dataset) + (shown.shared and f" ({shown.shared})")
+            strip.suptitle(fitted(title, COLUMN, TEXT))
             own = [audit for audit in audits if audit.dataset == dataset]
             for (rows, title), axes in zip(PANELS.items(), strip.subplots(1, 2), strict=True):
                 scores = min(audit.people[rows] * len(audit.sample_keys) for audit in own) / 2
@@ -46,7 +49,7 @@ def draw_roc(audits: Sequence[Audit], stem: Path) -> None:
                 for audit in own:
                     found, (dashes, colour) = audit.rates[rows], styles[audit.generator]
                     true = np.interp(false, found.false, found.true)
-                    (lines[names[audit.generator]],) = axes.plot(false, true, dashes, c=colour)
+                    (lines[audit.generator],) = axes.plot(false, true, dashes, c=colour)
                 (chance,) = axes.plot(false, false, color=GREY, linewidth=0.6)
                 axes.set(xscale="log", yscale="log", xlim=(least, 1), ylim=(least, 1.1))
                 axes.set(title=title, xlabel="False-positive rate")
@@ -55,7 +58,7 @@ def draw_roc(audits: Sequence[Audit], stem: Path) -> None:
                     axis.set_major_formatter(lambda rate, _: f"{100 * rate:g}%")
                     axis.set_major_locator(LogLocator(numticks=4))
                     axis.set_minor_locator(NullLocator())
-        handles, labels = [*lines.values(), chance], [*lines, "chance"]
+        handles, labels = [*map(lines.__getitem__, names), chance], [*names.values(), "chance"]
         figure.legend(handles, labels, loc="outside lower center", ncols=2, fontsize=SMALL)
         figure.settle()
         save_both(figure, stem)

@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 
-from synthboard.api.study import printed
+from synthboard.api.study import printed, reported
 from synthboard.cli.main import SOME_FAILED
 from synthboard.curation.labels import split_labels
 from synthboard.execution import reweighing
@@ -26,7 +26,7 @@ def leaderboard(arguments: Namespace) -> None:
 
 def report(arguments: Namespace) -> None:
     store = Store.open(arguments.study)
-    print(reweighing.republish(store, arguments.overrides, arguments.config_dir).add_report())
+    print(reported(store, arguments.overrides, arguments.config_dir))
 
 
 def rescore(arguments: Namespace) -> int:

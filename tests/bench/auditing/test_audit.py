@@ -9,10 +9,12 @@ from sklearn.metrics import roc_auc_score, roc_curve
 
 import synthboard as api
 from support import CASES, QUICK, synthboard
+from synthboard.api.study import reported
 from synthboard.auditing.epsilon import epsilon_lower, epsilon_of_attack
 from synthboard.auditing.evidence import Evidence
 from synthboard.auditing.rates import rates
 from synthboard.auditing.shadows import folds, judge
+from synthboard.store.folder import Store
 from synthboard.tabular.config import DatasetConfig, SplitConfig
 from synthboard.tabular.loading import load
 from synthboard.tabular.related.entities import take_entities
@@ -108,14 +110,16 @@ def test_training_entities_are_those_that_the_split_trains_on(file):
     assert next(rows) == next(rows)
 
 
-def test_a_copier_is_refuted_a_deaf_generator_is_at_chance_and_one_exposed_row_is_named(project):
+def test_a_copier_is_refuted_a_deaf_generator_is_at_chance_and_one_exposed_row_is_named(
+    project, monkeypatch
+):
     rng = np.random.default_rng(0)
     rows = pd.DataFrame({"=a": rng.normal(size=200), "b": rng.normal(size=200), "c": "x"})
     rows.loc[7, "c"] = "=secret"
     rows.to_csv("rows.csv", index=False)
-    Path("planted.py").write_text(PLANTED)
+    Path("audited.py").write_text(PLANTED)
     for name in ("Copier", "Deaf", "Telltale"):
-        Path(f"conf/generator/{name.lower()}.yaml").write_text(f"_target_: planted.{name}\n")
+        Path(f"conf/generator/{name.lower()}.yaml").write_text(f"_target_: audited.{name}\n")
     quick = [*QUICK[1:], "jobs=1", "audit.fits=12"]
 
     shown = synthboard(
@@ -149,6 +153,14 @@ def test_a_copier_is_refuted_a_deaf_generator_is_at_chance_and_one_exposed_row_i
         ["renamed", "telltale"],
     ]
     assert {study / name for name in table["most_at_risk"]} == {*study.glob("private/audits/*.csv")}
+
+    # The figure follows the study's display names.
+    drawn = []
+    monkeypatch.setattr("synthboard.auditing.figure.save_both", lambda one, _: drawn.append(one))
+    monkeypatch.setattr("synthboard.report.build.write_report", lambda board: None)
+    reported(Store.open(study), ["table.names.copier=Ours", "table.names.renamed=Rows"], None)
+    assert [text.get_text() for text in drawn[0].legends[0].texts] == ["Ours", "telltale", "chance"]
+    assert drawn[0].subfigs[0].get_suptitle().startswith("Rows")
 
 
 @pytest.mark.parametrize(
