@@ -178,9 +178,10 @@ def bullets(notes: list[str]) -> str:
 def as_csv(frame: pd.DataFrame) -> str:
     safe = frame.copy()
     for name in frame.select_dtypes(object):
-        safe[name] = frame[name].map(
-            {text: escaping.spreadsheet(text) for text in set(frame[name])}
-        )
+        texts = (value for value in set(frame[name]) if isinstance(value, str))
+        changed = {text: new for text in texts if (new := escaping.spreadsheet(text)) != text}
+        if changed:
+            safe[name] = [changed.get(value, value) for value in frame[name]]
     return str(safe.to_csv(index=False, lineterminator="\n"))
 
 
