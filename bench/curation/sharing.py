@@ -10,6 +10,7 @@ from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
 from synthboard.curation.redaction import Redactor, hidden, without_folders
 from synthboard.leaderboard.board import Board
+from synthboard.leaderboard.families import STATED, families, family_name
 from synthboard.leaderboard.names import Naming
 from synthboard.leaderboard.views import write_views
 from synthboard.leaderboard.weighting import Weighting
@@ -67,7 +68,7 @@ def without_rows(cells: list[Cell], redactor: Redactor, source: str) -> list[Cel
     datasets = _distinct({c.dataset for c in cells}, redactor.dataset_label)
     entrants = _distinct({c.generator for c in cells}, redactor.text)
     command = cache(redactor.command)
-    return [
+    shared = [
         replace(
             _redacted(cell, redactor) if cell.has_rows else cell,
             dataset=datasets[cell.dataset],
@@ -80,6 +81,17 @@ def without_rows(cells: list[Cell], redactor: Redactor, source: str) -> list[Cel
         )
         for cell in cells
     ]
+    found = families(cells)
+    names = _distinct(set(found.values()), redactor.dataset_label)
+    pairs = zip(cells, shared, strict=True)
+    return [_in_family(new, names[found[old.dataset]]) for old, new in pairs]
+
+
+def _in_family(cell: Cell, family: str) -> Cell:
+    """Which datasets are variants of one may have been told by their paths, which are hidden."""
+    dataset = {k: v for k, v in cell.config.get("dataset", {}).items() if k != STATED}
+    dataset |= {STATED: family} if family != family_name(cell.dataset) else {}
+    return replace(cell, config=cell.config | {"dataset": dataset})
 
 
 def _destination(store: Store, out: Path | str) -> Store:

@@ -10,6 +10,7 @@ import pandas as pd
 from synthboard.common.errors import unknown_name
 from synthboard.leaderboard.cell_settings import setting_columns
 from synthboard.leaderboard.exposure import Exposure, cell_verdict, exposure_of
+from synthboard.leaderboard.families import families
 from synthboard.leaderboard.ground import ground_of
 from synthboard.leaderboard.names import Names, Naming
 from synthboard.leaderboard.ranking import Ranking
@@ -58,7 +59,7 @@ class Board:
         self.weighting = weighting
         cells, unweighable = weighable(snapshot.cells, weighting.metric_ids(False))
         self.names = Names(naming or Naming.stored(snapshot.store), snapshot.cells)
-        self.results, dropped = weigh(cells, weighting, self.names.place)
+        self.results, dropped = weigh(cells, weighting, self.names.place, families(cells))
         datasets = grouped(self.results, lambda result: result.cell.dataset)
         self.datasets = {name: datasets[name] for name in self.names.datasets_in_order(datasets)}
         self.ground = ground_of(self.results, self.names)

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from synthboard.leaderboard.cell_settings import split_label
 from synthboard.leaderboard.names import Names
-from synthboard.leaderboard.results import Result, grouped
+from synthboard.leaderboard.results import Result, families_of, grouped
 from synthboard.leaderboard.wording import count, listed, seeds_text
 
 T = TypeVar("T")
@@ -40,14 +40,17 @@ def ground_of(results: Sequence[Result], names: Names) -> Ground:
     usable = [result for result in results if result.cell.dataset in rated or not rated]
     # A reference never narrows the ranking.
     deciding = [result for result in usable if not result.cell.reference] or usable
-    if not (pairs := _chosen_pairs(_tried(_at_one_size(deciding)))):
+    sized, side_curves = _at_one_size(deciding)
+    counted = {d: family for d, family in families_of(sized).items() if d not in side_curves}
+    if not (pairs := _chosen_pairs(_tried(sized), counted)):
         reason = "There is no overall ranking: no two entrants have tried one dataset and seed."
         return Ground(frozenset(), [], [], notes + [reason] * bool(usable))
     tried = _tried(results)
     apart = sorted(name for name, own in tried.items() if not own >= pairs)
     ranked = [result for result in usable if result.cell.generator not in apart]
     notes += _left_out(usable, ranked, pairs, names)
-    return Ground(pairs, [r for r in ranked if pair_of(r) in pairs], apart, notes)
+    common = [result for result in ranked if pair_of(result) in pairs]
+    return Ground(pairs, common, apart, notes + _variant_notes(common, names))
 
 
 def pair_of(result: Result) -> Pair:
@@ -59,8 +62,11 @@ def _tried(results: Iterable[Result]) -> Tried:
     return {name: frozenset(map(pair_of, own)) for name, own in entrants.items()}
 
 
-def _at_one_size(results: list[Result]) -> list[Result]:
-    """A learning curve's dataset counts once: as most entrants ran it, then with most rows."""
+def _at_one_size(results: list[Result]) -> tuple[list[Result], set[str]]:
+    """A learning curve's dataset counts once: as most entrants ran it, then with most rows.
+
+    With it come the datasets that only a curve ran, with fewer generators than the main grid has.
+    """
 
     def without_size(label: str) -> tuple[str, ...]:
         name, overrides = split_label(label)
@@ -69,13 +75,26 @@ def _at_one_size(results: list[Result]) -> list[Result]:
     def size(label: str) -> tuple[int, int]:
         return len(_tried(datasets[label])), datasets[label][0].cell.data.train_rows
 
+    def generators(label: str) -> int:
+        return len({split_label(name)[0] for name in _tried(datasets[label])})
+
     datasets = grouped(results, lambda result: result.cell.dataset)
-    kept = {max(sizes, key=size) for sizes in grouped(datasets, without_size).values()}
-    return [result for result in results if result.cell.dataset in kept]
+    kept = {max(sizes, key=size): sizes for sizes in grouped(datasets, without_size).values()}
+    curves = {
+        label
+        for label, sizes in kept.items()
+        if any(size(other)[0] == size(label)[0] for other in sizes if other != label)
+    }
+    most = max((generators(label) for label in kept if label not in curves), default=0)
+    side_curves = {label for label in curves if generators(label) < most}
+    return [result for result in results if result.cell.dataset in kept], side_curves
 
 
-def _chosen_pairs(tried: Tried) -> frozenset[Pair]:
-    """The most datasets that enough generators ran; on those, the seeds that most of them ran."""
+def _chosen_pairs(tried: Tried, families: Mapping[str, str]) -> frozenset[Pair]:
+    """The most datasets that enough generators ran; on those, the seeds that most of them ran.
+
+    A dataset that is not in `families` is not worth any entrant's place in the ranking.
+    """
     if len(tried) == 1:
         return next(iter(tried.values()))
     # Variants count as one generator, so that a sweep of settings outvotes nobody.
@@ -88,7 +107,7 @@ def _chosen_pairs(tried: Tried) -> frozenset[Pair]:
     def merit(datasets: frozenset[str]) -> tuple[float, ...]:
         entrants = [name for name, own in ran.items() if own >= datasets]
         generators = len({kinds[name] for name in entrants})
-        tables = len({split_label(label)[0] for label in datasets})
+        tables = len({families[label] for label in datasets if label in families})
         return min(generators, quorum), tables, generators, len(datasets), len(entrants)
 
     for datasets in sorted(_overlaps(ran.values()), key=merit, reverse=True):
@@ -162,6 +181,17 @@ def _left_out(
             f"{count(len(_tried(spare)), 'entrant')} with more seeds."
         )
     return notes
+
+
+def _variant_notes(common: list[Result], names: Names) -> list[str]:
+    families = families_of(common)
+    groups = grouped(names.datasets_in_order(families), families.__getitem__).values()
+    return [
+        f"{listed(map(names.dataset, own))} are variants of one dataset. Each has its weight in "
+        "the overall means, but intervals, tests and standings count them as one."
+        for own in groups
+        if len(own) > 1
+    ]
 
 
 def pairs_text(pairs: Iterable[Pair], names: Names) -> str:

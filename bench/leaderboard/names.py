@@ -26,6 +26,10 @@ class Naming:
     def save(self, store: Store) -> None:
         store.save_naming(asdict(self))
 
+    def setting(self, name: str, usual: str = "") -> str:
+        brief = name.removeprefix("generator.")
+        return self.names.get(name, self.names.get(brief, usual or brief))
+
     def over(self, other: "Naming") -> "Naming":
         """With the other's choices wherever this one makes none."""
         orders = (self.entrants or other.entrants, self.datasets or other.datasets)

@@ -4,7 +4,14 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
-from synthboard.leaderboard.results import FIT_SECONDS, SUMMARIES, Result, grouped, share_one_split
+from synthboard.leaderboard.results import (
+    FIT_SECONDS,
+    SUMMARIES,
+    Result,
+    families_of,
+    grouped,
+    share_one_split,
+)
 from synthboard.leaderboard.statistics.comparisons import (
     contests,
     deciding_contests,
@@ -34,6 +41,9 @@ class Ranking:
         self.results, self.measure, self.scored = results, measure, scored
         self.entrants = grouped(results, lambda result: result.cell.generator)
         self.datasets = grouped(results, lambda result: result.cell.dataset)
+        # The datasets that tests count: the variants of one are one.
+        self.families = grouped(results, lambda result: result.family)
+        self._family_of = families_of(results)
         self.references = {result.cell.generator for result in results if result.cell.reference}
         self._unranked = self.references | set(unranked)
         runs = {name: self._runs(own) for name, own in self.entrants.items()}
@@ -114,7 +124,7 @@ class Ranking:
 
     @cached_property
     def estimates(self) -> dict[str, Estimate]:
-        return {name: estimate(runs) for name, runs in self.runs.items()}
+        return {name: estimate(runs, self._family_of) for name, runs in self.runs.items()}
 
     @cached_property
     def ranks(self) -> dict[str, int]:
@@ -178,12 +188,13 @@ class Ranking:
     @cached_property
     def beats(self) -> set[tuple[str, str]]:
         """The pairs (better, worse) whose difference is significant."""
-        return significant_pairs(contests(self._merits, self._overlaps))
+        return significant_pairs(contests(self._merits, self._overlaps, self._family_of))
 
     @cached_property
     def below_best(self) -> set[str]:
         """Those shown not to be the best."""
-        return not_the_best(deciding_contests(self._merits, self._overlaps)) - self.best
+        tested = deciding_contests(self._merits, self._overlaps, self._family_of)
+        return not_the_best(tested) - self.best
 
     @property
     def single_seed(self) -> bool:

@@ -2,9 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import repeat
 from typing import TypeVar
 
 from synthboard.leaderboard.composite import Outcome, inapplicable, lacks_holdout, outcomes
@@ -23,6 +22,8 @@ class Result:
     outcome: Outcome
     # The dataset as a sentence names it.
     place: str
+    # What the variants of one dataset have in common.
+    family: str
 
     @property
     def status(self) -> str:
@@ -58,12 +59,19 @@ def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     return dict(groups)
 
 
+def families_of(results: Iterable[Result]) -> dict[str, str]:
+    return {result.cell.dataset: result.family for result in results}
+
+
 def share_one_split(results: Iterable[Result]) -> bool:
     return len({result.cell.split_key for result in results}) == 1
 
 
 def weigh(
-    cells: Sequence[Cell], weighting: Weighting, place: Callable[[str], str]
+    cells: Sequence[Cell],
+    weighting: Weighting,
+    place: Callable[[str], str],
+    families: Mapping[str, str],
 ) -> tuple[list[Result], list[str]]:
     """A result for each cell, and notes on what dropped out of the composite."""
     results, notes = [], []
@@ -74,7 +82,8 @@ def weigh(
         for peers in grouped(of_dataset, lambda cell: cell.seed).values():
             scores = [cell.scores if cell.status == "ok" else {} for cell in peers]
             ranked = [not cell.reference for cell in peers]
-            found += map(Result, peers, outcomes(scores, ranked, weighting), repeat(name))
+            weighed = zip(peers, outcomes(scores, ranked, weighting), strict=True)
+            found += (Result(cell, outcome, name, families[label]) for cell, outcome in weighed)
             dropped |= inapplicable(scores, weighting)
         results += _with_failures_as_zero(found, weighting)
         notes += _dropped_notes(name, dropped, weighting) + _stand_in_notes(name, of_dataset)

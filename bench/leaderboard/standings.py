@@ -58,11 +58,11 @@ class Standings:
 
     @cached_property
     def _by_dataset(self) -> list[Ranking]:
-        return [Ranking(results) for results in self.overall.datasets.values()]
+        return [Ranking(results) for results in self.overall.families.values()]
 
     @cached_property
     def means(self) -> Floats:
-        """Datasets by entrants."""
+        """Datasets by entrants. The variants of a dataset are averaged into one row."""
         return np.array([[mean_of(r.runs[name]) for name in self.names] for r in self._by_dataset])
 
     @cached_property

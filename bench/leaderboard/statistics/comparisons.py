@@ -4,19 +4,23 @@ import math
 from collections.abc import Mapping
 from itertools import combinations
 
-from synthboard.leaderboard.statistics.intervals import ALPHA, Runs, mean_of
+from synthboard.leaderboard.statistics.intervals import ALPHA, Families, Runs, mean_of
 from synthboard.leaderboard.statistics.paired import paired_test
 
 # (the entrant with the higher mean, the other) → the one-sided p-value.
 Contests = Mapping[tuple[str, str], float]
 
 
-def contests(entrants: Mapping[str, Runs], overlap: Mapping[str, float]) -> Contests:
+def contests(
+    entrants: Mapping[str, Runs], overlap: Mapping[str, float], families: Families = None
+) -> Contests:
     """Every pair. One that can't be tested has a p-value of 1."""
-    return dict(_contest(entrants, pair, overlap) for pair in combinations(entrants, 2))
+    return dict(_contest(entrants, pair, overlap, families) for pair in combinations(entrants, 2))
 
 
-def deciding_contests(entrants: Mapping[str, Runs], overlap: Mapping[str, float]) -> Contests:
+def deciding_contests(
+    entrants: Mapping[str, Runs], overlap: Mapping[str, float], families: Families = None
+) -> Contests:
     """Enough of them for `not_the_best`: one that is out at once needs no more defeats."""
     order = sorted(entrants, key=lambda name: -mean_of(entrants[name]))
     cells = {
@@ -26,7 +30,7 @@ def deciding_contests(entrants: Mapping[str, Runs], overlap: Mapping[str, float]
     for higher, lower in combinations(order, 2):
         # On the same cells, the lower mean can only lose.
         if lower not in out or cells[higher] != cells[lower]:
-            pair, p = _contest(entrants, (higher, lower), overlap)
+            pair, p = _contest(entrants, (higher, lower), overlap, families)
             found[pair] = p
             if p <= _level(len(order)):
                 out.add(pair[1])
@@ -34,9 +38,12 @@ def deciding_contests(entrants: Mapping[str, Runs], overlap: Mapping[str, float]
 
 
 def _contest(
-    entrants: Mapping[str, Runs], pair: tuple[str, str], overlap: Mapping[str, float]
+    entrants: Mapping[str, Runs],
+    pair: tuple[str, str],
+    overlap: Mapping[str, float],
+    families: Families,
 ) -> tuple[tuple[str, str], float]:
-    gap, p = paired_test(entrants[pair[0]], entrants[pair[1]], overlap)
+    gap, p = paired_test(entrants[pair[0]], entrants[pair[1]], overlap, families)
     return pair if gap > 0 else pair[::-1], 1.0 if math.isnan(p) else p
 
 

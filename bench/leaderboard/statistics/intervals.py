@@ -10,6 +10,8 @@ TINY = 1e-12
 
 # One entrant's numbers: dataset → seed → value.
 Runs = Mapping[str, Mapping[int, float]]
+# Dataset → its family. One that is left out is alone in its own.
+Families = Mapping[str, str] | None
 
 
 @dataclass(frozen=True)
@@ -28,17 +30,42 @@ def mean_of(runs: Runs) -> float:
     return average(means) if means else math.nan
 
 
-def estimate(runs: Runs) -> Estimate:
+def by_family(runs: Runs, families: Families) -> list[list[Mapping[int, float]]]:
+    groups: dict[str, list[Mapping[int, float]]] = {}
+    for dataset, seeds in runs.items():
+        groups.setdefault((families or {}).get(dataset, dataset), []).append(seeds)
+    return list(groups.values())
+
+
+def summed(variants: Sequence[Mapping[int, float]]) -> list[float]:
+    """A number for each seed, whose mean is the sum of the variants' means.
+
+    Under one seed the variants of a dataset share rows, so together they are one observation.
+    """
+    if len(variants) == 1:
+        return list(variants[0].values())
+    seeds = {seed for own in variants for seed in own}
+    means = [average(list(own.values())) for own in variants]
+    return [
+        math.fsum(
+            mean + (own.get(seed, mean) - mean) * len(seeds) / len(own)
+            for own, mean in zip(variants, means, strict=True)
+        )
+        for seed in sorted(seeds)
+    ]
+
+
+def estimate(runs: Runs, families: Families = None) -> Estimate:
     """With a t interval that is stratified by dataset, so it speaks of these datasets alone."""
     mean = mean_of(runs)
-    strata = [list(seeds.values()) for seeds in runs.values()]
-    if min(map(len, strata), default=0) < 2:
+    if min(map(len, runs.values()), default=0) < 2:
         return Estimate(mean)
     from scipy.special import stdtrit
 
+    strata = list(map(summed, by_family(runs, families)))
     error, freedom = _standard_error(strata)
-    margin = float(stdtrit(freedom, 1 - ALPHA / 2)) * error
-    spread = math.sqrt(sum(map(variance, strata))) / len(strata)
+    margin = float(stdtrit(freedom, 1 - ALPHA / 2)) * error / len(runs)
+    spread = math.sqrt(sum(map(variance, strata))) / len(runs)
     return Estimate(mean, spread, mean - margin, mean + margin)
 
 
@@ -53,10 +80,10 @@ def variance(values: Sequence[float]) -> float:
 
 
 def _standard_error(strata: Sequence[list[float]]) -> tuple[float, float]:
-    """Of the mean of the strata's means, with Satterthwaite's degrees of freedom."""
+    """Of the sum of the strata's means, with Satterthwaite's degrees of freedom."""
     parts = [variance(values) / len(values) for values in strata]
     total = sum(parts)
     if not total > 0:
         return 0.0, 1.0
     inverse = sum((part / total) ** 2 / (len(s) - 1) for part, s in zip(parts, strata, strict=True))
-    return math.sqrt(total) / len(strata), 1 / inverse
+    return math.sqrt(total), 1 / inverse

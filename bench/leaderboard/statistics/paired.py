@@ -5,45 +5,59 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from synthboard.leaderboard.statistics.intervals import ALPHA, TINY, Runs, average, variance
+from synthboard.leaderboard.statistics.intervals import (
+    ALPHA,
+    TINY,
+    Families,
+    Runs,
+    average,
+    by_family,
+    mean_of,
+    summed,
+    variance,
+)
 
 # The sign-flip test counts in whole steps, of which the largest gap has this many.
 STEPS = 1000
 
 
-def paired_test(first: Runs, second: Runs, overlap: Mapping[str, float]) -> tuple[float, float]:
+def paired_test(
+    first: Runs, second: Runs, overlap: Mapping[str, float], families: Families = None
+) -> tuple[float, float]:
     """The mean gap on shared seeds, and the one-sided p-value for a gap of that sign.
 
     `overlap` is Nadeau and Bengio's |H| / |T| for each dataset, or 0 where the split is fixed.
-    Both results are NaN where a dataset has no shared seed, or the only dataset has one.
+    Both results are NaN where a dataset has no shared seed, or the only family has one.
     """
     gaps = {
-        name: [value - second[name][seed] for seed, value in seeds.items() if seed in second[name]]
+        name: {seed: v - second[name][seed] for seed, v in seeds.items() if seed in second[name]}
         for name, seeds in first.items()
         if name in second
     }
-    fewest = min(map(len, gaps.values()), default=0)
-    if fewest < (1 if len(gaps) > 1 else 2):
+    fewest, groups = min(map(len, gaps.values()), default=0), by_family(gaps, families)
+    if fewest < (1 if len(groups) > 1 else 2):
         return math.nan, math.nan
-    gap = average([average(own) for own in gaps.values()])
+    gap = mean_of(gaps)
     if abs(gap) <= TINY:
         return gap, 1.0
     sign = math.copysign(1, gap)
     if fewest == 1:
         # The datasets stand in for seeds. Their gaps also differ in truth, which errs to caution.
-        return gap, _p_value([[sign * average(own) for own in gaps.values()]])
-    terms = [_independent([sign * g for g in own], overlap[name]) for name, own in gaps.items()]
-    return gap, _p_value(terms)
+        return gap, _p_value([[sign * average(summed(own)) for own in groups]])
+    stretched = {name: _independent(own, overlap[name]) for name, own in gaps.items()}
+    strata = map(summed, by_family(stretched, families))
+    # The terms of a family add up to its share of the mean gap.
+    return gap, _p_value([[sign * each / len(own) for each in own] for own in strata])
 
 
-def _independent(gaps: list[float], overlap: float) -> list[float]:
-    """Uncorrelated terms that add up to the dataset's mean gap.
+def _independent(gaps: Mapping[int, float], overlap: float) -> dict[int, float]:
+    """Uncorrelated gaps with the same mean.
 
     Seeds share rows, so their gaps lie closer together than those of new data would. Stretching
-    them about their mean undoes that, and gives the sum Nadeau and Bengio's variance.
+    them about their mean undoes that, and gives the mean Nadeau and Bengio's variance.
     """
-    mean, stretch = average(gaps), math.sqrt(1 + len(gaps) * overlap)
-    return [(mean + stretch * (gap - mean)) / len(gaps) for gap in gaps]
+    mean, stretch = average(list(gaps.values())), math.sqrt(1 + len(gaps) * overlap)
+    return {seed: mean + stretch * (gap - mean) for seed, gap in gaps.items()}
 
 
 def _p_value(datasets: Sequence[list[float]]) -> float:

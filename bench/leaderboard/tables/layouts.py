@@ -50,7 +50,7 @@ def scope(board: Board, results: Sequence[Result]) -> str:
 
 def seed_notes(rankings: Sequence[Ranking]) -> list[str]:
     single = [ranking for ranking in rankings if ranking.single_seed]
-    across = any(len(ranking.datasets) > 1 and len(ranking.ranks) > 1 for ranking in single)
+    across = any(len(ranking.families) > 1 and len(ranking.ranks) > 1 for ranking in single)
     notes = [ONE_SEED] * bool(single) + [ACROSS_DATASETS] * across
     return notes + [UNEVEN] * any(ranking.uneven for ranking in rankings)
 

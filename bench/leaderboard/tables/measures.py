@@ -101,7 +101,7 @@ class _Layout:
             ]
             for name in self.grid.entrants
         }
-        lead = [corner, *map(self._setting_heading, settings)]
+        lead = [corner, *map(self.names.naming.setting, settings)]
         groups = [""] * len(lead) + [self._measure_heading(c, columns) for c in columns]
         unranked = self.grid.references | self.grid.apart
         return Table(
@@ -135,10 +135,6 @@ class _Layout:
         """With the direction, if that is the same on every dataset."""
         ways = {other.direction for other in among if other.measure is column.measure} - {""}
         return column.measure.name + (ways.pop() if len(ways) == 1 else "")
-
-    def _setting_heading(self, setting: str) -> str:
-        brief, names = setting.removeprefix("generator."), self.names.naming.names
-        return names.get(setting, names.get(brief, brief))
 
     @cached_property
     def _row_names(self) -> dict[str, str]:
@@ -201,7 +197,9 @@ class _Layout:
 
     def _notes(self, columns: Panel) -> list[str]:
         grid, measures = self.grid, {id(c.measure): c.measure for c in columns}.values()
-        notes = _chance_notes(columns) + seed_notes([column.ranking for column in columns])
+        notes = _chance_notes(columns, self.columns) + seed_notes(
+            [column.ranking for column in columns]
+        )
         for measure in (m for m in measures if m.average and grid.mixes_units(m)):
             notes.append(f"{measure.name} has no average, since its units differ by dataset.")
         for column in (c for c in columns if c.dataset is None):
@@ -244,10 +242,11 @@ def _parts(items: Sequence[T], most: int) -> list[list[T]]:
     return [list(items[part * size : (part + 1) * size]) for part in range(parts)]
 
 
-def _chance_notes(columns: Panel) -> list[str]:
-    levels = {f"{column.chance:.3g}" for column in columns if column.chance is not None}
-    if not levels:
+def _chance_notes(shown: Panel, columns: Panel) -> list[str]:
+    """Worded for all the `columns`, so that a table in several parts has one such note."""
+    if all(column.chance is None for column in shown):
         return []
+    levels = {f"{column.chance:.3g}" for column in columns if column.chance is not None}
     level = levels.pop() if len(levels) == 1 else "the value in the heading"
     averaged = any(column.dataset is None and column.chance is not None for column in columns)
     return [

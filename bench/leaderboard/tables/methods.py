@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.ground import pairs_text
-from synthboard.leaderboard.results import Result
+from synthboard.leaderboard.results import Result, grouped
 from synthboard.leaderboard.standings import Standings
 from synthboard.leaderboard.statistics.intervals import ALPHA
 from synthboard.leaderboard.tables import escaping
@@ -73,10 +73,14 @@ def methods(board: Board) -> Methods:
         provenance(board),
         _software(board),
     ]
-    credits = (_credit(board.names.dataset(name), own[0]) for name, own in board.datasets.items())
+    credits = grouped(board.datasets, lambda name: _credit(board.datasets[name][0]))
     return Methods(
         " ".join(filter(None, sentences)),
-        list(filter(None, credits)),
+        [
+            f"{listed(map(board.names.dataset, own))}: {text}"
+            for text, own in credits.items()
+            if text
+        ],
         _commands(board),
         _environments(board),
         _names(board),
@@ -127,7 +131,7 @@ def _tests(board: Board) -> list[str]:
         for ranking in each
     ]
     within = any(len(r.ranks.keys() & own) > 1 for r, own in zip(each, repeated, strict=True))
-    across = len(overall.datasets) > 1 and len(overall.ranks) > 1
+    across = len(overall.families) > 1 and len(overall.ranks) > 1
     return [
         INTERVALS * any(repeated),
         "One seed gives no interval, and no test on one dataset."
@@ -220,9 +224,8 @@ def _environments(board: Board) -> list[str]:
     return sorted(f"{listed(sorted(names))}: {held}" for held, names in entrants.items())
 
 
-def _credit(name: str, result: Result) -> str:
+def _credit(result: Result) -> str:
     data = result.cell.data
     licence = data.licence and f"Licence: {data.licence}"
     source = data.source and f"Source: {data.source}"
-    facts = [text.rstrip(". ") for text in (data.credit, licence, source) if text]
-    return f"{name}: {'. '.join(facts)}" if facts else ""
+    return ". ".join(text.rstrip(". ") for text in (data.credit, licence, source) if text)

@@ -100,3 +100,18 @@ def test_whatever_is_absent_the_ranking_is_paired_and_nobody_is_lost(seed):
     assert len(board.ranking().ranks) > 1
     assert board_of(cells[::-1]).ground.pairs == board.ground.pairs
     assert all(name in render(board, FORMATS[seed % 3]) for name in everyone)
+
+
+def test_a_learning_curve_on_a_dataset_of_its_own_unranks_nobody():
+    curve = [
+        replace(each, data=DatasetInfo("1", rows, 200))
+        for rows in (50, 100)
+        for each in grid("ab", [f"z(split.train_rows={rows})"])
+    ]
+    assert ground(grid("abc", "xy") + curve) == (set("abc"), pairs("xy", 3), [])
+    assert ground(grid("ab", "xy") + curve)[1] == pairs([*"xy", "z(split.train_rows=100)"], 3)
+
+
+def test_each_openml_id_is_a_dataset():
+    main = [f"openml(openml_id={number})" for number in range(3)]
+    assert ground(grid("abc", main) + grid("de", "xy")) == (set("abc"), pairs(main, 3), ["d", "e"])

@@ -56,3 +56,9 @@ def test_display_names_are_used_and_explained():
     assert r"We evaluated b and \*Ours\* on X (800 training rows" in text
     assert "had the overrides split=thirds" in text
     assert r"- \*Ours\*: a(k=1)" in text
+
+
+def test_a_learning_curves_data_is_credited_once():
+    data = DatasetInfo("1", 800, 200, credit="Fisher 1936")
+    cells = [cell("a", name, data=data) for name in ("x", "x(split.train_rows=50)")]
+    assert methods(board_of(cells)).credits == ["x and x(split.train_rows=50): Fisher 1936"]

@@ -130,7 +130,7 @@ class CurvePlot:
         key = ["One seed." if seeds == [1] else f"{spread}{BANDS[self.options.band]}."]
         if any(line.is_level for line in lines):
             lacks = self.curves.across.name if self.curves.across else self.curves.setting
-            key.append(f"Dashed: has no {_short(lacks)}.")
+            key.append(f"Dashed: has no {self.curves.naming.setting(lacks)}.")
         hollow = any(line.look.hollow and not line.is_level for line in lines)
         key += key_to((mark for line in lines for mark in line.marks), hollow)
         return " ".join([*key, *self.curves.remarks])
@@ -140,16 +140,13 @@ class CurvePlot:
     ) -> None:
         results = [r for line in lines for r in line.results]
         across, setting = self.curves.across, self.curves.setting
-        x = _title(across, results) if across else TITLES.get(setting, _short(setting))
+        named = self.curves.naming.setting(setting, TITLES.get(setting, ""))
+        x = _title(across, results) if across else named
         given = dict(zip(self.measures, self.options.ylabels, strict=False))
         axes.set_xlabel(fitted(self.options.xlabel or x, room[0], TEXT))
         axes.set_ylabel(fitted(given.get(measure) or _title(measure, results), room[1], TEXT))
         axes.set_title(fitted(title, room[0], TEXT))
         axes.grid()
-
-
-def _short(setting: str) -> str:
-    return setting.removeprefix("generator.")
 
 
 def _title(measure: Measure, results: list[Result]) -> str:

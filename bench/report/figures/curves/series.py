@@ -16,8 +16,8 @@ from synthboard.leaderboard.cell_settings import (
     swept_settings,
 )
 from synthboard.leaderboard.exposure import exposure_of
-from synthboard.leaderboard.names import Names
-from synthboard.leaderboard.results import SUMMARIES, Result, grouped
+from synthboard.leaderboard.names import Names, Naming
+from synthboard.leaderboard.results import SUMMARIES, Result, families_of, grouped
 from synthboard.leaderboard.statistics.intervals import Estimate, estimate
 from synthboard.leaderboard.tables.grid import SCALED_UNITS
 from synthboard.leaderboard.tables.marks import ELSEWHERE, EXPOSED, FAILED, failed
@@ -66,7 +66,7 @@ class Measure:
             dataset: {r.cell.seed: value for r in own if math.isfinite(value := self.of(r))}
             for dataset, own in grouped(results, lambda result: result.cell.dataset).items()
         }
-        return estimate(runs) if all(runs.values()) else Estimate()
+        return estimate(runs, families_of(results)) if all(runs.values()) else Estimate()
 
 
 @dataclass(frozen=True)
@@ -105,6 +105,7 @@ class Curves:
     # For the figure's key, and for the terminal.
     remarks: list[str]
     notes: list[str]
+    naming: Naming
 
 
 def curves_of(
@@ -137,7 +138,7 @@ def curves_of(
     if average and len(panels) > 1:
         panels = {f"Mean of {count(len(panels), 'dataset')}": _averaged(panels, notes)}
     remarks = [f"With {names.shared}."] * bool(names.shared) + [PARTIAL] * bool(board.partial)
-    return Curves(across, setting, panels, remarks, notes)
+    return Curves(across, setting, panels, remarks, notes, names.naming)
 
 
 def measures_in(results: Sequence[Result]) -> list[str]:

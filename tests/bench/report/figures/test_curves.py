@@ -1,6 +1,8 @@
 from dataclasses import replace
+from io import StringIO
 
 import numpy as np
+import pandas as pd
 import pytest
 from drawn import assert_fits, texts_of
 from scipy import stats
@@ -10,6 +12,7 @@ from synthboard.common.errors import InputError
 from synthboard.config.labels import labelled
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.names import Naming
+from synthboard.leaderboard.tables.formats import as_csv
 from synthboard.metrics.score import Score
 from synthboard.report.figures.axis import is_geometric
 from synthboard.report.figures.curves.plot import CurvePlot, Options
@@ -165,3 +168,15 @@ def test_an_axis_is_logarithmic_where_that_spreads_the_values(values, expected):
 def test_what_the_study_lacks_is_named(against, choices, message):
     with pytest.raises(InputError, match=message):
         plot(LEAVES, against, **choices)
+
+
+def test_the_numbers_can_be_saved_where_an_entrant_lacks_the_setting():
+    saved = pd.read_csv(StringIO(as_csv(plot(LEAVES + runs("=b"), "leaf").frame())))
+    assert saved[["entrant", "setting"]].fillna(0).to_numpy().tolist() == [
+        *(["'=b", 0], ["a", 1], ["a", 10], ["a", 100])
+    ]
+
+
+def test_a_settings_display_name_titles_its_axis():
+    (axes,) = plot(LEAVES, "leaf", naming=Naming({"leaf": "Leaf size"})).figure().axes
+    assert axes.get_xlabel() == "Leaf size"
