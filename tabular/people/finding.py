@@ -52,7 +52,13 @@ def likeliest_people(table: Table, excluded: Collection[str]) -> Candidate | Non
     # In random order too, since in a sorted file neighbours agree in whatever changes slowly.
     rows = stream(0, "people").choice(len(table), min(size, len(table)), replace=False)
     frame = table.frame.iloc[rows]
-    return max(_Search(table, frame).candidates(excluded), key=lambda c: c.rank, default=None)
+    candidates = list(_Search(table, frame).candidates(excluded))
+    best = max(candidates, key=lambda c: c.rank, default=None)
+    if best is None or not best.is_people:
+        return best
+    # A phone number and a patient number tell the same people apart, but some have no phone.
+    twins = [c for c in candidates if c.name in best.constant and best.name in c.constant]
+    return max([best, *(c for c in twins if c.is_people)], key=lambda c: frame[c.name].count())
 
 
 class _Search:

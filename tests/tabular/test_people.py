@@ -227,3 +227,9 @@ def test_rows_whose_address_is_written_as_missing_are_not_one_person(tmp_path):
     assert table.frame["email"].isna().sum() == 40
     assert table.schema.columns["code"] == "id"
     assert table.frame["code"].tolist() == countries
+
+
+def test_people_go_by_the_column_that_everyone_has():
+    phones = VISITS["patient"].map(lambda n: f"+49 30 555{n:04}" if n % 4 else None)
+    frame = VISITS.rename(columns={"patient": "k"})
+    assert group_of(frame.assign(phone=phones)) == "k"
