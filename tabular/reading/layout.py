@@ -41,6 +41,8 @@ class RawTable:
     separator: str | None = None
     # Column → {code in the file: its label in the frame, or "" for a missing code}.
     labels: dict[str, dict[str, str]] = field(default_factory=dict)
+    # Of a workbook.
+    sheet: str = ""
 
 
 @dataclass(frozen=True)

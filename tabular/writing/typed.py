@@ -13,7 +13,9 @@ import pyarrow.parquet as pq
 from synthboard.common.errors import InputError
 from synthboard.tabular.dataset import Dataset, Table
 from synthboard.tabular.exchange import as_written
+from synthboard.tabular.reading.cells import PROBE
 from synthboard.tabular.writing.originals import Original
+from synthboard.tabular.writing.sheet_style import SheetStyle
 from synthboard.tabular.writing.values import ColumnStyle
 
 SHEET_ROWS, SHEET_NAME_LENGTH = 2**20 - 1, 31
@@ -47,28 +49,37 @@ def write_workbook(dataset: Dataset, originals: Mapping[str, Original], path: Pa
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
     from openpyxl.workbook.child import INVALID_TITLE_REGEX
 
-    def cell(sheet: Any, value: Any) -> Any:
-        if isinstance(value, pd.Timestamp):
-            if value.tzinfo is None and value.year >= 1900:
-                return value.date() if value == value.normalize() else value.to_pydatetime()
-            value = str(value)
-        if isinstance(value, pd.Period) or (type(value) is int and abs(value) >= SHEET_WHOLE_LIMIT):
-            value = str(value)
-        if not isinstance(value, str):
+    def cell(sheet: Any, value: Any, shown: str | None = None) -> Any:
+        if isinstance(value := _in_a_sheet(value), str):
+            made = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", value))
+            # Or text that starts with = would be stored as a formula.
+            made.data_type = "s"
+        elif shown and value is not None:
+            made = WriteOnlyCell(sheet, value)
+            made.number_format = shown
+        else:
             return value
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", value))
-        # Or text that starts with = would be stored as a formula.
-        text.data_type = "s"
-        return text
+        return made
 
     book = Workbook(write_only=True)
     for name, table in dataset.tables.items():
         check_fits_workbook(len(table))
-        sheet = book.create_sheet(INVALID_TITLE_REGEX.sub("_", name)[:SHEET_NAME_LENGTH])
-        frame = _values(table, originals[name])
-        for row in [tuple(frame.columns), *_rows(frame)]:
-            sheet.append([cell(sheet, value) for value in row])
+        frame, style = _values(table, originals[name]), SheetStyle.of(originals[name])
+        title = name if dataset.is_related else style.title or name
+        sheet = book.create_sheet(INVALID_TITLE_REGEX.sub("_", title)[:SHEET_NAME_LENGTH])
+        sheet.append([cell(sheet, heading) for heading in frame.columns])
+        formats = [style.formats.get(column) for column in frame.columns]
+        for row in _rows(frame):
+            sheet.append([cell(sheet, *each) for each in zip(row, formats, strict=True)])
     book.save(path)
+
+
+def _in_a_sheet(value: Any) -> Any:
+    """As text, where a workbook can't hold the value."""
+    if isinstance(value, pd.Timestamp) and value.tzinfo is None and value.year >= 1900:
+        return value.date() if value == value.normalize() else value.to_pydatetime()
+    too_long = type(value) is int and abs(value) >= SHEET_WHOLE_LIMIT
+    return str(value) if too_long or isinstance(value, pd.Timestamp | pd.Period) else value
 
 
 def write_sqlite(dataset: Dataset, originals: Mapping[str, Original], path: Path) -> None:
@@ -101,9 +112,16 @@ def _values(table: Table, original: Original) -> pd.DataFrame:
     """Where such a file holds its dates or numbers as text, so does the new one."""
     frame = as_written(table)
     for name in () if original.is_delimited else table.schema.columns:
-        if (style := ColumnStyle(table, name, original)).is_spelt and not style.is_text:
+        style = ColumnStyle(table, name, original)
+        if style.is_spelt and not style.is_text and _is_mostly_text(original.raw.frame[name]):
             frame[name] = style.written()
     return frame.infer_objects()
+
+
+def _is_mostly_text(cells: pd.Series) -> bool:
+    """A workbook's dates, and its numbers among a few words, are only read by way of text."""
+    known = cells.dropna().drop_duplicates()[:PROBE]
+    return 2 * sum(isinstance(cell, str) for cell in known) > len(known)
 
 
 def _rows(frame: pd.DataFrame) -> list[tuple[Any, ...]]:

@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import io
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -41,7 +42,7 @@ def read_workbook(data: bytes, config: TableConfig) -> RawTable:
     frame = pd.DataFrame(grid[start:], index=rows, columns=header.names, dtype=object)
     if sum(other.height > 0 for other in sheets) > 1:
         notes.append(f"Read the largest sheet, '{sheet.name}'. For another, set dataset.sheet.")
-    return tidy(RawTable(frame.where(frame != "", None), notes))
+    return replace(tidy(RawTable(frame.where(frame != "", None), notes)), sheet=sheet.name)
 
 
 def _spread_merged(grid: list[list[Any]], sheet: CalamineSheet, start: int) -> list[str]:

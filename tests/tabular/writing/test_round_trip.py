@@ -129,3 +129,25 @@ def test_other_formats_are_read_as_the_same_table(write, name, tmp_path):
     again = read(tmp_path / name)[0].main.frame
     pd.testing.assert_frame_equal(again[chosen[:-1]], dataset.main.frame[chosen[:-1]])
     assert again["truths"].cat.codes.equals(dataset.main.frame["truths"].cat.codes)
+
+
+def test_a_workbook_keeps_its_sheets_name_and_number_formats(tmp_path):
+    formats = ["dd/mm/yyyy", "0.0%", '#,##0.00 "€"', "General"]
+    book = openpyxl.Workbook()
+    book.active.append(["Read me"])
+    sheet = book.create_sheet("Staff 2024")
+    sheet.append(["Payroll"])
+    sheet.append([])
+    sheet.append(["hired", "bonus", "salary", "x"])
+    for moment, amount in zip(MOMENTS, AMOUNTS.round(2), strict=True):
+        sheet.append([moment.date(), round(amount / 10**4, 3), amount, amount + 1])
+        for cell, shown in zip(sheet[sheet.max_row], formats, strict=True):
+            cell.number_format = shown
+    sheet["D9"] = "n/a"
+    book.save(tmp_path / "real.xlsx")
+    write_workbook(*read(tmp_path / "real.xlsx"), tmp_path / "new.xlsx")
+    real, new = (
+        openpyxl.load_workbook(tmp_path / name)["Staff 2024"] for name in ("real.xlsx", "new.xlsx")
+    )
+    assert [cell.number_format for cell in new[2]] == formats
+    assert [cell.value for cell in new[2]] == [cell.value for cell in real[4]]
