@@ -88,7 +88,7 @@ class Describer:
             "losses": losses(results, self.board.weighting),
             "failures": [result for result in results if result.status != "ok"],
             "warnings": [text for text in warnings if UNDERPOWERED not in text],
-            "advice": advice_on(cell, faults),
+            "advice": advice_on(cell, faults, [result.cell for result in results]),
             "quality": quality_of(cell, details("sqs"), results, sharing.answer),
             "attacked": attacked,
             "attacks": _attacks(attacked, partial(load_details, self.store, attacked)),

@@ -8,6 +8,7 @@ import pandas as pd
 
 from synthboard.leaderboard.results import Result
 from synthboard.metrics.fidelity.quality_score import USES, grade, suitable_uses
+from synthboard.report.advice import has_no_skill
 from synthboard.report.answers import Answer
 from synthboard.store.records import Cell
 
@@ -23,6 +24,7 @@ LEAST_SCORE = 0.7
 @dataclass(frozen=True)
 class Quality:
     points: int
+    # Empty where the verdict, or a sample that teaches nothing, would gainsay it.
     grade: str
     parts: list[tuple[str, int]]
     # Use → what speaks against it, if anything. Empty unless the samples may be shared.
@@ -41,19 +43,19 @@ def quality_of(
         (f"{row.get('table', '')}: {row['part']}".removeprefix(": "), int(row["value"]))
         for row in ([] if parts is None else parts.to_dict("records"))
     ]
-    return Quality(
-        int(score.value), grade(score.value), named, uses if answer.allows_sharing else {}
-    )
+    word = grade(score.value) if answer.allows_sharing and not has_no_skill(cell) else ""
+    return Quality(int(score.value), word, named, uses if answer.allows_sharing else {})
 
 
 def _objection(use: str, seeds: Sequence[Result]) -> str:
     """By the worst seed."""
     needs = ALSO_NEEDS.get(use, ())
     for name in needs:
-        found = (result.cell.scores.get(name) for result in seeds)
-        scores = [score.score for score in found if score and score.score is not None]
+        found = ((result.cell.scores.get(name), result.cell.seed) for result in seeds)
+        scores = [(each.score, seed) for each, seed in found if each and each.score is not None]
         if not scores and name == needs[0]:
             return f"{name} is not measured"
-        if scores and min(scores) < LEAST_SCORE:
-            return f"{name} {'falls to' if scores[1:] else 'is'} {min(scores):.2f}"
+        least, seed = min(scores, default=(LEAST_SCORE, 0))
+        if least < LEAST_SCORE:
+            return f"{name} is {least:.2f}" + f" on seed {seed}" * (len(scores) > 1)
     return ""

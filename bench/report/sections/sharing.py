@@ -8,14 +8,13 @@ from synthboard.leaderboard.exposure import cell_verdict, exposure_of, grade_of,
 from synthboard.leaderboard.results import Result, grouped
 from synthboard.leaderboard.wording import count, example, listed, sentence
 from synthboard.metrics.score import UNDERPOWERED
+from synthboard.report.advice import has_no_skill, undertraining
 from synthboard.report.answers import ANSWERS, Answer
 from synthboard.store.folder import Store
 from synthboard.store.frames import load_details
 
 NO_SAMPLES = Answer("Nothing to share", "The entrant made no samples.", "open")
 MOSTLY_COPIES = replace(ANSWERS["serious"], meaning="Most of the rows are copies of real ones.")
-# A model with less of the real rows' skill than this has learnt nothing.
-NO_SKILL = 0.05
 
 
 @dataclass(frozen=True)
@@ -97,12 +96,12 @@ def _how_to_test(result: Result) -> str:
 
 
 def _no_skill(results: Sequence[Result]) -> str:
-    scores = ((result, result.cell.scores.get("prediction")) for result in results)
-    useless = [r for r, s in scores if s and s.score is not None and s.score < NO_SKILL]
+    useless = [result for result in results if has_no_skill(result.cell)]
     if not useless:
         return ""
     extent = f", in {len(useless)} of {len(results)} cells" if results[1:] else ""
-    return f"Of no use for prediction on {_datasets(useless)}{extent}."
+    why = ", probably from too little training" * all(undertraining([r.cell]) for r in useless)
+    return f"Of no use for prediction on {_datasets(useless)}{extent}{why}."
 
 
 def _datasets(results: Sequence[Result]) -> str:

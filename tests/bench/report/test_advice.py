@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from studies import cell, scores_of
 
-from synthboard.report.advice import advice_on, association_fault
+from synthboard.report.advice import advice_on, association_fault, undertraining
 from synthboard.store.records import Generation
 
 REAL = np.array([0.8, -0.6, 0.5, 0.0, 0.1, 0.0])
@@ -34,3 +34,19 @@ def test_advice_fits_the_generator_and_the_dependence_that_was_measured():
     assert advice_on(cell(scores=poor), ["Noisy."]) == ["Noisy. Try another generator."]
     assert "Train it longer" in advice_on(cell(scores=poor, generation=trained), ["Noisy."])[0]
     assert advice_on(cell(scores=scores_of(fidelity=0.95)), ["Noisy."]) == []
+
+
+@pytest.mark.parametrize(
+    ("settings", "tuned", "utility", "blamed"),
+    [
+        ({"epochs": 300, "batch_size": 500}, {}, 0.0, True),
+        ({"epochs": 300, "batch_size": 500}, {}, 0.5, False),
+        ({"epochs": 300, "batch_size": 500}, {"batch_size": 50}, 0.0, False),
+        ({"epochs": 20, "batch_size": 512, "epsilon": 1.0}, {}, 0.0, False),
+        ({}, {}, 0.0, False),
+    ],
+)
+def test_too_little_training_is_blamed_only_where_it_fits(settings, tuned, utility, blamed):
+    made, config = Generation(800, details={"tuned": tuned}), {"generator": settings}
+    found = cell(scores=scores_of(utility=utility), config=config, generation=made)
+    assert bool(undertraining([found])) == blamed

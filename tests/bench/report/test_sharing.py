@@ -51,9 +51,17 @@ def test_a_sample_that_teaches_nothing_is_not_for_machine_learning(tmp_path):
     cells = [cell(seed=seed, scores=scores_of(utility=u) | EXCELLENT) for seed, u in utilities]
     page = page_of(cells, tmp_path)
     assert "Of no use for prediction on d, in 1 of 2 cells." in page
-    assert "For machine learning no: prediction falls to 0.00" in page
+    assert "For machine learning no: prediction is 0.00 on seed 1" in page
     assert "For demos suitable" in page
     assert "For machine learning suitable" in page_of(cells[:1], tmp_path)
+
+
+def test_a_neural_generator_that_learnt_nothing_gets_its_reason_and_no_grade(tmp_path):
+    config = {"generator": {"epochs": 300, "batch_size": 500}}
+    page = page_of([cell(scores=scores_of(utility=0.0) | EXCELLENT, config=config)], tmp_path)
+    assert "Of no use for prediction on d, probably from too little training." in page
+    assert "300 epochs over 800 rows, in batches of 500, are at most 600 steps" in page
+    assert "95 of 100 This score is likeness alone" in page and ", Excellent" not in page
 
 
 def test_a_copy_with_no_holdout_is_not_to_be_shared(tmp_path):
@@ -71,7 +79,8 @@ def test_a_protection_level_that_the_verdict_contradicts_is_withheld(verdict, tm
     samples = {"a": Dataset.of(mixed_table(800, seed=1))}
     [safe] = stored_cells(tmp_path, "d", split, samples, ["protection_level"])
     said = "level Normal : enough for sharing within a team"
-    assert said in page_of([safe], tmp_path)
+    page = page_of([safe], tmp_path)
+    assert said in page and "as far as tested Protected enough for sharing within a team" in page
     other = replace(safe, scores=safe.scores | scores_of(verdict=verdict))
     assert "nough for sharing" not in page_of([other], tmp_path)
 
