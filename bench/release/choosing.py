@@ -1,6 +1,7 @@
 """The one dataset and entrant to release: from overrides, or from a study."""
 
 import copy
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -51,6 +52,8 @@ def choose(composer: Composer, request: Request) -> Chosen:
         key, line = override.key_or_group, str(override.input_line)
         for start in (start for start in REFUSED if key.startswith(start)):
             raise InputError(f"{line}: {REFUSED[start]}")
+        if key == "rows" and re.fullmatch(r"rows=\d{1,3}(,\d{3})+", line):
+            raise InputError(f"Write the number without commas: {line.replace(',', '')}.")
         if override.is_sweep_override():
             raise InputError(
                 f"{line} is a sweep, and generate writes one release. Compare with `synthboard "
@@ -58,7 +61,10 @@ def choose(composer: Composer, request: Request) -> Chosen:
             )
         lines[key] = line
     if len(request.data) + ("dataset" in lines) > 1:
-        raise InputError("generate takes one dataset. Run it once for each.")
+        raise InputError(
+            "generate takes one dataset. Run it once for each or, if the files are tables linked "
+            "by keys, name them under dataset.tables in one dataset's YAML."
+        )
     if request.study is not None:
         return _from_study(composer, request, lines)
     if request.entrant or request.dataset:

@@ -1,6 +1,5 @@
 """Gives samples the columns that no generator sees: new ids, and made-up or empty text."""
 
-import re
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -10,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from synthboard.release.recognising import are_names
+from synthboard.release.recognising import are_codes, are_names, words_in
 from synthboard.release.screening import Place, title
 from synthboard.release.shapes import new_values, shape_of
 from synthboard.tabular.dataset import Dataset
@@ -80,19 +79,18 @@ class _Maker:
             for column in table.schema.of_kind("id", "text")
         }
         self._names = {place for place, texts in self._texts.items() if are_names(place[1], texts)}
-        # One column's ids may be another's too, as a manager is an employee.
-        self._ids = {
-            text.lower()
+        self._numbered = {
+            (name, column)
             for (name, column), texts in self._texts.items()
-            if real.tables[name].schema.columns[column] == "id"
-            for text in texts
+            if real.tables[name].schema.columns[column] == "id" or are_codes(texts)
         }
-        named = " ".join(text for place in self._names for text in self._texts[place])
-        self._words = set(re.findall(r"\w+", named.lower()))
+        # One column's ids may be another's too, as a manager is an employee.
+        self._ids = {text.lower() for place in self._numbered for text in self._texts[place]}
+        self._words = words_in([text for place in self._names for text in self._texts[place]])
 
     def column(self, name: str, column: str, rows: int) -> tuple[str, pd.Series]:
         table, texts = self._real.tables[name], self._texts[name, column]
-        real, is_id = table.frame[column], table.schema.columns[column] == "id"
+        real, is_id = table.frame[column], (name, column) in self._numbered
         is_key = column in (table.primary_key, table.schema.group_by)
         if _are_emails(texts):
             what, values = EMAILS, self._emails(rows)

@@ -1,7 +1,7 @@
 """Tells the columns and values that name or number people, whatever kind they were read as."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 import pyarrow as pa
@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 
 from synthboard.tabular.kinds.detection import mostly_distinct
 from synthboard.tabular.people import identifiers as words
-from synthboard.tabular.people.vocabulary import reading
+from synthboard.tabular.people.vocabulary import is_place, reading
 from synthboard.tabular.reading.cells import PROBE
+from synthboard.tabular.related.entities import Rows
 from synthboard.tabular.schema import Kind
 
 PLACES = "location|place|origin|destination|airport|area|borough|neighbou?rhood|make|team|school"
@@ -30,11 +31,26 @@ PERSONAL_NUMBERS = (
 ADDRESSES = r"(.* )?(address|street)( line)?( ?\d)?"
 # A count of accounts, or whether there is a phone, is shorter.
 PERSONAL_DIGITS = 5
+ID_HEADINGS = f"(.* )?({ID_ENDINGS})|id .*|[a-z]{{1,3}}id"
+# Written as one word, as in Kundennummer or KVNR.
+JOINED_ID_HEADINGS = r".*(nr|nummer|number)"
+REMARKS = (
+    r"(.* )?((note|comment|remark|memo|commentaire|remarque|nota|comentario)s?|"
+    r"(notiz|bemerkung|anmerkung|opmerking)(en)?|kommentare?|free ?text|freitext)( ?\d)?"
+)
+WORD = r"[^\W\d_]+"
+# Prof without its full stop starts a job, as in Prof Specialty.
+TITLED = rf"(^|\P{{L}})((?i:{words.TITLES}|herrn?|frau|mme)\.? |(?i:prof)\. )\p{{Lu}}\p{{Ll}}"
+# Nine digits or more, which no date has, after a prefix that no amount has.
+PHONE_IN_TEXT = r"\pL.*[\s:(]((\+\d|0[1-9])([ ()/-]{0,2}\d){7,}|\d{3}\)?[ .-]\d{3}[.-]\d{4})"
 
 
-def personal_kind(column: pd.Series) -> Kind | None:
-    """What a modelled column must be set aside as, if it holds names, addresses or ids."""
-    heading, values = words._words(str(column.name)), _distinct(column)
+def personal_kind(column: pd.Series, people: Rows) -> Kind | None:
+    """What a modelled column must be set aside as, if it holds names, addresses or ids.
+
+    `people` says whose each row is: someone's number repeats in all their rows.
+    """
+    heading, values = words.heading_words(str(column.name)), _distinct(column)
     is_text = pd.api.types.infer_dtype(values) == "string"
     if not len(values) or not (is_text or pd.api.types.infer_dtype(values) == "integer"):
         return None
@@ -45,7 +61,8 @@ def personal_kind(column: pd.Series) -> Kind | None:
     if is_text and re.fullmatch(ADDRESSES, heading) and (numbered or len(texts) > words.FEW_VALUES):
         return "text"
     long = _mostly([sum(map(str.isdigit, text)) >= PERSONAL_DIGITS for text in texts])
-    unique = mostly_distinct(len(values), column.count())
+    holders = pd.DataFrame({"person": people, "value": column.array}).dropna().drop_duplicates()
+    unique = mostly_distinct(len(values), len(holders))
     is_id = (
         (is_text and words.are_contacts(pa.array(texts)))
         or (long and re.fullmatch(PERSONAL_NUMBERS, heading))
@@ -54,14 +71,15 @@ def personal_kind(column: pd.Series) -> Kind | None:
             (unique or long or (is_text and numbered and len(texts) > 2))
             and re.fullmatch(ROLES, heading)
         )
-        or (unique and re.fullmatch(f"(.* )?({ID_ENDINGS})|id .*|[a-z]{{1,3}}id", heading))
+        or (unique and re.fullmatch(ID_HEADINGS, heading))
+        or (unique and long and re.fullmatch(JOINED_ID_HEADINGS, heading))
     )
     return "id" if is_id and heading not in ("paid", "acid", "bid", "aid") else None
 
 
 def are_names(heading: str, texts: Sequence[str]) -> bool:
     """Whether these distinct texts are people's names."""
-    heading, texts = words._words(heading), texts[:PROBE]
+    heading, texts = words.heading_words(heading), texts[:PROBE]
     worded = [len(text.split()) <= 6 and not re.search(r"[\d@]", text) for text in texts]
     if not _mostly(worded) or re.fullmatch(NO_PEOPLE, heading):
         return False
@@ -73,22 +91,59 @@ def are_names(heading: str, texts: Sequence[str]) -> bool:
         # Y and N are no initials.
         count = sum(odd and len(text) > 1 for odd, text in zip(unusual, texts, strict=True))
         return 2 * count + any(each.is_name for each in readings) > len(texts)
-    full = [odd and shaped for odd, shaped in zip(unusual, _are_full(texts), strict=True)]
+    full = map(all, zip(unusual, _matching(texts, words.FULL_NAME), strict=True))
     return _mostly([each.is_name or whole for each, whole in zip(readings, full, strict=True)])
 
 
-def personal_values(column: pd.Series) -> list[str]:
-    """The few categories among others that are a full name, or hold an address or a number."""
+def are_codes(texts: Sequence[str]) -> bool:
+    """Whether these distinct texts are ids written in groups, as QQ 12 34 56 C or SW1A 1AA is."""
+    return _mostly(
+        [
+            bool(re.fullmatch(r"(?=.*\d)[A-Z\d]+([ ./-][A-Z\d]+)+", text))
+            and (not re.search("[A-Z]{3}", text) or _mostly([*map(str.isdigit, text)]))
+            for text in texts[:PROBE]
+        ]
+    )
+
+
+def words_in(texts: Sequence[str]) -> set[str]:
+    return set(re.findall(WORD, " ".join(texts).lower()))
+
+
+def personal_values(column: pd.Series, real_names: Collection[str]) -> list[str]:
+    """The categories among others that hold a name or a contact.
+
+    `real_names` has the words of the dataset's own columns of names, which no list may have.
+    """
     if pd.api.types.infer_dtype(values := _distinct(column)) != "string":
         return []
-    texts = values.tolist()
-    contacts = pc.match_substring_regex(pa.array(texts), f"{words.EMAIL}|{words.PHONE}")
-    may_name = not re.fullmatch(NO_PEOPLE, words._words(str(column.name)))
+    texts, heading = values.tolist(), words.heading_words(str(column.name))
+    plainly = _matching(texts, f"{words.EMAIL}|{words.PHONE}|{PHONE_IN_TEXT}")
+    may_name, is_remark = not re.fullmatch(NO_PEOPLE, heading), bool(re.fullmatch(REMARKS, heading))
+    shapes = zip(_matching(texts, words.FULL_NAME), _matching(texts, TITLED), strict=True)
+    named = [
+        titled or (full and _is_listed_name(text)) or _mentions_name(text, real_names, is_remark)
+        for text, (full, titled) in zip(texts, shapes, strict=True)
+    ]
     return [
         text
-        for text, contact, full in zip(texts, contacts.to_pylist(), _are_full(texts), strict=True)
-        if contact or (may_name and full and _is_listed_name(text))
+        for text, contact, name in zip(texts, plainly, named, strict=True)
+        if contact or (may_name and name)
     ]
+
+
+def _mentions_name(text: str, real_names: Collection[str], is_remark: bool) -> bool:
+    """Any word of a remark may be one. Elsewhere, only a capital inside a sentence shows it."""
+    found = re.findall(WORD, text)
+    if not is_remark:
+        is_sentence = any(word.islower() and len(word) > 3 for word in text.split())
+        found = [word for word in found[1:] if is_sentence and word.istitle()]
+    for word in found:
+        known = reading(word)
+        is_real = len(word) > 2 and word.lower() in real_names
+        if not known.has_ordinary_word and (is_real or (known.is_name and not is_place(word))):
+            return True
+    return False
 
 
 def _is_listed_name(text: str) -> bool:
@@ -96,8 +151,8 @@ def _is_listed_name(text: str) -> bool:
     return found.is_name and (not found.has_ordinary_word or reading(text.split()[0]).is_name)
 
 
-def _are_full(texts: Sequence[str]) -> list[bool]:
-    return list(pc.match_substring_regex(pa.array(texts, pa.string()), words.FULL_NAME).to_pylist())
+def _matching(texts: Sequence[str], pattern: str) -> list[bool]:
+    return list(pc.match_substring_regex(pa.array(texts, pa.string()), pattern).to_pylist())
 
 
 def _distinct(column: pd.Series) -> pd.Index:

@@ -16,13 +16,13 @@ from synthboard.release.destination import destination
 from synthboard.release.filling import filled
 from synthboard.release.fitting import at_real_precision, fit_on_all
 from synthboard.release.guarantee import Privacy, guarantee
+from synthboard.release.likeness import stop_if_spoilt
 from synthboard.release.remedies import remedies
 from synthboard.release.request import NotReleased, Release, Request
-from synthboard.release.screening import WITHHELD, all_rows, screen
+from synthboard.release.screening import WITHHELD, all_rows, in_full, screen
 from synthboard.release.sheet import Sheet
 from synthboard.store.folder import Store
 from synthboard.tabular.digest import dataset_digest
-from synthboard.tabular.kinds.names import listed
 from synthboard.tabular.splitting import at_most
 from synthboard.tabular.writing.originals import originals
 from synthboard.tabular.writing.typed import check_fits_workbook
@@ -71,7 +71,11 @@ def carry_out_release(request: Request) -> Release:
     if copies.reason and verdict.level != "serious":
         verdict = Verdict("serious", f"After the fit on all the rows: {copies.reason}")
         _stop_if_serious(verdict, request, checked, more_rows)
-    rng = np.random.default_rng() if privacy.is_noisy else rng
+    if privacy.is_noisy:
+        rng = np.random.default_rng()
+    else:
+        # Only here, since under fresh noise two fits differ by design.
+        stop_if_spoilt(samples, checked, real)
     result = filled(samples, whole, screened.kept, rng, blind)
     sheet = Sheet(
         name=request.output.resolve().name,
@@ -90,9 +94,9 @@ def carry_out_release(request: Request) -> Release:
     files.check(request.force)
     defused = files.write(result.dataset, sheet.html())
     for what, columns in result.done.items():
-        tell(f"{what}: {listed(columns)}.")
+        tell(f"{what}: {in_full(columns)}.")
     if defused:
-        tell(f"Text that a spreadsheet would run got a leading ' in {listed(defused)}.")
+        tell(f"Text that a spreadsheet would run got a leading ' in {in_full(defused)}.")
     for line in filter(None, [*(f"Warning: {text}" for text in sheet.warnings), claim.why_not]):
         tell(line)
     return Release(

@@ -1,17 +1,17 @@
 """Keeps names and ids that were read as categories or numbers from reaching the generator."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 
 from synthboard.common.errors import InputError, unknown_name
-from synthboard.release.recognising import are_names, personal_kind, personal_values
+from synthboard.release.recognising import are_names, personal_kind, personal_values, words_in
 from synthboard.tabular.config import DatasetConfig, TableConfig
 from synthboard.tabular.dataset import Dataset, Table
-from synthboard.tabular.kinds.names import listed
 from synthboard.tabular.loading import load
 from synthboard.tabular.people.identifiers import heads_people
 from synthboard.tabular.reading.cells import PROBE
+from synthboard.tabular.related.entities import people_of
 from synthboard.tabular.schema import MODELLED_KINDS, Kind, constrained_columns
 
 WITHHELD = "(withheld)"
@@ -34,6 +34,11 @@ def title(dataset: Dataset, table: str, column: str) -> str:
     return f"{table}.{column}" if dataset.is_related else column
 
 
+def in_full(columns: list[str]) -> str:
+    """However many: a guess that is not shown can't be overruled."""
+    return ", ".join(f"'{column}'" for column in columns)
+
+
 def all_rows(config: DatasetConfig) -> Dataset:
     """Those that `max_rows` leaves out have real ids too."""
     return load(replace(config, max_rows=None)).dataset
@@ -41,9 +46,13 @@ def all_rows(config: DatasetConfig) -> Dataset:
 
 def screen(config: DatasetConfig, dataset: Dataset, keep: Sequence[str]) -> Screened:
     result, aside = Screened(deepcopy(config), dataset, _kept(dataset, keep)), []
+    if config.embedded:
+        # These are public, and their configs say which columns are ids.
+        return result
+    real_names = _real_names(dataset, result.kept)
     for name, table in dataset.tables.items():
         columns = [c for c in table.schema.modelled().columns if (name, c) not in result.kept]
-        kinds = {c: kind for c in columns if (kind := _kind(table, c))}
+        kinds = _personal_kinds(table, columns)
         if name not in dataset.owned() and _lists_people(name, table):
             # A lookup is written as it is, and each of these rows is a real person.
             kinds = {column: kinds.get(column, "text") for column in columns}
@@ -53,7 +62,7 @@ def screen(config: DatasetConfig, dataset: Dataset, keep: Sequence[str]) -> Scre
             for own in _configs(result.config, dataset, name):
                 _set_aside(own, column, kind)
         for column in (c for c in columns if c not in kinds and c in table.schema.categorical):
-            if values := personal_values(table.frame[column]):
+            if values := personal_values(table.frame[column], real_names):
                 result.withheld.append(title(dataset, name, column))
                 for own in _configs(result.config, dataset, name):
                     _withhold(own, column, values)
@@ -64,27 +73,44 @@ def screen(config: DatasetConfig, dataset: Dataset, keep: Sequence[str]) -> Scre
         result.config.group_by = dataset.main.schema.group_by or False
         result.dataset = all_rows(result.config)
     if aside:
-        result.notes.append(f"Set aside, as they seem to name or describe people: {listed(aside)}.")
+        why = "as they seem to name or describe people"
+        result.notes.append(f"Set aside, {why}: {in_full(aside)}.")
     if result.withheld:
-        result.notes.append(f"Names or contacts became {WITHHELD} in {listed(result.withheld)}.")
+        result.notes.append(f"Names or contacts became {WITHHELD} in {in_full(result.withheld)}.")
     if result.notes:
         result.notes[-1] += " If a column names nobody, add --keep COLUMN."
     return result
 
 
-def _kind(table: Table, column: str) -> Kind | None:
-    is_plain = table.kind_of(column) in ("numerical", "categorical")
-    return personal_kind(table.frame[column]) if is_plain else None
+def _personal_kinds(table: Table, columns: list[str]) -> dict[str, Kind]:
+    people = people_of(table)
+    plain = (c for c in columns if table.kind_of(c) in ("numerical", "categorical"))
+    return {c: kind for c in plain if (kind := personal_kind(table.frame[c], people))}
+
+
+def _real_names(dataset: Dataset, kept: set[Place]) -> set[str]:
+    """The words in the columns of names."""
+    found: set[str] = set()
+    for name, table in dataset.tables.items():
+        for column, texts in _texts(table):
+            if (name, column) not in kept and are_names(column, texts):
+                found |= words_in(texts)
+    return found
+
+
+def _texts(table: Table) -> Iterator[tuple[str, list[str]]]:
+    """Each column that may hold text, with its distinct texts."""
+    for column in table.schema.of_kind("categorical", "text", "id"):
+        yield column, [v for v in table.frame[column].dropna().unique() if isinstance(v, str)]
 
 
 def _lists_people(name: str, table: Table) -> bool:
     """A genre has a name too, so a heading of that word alone doesn't count."""
     if heads_people(name.removesuffix("s")):
         return True
-    for column in table.schema.of_kind("categorical", "text", "id"):
-        texts = [v for v in table.frame[column].dropna().unique()[:PROBE] if isinstance(v, str)]
+    for column, texts in _texts(table):
         heading = "" if column.casefold() == "name" else column
-        if are_names(heading, texts) or any("@" in text for text in texts):
+        if are_names(heading, texts) or any("@" in text for text in texts[:PROBE]):
             return True
     return False
 

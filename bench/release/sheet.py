@@ -13,6 +13,7 @@ from synthboard.metrics.score import UNDERPOWERED
 from synthboard.metrics.verdict import Verdict
 from synthboard.release.checking import Checked
 from synthboard.release.guarantee import Guarantee
+from synthboard.report.advice import has_no_skill, undertraining
 from synthboard.report.answers import ANSWERS
 from synthboard.report.page import environment
 from synthboard.store.records import Generation
@@ -38,9 +39,11 @@ class Sheet:
 
     @property
     def warnings(self) -> list[str]:
-        """The last fit's, then the check's. Why no epsilon is claimed has its own place."""
+        """The weightiest first. Why no epsilon is claimed has its own place."""
         cell = self.checked.result.cell
-        found = dict.fromkeys([*self.made.warnings, *cell.data.warnings])
+        useless = f"A model learnt nothing from the check's samples. {undertraining([cell])}"
+        first = [useless.strip()] * has_no_skill(cell)
+        found = dict.fromkeys([*first, *self.made.warnings, *cell.data.warnings])
         if any(UNDERPOWERED in warning for warning in cell.warnings):
             found["The holdout is small, so the attacks could miss a small leak."] = None
         return [text for text in found if text not in (VOID_EPSILON, EPSILON_OF_ROWS)]

@@ -47,6 +47,7 @@ NAMING_WORDS = (
     "nom|nombre|apellidos?|cognome|pr[eé]nom|[fl]name|forename|"
     "nome|naam|navn|namn|vorname|nachname|имя|姓名|氏名|名前|이름"
 )
+TITLES = "mrs?|ms|miss|dr"
 PARTS_OF_NAMES = "first|middle|last|given|maiden"
 NAME_PARTICLES = r"(?:van|von|der|den|de|del|della|da|dos|di|du|la|le|al|el|bin|ibn|ter|ten|y)"
 # Two to five capitalised words.
@@ -75,7 +76,7 @@ def heads_people(heading: str) -> bool:
 
 
 def may_head_people(heading: str) -> bool:
-    return _heads(heading, LOOSE_WORDS) or _words(heading).endswith(" id")
+    return _heads(heading, LOOSE_WORDS) or heading_words(heading).endswith(" id")
 
 
 def heads_things(heading: str) -> bool:
@@ -91,7 +92,7 @@ def are_goods(texts: Sequence[str], constant: Sequence[str]) -> bool:
         return False
     plain = [
         reading(text).has_ordinary_word
-        and not re.search(rf"\d$|\b({PERSON_WORDS}|subject|mrs?|ms|miss|dr)\b", _words(text))
+        and not re.search(rf"\d$|\b({PERSON_WORDS}|subject|{TITLES})\b", heading_words(text))
         for text in texts[:PROBE]
     ]
     return sum(plain) >= MIN_PLAIN_GOODS * len(plain)
@@ -109,7 +110,7 @@ def possible_names(column: pd.Series) -> set[object]:
     named = matches(EMAIL) | (matches(LONG_NUMBER) & ~matches(DATE) & ~matches(r"^-?\d+\.\d+$"))
     if values.inferred_type == "string":
         naming = f"(.* )?({NAMING_WORDS})( ({ID_WORDS}))?|{PARTS_OF_NAMES}"
-        if re.fullmatch(naming, _words(heading)) or matches(FULL_NAME).mean() >= 0.5:
+        if re.fullmatch(naming, heading_words(heading)) or matches(FULL_NAME).mean() >= 0.5:
             return set(values)
         wordlike = (matches(PROPER_NOUN) | matches(SMALL_WORD)).to_numpy(bool)
         named |= _doubtful_words(heading, values, wordlike, shares)
@@ -141,9 +142,9 @@ def _doubtful_words(
 
 
 def _heads(heading: str, words: str) -> bool:
-    return bool(re.fullmatch(f"(id )?({words}) ?({ID_WORDS})?", _words(heading)))
+    return bool(re.fullmatch(f"(id )?({words}) ?({ID_WORDS})?", heading_words(heading)))
 
 
-def _words(heading: str) -> str:
+def heading_words(heading: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", heading))
     return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))

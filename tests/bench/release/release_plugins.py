@@ -10,9 +10,9 @@ import pandas as pd
 class Smooth:
     """Draws each column anew from its mean and deviation, or from its categories."""
 
-    def __init__(self, spread=1.0, copies_from=None, share=1.0, fails_from=None):
+    def __init__(self, spread=1.0, copies_from=None, share=1.0, fails_from=None, flat_from=None):
         self.spread, self.copies_from, self.share = spread, copies_from, share
-        self.fails_from = fails_from
+        self.fails_from, self.flat_from = fails_from, flat_from
 
     def fit(self, data, schema, seed):
         self.data, self.numeric = data, schema.of_kind("numerical")
@@ -30,6 +30,8 @@ class Smooth:
                 self.data[name].mean(), self.data[name].std() * self.spread, rows
             )
         made = pd.DataFrame(made)
+        if len(self.data) >= (self.flat_from or np.inf):
+            made[self.numeric[0]] = rng.normal(80, 0.1, rows)
         if len(self.data) >= (self.copies_from or np.inf):
             real = self.data.sample(int(self.share * rows), replace=True, random_state=seed)
             # Finer than the real values, so that only the file has them exactly.

@@ -115,6 +115,13 @@ LENGTHEN = """() => {
 }"""
 
 
+def test_a_column_that_only_the_last_fit_spoils_stops_the_release(desk, capsys):
+    words = ["generator=smooth", f"+generator.flat_from={ROWS}", "--output", "new.csv"]
+    generate(*MINE, *words, status=1)
+    assert "went wrong in 'a': " in capsys.readouterr().err
+    assert not list(desk.glob("*new*"))
+
+
 def test_a_serious_exposure_writes_nothing_unless_it_is_accepted(desk, capsys):
     words = [*MINE, "generator=copy", "rows=5", "--output", "new.tsv", "--out", "check"]
     generate(*words, status=1)
@@ -209,7 +216,8 @@ def test_related_tables_keep_their_links(desk):
         ("--output new.csv", "Name the real table"),
         ("--data real.csv generator=cart,copy --output new.csv", "is a sweep"),
         ("--data real.csv seed=range(2) --output new.csv", "is a sweep"),
-        ("--data real.csv control.csv --output new.csv", "one dataset"),
+        ("--data real.csv control.csv --output new.csv", "dataset.tables"),
+        ("--data real.csv rows=1,000 --output new.csv", "without commas: rows=1000"),
         ("experiment=quickstart --output new.csv", "an experiment is a sweep"),
         ("--data real.csv --entrant cart --output new.csv", "Add --study"),
         ("--data real.csv generator=fresh split=thirds --output new.csv", "gives real rows"),

@@ -149,6 +149,56 @@ def test_what_names_nobody_stays(heading, values, tmp_path):
     assert released(real, tmp_path)[heading].equals(real[heading].astype(str))
 
 
+@pytest.mark.parametrize(
+    ("heading", "value"),
+    [
+        ("Notiz", "Tochter Björn anrufen"),
+        ("comments", "ask ingrid"),
+        ("notes", "Quorvath called"),
+        ("v7", "referred by Ingrid"),
+        ("v7", "lives with Quorvath"),
+        ("v7", "See Dr. Xiuhcoatl"),
+        ("v7", "ring 07700 900123 first"),
+        ("v7", "call (212) 555-0187"),
+    ],
+)
+def test_a_name_or_phone_inside_a_repeated_remark_is_withheld(heading, value, tmp_path):
+    others = ["follow up", "moved to France", "paid on 01/02/2020", "10 000-20 000 000 a year"]
+    real = pd.DataFrame({heading: np.resize([*others, value], 240), "x": RNG.normal(size=240)})
+    real["surname"] = np.resize(["Quorvath", "Ulmbrecht", "Trzil"], 240)
+    assert set(released(real, tmp_path)[heading]) == {*others, "(withheld)"}
+
+
+@pytest.mark.parametrize("heading", ["policy_no", "KVNR", "Kundennummer"])
+def test_a_number_that_repeats_in_one_persons_rows_is_an_id(heading, tmp_path):
+    numbers = np.repeat(RNG.integers(10**8, 10**9, 80), 3).astype(str)
+    real = pd.DataFrame({"patient": np.repeat(range(80), 3), heading: numbers})
+    real["x"] = RNG.normal(size=240)
+    assert not released(real, tmp_path)[heading].isin(numbers).any()
+
+
+def test_ids_with_spaces_keep_their_shape_and_addresses_are_left_empty(tmp_path):
+    codes = [f"QQ {n // 100} {n % 100:02} C" for n in RNG.choice(range(1000, 9999), 240, False)]
+    real = pd.DataFrame({"NI": codes, "home": [f"{n} QUORVATH LANE" for n in range(240)]})
+    new = released(real.assign(x=RNG.normal(size=240)), tmp_path)
+    assert new["NI"].str.fullmatch(r"QQ \d\d \d\d C").all() and not new["NI"].isin(codes).any()
+    assert set(new["home"]) == {""}
+
+
+def test_a_packaged_public_dataset_keeps_its_candidates_names():
+    config = DatasetConfig(embedded="anes96", target="vote")
+    screened = screen(config, all_rows(config), [])
+    assert set(screened.dataset.main.frame["vote"]) == {"Clinton", "Dole"} and not screened.notes
+
+
+def test_every_guess_is_told(tmp_path):
+    real = pd.DataFrame({f"v{n}": RNG.choice(_names("name", 4), 60) for n in range(20)})
+    real.assign(x=RNG.normal(size=60)).to_csv(tmp_path / "real.csv", index=False)
+    config = DatasetConfig(path=str(tmp_path / "real.csv"))
+    [note] = screen(config, all_rows(config), []).notes
+    assert all(f"'{name}'" in note for name in real)
+
+
 def test_keep_overrules_a_guess_but_never_lets_an_id_through(tmp_path):
     real = patients(120)
     assert released(real, tmp_path, keep=["seen by"])["seen by"].equals(real["seen by"])

@@ -1,0 +1,50 @@
+"""Whether the last fit went wrong where the check's did not, so that its scores would mislead."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from synthboard.metrics.tools.similarity import ks_similarity
+from synthboard.planning.generator_config import build
+from synthboard.release.checking import Checked
+from synthboard.release.request import NotReleased
+from synthboard.release.screening import title
+from synthboard.tabular.dataset import Dataset
+from synthboard.tabular.encoding import Floats, as_floats
+from synthboard.tabular.kinds.names import listed
+
+# How much further from the real column the release may be, as a Kolmogorov-Smirnov distance.
+MOST_LOST = 0.3
+# Sampling alone gives a distance of this over the root of the rows once in 1,500 columns.
+BY_CHANCE = 2
+
+
+def stop_if_spoilt(samples: Dataset, checked: Checked, real: Dataset) -> None:
+    if spoilt := spoilt_columns(samples, checked.samples, real):
+        generator = build(checked.job.cell.config["generator"])
+        advice = getattr(generator, "collapse_advice", "Try another seed= or generator.")
+        raise NotReleased(
+            f"The fit on all the rows went wrong in {listed(spoilt)}: the values are far less like "
+            f"the real ones than in the check. {advice}"
+        )
+
+
+def spoilt_columns(samples: Dataset, checked: Dataset, real: Dataset) -> list[str]:
+    spoilt = []
+    for name in real.owned():
+        for column in real.tables[name].schema.numeric:
+            new, old, true = (
+                _known(d.tables[name].frame[column]) for d in (samples, checked, real)
+            )
+            # The rows of one entity resemble each other, so they count once.
+            if size := min(len(samples), len(new), len(old), len(true)):
+                lost = ks_similarity(true, old) - ks_similarity(true, new)
+                if lost > MOST_LOST + BY_CHANCE / math.sqrt(size):
+                    spoilt.append(title(real, name, column))
+    return spoilt
+
+
+def _known(column: pd.Series) -> Floats:
+    values = as_floats(column)
+    return values[np.isfinite(values)]
