@@ -104,7 +104,7 @@ SPELLINGS = {
     "booleans": CLEAN.replace("True", "TRUE", 5).replace("False", "false"),
 }
 FORMATS = {
-    "t.csv.gz": lambda: gzip.compress(CLEAN.encode()),
+    "t.csv.gz": lambda: gzip.compress(CLEAN.encode(), mtime=0),
     "t.CSV.BZ2": lambda: bz2.compress(CLEAN.encode()),
     "t.tsv.xz": lambda: lzma.compress(csv(sep="\t").encode()),
     "t.csv.zst": lambda: pa.compress(CLEAN.encode(), "zstd", asbytes=True),
@@ -192,7 +192,7 @@ def test_headers_that_look_like_data(names, load_text):
         ("t.csv", CLEAN + "5,1,soon,True,NA,7\n", "row 62: 'soon' is not a date"),
         ("t.csv", "a\n" + "\n".join(f"name {i}" for i in range(30)), "nothing to model"),
         ("t.csv", np.random.default_rng(0).bytes(4000), ""),
-        ("t.csv.gz", gzip.compress(CLEAN.encode())[:-40], "Can't be read"),
+        ("t.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)[:-40], "Can't be read"),
         ("t.parquet", "a,b\n1,2\n", "Can't be read"),
         ("t.feather", "a,b\n1,2\n", "Can't be read"),
         ("t.xlsx", "a,b\n1,2\n", "workbook"),
@@ -208,7 +208,7 @@ def test_bad_files_are_refused_by_name(name, contents, message, load_text):
 
 def test_a_file_past_the_size_limit_is_refused(load_text, monkeypatch):
     monkeypatch.setattr(files, "MAX_BYTES", 1000)
-    for name, contents in [("t.csv", CLEAN), ("t.csv.gz", gzip.compress(b"a\n" * 1000))]:
+    for name, contents in [("t.csv", CLEAN), ("t.csv.gz", gzip.compress(b"a\n" * 1000, mtime=0))]:
         with pytest.raises(InputError, match="limit"):
             load_text(contents, name)
 
