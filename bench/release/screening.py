@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from synthboard.common.errors import InputError, unknown_name
 from synthboard.release.recognising import are_names, personal_kind, personal_values, words_in
@@ -11,6 +12,7 @@ from synthboard.tabular.dataset import Dataset, Table
 from synthboard.tabular.loading import load
 from synthboard.tabular.people.identifiers import heads_people
 from synthboard.tabular.reading.cells import PROBE
+from synthboard.tabular.reading.sqlite import declared_keys, is_sqlite
 from synthboard.tabular.related.entities import people_of
 from synthboard.tabular.schema import MODELLED_KINDS, Kind, constrained_columns
 
@@ -137,7 +139,10 @@ def _configs(config: DatasetConfig, dataset: Dataset, name: str) -> list[TableCo
     """The root table has its own settings, and those of the whole dataset."""
     if not dataset.is_related:
         return [config]
-    for table in dataset.tables:
+    path = Path(config.path or "").expanduser()
+    takes_all = not (config.tables or config.metadata) and path.is_file() and is_sqlite(path)
+    # Those that no key reaches are named too, so that the user still learns they are left out.
+    for table in declared_keys(path) if takes_all else dataset.tables:
         config.tables.setdefault(table, TableConfig())
     config.root = dataset.root
     return [config.tables[name], *[config] * (name == dataset.root)]

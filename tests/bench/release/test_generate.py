@@ -122,6 +122,13 @@ def test_a_column_that_only_the_last_fit_spoils_stops_the_release(desk, capsys):
     assert not list(desk.glob("*new*"))
 
 
+def test_samples_that_teach_nothing_come_with_a_warning(desk, capsys):
+    pd.read_csv("real.csv").eval("d = a + b").round(2).to_csv("real.csv", index=False)
+    generate("--data", "real.csv", "--target", "d", "generator=smooth", "--output", "new.csv")
+    assert "A model learnt nothing" in capsys.readouterr().err
+    assert "A model learnt nothing" in sheet_text("new.csv")
+
+
 def test_a_serious_exposure_writes_nothing_unless_it_is_accepted(desk, capsys):
     words = [*MINE, "generator=copy", "rows=5", "--output", "new.tsv", "--out", "check"]
     generate(*words, status=1)

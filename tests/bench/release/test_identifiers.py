@@ -3,6 +3,7 @@
 import re
 import sqlite3
 import uuid
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from synthboard.release.filling import filled
 from synthboard.release.screening import all_rows, screen
 from synthboard.release.shapes import new_values, shape_of
 from synthboard.tabular.config import DatasetConfig
+from synthboard.tabular.loading import load
 from synthboard.tabular.writing.originals import originals
 
 RNG = np.random.default_rng(0)
@@ -224,6 +226,15 @@ def test_related_tables_keep_their_links_and_a_lookup_of_people_is_emptied(tmp_p
         assert list(after) == list(before)
         assert not after.iloc[:, 0].isin(before.iloc[:, 0]).any()
         assert not secrets & words_of(after.to_numpy().ravel())
+
+
+def test_a_table_that_is_left_out_is_still_named_after_screening(tmp_path):
+    shop(tmp_path / "real.db")
+    with closing(sqlite3.connect(tmp_path / "real.db")) as database:
+        pd.DataFrame({"x": range(5)}).to_sql("memo", database, index=False)
+    config = DatasetConfig(path=str(tmp_path / "real.db"))
+    screened = screen(config, all_rows(config), [])
+    assert screened.notes and any("'memo'" in note for note in load(screened.config).notes)
 
 
 def test_a_crash_half_way_leaves_the_earlier_files_as_they_were(tmp_path, monkeypatch):
