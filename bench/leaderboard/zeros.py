@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from synthboard.leaderboard.results import Result, grouped
 from synthboard.leaderboard.weighting import Weighting
 from synthboard.leaderboard.wording import example, listed, sentence
-from synthboard.metrics.score import Score
 
 # A table prints anything less as 0.000.
 SHOWN_AS_ZERO = 0.0005
@@ -52,14 +51,6 @@ def _extent(zeros: Sequence[Result], results: Sequence[Result]) -> str:
     return f" in {len(zeros)} of {len(results)} cells{where}"
 
 
-def _told(score: Score) -> str:
-    """A note that opens with the unit describes the value, and makes no sense without it."""
-    if not score.unit or score.value is None or not score.note.startswith(score.unit):
-        return score.note
-    rest = score.note.removeprefix(score.unit)
-    return f"the sample's {score.unit} is {score.value:.4g}{rest}"
-
-
 def _why(result: Result, weighting: Weighting) -> Zero:
     cell, outcome = result.cell, result.outcome
     if cell.status != "ok":
@@ -75,7 +66,7 @@ def _why(result: Result, weighting: Weighting) -> Zero:
     if weighting.normalise != "none":
         return Zero(cause, RESCALED)
     culprits = {
-        name: _told(score)
+        name: score.note
         for pillar in pillars
         for name in weighting.weights(pillar, related=True)
         if (score := cell.scores.get(name)) and score.score is not None

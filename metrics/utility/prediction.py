@@ -35,7 +35,7 @@ def prediction(tables: Tables, learner: LearnerConfig = "boosting") -> Measureme
     )
     headline = "auc" if trial.task.classes else "rmse"
     score, unit = trial.skill_ratio(real["skill"], synthetic["skill"]), headline.upper()
-    facts = f"{unit}; trained on the real rows, {real[headline]:.4g}"
+    facts = f"the {unit} is {synthetic[headline]:.4g}, against {real[headline]:.4g} from real rows"
     why = _reason(trial, real["skill"], synthetic["skill"], score)
     return Measurement(
         synthetic[headline],

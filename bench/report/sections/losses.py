@@ -112,7 +112,4 @@ def _note(metric_id: str, results: Sequence[Result]) -> str:
     seed, score = min(scored, key=lambda pair: pair[1].score or 0)
     if not score.note or not (score.unit or (score.score or 0) < 0.5):
         return ""
-    note = score.note
-    if score.unit:
-        note = note.replace(f"{score.unit};", f"{score.unit} is {score.value:.4g};")
-    return sentence(f"On seed {seed}: {note}")
+    return sentence(f"On seed {seed}: {score.note}")

@@ -5,7 +5,7 @@ from synthboard.leaderboard.views import FORMATS, render
 from synthboard.metrics.score import Score
 
 NO_SKILL = Score("utility", "ok", 0.5, 0.0, "no better than guessing")
-BARE = Score("utility", "ok", 0.48, 0.0, "AUC; trained on the real rows, 0.99", unit="AUC")
+BARE = Score("utility", "ok", 0.48, 0.0, "the AUC is 0.48, against 0.99", unit="AUC")
 
 
 @pytest.mark.parametrize(
@@ -16,7 +16,7 @@ BARE = Score("utility", "ok", 0.48, 0.0, "AUC; trained on the real rows, 0.99", 
             "balanced",
             "because utility is 0. It scores 0 on prediction: no better than guessing.",
         ),
-        (cell(scores=scores_of(prediction=BARE)), "balanced", "AUC is 0.48; trained on the real"),
+        (cell(scores=scores_of(prediction=BARE)), "balanced", "AUC is 0.48, against 0.99"),
         (cell(scores=scores_of(1, 0, 0)), "balanced", "because utility and privacy are 0."),
         (cell(scores=scores_of(privacy=1e-12)), "balanced", "because privacy is 0."),
         (cell(scores=scores_of(utility=1e-5)), "balanced", "is near 0, because utility is 0."),

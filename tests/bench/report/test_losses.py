@@ -13,7 +13,7 @@ def lost(cells, weighting="balanced", name="a"):
 
 
 def test_a_worked_example():
-    prediction = Score("utility", "ok", 0.7, 0.25, "AUC; trained on the real rows, 0.9", unit="AUC")
+    prediction = Score("utility", "ok", 0.7, 0.25, "the AUC is 0.7, against 0.9", unit="AUC")
     scores = scores_of(1, 1, 1, prediction=prediction, dependence=Score("fidelity", "ok", 0, 0))
     found = lost([cell(scores=scores)])
     # Fidelity is 3/5 and utility 1/4. Each is blamed by its logarithm.
@@ -21,7 +21,7 @@ def test_a_worked_example():
     assert list(found)[:2] == ["prediction", "dependence"]
     assert found["prediction"].lost == pytest.approx(lack * share)
     assert found["dependence"].lost == pytest.approx(lack * (1 - share))
-    assert found["prediction"].note == "On seed 0: AUC is 0.7; trained on the real rows, 0.9."
+    assert found["prediction"].note == "On seed 0: the AUC is 0.7, against 0.9."
 
 
 def test_under_a_minimum_only_the_lowest_metric_costs():
