@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import numpy as np
+
 from synthboard.generators.model import Factory, fit_and_sample
 from synthboard.metrics.privacy.closest import proven_dcr_share_risk
 from synthboard.metrics.privacy.leaks import findings
@@ -32,4 +34,5 @@ def _may_be_serious(tables: Tables) -> bool:
     """By the tests behind `exposure`. These rows are fewer than a holdout's, so a large leak counts
     before it is certain.
     """
-    return any(finding.gravity(tables.tables_scored) > 0 for finding in findings(tables))
+    with np.errstate(all="ignore"):
+        return any(finding.gravity(tables.tables_scored) > 0 for finding in findings(tables))

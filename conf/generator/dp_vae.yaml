@@ -10,6 +10,7 @@ latent: 8
 beta: 0.5
 bins: 16
 enable_gpu: true
+secure_noise: false # `generate` sets it; no seed then repeats the fit
 _search_:
   batch_size: {choices: [256, 512, 1024, 2048]}
   learning_rate: {low: 1.0e-3, high: 5.0e-2, log: true}

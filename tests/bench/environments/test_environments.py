@@ -128,7 +128,7 @@ def test_a_bad_environment_is_refused(environment, message):
 
 def test_aim_spends_only_what_the_domains_left():
     settings = {"sizes": {"a": 3, "b": 2}, "rho_spent": 0.01, "bins": 1, "n_iters": 5}
-    settings |= {"epsilon": 1.0, "delta": 1e-5, "rounds": 2, "degree": 2}
+    settings |= {"epsilon": 1.0, "delta": 1e-5, "rounds": 2, "degree": 2, "secure_noise": False}
     metered = synthboard.in_environment("elsewhere.Metered", LIGHT, name="Aim", settings=settings)
     metered.fit(pd.DataFrame({"a": [0, 1, 2] * 20, "b": [0, 1] * 30}), Schema({}), 0)
     # Nine tenths go to the two columns, and nine tenths of the rest to their pair. What is left
@@ -147,7 +147,11 @@ def test_mst_learns_a_relation_and_shows_no_value_of_one_row():
     assert set(made["colour"]) == {"red", "blue"}
     assert made["size"].max() < 10
     assert ((made["colour"] == "red") == (made["size"] == 1)).mean() > 0.9
-    assert generator.details == {"epsilon": 1.0, "delta": 1e-5}
+    assert generator.details == {
+        "epsilon": 1.0,
+        "delta": 1e-5,
+        "noisy_rows": pytest.approx(2001, rel=0.1),
+    }
 
 
 def test_the_command_notices_an_edit_to_a_class_that_it_never_imports(project):
