@@ -1,10 +1,13 @@
-"""Whether the last fit went wrong where the check's did not, so that its scores would mislead."""
+"""What the check's scores don't tell: a last fit that went wrong, and rows that can't be real."""
 
 import math
 
 import numpy as np
 import pandas as pd
 
+from synthboard.leaderboard.wording import sentence
+from synthboard.metrics.registry import request
+from synthboard.metrics.scoring import score_dataset
 from synthboard.metrics.tools.similarity import ks_similarity
 from synthboard.planning.generator_config import build
 from synthboard.release.checking import Checked
@@ -18,6 +21,9 @@ from synthboard.tabular.kinds.names import listed
 MOST_LOST = 0.3
 # Sampling alone gives a distance of this over the root of the rows once in 1,500 columns.
 BY_CHANCE = 2
+# The metric's note prints a smaller share as 0.0%.
+LEAST_BROKEN = 0.001
+RULES = "rule_violations"
 
 
 def stop_if_spoilt(samples: Dataset, checked: Checked, real: Dataset) -> None:
@@ -28,6 +34,15 @@ def stop_if_spoilt(samples: Dataset, checked: Checked, real: Dataset) -> None:
             f"The fit on all the rows went wrong in {listed(spoilt)}: the values are far less like "
             f"the real ones than in the check. {advice}"
         )
+
+
+def broken_rules(samples: Dataset, checked: Checked) -> str:
+    """A warning, if rows break a rule that is declared or that every real row obeys."""
+    scored = score_dataset(checked.split, samples, [request(RULES)], checked.job.cell.seed)
+    score = scored[RULES][0]
+    if (score.value or 0) < LEAST_BROKEN:
+        return ""
+    return f"Some rows could not be real: {sentence(score.note)}"
 
 
 def spoilt_columns(samples: Dataset, checked: Dataset, real: Dataset) -> list[str]:

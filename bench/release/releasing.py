@@ -16,7 +16,7 @@ from synthboard.release.destination import destination
 from synthboard.release.filling import filled
 from synthboard.release.fitting import at_real_precision, fit_on_all
 from synthboard.release.guarantee import Privacy, guarantee
-from synthboard.release.likeness import stop_if_spoilt
+from synthboard.release.likeness import broken_rules, stop_if_spoilt
 from synthboard.release.remedies import remedies
 from synthboard.release.request import NotReleased, Release, Request
 from synthboard.release.screening import WITHHELD, all_rows, in_full, screen
@@ -86,6 +86,7 @@ def carry_out_release(request: Request) -> Release:
         tuned=checked.generation.details.get("tuned", chosen.tuned),
         verdict=verdict,
         copies=copies.count,
+        broken_rules=broken_rules(samples, checked),
         guarantee=claim,
         columns=result.done
         | {f"Some values {WITHHELD}": screened.withheld, "Kept": [*request.keep]},

@@ -33,6 +33,7 @@ class Sheet:
     tuned: dict[str, Any] | None
     verdict: Verdict
     copies: str
+    broken_rules: str
     guarantee: Guarantee
     # What was done → the columns.
     columns: dict[str, list[str]]
@@ -42,7 +43,7 @@ class Sheet:
         """The weightiest first. Why no epsilon is claimed has its own place."""
         cell = self.checked.result.cell
         useless = f"A model learnt nothing from the check's samples. {undertraining([cell])}"
-        first = [useless.strip()] * has_no_skill(cell)
+        first = filter(None, [useless.strip() * has_no_skill(cell), self.broken_rules])
         found = dict.fromkeys([*first, *self.made.warnings, *cell.data.warnings])
         if any(UNDERPOWERED in warning for warning in cell.warnings):
             found["The holdout is small, so the attacks could miss a small leak."] = None

@@ -105,6 +105,15 @@ def test_a_csv_with_ids_names_dates_and_gaps_goes_to_a_release_in_one_command(de
         assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(prefer_css_page_size=True))) == 1
 
 
+def test_rows_that_break_a_rule_of_the_real_ones_are_counted_in_a_warning(desk, capsys):
+    real = pd.read_csv("real.csv")
+    real.assign(b=(real["a"] + real["b"] / 10).round(2)).to_csv("real.csv", index=False)
+    generate(*MINE, "generator=smooth", "--output", "out.csv")
+    new = pd.read_csv("out.csv")
+    told = f'{(new["a"] > new["b"]).mean():.1%} of the synthetic rows break the rule "a ≤ b".'
+    assert told in capsys.readouterr().err and told in sheet_text("out.csv")
+
+
 LENGTHEN = """() => {
     const text = length => "Some words ".repeat(99).slice(0, length);
     const add = (selector, markup) => document.querySelector(selector).innerHTML += markup;
