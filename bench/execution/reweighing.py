@@ -8,12 +8,14 @@ from typing import Any
 
 from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
+from synthboard.config.sources import options
 from synthboard.config.stored_weighting import as_it_is_today, chosen_weighting
 from synthboard.config.tables import chosen_table
 from synthboard.execution.publishing import Published, publish_tables
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.names import Naming
 from synthboard.leaderboard.tables.spec import TableSpec
+from synthboard.leaderboard.unused_names import check_names
 from synthboard.leaderboard.weighting import Weighting
 from synthboard.planning.job import Job, MetricSpec
 from synthboard.planning.missing_scores import related_datasets, scoring_jobs
@@ -143,6 +145,8 @@ class _Request:
                 )
             by_group[group].append(str(override.input_line))
         self.table = chosen_table(self._composer, by_group.pop("table"), metrics, keys)
+        if self.table.spec.naming.names:
+            self._check_names()
         weighting = by_group.pop("weighting")
         stored = (
             as_it_is_today(self._composer, store.weighting()) if renewing else store.weighting()
@@ -153,6 +157,14 @@ class _Request:
         self.suite: dict[str, Any] = {}
         if by_group["metrics"]:
             self.suite = self._composer.compose(self._others).settings.metrics
+
+    def _check_names(self) -> None:
+        folders = self._composer.folders
+        configs = {*options("generator", folders), *options("dataset", folders)}
+        for warning in check_names(self.table.spec.naming.names, self._store.cells(), configs):
+            from synthboard.execution.progress import tell
+
+            tell(f"Warning: {warning}")
 
     def keep_names(self) -> None:
         stored = Naming.stored(self._store)

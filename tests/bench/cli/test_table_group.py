@@ -52,6 +52,10 @@ def test_a_users_table_from_yaml_to_the_report(project, capsys):
     assert "Ours" not in printed("leaderboard", "study", "table=null")
     assert "Theirs" in printed("leaderboard", "study", "table.names.bootstrap=Theirs")
 
+    slip = printed("report", "study", "table.names.bootsrap=Ours", status=2)
+    assert "Did you mean 'bootstrap'" in slip
+    assert main(["leaderboard", "study", "table.names.nobody=Ours"]) == 0
+    assert "Warning: The table's names have 'nobody'" in capsys.readouterr().err
     assert "Did you mean 'tabsyn'" in printed("leaderboard", "study", "table=tabsin", status=2)
     with pytest.raises(synthboard.InputError, match="synthboard leaderboard STUDY"):
         synthboard.run([*QUICK, "table=paper"], "study")
