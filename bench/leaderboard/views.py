@@ -32,6 +32,7 @@ FORMATS = ("text", "md", "tex", "csv", "json")
 FOR_PROGRAMS = {"csv": as_csv, "json": as_json}
 LATEX_NEEDS = r"% Needs \usepackage{booktabs}. With graphicx too, a wide table shrinks to the line."
 EMPTY = "The study has no cells yet."
+JOINED = "The reasons for the marks and zeros of other studies' entrants are in leaderboard.md."
 
 
 def render(
@@ -61,9 +62,11 @@ def render(
 
 def render_briefly(board: Board) -> tuple[str, bool]:
     """For the end of a run: the overall ranking alone, and whether more tables were left out."""
-    if len(board.datasets) < 2 or not board.common:
+    several = len(board.datasets) > 1
+    if not board.common or not (several or board.scopes == [None]):
         return render(board), False
-    return _as_text(_overall(board), _notes(board)), True
+    joined = any(result.cell.source for result in board.common)
+    return _as_text(_overall(board, brief=True), _notes(board) + [JOINED] * joined), several
 
 
 def _boards(board: Board, spec: TableSpec) -> list[Board]:
@@ -119,8 +122,8 @@ def write_views(board: Board) -> None:
         write_text(board.snapshot.store.root / name, text)
 
 
-def _overall(board: Board) -> list[Table]:
-    return [leaderboard_table(board), *apart_tables(board)] if board.common else []
+def _overall(board: Board, brief: bool = False) -> list[Table]:
+    return [leaderboard_table(board, brief=brief), *apart_tables(board)] if board.common else []
 
 
 def _per_dataset(board: Board) -> list[Table]:

@@ -2,14 +2,13 @@
 
 import re
 import textwrap
-from itertools import accumulate, groupby
+from itertools import groupby
 
 from synthboard.leaderboard.tables.escaping import latex, one_line
 from synthboard.leaderboard.tables.formats import APART, Entry, Table, legend, paddings
 
 LONGEST_LABEL = 28
 LONGEST_HEADING = 12
-REMARK_CHARACTERS = 3200
 # A table wider than the line shrinks to it with graphicx, and without gets small type.
 FITTED = (
     r"\sbox0{\rows}\ifdim\wd0>\linewidth\ifdefined\resizebox",
@@ -31,11 +30,12 @@ def as_latex(table: Table, with_notes: bool = True, wide: bool = False) -> str:
                 latex(note).replace(" ", "~", 1) if note[1:2] == " " else latex(note)
                 for note in notes
             ),
-            *(rf"\par {latex(remark)}" for remark in _on_a_page(table.remarks)),
             "}",
         ]
     else:
-        below = [f"% {one_line(note)}" for note in (*notes, *table.remarks)]
+        below = [f"% {one_line(note)}" for note in notes]
+    # These grow with the entrants, and would outrun the table and then the page.
+    below += [f"% {one_line(remark)}" for remark in table.remarks]
     kind, places = ("table*", "tp") if wide else ("table", "htbp")
     return "\n".join(
         [
@@ -102,10 +102,3 @@ def _cell(item: Entry, padding: str) -> str:
         text = rf"\{'textbf' if item.bold else 'underline'}{{{text}}}"
     spread = item.spread and rf"\,{{\scriptsize {latex(item.spread.replace('± ', '±'))}}}"
     return (padding and rf"\phantom{{{latex(padding)}}}") + text + spread + marks
-
-
-def _on_a_page(remarks: list[str]) -> list[str]:
-    """A float can't break, so what it has no room for would be lost off the foot of the page."""
-    kept = sum(total <= REMARK_CHARACTERS for total in accumulate(map(len, remarks)))
-    more = "The Markdown table has the notes on the other entrants."
-    return [*remarks[:kept], *[more] * (kept < len(remarks))]

@@ -55,7 +55,8 @@ def seed_notes(rankings: Sequence[Ranking]) -> list[str]:
     return notes + [UNEVEN] * any(ranking.uneven for ranking in rankings)
 
 
-def leaderboard_table(board: Board, dataset: str | None = None) -> Table:
+def leaderboard_table(board: Board, dataset: str | None = None, brief: bool = False) -> Table:
+    """`brief` gives no reasons for the entrants that came from another study."""
     ranking = board.ranking(dataset)
     pillars = [
         pillar
@@ -73,7 +74,8 @@ def leaderboard_table(board: Board, dataset: str | None = None) -> Table:
         interval = f"{row.composite_low:.3f}–{row.composite_high:.3f}"
         exposure = board.exposure(name, dataset)
         shown = board.names.entrant(name)
-        said[shown] = [exposure.reason if is_remarkable(exposure) else "", row.zero_reason]
+        if not (brief and all(result.cell.source for result in own)):
+            said[shown] = [exposure.reason if is_remarkable(exposure) else "", row.zero_reason]
         marks = marks_of(own, "composite") + exposure_mark(exposure, mark_untested=False)
         rows[name] = {
             "#": Entry(str(ranking.ranks.get(name, ""))),

@@ -82,7 +82,7 @@ class _Layout:
         entries = (e for panel in panels for _, rows in panel.blocks for row in rows for e in row)
         return replace(
             first,
-            title=titled(self.board, self._caption(f" ({number} of {of})" if of > 1 else "")),
+            title=titled(self.board, self._caption(columns, f" ({number} of {of})" * (of > 1))),
             panels=others,
             notes=[*footnotes(entries), *self._notes(columns)],
             remarks=self._remarks(columns),
@@ -163,18 +163,23 @@ class _Layout:
             marks += exposure_mark(self.board.exposure(name, column.dataset), self.tested)
         return replace(entry, marks=entry.marks + marks)
 
-    def _caption(self, part: str) -> str:
+    def _caption(self, columns: Panel, part: str) -> str:
         measures, grid = self.spec.measures, self.grid
         weighed = any(measure.id in SUMMARIES for measure in measures)
         weighting = f"weighting {self.board.weighting.name}" if weighed else ""
         shared = self.names.shared and f"{'every' if grid.datasets[1:] else 'the'} dataset with "
-        subject = ", ".join(measure.name for measure in measures)
+        shown = [m for m in measures if any(column.measure is m for column in columns)]
+        subject = ", ".join(measure.name for measure in shown)
         facts = [self._basis(), shared + self.names.shared, weighting]
         said = ", ".join(filter(None, facts))
         if not self.spec.caption:
             return f"{subject}{said and ': '}{said}{part}"
         caption = self.spec.caption + "." * (self.spec.caption[-1] not in ".?!:")
-        return f"{caption} {sentence(said[:1].upper() + said[1:] + part)}".strip()
+        if len(shown) < len(measures):
+            said = f"{subject}{said and ': '}{said}"
+        else:
+            said = said[:1].upper() + said[1:]
+        return f"{caption} {sentence(said + part)}".strip()
 
     def _basis(self) -> str:
         """What a number is the mean of."""

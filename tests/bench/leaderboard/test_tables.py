@@ -278,3 +278,10 @@ def test_the_packaged_tables_and_odd_text_compile_and_fit_the_page(tmp_path):
         log = subprocess.check_output(compiler, cwd=tmp_path, text=True, errors="replace")
     assert not re.search("Overfull|too large|undefined|multiply", log)
     assert r"\textbackslash{}input\{z\}" in tables[-1]
+
+
+def test_each_float_of_a_divided_table_names_its_own_metrics():
+    cells = grid([f"g{n}" for n in range(20)], "xy", seeds=1)
+    text = shown(cells, "tex", caption="Results", metrics={"fidelity": "One", "utility": "Two"})
+    first, second = re.findall(r"\\caption\{(.*)\}", text)
+    assert first.startswith("Results. One: ") and second.startswith("Results. Two: ")

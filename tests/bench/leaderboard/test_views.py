@@ -14,7 +14,7 @@ from studies import ODD_NAMES, SMALL_STUDIES, board_of, cell, grid, scores_of
 
 from support import ROOT
 from synthboard.common.errors import InputError
-from synthboard.leaderboard.views import FORMATS, render, write_views
+from synthboard.leaderboard.views import FORMATS, render, render_briefly, write_views
 from synthboard.metrics.score import Score
 from synthboard.store.records import DatasetInfo, Generation
 
@@ -210,11 +210,25 @@ def test_long_reasons_do_not_push_a_table_off_the_page(tmp_path):
         return scores_of(exposure=Score("privacy", "ok", 2, note=f"It picks out {n} people. " * 15))
 
     table = render(board_of(cell(f"g{n}", scores=serious(n)) for n in range(14)), "tex")
-    assert "notes on the other entrants" in table
+    printed = "\n".join(line for line in table.splitlines() if not line.startswith("%"))
+    assert "picks out" not in printed and "Serious exposure in at least one cell" in printed
+    assert all(f"% g{n}: Exposure is serious. It picks out {n} people." in table for n in range(14))
     preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
     (tmp_path / "paper.tex").write_text(f"{preamble}\n{table}\\end{{document}}")
     compiler = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
     assert b"too large" not in subprocess.check_output(compiler, cwd=tmp_path)
+
+
+@pytest.mark.parametrize("datasets", ["d", "de"])
+def test_the_end_of_a_run_gives_no_reasons_for_entrants_from_another_study(datasets):
+    board = board_of(
+        cell(name, dataset, scores=scores_of(verdict="serious"), source=source)
+        for name, source in (("mine", ""), ("theirs", "reference"))
+        for dataset in datasets
+    )
+    brief = render_briefly(board)[0]
+    assert "mine: Exposure" in brief and "theirs§" in brief and "leaderboard.md" in brief
+    assert "theirs: Exposure" not in brief and "theirs: Exposure" in render(board)
 
 
 def test_plain_tables_import_no_heavy_library(tmp_path):
