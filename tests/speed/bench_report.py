@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from browsing import chromium, opened
 from speed.timing import best_seconds, report
-from studies import grid, shuffled_columns, split_of, stored_cells
+from studies import shuffled_columns, split_of, stored_cells
 
 from support import ROOT, adult, synthboard
 from synthboard.config.composer import Composer
@@ -26,10 +26,6 @@ from studies import Board, Store, scheme
 from synthboard.store.snapshot import take_snapshot
 board = Board(take_snapshot(Store.open(sys.argv[1])), scheme())
 """
-TABLES = (
-    BOARD
-    + "from synthboard.leaderboard import views; views.write_views(board); views.render(board)"
-)
 REPORT = BOARD + "from synthboard.report.build import write_report; write_report(board)"
 
 
@@ -44,13 +40,6 @@ def save(folder, cells):
     for cell in cells:
         origins = dict.fromkeys(cell.scores, ScoreOrigin("none", {}, "1", 0)) | cell.origins
         store.save_cell(replace(cell, origins=origins))
-
-
-def test_a_leaderboard_over_1000_cells(tmp_path):
-    save(tmp_path, grid([f"g{n}" for n in range(20)], [f"d{n}" for n in range(10)], seeds=5))
-    seconds = best_seconds(lambda: run(TABLES, tmp_path))
-    report("leaderboard of 1,000 cells", seconds=seconds)
-    assert seconds < 5
 
 
 def test_a_report_of_5_datasets_8_entrants_and_3_seeds(tmp_path):

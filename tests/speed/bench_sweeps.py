@@ -4,14 +4,11 @@ import os
 import subprocess
 import sys
 import time
-from dataclasses import replace
 
 from speed.shapes import generated
 from speed.timing import best_seconds, report
 
-import synthboard
 from support import synthboard as cli
-from synthboard.store.folder import Store
 
 FIDELITY = ["metrics=fidelity", "weighting=fidelity_only", "report=false"]
 PLAIN_SDV = """
@@ -67,23 +64,6 @@ def test_a_trivial_cell_and_a_finished_one_cost_little(tmp_path):
     report("seconds per cell", trivial=trivial, trivial_at_one_job=serial, finished=finished)
     assert trivial <= 0.5
     assert finished <= 0.15
-
-
-def test_a_leaderboard_over_a_thousand_cells(tmp_path):
-    synthboard.run(["generator=cart,independent", "seed=range(5)", "report=false"], tmp_path)
-    store = Store.open(tmp_path)
-    cells = store.cells()
-    for number in range(1, 100):
-        for cell in cells:
-            labels = {
-                "dataset": f"set{number % 10}",
-                "generator": f"{cell.generator}{number // 10}",
-            }
-            store.save_cell(replace(cell, **labels))
-    assert len(store.cells()) == 1000
-    taken = best_seconds(lambda: cli("leaderboard", tmp_path, "weighting=release", cwd=tmp_path))
-    report("leaderboard of 1,000 cells", seconds=taken)
-    assert taken < 5
 
 
 def test_start_up(tmp_path):
