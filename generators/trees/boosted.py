@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from synthboard.generators.columns.durations import Durations
 from synthboard.generators.columns.levels import as_columns
 from synthboard.generators.settings import require_at_least, require_between
 from synthboard.generators.trees.marginal import marginal_of
@@ -54,7 +55,8 @@ class Boosted:
         from synthboard.generators.trees.conditional import Conditional, normal_scores
 
         rng = np.random.default_rng(seed)
-        real = with_like_categories_adjacent(as_columns(data, schema))
+        self._durations = Durations.of(data, schema)
+        real = with_like_categories_adjacent(as_columns(self._durations.encode(data), schema))
         self._marginals = [marginal_of(column, self.min_count, rng) for column in real]
         self._batch_rows = max(len(data), MIN_BATCH_ROWS)
         columns = [marginal.column for marginal in self._marginals]
@@ -74,7 +76,7 @@ class Boosted:
         rng = np.random.default_rng(seed)
         batches = math.ceil(rows / self._batch_rows)
         made = pd.concat([self._batch(rng) for _ in range(batches)], ignore_index=True)
-        return made[:rows]
+        return self._durations.decode(made[:rows])
 
     def _boosting(self, rows: int, is_target: bool) -> dict[str, Any]:
         leaf = max(self.min_leaf, 0 if is_target else min(int(LEAF_SHARE * rows), AMPLE_LEAF))
