@@ -49,7 +49,7 @@ def low_power(board: Board, sharing: dict[str, Sharing]) -> str:
     weak = [r for r in passed if any(UNDERPOWERED in text for text in r.cell.warnings)]
     if not weak:
         return ""
-    return f"Few rows are held out of {_datasets(weak)}, so a small leak there could go unseen."
+    return f"On {_datasets(weak)}, some attacks have too few rows to rule out a small leak."
 
 
 def sharing_over(store: Store, results: list[Result]) -> Sharing:
