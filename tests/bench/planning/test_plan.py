@@ -164,8 +164,8 @@ def test_entrants_are_paired_whatever_the_file_is_called(project):
 
 
 def test_an_experiment_is_a_grid_that_overrides_can_narrow(project):
-    assert len(plan("experiment=quickstart").jobs) == 54
-    assert len(plan("experiment=quickstart", "seed=7", "generator=tvae").jobs) == 3
+    assert len(plan("experiment=quickstart").jobs) == 36
+    assert len(plan("experiment=quickstart", "seed=7", "generator=tvae").jobs) == 2
 
 
 def test_cfg_prints_the_composed_config(project, capsys):
