@@ -12,13 +12,13 @@ from synthboard.cli.main import SOME_FAILED
 from synthboard.curation.labels import seed_ranges
 from synthboard.curation.sources import find_source
 from synthboard.curation.status import STATES
-from synthboard.leaderboard.tables.formats import as_csv, as_json
+from synthboard.leaderboard.views import FOR_PROGRAMS
 
 
 def status(arguments: Namespace) -> None:
     frame = Curation(find_source(arguments.study).store.root).status()
     if arguments.format != "text":
-        print({"csv": as_csv, "json": as_json}[arguments.format](frame), end="")
+        print(FOR_PROGRAMS[arguments.format](frame), end="")
         return
     alike = frame.groupby(["state", "dataset", "generator", "reason", "source"])["seed"]
     rows = [

@@ -5,14 +5,14 @@ from argparse import Namespace
 from dataclasses import fields, replace
 
 from synthboard.api import plots
-from synthboard.curation.labels import SEPARATOR
+from synthboard.curation.labels import split_labels
 from synthboard.store.folder import Store
 
 
 def plot(arguments: Namespace) -> None:
     given = {field.name: getattr(arguments, field.name) for field in fields(plots.PlotRequest)}
     for flag in ("metric", "datasets", "entrants"):
-        given[flag] = [name for word in given[flag] for name in SEPARATOR.split(word)] or None
+        given[flag] = split_labels(given[flag], ()) or None
     request = plots.PlotRequest(**given)
     if request.out is None:
         about = request.column or f"{'_'.join(request.metrics)}_by_{request.against}"

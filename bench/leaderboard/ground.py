@@ -129,8 +129,7 @@ def _chosen_seeds(
     def has_a_hole(name: str) -> bool:
         seeds = {seed for _, seed in tried[name]}
         others = [own for kind, own in by_kind.items() if kind != kinds[name]]
-        usual = frozenset.intersection(*others) if others else frozenset()
-        return any(seed in seeds for _, seed in usual - tried[name])
+        return any(seed in seeds for _, seed in _common(others) - tried[name])
 
     def entrants(pairs: frozenset[Pair]) -> list[str]:
         return [name for name, own in tried.items() if own >= pairs]
