@@ -1,4 +1,4 @@
-"""The one word that says whether a sample gives real people away, and its reason."""
+"""Exposure: whether a sample gives real people away, why, and whether it may be shared."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -6,29 +6,81 @@ from typing import Literal
 
 from synthboard.metrics.score import Score
 
-Level = Literal["none", "slight", "serious", "untested"]
+Level = Literal["none", "slight", "untested", "serious"]
+# What was not tested may be serious, so it is worse than a leak that is known to be slight.
+MILDEST_FIRST: tuple[Level, ...] = ("none", "slight", "untested", "serious")
 # By the `exposure` metric's value.
 MEASURED: tuple[Level, ...] = ("none", "slight", "serious")
-# What was not tested is never shown as safe, and never hides what was found.
-MILDEST_FIRST: tuple[Level, ...] = ("none", "untested", "slight", "serious")
 NOT_SCORED = "The `exposure` metric was not scored. Add metrics=standard."
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Answer:
+    """The words that answer "May I share this?"."""
+
+    headline: str
+    meaning: str
+    # The style sheet gives each tone a colour and a sign, so that print without colour keeps it.
+    tone: Literal["good", "fair", "open", "bad"]
+
+    @property
+    def allows_sharing(self) -> bool:
+        return self.tone in ("good", "fair")
+
+
+ANSWERS: dict[Level, Answer] = {
+    "none": Answer(
+        "Yes, as far as tested",
+        "No test found a sign of who was trained on. That is evidence, not a guarantee.",
+        "good",
+    ),
+    "slight": Answer(
+        "Only with care",
+        "An attack found a small leak. Weigh it against how sensitive the table is.",
+        "fair",
+    ),
+    "untested": Answer(
+        "Don't share: untested", "Nothing shows that these samples are safe to share.", "open"
+    ),
+    "serious": Answer("Don't share", "Real people can be recognised in the samples.", "bad"),
+}
+
+
+@dataclass(frozen=True)
+class Exposure:
     level: Level
+    # The evidence, in sentences that quote no real value.
     reason: str
 
+    @property
+    def severity(self) -> int:
+        return MILDEST_FIRST.index(self.level)
 
-def verdict_of(scores: Mapping[str, Score]) -> Verdict:
-    """From the scores of one cell."""
+    @property
+    def answer(self) -> Answer:
+        return ANSWERS[self.level]
+
+
+def verdict_of(scores: Mapping[str, Score]) -> Exposure:
+    """The exposure that one cell's scores show."""
     score = scores.get("exposure")
-    if score is None:
-        return Verdict("untested", NOT_SCORED)
-    if score.value is None:
-        return Verdict("untested", score.note)
-    return Verdict(MEASURED[int(score.value)], score.note)
+    if score is not None and score.value is not None:
+        return Exposure(MEASURED[int(score.value)], score.note)
+    reason = NOT_SCORED if score is None else score.note
+    finder = leak_finder(scores)
+    if finder and finder not in reason:
+        reason = f"{finder} found that the samples show which real rows were used. {reason}"
+    return Exposure("untested", reason)
 
 
-def worst(verdicts: Iterable[Verdict]) -> Verdict:
-    return max(verdicts, key=lambda verdict: MILDEST_FIRST.index(verdict.level))
+def leak_finder(scores: Mapping[str, Score]) -> str:
+    """The name of a metric other than `exposure` that found a leak. Empty if there is none."""
+    values = {name: score.value or 0 for name, score in scores.items()}
+    if values.get("leak") == 1:
+        return "`leak`"
+    return "`protection_level`" if values.get("protection_level", 0) < 0 else ""
+
+
+def worst(exposures: Iterable[Exposure]) -> Exposure:
+    """The first of the worst."""
+    return max(exposures, key=lambda exposure: exposure.severity)

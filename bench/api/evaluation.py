@@ -14,7 +14,7 @@ from synthboard.leaderboard.weighting import Weighting
 from synthboard.metrics.definition import Metric
 from synthboard.metrics.registry import Request, packaged_metrics, request
 from synthboard.metrics.scoring import Scored, score_dataset
-from synthboard.metrics.verdict import Verdict, verdict_of, worst
+from synthboard.metrics.verdict import Exposure, verdict_of, worst
 from synthboard.planning.preparation import dataset_info, given_samples, given_split
 from synthboard.planning.suite import VERDICT
 from synthboard.tabular.config import DatasetConfig
@@ -138,13 +138,13 @@ class _Scorer:
             threads = self.threads or joblib.cpu_count()
             self.scored |= score_dataset(self.split, self.synthetic, requests, self.seed, threads)
 
-    def verdict(self) -> Verdict:
+    def verdict(self) -> Exposure:
         if VERDICT not in self.scored:
             self.add([request(VERDICT)])
         found = verdict_of({name: score for name, (score, _) in self.scored.items()})
         # A faulty holdout can hide a leak, so it clears nobody.
         fault = self.holdout_fault
-        return worst([found, Verdict("untested", fault)]) if fault else found
+        return worst([found, Exposure("untested", fault)]) if fault else found
 
 
 def _requests(metrics: Metrics) -> list[Request]:

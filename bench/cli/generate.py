@@ -6,9 +6,9 @@ from pathlib import Path
 
 from synthboard.cli.main import SOME_FAILED
 from synthboard.execution.progress import tell
+from synthboard.metrics.verdict import ANSWERS
 from synthboard.release.releasing import carry_out_release
 from synthboard.release.request import NotReleased, Request
-from synthboard.report.answers import ANSWERS
 
 
 def generate(arguments: Namespace) -> int:

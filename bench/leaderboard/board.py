@@ -9,7 +9,7 @@ import pandas as pd
 
 from synthboard.common.errors import unknown_name
 from synthboard.leaderboard.cell_settings import setting_columns
-from synthboard.leaderboard.exposure import Exposure, cell_verdict, exposure_of
+from synthboard.leaderboard.exposure import ExposureTally, cell_exposure, exposure_of
 from synthboard.leaderboard.families import families
 from synthboard.leaderboard.ground import ground_of
 from synthboard.leaderboard.names import Names, Naming
@@ -68,7 +68,7 @@ class Board:
         self.partial = _partial_note(snapshot.unfinished)
         self.notes = [self.partial] if self.partial else []
         self.notes += [*snapshot.notes, *unweighable, *dropped, *self.ground.notes]
-        self._exposures: dict[tuple[str, str | None], Exposure] = {}
+        self._exposures: dict[tuple[str, str | None], ExposureTally] = {}
         self._rankings: dict[tuple[str | None, str], Ranking] = {}
 
     @property
@@ -91,7 +91,7 @@ class Board:
             self._rankings[dataset, measure] = Ranking(results, measure)
         return self._rankings[dataset, measure]
 
-    def exposure(self, name: str, dataset: str | None = None) -> Exposure:
+    def exposure(self, name: str, dataset: str | None = None) -> ExposureTally:
         """Overall, cells that the ranking leaves out count too, so that no finding is hidden."""
         if (name, dataset) not in self._exposures:
             results = self.results if dataset is None else self.datasets[dataset]
@@ -128,7 +128,7 @@ class Board:
         )
 
     def _cell_row(self, result: Result) -> tuple[Any, ...]:
-        cell, made, verdict = result.cell, result.cell.generation, cell_verdict(result)
+        cell, made, verdict = result.cell, result.cell.generation, cell_exposure(result)
         return (
             *(cell.dataset, cell.generator, cell.seed, result.status),
             *(result.value(name) for name in (*PILLARS, "composite")),

@@ -7,10 +7,10 @@ from pathlib import Path
 from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
 from synthboard.execution.sweep import carry_out
-from synthboard.leaderboard.exposure import cell_verdict, grade_of
+from synthboard.leaderboard.exposure import cell_exposure
 from synthboard.leaderboard.results import Result
 from synthboard.leaderboard.wording import sentence
-from synthboard.metrics.verdict import Verdict, verdict_of
+from synthboard.metrics.verdict import Exposure, leak_finder, verdict_of
 from synthboard.planning.job import Job
 from synthboard.planning.plan import Plan
 from synthboard.planning.sweep import plan_sweep
@@ -33,7 +33,7 @@ class Checked:
     generation: Generation
     split: Split
     samples: Dataset
-    verdict: Verdict
+    verdict: Exposure
 
     @property
     def job(self) -> Job:
@@ -87,13 +87,13 @@ def check(store: Store, plan: Plan, chosen: Chosen) -> Checked:
         raise NotReleased(f"The check failed: {sentence(cell.cause or cell.error)}")
     for name in (name for name in VERDICT_METRICS if cell.scores[name].status == "failed"):
         raise NotReleased(f"The check failed in `{name}`: {sentence(cell.scores[name].cause)}")
-    verdict = cell_verdict(result)
-    if grade_of(result) == "leak":
+    verdict = cell_exposure(result)
+    if verdict.level == "untested" and leak_finder(cell.scores):
         # Too few rows to tell its size, and it may be serious.
-        verdict = Verdict("serious", verdict.reason)
+        verdict = Exposure("serious", verdict.reason)
     for other in (other for other in chosen.cells if other.data.version == cell.data.version):
         if verdict.level != "serious" and (found := verdict_of(other.scores)).level == "serious":
-            verdict = Verdict("serious", f"In one of the study's fits: {found.reason}")
+            verdict = Exposure("serious", f"In one of the study's fits: {found.reason}")
     split, samples = load_split(store, cell), load_samples(store, cell)
     verdict = replace(verdict, reason=sentence(verdict.reason))
     return Checked(plan, result, cell.generation, split, samples, verdict)

@@ -8,7 +8,7 @@ import numpy as np
 from synthboard.common.keys import key_of
 from synthboard.config.composer import Composer
 from synthboard.execution.progress import tell
-from synthboard.metrics.verdict import Verdict
+from synthboard.metrics.verdict import Exposure
 from synthboard.release.checking import Checked, check, plan_check, study_to_keep
 from synthboard.release.choosing import choose
 from synthboard.release.copies import chance_hits, copies_in
@@ -69,7 +69,7 @@ def carry_out_release(request: Request) -> Release:
     samples = samples if blind else at_real_precision(samples, real)
     copies = copies_in(samples, checked, chance)
     if copies.reason and verdict.level != "serious":
-        verdict = Verdict("serious", f"After the fit on all the rows: {copies.reason}")
+        verdict = Exposure("serious", f"After the fit on all the rows: {copies.reason}")
         _stop_if_serious(verdict, request, checked, more_rows)
     if privacy.is_noisy:
         rng = np.random.default_rng()
@@ -111,7 +111,9 @@ def carry_out_release(request: Request) -> Release:
     )
 
 
-def _stop_if_serious(verdict: Verdict, request: Request, checked: Checked, more_rows: bool) -> None:
+def _stop_if_serious(
+    verdict: Exposure, request: Request, checked: Checked, more_rows: bool
+) -> None:
     if verdict.level == "serious" and not request.accept_exposure:
         options = "".join(f"\n  - {remedy}" for remedy in remedies(checked, more_rows))
         raise NotReleased(

@@ -10,11 +10,10 @@ from synthboard.config.labels import labelled
 from synthboard.execution.steps.synthesis import EPSILON_OF_ROWS, VOID_EPSILON
 from synthboard.leaderboard.results import SUMMARIES
 from synthboard.metrics.score import UNDERPOWERED
-from synthboard.metrics.verdict import Verdict
+from synthboard.metrics.verdict import ANSWERS, Exposure
 from synthboard.release.checking import Checked
 from synthboard.release.guarantee import Guarantee
 from synthboard.report.advice import has_no_skill, undertraining
-from synthboard.report.answers import ANSWERS
 from synthboard.report.page import environment
 from synthboard.store.records import Generation
 from synthboard.tabular.dataset import Dataset
@@ -31,7 +30,7 @@ class Sheet:
     checked: Checked
     made: Generation
     tuned: dict[str, Any] | None
-    verdict: Verdict
+    verdict: Exposure
     copies: str
     broken_rules: str
     guarantee: Guarantee

@@ -5,13 +5,13 @@ import shlex
 from pathlib import Path
 
 from synthboard.leaderboard.board import Board
-from synthboard.leaderboard.exposure import GRADES
 from synthboard.leaderboard.standings import Standings
 from synthboard.leaderboard.tables.apart import apart_tables
 from synthboard.leaderboard.tables.formats import Table
 from synthboard.leaderboard.tables.layouts import leaderboard_table
 from synthboard.leaderboard.tables.methods import RULES, methods
 from synthboard.leaderboard.wording import count, listed
+from synthboard.metrics.verdict import MILDEST_FIRST
 from synthboard.report.page import environment
 from synthboard.report.pooling import FEWEST
 from synthboard.report.sections.entrants import Describer
@@ -31,7 +31,12 @@ def write_report(board: Board) -> Path:
     root = board.snapshot.store.root
     standings, sharing, sliders = Standings(board), sharing_of(board), sliders_of(board)
     describer = Describer(board, sharing, shlex.quote(str(sliders.study)))
-    everywhere = {"FEWEST": FEWEST, "GRADES": GRADES, "board": board, "anchors": _anchors(board)}
+    everywhere = {
+        "FEWEST": FEWEST,
+        "LEVELS": MILDEST_FIRST,
+        "board": board,
+        "anchors": _anchors(board),
+    }
     templates = environment()
     templates.globals.update(everywhere, names=board.names, listed=listed)
     templates.filters["entrant"] = board.names.entrant

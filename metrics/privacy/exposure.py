@@ -15,7 +15,7 @@ from synthboard.metrics.privacy.leaks import findings, repeats_holdout
 from synthboard.metrics.score import NO_HOLDOUT
 from synthboard.metrics.searches import row_ids
 from synthboard.metrics.tables import Tables
-from synthboard.metrics.verdict import MEASURED, Verdict
+from synthboard.metrics.verdict import MEASURED, Exposure
 
 # A test that could not even show a leak of this size says nothing when it finds none.
 GROSS_AUC = 0.8
@@ -33,20 +33,22 @@ def exposure(tables: Tables) -> Measurement:
     return Measurement(MEASURED.index(found.level), note=found.reason)
 
 
-def verdict(tables: Tables) -> Verdict:
+def verdict(tables: Tables) -> Exposure:
     if tables.holdout is None:
-        return Verdict("untested", f"Testing {NO_HOLDOUT}; {_copied_rows(tables)}.")
+        return Exposure("untested", f"Testing {NO_HOLDOUT}; {_copied_rows(tables)}.")
     # The later tests are the plainer to read, and copies the plainest.
     leaks = [each for each in findings(tables)[::-1] if each.leaks(tables.tables_scored)]
     if serious := [each for each in leaks if each.gravity(tables.tables_scored) == 1]:
         if repeats_holdout(tables):
-            return Verdict("serious", REPEATS_HOLDOUT)
-        return Verdict("serious", serious[0].reason)
+            return Exposure("serious", REPEATS_HOLDOUT)
+        return Exposure("serious", serious[0].reason)
     if not _could_find_a_gross_leak(tables):
         hint = ", though `leak` fires" if leaks else ""
-        return Verdict("untested", f"There are too few rows to test{hint}; {_copied_rows(tables)}.")
+        return Exposure(
+            "untested", f"There are too few rows to test{hint}; {_copied_rows(tables)}."
+        )
     if signs := leaks or [each for each in findings(tables) if each.suspicion is not None]:
-        return Verdict("slight", signs[0].reason)
+        return Exposure("slight", signs[0].reason)
     risk = attack(tables).everyone
     reason = (
         f"No attack tells who was trained on: the AUC is {risk.facts['auc']:.2f} and at most "
@@ -54,7 +56,7 @@ def verdict(tables: Tables) -> Verdict:
     )
     if copied(tables)["train"].any():
         reason += f"; {_copied_rows(tables)}, which chance can explain"
-    return Verdict("none", f"{reason}.")
+    return Exposure("none", f"{reason}.")
 
 
 def _could_find_a_gross_leak(tables: Tables) -> bool:

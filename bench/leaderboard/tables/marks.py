@@ -1,24 +1,21 @@
 """The signs beside an entrant or a number, and the notes that explain them."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from synthboard.leaderboard.exposure import Exposure
+from synthboard.leaderboard.exposure import ExposureTally
 from synthboard.leaderboard.results import FIT_SECONDS, SUMMARIES, Result, grouped
 from synthboard.leaderboard.tables.formats import Entry
 
 BELOW, FAILED, GATED, ELSEWHERE = "†", "‡", "¶", "‖"
 NOT_APPLICABLE, ABSENT = "n/a", "–"
-# By the grade of exposure.
-EXPOSED = {"serious": "§", "leak": "§?", "slight": "◊", "untested": "?", "none": ""}
+# By the level of exposure.
+EXPOSED = {"serious": "§", "slight": "◊", "untested": "?", "none": ""}
 FOOTNOTES = {
     BELOW: "Significantly worse than the best (paired tests with stepwise elimination, 5% for each "
     "column). An unmarked entrant may be worse too, if the seeds are few or the results erratic.",
     FAILED: "Some cells failed. They count 0 in pillars and composites. A metric omits them.",
     EXPOSED["serious"]: "Serious exposure in at least one cell: the samples give real people away.",
-    EXPOSED["leak"]: "A leak was detected in at least one cell, and its size was not judged. It "
-    "may be serious. Up to 1 in 100 faultless cells raises a false alarm.",
-    EXPOSED["slight"]: "Slight exposure in at least one cell, and serious in none. One cell among "
+    EXPOSED["slight"]: "Slight exposure in at least one cell, and worse in none. One cell among "
     "many may be a false alarm.",
     EXPOSED["untested"]: "Exposure is untested in at least one cell, so it may be serious.",
     GATED: "Some cells did not pass a gate of the weighting, and count 0.",
@@ -47,24 +44,24 @@ def marks_of(results: Sequence[Result], measure: str) -> str:
     return "".join(mark for mark, shown in applies.items() if shown)
 
 
-def exposure_mark(exposure: Exposure, mark_untested: bool) -> str:
-    shown = exposure.sampled and (mark_untested or exposure.grade != "untested")
-    return EXPOSED[exposure.grade] if shown else ""
+def exposure_mark(exposure: ExposureTally, mark_untested: bool) -> str:
+    shown = exposure.sampled and (mark_untested or exposure.level != "untested")
+    return EXPOSED[exposure.level] if shown else ""
 
 
-def is_remarkable(exposure: Exposure) -> bool:
-    return exposure.grade != "none" and exposure.sampled > 0
+def is_remarkable(exposure: ExposureTally) -> bool:
+    return exposure.level != "none" and exposure.sampled > 0
 
 
-def exposure_entry(exposure: Exposure) -> Entry:
+def exposure_entry(exposure: ExposureTally) -> Entry:
     """With a count, since the word alone can't tell a one-off from a habit."""
     counted = is_remarkable(exposure) and exposure.sampled > 1
-    counted &= (exposure.grade, exposure.cells) != ("untested", exposure.sampled)
-    return Entry(exposure.grade, f"{exposure.cells}/{exposure.sampled}" * counted)
+    counted &= (exposure.level, exposure.cells) != ("untested", exposure.sampled)
+    return Entry(exposure.level, f"{exposure.cells}/{exposure.sampled}" * counted)
 
 
 def footnotes(entries: Iterable[Entry]) -> list[str]:
-    used = {sign for entry in entries for sign in (*re.findall(r"§\?|.", entry.marks), entry.text)}
+    used = {sign for entry in entries for sign in (*entry.marks, entry.text)}
     return [f"{sign} {text}" for sign, text in FOOTNOTES.items() if sign in used]
 
 

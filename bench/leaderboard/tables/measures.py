@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
-from synthboard.leaderboard.exposure import exposure_of, grade_of
+from synthboard.leaderboard.exposure import exposure_of, was_attacked
 from synthboard.leaderboard.ground import pairs_text
 from synthboard.leaderboard.results import FIT_SECONDS, SUMMARIES, Result, grouped
 from synthboard.leaderboard.tables.columns import Column
@@ -53,7 +53,7 @@ class _Layout:
         width = NARROW if narrow or not self.spec.paired else WIDE
         self.width = width if self.spread else width + 3
         # Where nothing was tested, one note says more than a mark on everything.
-        self.tested = any(grade_of(r) not in ("untested", "leak") for r in self.board.results)
+        self.tested = any(map(was_attacked, self.board.results))
 
     def tables(self) -> list[Table]:
         pages = self._pages()
@@ -236,8 +236,8 @@ class _Layout:
 
     def _tally(self, name: str, own: list[Result]) -> str:
         exposure = self.board.exposure(name) if self.spec.paired else exposure_of(own)
-        marked = is_remarkable(exposure) and (self.tested or exposure.grade == "leak")
-        return exposure.tally if marked and exposure.sampled > 1 else ""
+        marked = is_remarkable(exposure) and self.tested
+        return exposure.summary if marked and exposure.sampled > 1 else ""
 
 
 def _parts(items: Sequence[T], most: int) -> list[list[T]]:

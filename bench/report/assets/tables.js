@@ -2,12 +2,12 @@
 function sortBy(heading) {
   const byName = heading.classList.contains("name");
   const sorted = heading.getAttribute("aria-sort");
-  const byGrade = heading.textContent === "Exposure";
-  const bestIsLow = byName || byGrade || /^#|↓|^Fit/.test(heading.textContent);
+  const byLevel = heading.textContent === "Exposure";
+  const bestIsLow = byName || byLevel || /^#|↓|^Fit/.test(heading.textContent);
   const sign = (sorted ? sorted === "descending" : bestIsLow) ? 1 : -1;
   const text = (row) => row.cells[heading.cellIndex].firstChild.textContent;
   const number = (row) =>
-    byGrade ? live.grades.indexOf(text(row)) : parseFloat(text(row).replaceAll(",", "").replace("−", "-"));
+    byLevel ? live.levels.indexOf(text(row)) : parseFloat(text(row).replaceAll(",", "").replace("−", "-"));
   const compare = (a, b) => {
     if (byName || (isNaN(number(a)) && isNaN(number(b)))) {
       return sign * text(a).localeCompare(text(b), "en", { numeric: true });

@@ -73,7 +73,7 @@ def _entrants(standings: Standings) -> pd.DataFrame:
     rows["look"] = pd.Series(looks_of(rows["reference"].to_dict()), dtype=object)
     rows["shown"] = rows.index.map(board.names.entrant)
     rows["marks"] = [
-        [FAILED * (row.cells_ok < row.cells), EXPOSED[board.exposure(row.Index).grade]]
+        [FAILED * (row.cells_ok < row.cells), EXPOSED[board.exposure(row.Index).level]]
         for row in rows.itertuples()
     ]
     return rows.assign(partial=bool(board.partial))

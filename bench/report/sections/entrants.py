@@ -10,7 +10,7 @@ import pandas as pd
 from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
 from synthboard.leaderboard.board import Board
-from synthboard.leaderboard.exposure import grade_of, most_exposed
+from synthboard.leaderboard.exposure import cell_exposure, most_exposed
 from synthboard.leaderboard.results import Result, grouped
 from synthboard.leaderboard.statistics.intervals import mean_of
 from synthboard.leaderboard.weighting import PILLARS
@@ -84,7 +84,7 @@ class Describer:
             "cell": cell,
             "sharing": sharing,
             "reason": (here if here.answer == sharing.answer else sharing).reason,
-            "seeds": [(self._places[id(r)], r, grade_of(r)) for r in results],
+            "seeds": [(self._places[id(r)], r, cell_exposure(r).level) for r in results],
             "losses": losses(results, self.board.weighting),
             "failures": [result for result in results if result.status != "ok"],
             "warnings": [text for text in warnings if UNDERPOWERED not in text],

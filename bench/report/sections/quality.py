@@ -8,8 +8,8 @@ import pandas as pd
 
 from synthboard.leaderboard.results import Result
 from synthboard.metrics.fidelity.quality_score import USES, grade, suitable_uses
+from synthboard.metrics.verdict import Answer
 from synthboard.report.advice import has_no_skill
-from synthboard.report.answers import Answer
 from synthboard.store.records import Cell
 
 # The quality score can't see whether a target is predictable, and barely sees dependence.

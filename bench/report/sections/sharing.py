@@ -1,27 +1,26 @@
 """May I share this? One answer for each entrant, from all its datasets and seeds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from synthboard.leaderboard.board import Board
-from synthboard.leaderboard.exposure import cell_verdict, exposure_of, grade_of, most_exposed
+from synthboard.leaderboard.exposure import cell_exposure, exposure_of, most_exposed
 from synthboard.leaderboard.results import Result, grouped
-from synthboard.leaderboard.wording import count, example, listed, sentence
+from synthboard.leaderboard.wording import count, listed
 from synthboard.metrics.score import UNDERPOWERED
+from synthboard.metrics.verdict import Answer
 from synthboard.report.advice import has_no_skill, undertraining
-from synthboard.report.answers import ANSWERS, Answer
 from synthboard.store.folder import Store
 from synthboard.store.frames import load_details
 
 NO_SAMPLES = Answer("Nothing to share", "The entrant made no samples.", "open")
-MOSTLY_COPIES = replace(ANSWERS["serious"], meaning="Most of the rows are copies of real ones.")
+# No attack can see that `fresh` is real people, since none of them was trained on.
+REFERENCE = Answer("Don't share", "A reference may be made of real people's rows.", "bad")
 
 
 @dataclass(frozen=True)
 class Protection:
     level: str
-    # The widest that the level is enough for; empty if there is none, or it is not on record.
-    audience: str = ""
     # Each safeguard's name and setting.
     mechanisms: tuple[tuple[str, str], ...] = ()
 
@@ -59,13 +58,9 @@ def sharing_over(store: Store, results: list[Result]) -> Sharing:
         cell = results[0].cell
         return Sharing(NO_SAMPLES, "Every run failed.", [], None, cell.dataset, cell.reference)
     exposure, shown = exposure_of(sampled), most_exposed(sampled)
-    answer, evidence = ANSWERS[exposure.grade], exposure.evidence
-    untested = [result for result in sampled if grade_of(result) == "untested"]
-    # A small leak in one cell says nothing of another that was never tested.
-    if untested and answer.tone != "bad":
-        shown = max(untested, key=_is_mostly_copies)
-        answer = MOSTLY_COPIES if _is_mostly_copies(shown) else ANSWERS["untested"]
-        evidence = example(shown, lambda result: sentence(cell_verdict(result).reason), sampled)
+    answer = exposure.worst.answer
+    if shown.cell.reference and exposure.level != "serious":
+        answer = REFERENCE
     cautions = [
         _how_to_test(shown) if answer.tone == "open" else "",
         _no_skill(sampled) if answer.tone != "bad" else "",
@@ -75,17 +70,12 @@ def sharing_over(store: Store, results: list[Result]) -> Sharing:
     ]
     return Sharing(
         answer,
-        f"{exposure.tally} {evidence}",
+        exposure.reason,
         list(filter(None, cautions)),
         _protection(store, sampled, answer),
         shown.cell.dataset,
         shown.cell.reference,
     )
-
-
-def _is_mostly_copies(result: Result) -> bool:
-    repeated = result.value("duplicated_lines") > result.cell.data.train_rows / 2
-    return repeated or result.value("new_row_synthesis") < 0.5
 
 
 def _how_to_test(result: Result) -> str:
@@ -110,7 +100,7 @@ def _datasets(results: Sequence[Result]) -> str:
 
 def _protection(store: Store, sampled: list[Result], answer: Answer) -> Protection | None:
     """The lowest level. None where a cell lacks one, or where it would gainsay the answer."""
-    if any(grade_of(result) == "serious" for result in sampled):
+    if any(cell_exposure(result).level == "serious" for result in sampled):
         return Protection("Poor")
     if not answer.allows_sharing or not all(r.value("protection_level") >= 0 for r in sampled):
         return None
@@ -124,8 +114,6 @@ def _protection(store: Store, sampled: list[Result], answer: Answer) -> Protecti
     if "exposure" not in set(found["name"]):
         # An earlier definition took no account of the verdict.
         return None
-    # Of related tables, an audience must suit them all.
-    suits = (found["status"] == "suitable").groupby(found["name"], sort=False).all()
     acted = found[found["kind"] == "mechanism"].drop_duplicates("name")
     mechanisms = tuple(zip(acted["name"], acted["status"], strict=True))
-    return Protection(level, ["", *suits.index[suits]][-1], mechanisms)
+    return Protection(level, mechanisms)

@@ -11,8 +11,8 @@ from synthboard.metrics.score import Score
 VERDICTS = {
     "habit": ["serious"] * 3,
     "once": ["slight", "serious", "none"],
-    "mild": ["none", "untested", "slight"],
-    "unknown": ["none", "untested", "none"],
+    "mild": ["none", "none", "slight"],
+    "unknown": ["slight", "untested", "none"],
     "clean": ["none"] * 3,
 }
 
@@ -44,7 +44,7 @@ def test_an_entrant_has_the_worst_of_its_cells_in_every_file(board, tmp_path):
     for frame in frames:
         found = frame.set_index("generator").loc[list(VERDICTS)]
         assert list(found["exposure"]) == ["serious", "serious", "slight", "untested", "none"]
-        assert list(found["leak"]) == pytest.approx([1, 2 / 3, 1 / 3, 0, 0])
+        assert list(found["leak"]) == pytest.approx([1, 2 / 3, 1 / 3, 1 / 3, 0])
         assert found["exposure_reason"]["once"] == (
             "Exposure is serious in 1 and slight in 1 of 3 cells. On seed 1: Why it is serious."
         )
@@ -68,6 +68,15 @@ def test_a_table_of_one_metric_tells_them_apart_too(board):
         assert f"± 0.000{mark} " in row_of(text, name)
     assert all(f"- {mark} " in text for mark in "§◊?")
     assert "habit: Exposure is serious in 3 of 3 cells." in text
+
+
+def test_the_cell_that_is_quoted_is_the_worst_of_its_level():
+    def slight(seed, auc):
+        attack = Score("privacy", "ok", auc, 1.5 - auc)
+        return cell(seed=seed, scores=scores_of(verdict="slight") | {"membership_attack": attack})
+
+    cells = [slight(0, 0.52), slight(1, 0.58), slight(2, 0.54), cell(seed=3)]
+    assert "On seed 1:" in board_of(cells).leaderboard()["exposure_reason"][0]
 
 
 def test_cells_without_samples_have_no_say():
@@ -97,11 +106,13 @@ POOR = Score("privacy", "ok", -1, note="Poor")
     ],
 )
 @pytest.mark.parametrize("metric", [None, "detection"])
-def test_a_leak_without_a_verdict_keeps_its_mark(scores, metric):
+def test_a_leak_without_a_verdict_is_untested_and_told(scores, metric):
     board = board_of([cell("old", scores=scores), cell("old", "d", 1, scores_of(verdict="slight"))])
     text = render(board, "md", metric)
-    assert "§?" in row_of(text, "old")
-    assert "- §? A leak was detected" in text and "- § " not in text
+    assert "?" in row_of(text, "old") or "untested 1/2" in row_of(text, "old")
+    assert "untested in 1 and slight in 1 of 2 cells" in text and "- § " not in text
+    alone = render(board_of([cell("old", scores=scores)]), "md", "detection")
+    assert "?" in row_of(alone, "old")
     assert "which real rows were used" in board.cells()["exposure_reason"][0]
 
 

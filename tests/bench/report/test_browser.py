@@ -99,7 +99,7 @@ def test_a_heading_sorts_both_ways_and_references_stay_below(browser, report, bo
 
 
 def test_exposure_sorts_by_how_bad_it_is(browser, tmp_path, no_figures):
-    levels = ["none", "untested", "slight", "serious"]
+    levels = ["none", "slight", "untested", "serious"]
     cells = [cell(level, scores=scores_of(verdict=level)) for level in levels]
     with opened(browser, write_report(board_of(cells, folder=tmp_path))) as page:
         page.click(".leaderboard:visible th:has-text('Exposure')")

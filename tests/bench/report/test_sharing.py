@@ -25,9 +25,9 @@ def page_of(cells, folder):
     [
         (["none", "none"], 0, "Yes, as far as tested", "Normal"),
         (["none", "slight"], 1, "Only with care", "Normal"),
-        (["none", "untested"], 0, "Not yet: untested", None),
-        (["slight", "untested"], 0, "Not yet: untested", None),
-        (["none", "untested"], 1, "Don't share", None),
+        (["none", "untested"], 0, "Don't share: untested", None),
+        (["slight", "untested"], 0, "Don't share: untested", None),
+        (["none", "untested"], 1, "Don't share: untested", None),
         (["none", "slight", "serious"], 1, "Don't share", "Poor"),
     ],
 )
@@ -41,7 +41,7 @@ def test_the_worst_dataset_decides_everywhere(verdicts, leak, headline, level, t
     assert (found.protection and found.protection.level) == level
     page = page_of(cells, tmp_path)
     assert f"May it be shared? {headline}" in page
-    others = {"Yes, as far as tested", "Only with care", "Not yet", "Don't share"}
+    others = {"Yes, as far as tested", "Only with care", "Don't share"}
     assert [each for each in others if each in page] == [headline.partition(":")[0]]
     assert ("suitable" in page) == (", Excellent" in page) == found.answer.allows_sharing
 
@@ -68,8 +68,8 @@ def test_a_copy_with_no_holdout_is_not_to_be_shared(tmp_path):
     train = Dataset.of(mixed_table())
     metric_ids = ["sqs", "duplicated_lines", "protection_level", "exposure"]
     page = page_of(stored_cells(tmp_path, "d", Split(train), {"a": train}, metric_ids), tmp_path)
-    assert "Don't share Most of the rows are copies of real ones." in page
-    assert "100 of 100 Don't share. This score is likeness alone" in page
+    assert "Don't share: untested" in page and "exact copies of 300 of the 300 training" in page
+    assert "100 of 100 Don't share: untested. This score is likeness alone" in page
     assert "Excellent" not in page and "suitable" not in page
 
 
@@ -78,14 +78,19 @@ def test_a_protection_level_that_the_verdict_contradicts_is_withheld(verdict, tm
     split = split_of(mixed_table(1000))
     samples = {"a": Dataset.of(mixed_table(800, seed=1))}
     [safe] = stored_cells(tmp_path, "d", split, samples, ["protection_level"])
-    said = "level Normal : enough for sharing within a team"
     page = page_of([safe], tmp_path)
-    assert said in page and "as far as tested Protected enough for sharing within a team" in page
+    assert "Protection level Normal" in page and "nough for sharing" not in page
     other = replace(safe, scores=safe.scores | scores_of(verdict=verdict))
-    assert "nough for sharing" not in page_of([other], tmp_path)
+    assert "Protection level Normal" not in page_of([other], tmp_path)
+
+
+def test_a_reference_is_never_to_be_shared(tmp_path):
+    page = page_of([cell("fresh", reference=True, scores=scores_of() | EXCELLENT)], tmp_path)
+    assert "Don't share A reference may be made of real people's rows." in page
+    assert "Yes, as far as tested" not in page and "suitable" not in page
 
 
 def test_the_attacks_shown_are_of_the_most_exposed_seed(tmp_path):
     verdicts = enumerate(["slight", "serious", "none"])
     cells = [cell(seed=seed, scores=scores_of(leak=1, verdict=v)) for seed, v in verdicts]
-    assert "Attacks seed 1, the first with the worst exposure" in page_of(cells, tmp_path)
+    assert "Attacks seed 1, the most exposed" in page_of(cells, tmp_path)

@@ -90,7 +90,7 @@ class Curve:
         return [
             FAILED * any(failed(r, measure.name) for measure in measures for r in results),
             ELSEWHERE * (timed and any(result.cell.timed_elsewhere for result in results)),
-            EXPOSED[exposure.grade] * bool(exposure.sampled),
+            EXPOSED[exposure.level] * bool(exposure.sampled),
         ]
 
 
