@@ -14,7 +14,7 @@ from synthboard.planning.suite import metric_spec
 from synthboard.store.folder import Store
 from synthboard.store.snapshot import take_snapshot
 
-RELEASED_FORMATS = [1]
+RELEASED_FORMATS = [1, 2]
 
 
 def unpack(number, folder):
@@ -39,6 +39,18 @@ def test_a_released_study_opens_whole(number, tmp_path):
     # This scores the stored samples against the stored splits.
     assert study.leaderboard("sqs", "control").set_index("generator").loc["copy", "composite"] == 1
     assert study.report().stat().st_size > 0
+
+
+def test_format_2_keeps_its_joined_merged_renamed_and_shared_cells(tmp_path):
+    """The study was run `--with` the share that lies in its folder `shared`."""
+    unpack(2, tmp_path)
+    study = synthboard.open_study(tmp_path)
+    sources = study.status().query("source != ''").groupby("generator")["source"].agg(list)
+    joined = ["shared", "shared"]
+    assert dict(sources) == {"coarse": ["laptop"], "independent": joined, "smote": joined}
+    assert len(study.samples("control", "coarse")) == 96
+    shared = synthboard.open_study(tmp_path / "shared").scores()
+    assert len(shared.merge(study.scores())) == len(shared) > 0
 
 
 def test_an_earlier_releases_scores_are_marked_until_they_are_renewed(tmp_path):
