@@ -33,6 +33,7 @@ MAX_LINE_LENGTH = 300
 class Command(Host):
     """Runs a program that fits and samples in one go, once for each call of `sample`."""
 
+    version: ClassVar[int] = 1
     fits_in_sample: ClassVar[bool] = True
 
     def __init__(

@@ -1,6 +1,7 @@
 """Yardsticks: what a copy, noise and more real data score."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,8 @@ class _KeepsRows:
 @dataclass
 class Copy(_KeepsRows):
     """The training rows, shuffled. None repeats before all have been given."""
+
+    version: ClassVar[int] = 1
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         rng = np.random.default_rng(seed)
@@ -46,6 +49,8 @@ class NoisyCopy(Copy):
 
     noise: float = 0.01
 
+    version: ClassVar[int] = 1
+
     def __post_init__(self) -> None:
         require_at_least(self, noise=0)
 
@@ -63,6 +68,8 @@ class NoisyCopy(Copy):
 class Independent(_KeepsRows):
     """Each column drawn from its own values."""
 
+    version: ClassVar[int] = 1
+
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         rng = np.random.default_rng(seed)
         return pd.DataFrame({name: drawn(column, rows, rng) for name, column in self._data.items()})
@@ -71,6 +78,8 @@ class Independent(_KeepsRows):
 @dataclass
 class Uniform(_KeepsRows):
     """Every category, and every number in a column's range, equally likely."""
+
+    version: ClassVar[int] = 1
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         rng = np.random.default_rng(seed)
@@ -91,6 +100,8 @@ class Uniform(_KeepsRows):
 @dataclass
 class Fresh(Copy):
     """Real rows that neither train nor holdout has. The runner fits it on the third split."""
+
+    version: ClassVar[int] = 1
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         if rows > len(self._data):

@@ -19,6 +19,7 @@ class Smote:
 
     neighbours: int = 5
 
+    version: ClassVar[int] = 1
     imports: ClassVar[tuple[str, ...]] = ("synthboard.tabular.neighbours.search",)
 
     def __post_init__(self) -> None:

@@ -90,6 +90,7 @@ class TabDdpm(_Diffusion):
     hidden: list[int] = field(default_factory=lambda: [1024, 2048, 2048, 1024])
     timesteps: int = 1000
 
+    version: ClassVar[int] = 1
     iterations: ClassVar[str] = "steps"
     small_variant: ClassVar[str] = "tabddpm_small"
     snap_up_to: ClassVar[int] = 32
@@ -144,6 +145,7 @@ class TabDiff(_OnTokens):
     # The numeric loss's weight goes linearly from 1 to this.
     last_numeric_weight: float = 0.0
 
+    version: ClassVar[int] = 1
     small_variant: ClassVar[str] = "tabdiff_small"
 
     def __post_init__(self) -> None:
@@ -179,6 +181,7 @@ class TabSyn(_OnTokens):
     vae_learning_rate: float = 1e-3
     beta: float = 1e-2
 
+    version: ClassVar[int] = 1
     small_variant: ClassVar[str] = "tabsyn_small"
 
     def __post_init__(self) -> None:

@@ -78,6 +78,7 @@ class _Marginals(Packaged):
 class Mst(_Marginals):
     n_iters: int = 5000
 
+    version: ClassVar[int] = 1
     adapter: ClassVar[str] = "marginals.Mst"
 
 
@@ -89,6 +90,7 @@ class Aim(_Marginals):
     degree: int = 2
     max_model_size: float = 80
 
+    version: ClassVar[int] = 1
     adapter: ClassVar[str] = "marginals.Aim"
 
     def __post_init__(self) -> None:

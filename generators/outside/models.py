@@ -38,6 +38,7 @@ class Argn(_OnSimpleTable):
     model: str = "MOSTLY_AI/Medium"
     value_protection: bool = True
 
+    version: ClassVar[int] = 1
     adapter: ClassVar[str] = "argn.Argn"
     gpu_memory_gb: ClassVar[float] = 2
     iterations: ClassVar[str] = "max_epochs"
@@ -55,6 +56,7 @@ class Great(_OnSimpleTable):
     # In tokens. None is enough for the longest training row.
     max_length: int | None = None
 
+    version: ClassVar[int] = 1
     adapter: ClassVar[str] = "great.Great"
     gpu_memory_gb: ClassVar[float] = 4
     iterations: ClassVar[str] = "epochs"
@@ -72,6 +74,7 @@ class Realtabformer(_OnSimpleTable):
     n_critic: int = 5
     num_bootstrap: int = 500
 
+    version: ClassVar[int] = 1
     adapter: ClassVar[str] = "realtab.Realtabformer"
     gpu_memory_gb: ClassVar[float] = 4
     iterations: ClassVar[str] = "epochs"
@@ -88,6 +91,7 @@ class ForestDiffusion(_OnSimpleTable):
     n_estimators: int = 100
     max_depth: int = 7
 
+    version: ClassVar[int] = 1
     adapter: ClassVar[str] = "forest.Forest"
     iterations: ClassVar[str] = "n_estimators"
 
@@ -103,6 +107,7 @@ class BayesianNetwork(_OnSimpleTable):
     degree: int = 2
     histogram_bins: int = 20
 
+    version: ClassVar[int] = 1
     adapter: ClassVar[str] = "bayes.Network"
 
     def __post_init__(self) -> None:
@@ -114,6 +119,8 @@ class PrivBayes(BayesianNetwork):
     """`epsilon` sets the noise and is no guarantee: the package also reads the rows without any."""
 
     epsilon: float = 0.1
+
+    version: ClassVar[int] = 1
 
     def __post_init__(self) -> None:
         super().__post_init__()

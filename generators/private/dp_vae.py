@@ -36,6 +36,7 @@ class DpVae:
     # Set by `generate`. No seed then repeats the fit.
     secure_noise: bool = False
 
+    version: ClassVar[int] = 1
     imports: ClassVar[tuple[str, ...]] = ("opacus", "torch._dynamo", "scipy.special")
     extra: ClassVar[str] = "dp"
     iterations: ClassVar[str] = "epochs"

@@ -17,6 +17,7 @@ from synthboard.tabular.schema import Schema
 class Hma:
     """Lookup tables are shared rather than modelled, so SDV sees the root and its descendants."""
 
+    version: ClassVar[int] = 1
     imports: ClassVar[tuple[str, ...]] = ("sdv.multi_table", "rdt", "copulas")
 
     def fit_related(self, dataset: Dataset, seed: int) -> None:

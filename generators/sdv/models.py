@@ -78,6 +78,7 @@ class _WithMarginals(_SdvModel):
 
 @dataclass
 class GaussianCopula(_WithMarginals):
+    version: ClassVar[int] = 1
     synthesizer: ClassVar[str] = "GaussianCopulaSynthesizer"
 
 
@@ -111,6 +112,7 @@ class Tvae(_Neural):
     l2scale: float = 1e-5
     loss_factor: float = 2
 
+    version: ClassVar[int] = 1
     synthesizer: ClassVar[str] = "TVAESynthesizer"
 
 
@@ -126,6 +128,7 @@ class Ctgan(_Neural):
     log_frequency: bool = True
     pac: int = 10
 
+    version: ClassVar[int] = 1
     synthesizer: ClassVar[str] = "CTGANSynthesizer"
 
     def __post_init__(self) -> None:
@@ -140,6 +143,7 @@ class Ctgan(_Neural):
 
 @dataclass
 class CopulaGan(Ctgan, _WithMarginals):
+    version: ClassVar[int] = 1
     synthesizer: ClassVar[str] = "CopulaGANSynthesizer"
 
 

@@ -26,6 +26,7 @@ class Arf:
     max_rounds: int = 10
     tolerance: float = 0.0
 
+    version: ClassVar[int] = 1
     imports: ClassVar[tuple[str, ...]] = ("sklearn.ensemble", "scipy.special")
     iterations: ClassVar[str] = "max_rounds"
 

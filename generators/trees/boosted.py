@@ -36,6 +36,7 @@ class Boosted:
     target_models: int = 5
     min_count: int = 5
 
+    version: ClassVar[int] = 1
     imports: ClassVar[tuple[str, ...]] = (
         "sklearn.ensemble",
         "sklearn.linear_model",

@@ -27,6 +27,7 @@ class Cart:
     max_predictors: int = 30
     smoothing: str = "none"
 
+    version: ClassVar[int] = 1
     imports: ClassVar[tuple[str, ...]] = ("sklearn.tree",)
 
     def __post_init__(self) -> None:
