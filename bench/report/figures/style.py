@@ -19,7 +19,6 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
-from synthboard.leaderboard.exposure import SPELLED_OUT
 from synthboard.leaderboard.tables.escaping import one_line
 from synthboard.leaderboard.tables.marks import ELSEWHERE, EXPOSED, FAILED
 from synthboard.store.files import replacing
@@ -77,7 +76,7 @@ PARTIAL = "Partial: the sweep is unfinished."
 SIGNS = {
     FAILED: "some cells failed",
     ELSEWHERE: "timed on another kind of machine",
-    **{m: SPELLED_OUT.get(grade, f"{grade} exposure") for grade, m in EXPOSED.items() if m},
+    **{mark: f"{level} exposure" for level, mark in EXPOSED.items() if mark},
 }
 
 
