@@ -58,7 +58,7 @@ class DownloadConfig:
     """A publisher's file, or zip archive, that holds the dataset's files."""
 
     url: str = "???"
-    # File name → its SHA-256, where the publisher's file is known.
+    # File name, here or in the download → its SHA-256.
     sha256: dict[str, str] = field(default_factory=dict)
     # File name → its name in the download, where that differs.
     published_as: dict[str, str] = field(default_factory=dict)

@@ -2,6 +2,8 @@
 path: abalone/abalone.csv
 download:
   url: https://archive.ics.uci.edu/static/public/1/abalone.zip
+  sha256:
+    abalone.data: de37cdcdcaaa50c309d514f248f7c2302a5f1f88c168905eba23fe2fbc78449f
   published_as:
     abalone.csv: abalone.data
 shape: [4177, 9]

@@ -1,7 +1,9 @@
 # Chinook, an invented music shop: 59 customers and their 412 invoices (two related tables)
 path: chinook/Chinook_Sqlite.sqlite
 download:
-  url: https://raw.githubusercontent.com/lerocha/chinook-database/v1.4.5/ChinookDatabase/DataSources/Chinook_Sqlite.sqlite
+  url: https://raw.githubusercontent.com/lerocha/chinook-database/7f67772503d71ba90f19283c38e93923addb43fa/ChinookDatabase/DataSources/Chinook_Sqlite.sqlite
+  sha256:
+    Chinook_Sqlite.sqlite: 7651ba378ac2fcd0dfc3c66fb101f7a7eed3ba39a612ec642b96e20702061f15
 root: Customer
 tables:
   Customer:

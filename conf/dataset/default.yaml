@@ -2,6 +2,8 @@
 path: default/UCI_Credit_Card.csv
 download:
   url: https://archive.ics.uci.edu/static/public/350/default+of+credit+card+clients.zip
+  sha256:
+    default of credit card clients.xls: 30c6be3abd8dcfd3e6096c828bad8c2f011238620f5369220bd60cfc82700933
   published_as:
     UCI_Credit_Card.csv: default of credit card clients.xls
 shape: [30000, 25]

@@ -31,7 +31,8 @@ def fetched(download: DownloadConfig, relative: list[str]) -> list[Path]:
         for path in wanted
     ]
     hashes = {
-        path: download.sha256.get(name.name) for path, name in zip(paths, wanted, strict=True)
+        path: download.sha256.get(path.name, download.sha256.get(name.name))
+        for path, name in zip(paths, wanted, strict=True)
     }
     if absent := {path: hashes[path] for path in paths if not path.exists()}:
         _download(download.url, absent)

@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from support import CASES, data_file
+from support import CASES, ROOT, data_file
 from synthboard.common.errors import InputError
 from synthboard.tabular.config import DatasetConfig, DownloadConfig
 from synthboard.tabular.loading import load
@@ -95,7 +95,10 @@ def test_default_as_a_workbook_with_two_header_rows(site, packaged):
     book = io.BytesIO()
     pd.DataFrame([codes, names, *frame.to_numpy()]).to_excel(book, index=False, header=False)
     site.file.write_bytes(archive({"default of credit card clients.xls": book.getvalue()}))
-    loaded = load(served(packaged("default", shape=[50, 25]), site)).dataset.main.frame
+    config = served(packaged("default", shape=[50, 25]), site)
+    with pytest.raises(InputError, match="doesn't hold the expected file"):
+        load(config)
+    loaded = load(replace(config, download=replace(config.download, sha256={}))).dataset.main.frame
     pd.testing.assert_frame_equal(loaded.astype(float), frame.drop(columns="ID").astype(float))
 
 
@@ -107,3 +110,28 @@ def test_a_download_is_as_readable_as_any_new_file(site):
     finally:
         os.umask(before)
     assert (site.data / "set" / "t.csv").stat().st_mode & 0o777 == 0o644
+
+
+def test_every_file_that_the_catalogue_downloads_is_pinned(packaged):
+    entries = (ROOT / "conf" / "dataset").glob("*.yaml")
+    downloaded = [packaged(path.stem) for path in entries if "download:" in path.read_text()]
+    assert len(downloaded) >= 12
+    for config in downloaded:
+        for path in filter(None, [config.path, config.published_holdout]):
+            name = path.rpartition("/")[2]
+            assert config.download.published_as.get(name, name) in config.download.sha256, path
+
+
+def test_the_pinned_abalone_is_the_tested_one_with_a_last_line_end(site, packaged):
+    tested = data_file("abalone/abalone.csv").read_bytes()
+    site.file.write_bytes(archive({"abalone.data": tested.rstrip() + b"\n"}))
+    assert len(load(served(packaged("abalone"), site)).dataset) == 4177
+
+
+def test_another_edition_of_chinook_is_refused(site, packaged):
+    tested = data_file("chinook/Chinook_Sqlite.sqlite").read_bytes()
+    site.file.write_bytes(archive({"Chinook_Sqlite.sqlite": tested.replace(b"2021-", b"2009-")}))
+    with pytest.raises(InputError, match="doesn't hold the expected file"):
+        load(served(packaged("chinook"), site))
+    site.file.write_bytes(archive({"Chinook_Sqlite.sqlite": tested}))
+    assert len(load(served(packaged("chinook"), site)).dataset) == 59
