@@ -148,9 +148,9 @@ def _plot(parser: ArgumentParser) -> None:
 
 
 def _inspect(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path)
+    parser.add_argument("file", nargs="?", help="the table; or name it with --data")
     _overrides(parser, "dataset.NAME=, such as dataset.day_first=true")
-    _target(parser)
+    _data(parser)
 
 
 def _split(parser: ArgumentParser) -> None:

@@ -4,6 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 from urllib.parse import quote
 
+from synthboard.cli.arguments import OVERRIDE
 from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
 from synthboard.config.grid import single_point
@@ -16,8 +17,16 @@ from synthboard.tabular.loading import load
 
 
 def inspect(arguments: Namespace) -> None:
-    composer, files = Composer(arguments.config_dir), [arguments.file]
-    point = single_point(composer, arguments.overrides, files, arguments.target, ("dataset.",))
+    files, overrides = arguments.data, arguments.overrides
+    if arguments.file and files and OVERRIDE.match(arguments.file):
+        # Beside --data, the parser takes the first override for the file.
+        overrides = [arguments.file, *overrides]
+    elif arguments.file:
+        files = [arguments.file, *files]
+    if len(files) != 1:
+        raise InputError("`inspect` takes one file, as in `synthboard inspect --data FILE`.")
+    composer = Composer(arguments.config_dir)
+    point = single_point(composer, overrides, [Path(files[0])], arguments.target, ("dataset.",))
     print(describe(point.dataset), end="")
 
 

@@ -129,6 +129,19 @@ def test_inspect_prints_a_config_that_runs_as_it_is(project, capsys):
     assert len(study.cells()) == 2
 
 
+def test_inspect_takes_its_file_as_run_does(project, capsys):
+    source, setting = str(CASES / "control.csv"), "dataset.max_rows=50"
+    printed = set()
+    for words in ([source, setting], ["--data", source, setting], [setting, "--data", source]):
+        assert main(["inspect", *words]) == 0
+        printed.add(capsys.readouterr().out)
+    assert len(printed) == 1
+    assert "control.csv: 50 rows" in printed.pop()
+    for words in ([], [source, "--data", source]):
+        assert main(["inspect", *words]) == 2
+        assert "takes one file" in capsys.readouterr().err
+
+
 def test_scores_of_several_splits_add_up_to_an_interval(project, capsys):
     for seed in (0, 1):
         assert main(["split", "dataset=mine", f"seed={seed}", "--out", f"p{seed}"]) == 0
