@@ -1,6 +1,7 @@
 """Tables that go to other tools, and tables that come back from them."""
 
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
@@ -18,6 +19,7 @@ from synthboard.tabular.reading.cells import as_text, cells_of
 from synthboard.tabular.reading.files import naming, read_file
 from synthboard.tabular.reading.layout import RawTable
 from synthboard.tabular.reading.metadata import with_metadata
+from synthboard.tabular.writing.formulas import defused, restored
 
 LAYOUT = ("encoding", "separator", "skip_rows", "names", "sheet")
 
@@ -62,6 +64,7 @@ def _read_with_real_names(path: Path, like: Table, config: DatasetConfig) -> Raw
         except InputError as error:
             outcomes.append(error)
             continue
+        raw = with_formulas_restored(raw, like)
         raw = replace(raw, frame=with_names_like(raw.frame, like.schema.columns))
         if set(like.schema.modelled().columns) <= set(raw.frame.columns):
             return raw
@@ -69,6 +72,17 @@ def _read_with_real_names(path: Path, like: Table, config: DatasetConfig) -> Raw
     if isinstance(outcomes[0], InputError):
         raise outcomes[0]
     return outcomes[0]
+
+
+def with_formulas_restored(raw: RawTable, like: Table | None = None) -> RawTable:
+    """Without the apostrophes that `write_table` adds, unless the real table has them too."""
+    if raw.separator is None:
+        return raw
+    real: list[object] = []
+    if like is not None:
+        categories = (like.frame[name].cat.categories for name in like.schema.categorical)
+        real = [*like.schema.columns, *chain.from_iterable(categories)]
+    return replace(raw, frame=restored(raw.frame, set(real)))
 
 
 def reuse_warnings(synthetic: Table, train: Table) -> list[str]:
@@ -106,9 +120,13 @@ def _in_own_forms(table: Table) -> pd.DataFrame:
     return frame
 
 
-def write_table(table: Table, path: str | Path) -> None:
-    """As CSV or Parquet, by the suffix."""
-    path = Path(path)
+def write_table(table: Table, path: str | Path, for_people: bool = False) -> list[str]:
+    """As CSV or Parquet, by the suffix.
+
+    A CSV `for_people` may be opened in a spreadsheet, so its formulas are defused. Returns the
+    columns that had some.
+    """
+    path, with_formulas = Path(path), list[str]()
     if path.suffix.lower() not in (".csv", ".parquet"):
         raise InputError(f"Can't write {path}: its name must end in .csv or .parquet.")
     try:
@@ -116,9 +134,14 @@ def write_table(table: Table, path: str | Path) -> None:
         if path.suffix.lower() == ".parquet":
             _in_own_forms(table).to_parquet(path, index=False)
         else:
-            _with_iso_dates(table).to_csv(path, index=False, lineterminator="\r\n")
+            frame = _with_iso_dates(table)
+            if for_people:
+                texts = table.schema.columns.keys() - set(table.schema.numeric)
+                frame, with_formulas = defused(frame, texts)
+            frame.to_csv(path, index=False, lineterminator="\r\n")
     except OSError as error:
         raise InputError(f"Can't write {path}: {error.strerror}. Choose another place.") from error
+    return with_formulas
 
 
 def _reused(synthetic: pd.Series, train: pd.Series) -> float:

@@ -8,7 +8,7 @@ import pandas as pd
 from synthboard.common.errors import InputError, unknown_name
 from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.dataset import ONLY_TABLE, Dataset, Source
-from synthboard.tabular.exchange import read_like
+from synthboard.tabular.exchange import read_like, with_formulas_restored
 from synthboard.tabular.kinds.configured import columns_with_roles, configured_table
 from synthboard.tabular.kinds.names import with_clean_names
 from synthboard.tabular.people.grouping import grouped, shared_people_fault
@@ -23,10 +23,14 @@ from synthboard.tabular.related.loading import load_related
 from synthboard.tabular.splitting import at_most
 
 
-def load(config: DatasetConfig) -> Source:
-    """`max_rows` takes a sample that no seed changes; of related tables, a sample of entities."""
+def load(config: DatasetConfig, from_split: bool = False) -> Source:
+    """`max_rows` takes a sample that no seed changes; of related tables, a sample of entities.
+
+    `from_split` says that the file may be one that `synthboard split` wrote.
+    """
     config = located(with_metadata(config))
-    dataset, notes = _load_tables(config) if _is_related(config) else _load_table(config)
+    is_related = _is_related(config)
+    dataset, notes = _load_tables(config) if is_related else _load_table(config, from_split)
     holdout = None
     if config.published_holdout is not None:
         if dataset.is_related:
@@ -85,9 +89,11 @@ def _load_tables(config: DatasetConfig) -> tuple[Dataset, list[str]]:
     return dataset, notes
 
 
-def _load_table(config: DatasetConfig) -> tuple[Dataset, list[str]]:
+def _load_table(config: DatasetConfig, from_split: bool) -> tuple[Dataset, list[str]]:
     if config.path is not None:
         place, raw = config.path, read_file(Path(config.path).expanduser(), config)
+        if from_split:
+            raw = with_formulas_restored(raw)
     elif config.embedded is not None:
         place, raw = config.embedded, RawTable(embedded_frame(config.embedded, ONLY_TABLE))
     else:

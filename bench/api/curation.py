@@ -1,13 +1,14 @@
 """`synthboard study`: each action says what it does, and leaves the study's tables up to date."""
 
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from synthboard.common.errors import InputError
+from synthboard.common.keys import key_of
 from synthboard.curation import editing, exporting, pruning, sharing
 from synthboard.curation.editing import Selection
 from synthboard.curation.labels import seeds_of
@@ -15,7 +16,7 @@ from synthboard.curation.merging import plan_merge, write_merge
 from synthboard.curation.sources import find_source
 from synthboard.curation.status import statuses
 from synthboard.execution.progress import tell
-from synthboard.execution.publishing import publish_tables
+from synthboard.execution.publishing import publish_tables, remove_report
 from synthboard.execution.reweighing import board_of
 from synthboard.leaderboard.board import typed_frame
 from synthboard.leaderboard.results import grouped
@@ -23,8 +24,11 @@ from synthboard.leaderboard.weighting import Weighting
 from synthboard.metrics.verdict import verdict_of
 from synthboard.store import activity
 from synthboard.store.folder import Store
+from synthboard.store.outputs import resolved
+from synthboard.store.pending import PendingEdit
 from synthboard.store.records import Cell
 from synthboard.store.snapshot import take_snapshot
+from synthboard.tabular.writing.formulas import defused_notice
 
 Labels = Sequence[str] | str
 STATUS_COLUMNS = {
@@ -60,33 +64,33 @@ class Curation:
         """Removes the cells that meet all the conditions given. Their rows stay until `prune`."""
         store = self._store
         chosen = Selection(_listed(entrants), _listed(datasets), seeds, _listed(states))
-        cells = editing.to_drop(store, chosen)
+        edit = PendingEdit(store, key_of("drop", vars(chosen)))
+        earlier = edit.cells()
+        cells = editing.to_drop(store, chosen, earlier)
         tell(f"{'Would drop' if dry_run else 'Dropping'} {len({c.id for c in cells})} cell(s).")
         for (dataset, entrant), own in grouped(cells, lambda c: (c.dataset, c.generator)).items():
             tell(f"  {dataset} / {entrant} / seed {seeds_of(cell.seed for cell in own)}")
-        if cells and not dry_run:
-            weighting = store.weighting()
-            with activity.editing(store):
-                if weighting:
+        if (cells or earlier) and not dry_run:
+            with self._editing(edit, cells):
+                if weighting := store.weighting():
                     store.save_weighting(*weighting)
                 editing.drop(store, cells)
-            self._publish()
             if any(cell.has_rows for cell in cells):
                 tell("Their splits and samples stay in private/ until `synthboard study prune`.")
 
     def rename(self, old: str, new: str, *, only: str | None = None, dry_run: bool = False) -> None:
         """Relabels an entrant or a dataset. `only` is "entrant" or "dataset", if `old` is both."""
         store = self._store
-        change = editing.to_rename(store, old, new, only)
+        edit = PendingEdit(store, key_of("rename", old, new, only))
+        change = editing.to_rename(store, old, new, only, edit.cells())
         tell(f"{'Would rename' if dry_run else 'Renaming'} {change.old} to {new}.")
         if not dry_run:
-            with activity.editing(store):
+            with self._editing(edit, list(filter(change.is_of, editing.every_cell(store)))):
                 if (store.private / "audits").exists():
                     from synthboard.auditing.results import copy_audits
 
                     copy_audits(store, change.field, change.old, new)
                 editing.rename(store, change)
-            self._publish()
 
     def prune(self, *, dry_run: bool = False, confirm: Callable[[], bool] = lambda: True) -> int:
         """Deletes the files that no cell uses, and returns their size in bytes."""
@@ -116,19 +120,26 @@ class Curation:
         refusals: list[str] = []
         with nullcontext() if dry_run else activity.editing(store):
             held = take_snapshot(store).cells
+            shown = {(cell.id, cell.has_rows) for cell in held}
+            stored = [*store.cells(), *store.rowless().cells]
+            stale = [cell for cell in stored if (cell.id, cell.has_rows) not in shown]
             for source in sources:
                 theirs = take_snapshot(source.store)
-                merge = plan_merge(held, source, theirs.cells, needed)
+                merge = plan_merge(held, source, theirs.cells, needed, stale)
                 tell(
                     f"{source.name}: {'would take' if dry_run else 'taking'} {len(merge.cells)} "
                     f"cell(s); {merge.already_here} are here, {merge.refusals.total()} kept out."
                 )
                 kept_out = [f"Kept out {n} cell(s): {why}." for why, n in merge.refusals.items()]
+                if theirs.unfinished:
+                    kept_out.append(f"Left out {len(theirs.unfinished)} unfinished cell(s).")
                 for line in dict.fromkeys([*theirs.notes, *merge.notices, *kept_out]):
                     tell(f"  {line}")
                 refusals += merge.refusals
                 held = list({cell.id: cell for cell in [*held, *merge.cells]}.values())
                 if not dry_run:
+                    if merge.cells:
+                        _remove_report(store)
                     store.save_weighting(*weighting)
                     write_merge(store, merge)
         if not dry_run:
@@ -137,9 +148,14 @@ class Curation:
             self._publish()
         return refusals
 
-    def share(self, out: Path | str, *, machine: str = "") -> Path:
-        """Writes a study with the scores and configs, and no row, real or synthetic."""
-        for line in sharing.share(self._store, out, machine):
+    def share(self, out: Path | str, *, machine: str = "", force: bool = False) -> Path:
+        """Writes a study with the scores and configs, and no row, real or synthetic.
+
+        It replaces this study's own earlier share. `force` replaces another study's.
+        """
+        notes = sharing.share(self._store, Path(out), machine, force)
+        remove_report(resolved(Path(out)))
+        for line in notes:
             tell(line)
         return Path(out)
 
@@ -165,7 +181,9 @@ class Curation:
         ]
         if not cells:
             raise InputError(" ".join(["There are no samples to export.", *lines]))
-        paths = exporting.export(store, cells, Path(out), format, force)
+        paths, defused = exporting.export(store, cells, Path(out), format, force)
+        if defused:
+            lines.append(defused_notice(defused))
         for line in [*lines, *_exposure_warnings(cells)]:
             tell(line)
         return paths
@@ -174,14 +192,28 @@ class Curation:
     def _store(self) -> Store:
         return Store.open(self.path)
 
+    @contextmanager
+    def _editing(self, edit: PendingEdit, cells: list[Cell]) -> Iterator[None]:
+        """The edit is pending until the tables show it, so the same command can finish it."""
+        with activity.editing(edit.store):
+            edit.begin(cells)
+            _remove_report(edit.store)
+            yield
+        self._publish()
+        edit.end()
+
     def _publish(self) -> None:
         store = self._store
-        had_report = (store.root / "report.html").exists()
         if weighting := store.weighting():
             publish_tables(store, Weighting.from_config(*weighting))
         republish_audits(store)
-        if had_report and not (store.root / "report.html").exists():
-            tell("The tables are rewritten. `synthboard report` writes the report again.")
+
+
+def _remove_report(store: Store) -> None:
+    """Before the cells change, so that no crash leaves it beside tables of other numbers."""
+    if (store.root / "report.html").exists():
+        tell("Removing the outdated report. `synthboard report` writes it again.")
+    remove_report(store.root)
 
 
 def republish_audits(store: Store) -> None:

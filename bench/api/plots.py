@@ -16,13 +16,14 @@ from synthboard.report.figures.curves.plot import BANDS, CurvePlot, Options
 from synthboard.report.figures.curves.series import Measure, curves_of
 from synthboard.report.figures.distributions import DistributionPlot, distribution_plot
 from synthboard.report.figures.style import PaperFigure
-from synthboard.store.files import write_text
+from synthboard.store.files import bytes_digest, file_digest
 from synthboard.store.folder import Store
+from synthboard.store.outputs import Outputs
 
 SUFFIXES = (".pdf", ".png", ".svg", ".csv")
 NARROWEST, WIDEST = 2.0, 20.0
 FOR_COLUMNS = ("column", "seed")
-FOR_BOTH = ("datasets", "entrants", "width", "out")
+FOR_BOTH = ("datasets", "entrants", "width", "out", "force")
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class PlotRequest:
     entrants: str | Sequence[str] | None = None
     width: float | None = None
     out: str | Path | Sequence[str | Path] | None = None
+    force: bool = False
 
     def __post_init__(self) -> None:
         if (self.against is None) == (self.column is None):
@@ -87,12 +89,27 @@ def plot(
     figure = drawn.figure()
     for note in [*board.snapshot.notes, *drawn.notes]:
         tell(note)
-    for path in request.paths:
-        if path.suffix.lower() == ".csv":
-            write_text(path, as_csv(drawn.frame()))
-        else:
-            figure.save(path)
+    contents = {
+        path: as_csv(drawn.frame()).encode()
+        if path.suffix.lower() == ".csv"
+        else figure.as_bytes(path.suffix)
+        for path in request.paths
+    }
+    _write(store, contents, request.force)
     return figure
+
+
+def _write(store: Store, contents: dict[Path, bytes], force: bool) -> None:
+    """A study may draw over its own plots, but not over one that was edited since."""
+    digests = set(map(bytes_digest, contents.values()))
+
+    def is_own(path: Path) -> bool:
+        return store.has_written(path) or file_digest(path) in digests
+
+    with Outputs(contents, study=store, is_own=is_own).writing(force) as scratch:
+        for path, content in contents.items():
+            scratch[path].write_bytes(content)
+            store.note_output(bytes_digest(content))
 
 
 def _drawn(board: Board, asked: PlotRequest) -> CurvePlot | DistributionPlot:

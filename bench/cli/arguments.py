@@ -132,6 +132,7 @@ def _plot(parser: ArgumentParser) -> None:
     add("--entrants", nargs="+", action="extend", default=[], metavar="LABEL")
     add("--width", type=float, metavar="INCHES", help="default: 3.25, or 6.75 for many panels")
     add("--out", action="append", metavar="FILE", help="a .pdf, .png or .svg; .csv for the numbers")
+    add("--force", action="store_true", help="overwrite a file that this study did not draw")
     add = parser.add_argument_group("a curve").add_argument
     add("--metric", action="append", default=[], help="a metric, pillar, cost or `composite`")
     add("--against", metavar="NAME", help="a setting, `epsilon`, or whatever --metric takes")

@@ -57,7 +57,7 @@ def merge(arguments: Namespace) -> int:
 
 def share(arguments: Namespace) -> None:
     study = Curation(find_source(arguments.study).store.root)
-    study.share(arguments.out, machine=arguments.machine)
+    study.share(arguments.out, machine=arguments.machine, force=arguments.force)
 
 
 def export(arguments: Namespace) -> None:

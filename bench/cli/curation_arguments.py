@@ -41,6 +41,7 @@ def parse_study(words: Sequence[str], summary: str) -> Namespace:
     share = action("share", "write a study with the scores and configs, and no rows", packaged)
     share.add_argument("--out", type=Path, required=True, metavar="DIR")
     share.add_argument("--machine", default="", metavar="TEXT", help="describes where it was run")
+    share.add_argument("--force", action="store_true", help="replace another study's share")
 
     export = action("export", "write the samples as files")
     export.add_argument("--out", type=Path, required=True, metavar="DIR")

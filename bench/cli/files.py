@@ -1,6 +1,7 @@
 """`synthboard inspect` and `synthboard split`."""
 
 from argparse import Namespace
+from dataclasses import asdict
 from pathlib import Path
 from urllib.parse import quote
 
@@ -9,11 +10,14 @@ from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
 from synthboard.config.grid import single_point
 from synthboard.execution.progress import tell
-from synthboard.store.files import replacing
+from synthboard.store.outputs import Outputs
 from synthboard.tabular import splitting
 from synthboard.tabular.describe import describe
 from synthboard.tabular.exchange import write_table
+from synthboard.tabular.input_files import input_files
 from synthboard.tabular.loading import load
+from synthboard.tabular.reading.metadata import with_metadata
+from synthboard.tabular.writing.formulas import defused_notice
 
 
 def inspect(arguments: Namespace) -> None:
@@ -46,11 +50,13 @@ def split(arguments: Namespace) -> None:
         for name, table in dataset.tables.items()
     }
     paths = {arguments.out / f"{name}.{arguments.format}": table for name, table in tables.items()}
-    for path in (path for path in paths if path.exists() and not arguments.force):
-        raise InputError(f"{path} exists. Choose another --out, or overwrite it with --force.")
+    outputs, defused = Outputs(paths, input_files(asdict(with_metadata(point.dataset)))), []
+    with outputs.writing(arguments.force) as scratch:
+        for path, table in paths.items():
+            defused += write_table(table, scratch[path], for_people=True)
     for note in source.notes:
         tell(f"{point.dataset_name}: {note}")
+    if defused:
+        tell(defused_notice(defused))
     for path, table in paths.items():
-        with replacing(path) as scratch:
-            write_table(table, scratch)
         print(f"{path}: {len(table)} rows")

@@ -44,22 +44,27 @@ def every_cell(store: Store) -> list[Cell]:
     return [*store.cells(), *store.rowless().cells, *store.unfinished()]
 
 
-def to_drop(store: Store, chosen: Selection) -> list[Cell]:
+def to_drop(store: Store, chosen: Selection, earlier: Sequence[Cell] = ()) -> list[Cell]:
+    """`earlier` are the cells that this same drop had begun on, and may have removed."""
     if not any(vars(chosen).values()):
         raise InputError("Say what to drop, by --entrants, --datasets, --seeds or --states.")
     for state in set(chosen.states) - set(STATES):
         raise unknown_name("state", state, STATES)
-    cells = chosen.among(every_cell(store))
+    present = every_cell(store)
+    meant = set(map(_record, chosen.among([*present, *earlier])))
     if chosen.states:
-        found = (status.cell for status in statuses(store) if status.state in chosen.states)
-        meant = {(cell.id, cell.has_rows, cell.inputs) for cell in found}
-        cells = [cell for cell in cells if (cell.id, cell.has_rows, cell.inputs) in meant]
-    return cells
+        meant &= {_record(each.cell) for each in statuses(store) if each.state in chosen.states}
+    return [cell for cell in present if _record(cell) in meant]
+
+
+def _record(cell: Cell) -> tuple[str, bool, tuple[str, str]]:
+    """Tells apart the records that have one id."""
+    return cell.id, cell.has_rows, cell.inputs
 
 
 def drop(store: Store, cells: Sequence[Cell]) -> None:
-    gone = {(cell.id, cell.has_rows, cell.inputs) for cell in cells}
-    _rewrite(store, lambda c: None if (c.id, c.has_rows, c.inputs) in gone else c)
+    gone = set(map(_record, cells))
+    _rewrite(store, lambda cell: None if _record(cell) in gone else cell)
 
 
 @dataclass(frozen=True)
@@ -68,15 +73,20 @@ class Rename:
     old: str
     new: str
 
+    def is_of(self, cell: Cell) -> bool:
+        return bool(getattr(cell, self.field) == self.old)
+
     def of(self, cell: Cell) -> Cell:
-        is_meant = getattr(cell, self.field) == self.old
-        return relabelled(cell, self.field, self.new) if is_meant else cell
+        return relabelled(cell, self.field, self.new) if self.is_of(cell) else cell
 
 
-def to_rename(store: Store, old: str, new: str, only: str | None = None) -> Rename:
+def to_rename(
+    store: Store, old: str, new: str, only: str | None = None, earlier: Sequence[Cell] = ()
+) -> Rename:
+    """`earlier` are the cells that this same rename had begun on, under their old label."""
     if only is not None and only not in KINDS:
         raise unknown_name("kind of label", only, KINDS)
-    cells, fields = every_cell(store), [KINDS[only]] if only else FIELDS
+    cells, fields = [*every_cell(store), *earlier], [KINDS[only]] if only else FIELDS
     labels = {field: {getattr(cell, field) for cell in cells} for field in fields}
     old = label_meant("label", old, set().union(*labels.values()))
     field, *also = (field for field in fields if old in labels[field])
@@ -90,7 +100,7 @@ def to_rename(store: Store, old: str, new: str, only: str | None = None) -> Rena
         return {(cell.renamed_from.get(field, label), version(cell, field)) for cell in own}
 
     # A rename that was cut short has left some of its cells under each label.
-    if origins(new) and not origins(new) & origins(old):
+    if not origins(new) <= origins(old):
         raise InputError(f"The study already has {new}. Drop or rename that first.")
     return Rename(field, old, new)
 

@@ -4,11 +4,12 @@ from collections import Counter
 from pathlib import Path
 from urllib.parse import quote
 
-from synthboard.common.errors import InputError, unknown_name
+from synthboard.common.errors import unknown_name
 from synthboard.common.keys import key_of
-from synthboard.store.files import read_record, replacing
+from synthboard.store.files import read_record
 from synthboard.store.folder import Store, layout_path
 from synthboard.store.frames import load_samples
+from synthboard.store.outputs import Outputs
 from synthboard.store.records import Cell
 from synthboard.tabular.exchange import write_table
 
@@ -16,8 +17,13 @@ FORMATS = ("csv", "parquet")
 LONGEST_NAME = 120
 
 
-def export(store: Store, cells: list[Cell], out: Path, format: str, force: bool) -> list[Path]:
-    """As DATASET/ENTRANT/seed-N.csv; related tables as DATASET/ENTRANT/seed-N/TABLE.csv."""
+def export(
+    store: Store, cells: list[Cell], out: Path, format: str, force: bool
+) -> tuple[list[Path], list[str]]:
+    """As DATASET/ENTRANT/seed-N.csv; related tables as DATASET/ENTRANT/seed-N/TABLE.csv.
+
+    Returns the files, and the columns that had formulas.
+    """
     if format not in FORMATS:
         raise unknown_name("format", format, FORMATS)
     datasets = _file_names({cell.dataset for cell in cells})
@@ -30,13 +36,12 @@ def export(store: Store, cells: list[Cell], out: Path, format: str, force: bool)
         stems = {name: stem / safe if len(tables) > 1 else stem for name, safe in tables.items()}
         files.append({name: Path(f"{stem}.{format}") for name, stem in stems.items()})
     paths = [path for own in files for path in own.values()]
-    for path in (path for path in paths if path.exists() and not force):
-        raise InputError(f"{path} exists. Choose another --out, or overwrite it with --force.")
-    for cell, own in zip(cells, files, strict=True):
-        for name, table in load_samples(store, cell).tables.items():
-            with replacing(own[name]) as scratch:
-                write_table(table, scratch)
-    return paths
+    defused = []
+    with Outputs(paths, study=store).writing(force) as scratch:
+        for cell, own in zip(cells, files, strict=True):
+            for name, table in load_samples(store, cell).tables.items():
+                defused += write_table(table, scratch[own[name]], for_people=True)
+    return paths, defused
 
 
 def _file_names(labels: set[str]) -> dict[str, str]:

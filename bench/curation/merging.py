@@ -1,8 +1,12 @@
-"""Takes another study's cells into this one: first the decision on each, then the writing."""
+"""Takes another study's cells into this one: first the decision on each, then the writing.
+
+A merge only adds. A cell that is here gives way only to a record of that cell that tells more.
+"""
 
 import shutil
 import time
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -14,41 +18,69 @@ from synthboard.store.files import read_record, replacing
 from synthboard.store.folder import PARTS, Store, layout_path, whole_layout
 from synthboard.store.records import Cell
 
+STALE_IN_THE_WAY = (
+    "a stale cell here has the same dataset, entrant and seed. To replace it, first run "
+    "`synthboard study drop` with --states stale"
+)
+
 
 @dataclass
 class Merge:
     source: Source
     cells: list[Cell] = field(default_factory=list)
     already_here: int = 0
+    # Cells without rows that these take the place of. Only `--with` has any.
+    renewed: list[Cell] = field(default_factory=list)
     # Each cause, with the number of cells that it keeps out.
     refusals: Counter[str] = field(default_factory=Counter)
     notices: list[str] = field(default_factory=list)
 
 
-def plan_merge(held: list[Cell], source: Source, offered: list[Cell], needed: list[str]) -> Merge:
-    """`held` are the study's current cells, and `needed` the metrics that its weighting reads."""
-    merge, renames = Merge(source), Renames(held)
-    offered = [renames.follow(_from(source, cell)) for cell in under_labels_of(held, offered)]
-    unchanged = {cell.id: cell for cell in held}
-    # What the source gave before gives way to what it has now.
-    held = [cell for cell in held if cell.has_rows or cell.source_key != source.key]
-    by_id, peers = {cell.id: cell for cell in held}, Peers(held)
-    sampled = {(cell.seed, *cell.inputs): cell for cell in held if cell.has_rows}
-    for cell in _with_free_labels(held, offered, merge):
+def plan_merge(
+    held: list[Cell],
+    source: Source,
+    offered: list[Cell],
+    needed: list[str],
+    stale: Sequence[Cell] = (),
+) -> Merge:
+    """`held` are the study's current cells, and `stale` those that it stores and doesn't show.
+
+    `needed` are the metrics that its weighting reads.
+    """
+    merge, peers = Merge(source), Peers(held)
+    offered = as_taken_in(held, source, offered)
+    by_id, in_the_way = {cell.id: cell for cell in held}, {cell.id for cell in stale}
+    in_the_way -= by_id.keys()
+    # Samples are stored by their key, which a cell of another label may share.
+    sampled = {(cell.seed, *cell.inputs): cell for cell in [*stale, *held] if cell.has_rows}
+    splits = {cell.split_key: cell for cell in offered if cell.has_rows}
+    damaged = {key for key, cell in splits.items() if not source.store.has_whole_split(cell)}
+    taken: dict[str, Cell] = {}
+    for cell in _with_free_labels([*stale, *held], offered, merge):
         unlike = peers.other_metrics(cell)
         cause = peers.other_rows(cell) or _why_unusable(cell, source, [*unlike.values()], needed)
         cell, here = _without_scores(cell, [*unlike]), by_id.get(cell.id)
-        # Samples are stored by their key, which a cell of another label may share.
         twin = here or (sampled.get((cell.seed, *cell.inputs)) if cell.has_rows else None)
-        if not cause and twin and (how := disagreement(twin, cell)):
-            cause = f"{twin.title} is in both, and {how}"
         if cause:
             merge.refusals[cause] += 1
-        elif cell == unchanged.get(cell.id) or (here and _extent(here) >= _extent(cell)):
+        elif cell.has_rows and cell.split_key in damaged:
+            merge.refusals[f"its split of {cell.dataset} for seed {cell.seed} is damaged"] += 1
+        elif cell.id in in_the_way:
+            merge.refusals[STALE_IN_THE_WAY] += 1
+        elif twin and (how := disagreement(twin, cell)):
+            merge.refusals[f"{twin.title} is in both, and {how}"] += 1
+        elif (fuller := _fuller(here, cell)) is here:
             merge.already_here += 1
         else:
-            merge.cells.append(cell)
+            by_id[cell.id] = taken[cell.id] = fuller
+    merge.cells = list(taken.values())
     return merge
+
+
+def as_taken_in(held: list[Cell], source: Source, offered: list[Cell]) -> list[Cell]:
+    """With their source, and under the labels that the study has for them."""
+    renames = Renames(held)
+    return [renames.follow(_from(source, cell)) for cell in under_labels_of(held, offered)]
 
 
 def under_labels_of(held: list[Cell], offered: list[Cell]) -> list[Cell]:
@@ -71,20 +103,18 @@ def write_merge(store: Store, merge: Merge) -> None:
         _copy_work(other, store, cell)
         with store.lock(cell.id):
             store.save_cell(cell)
+    rowless = [cell for cell in merge.cells if not cell.has_rows]
     with store.lock("rowless"):
         before = store.rowless()
-        versions = {cell.generator: cell.generator_version for cell in merge.cells}
-        datasets = {cell.dataset: cell.data.version for cell in merge.cells}
-        replaced = {cell.id for cell in merge.cells}
-        kept = [
-            cell
-            for cell in before.cells
-            if cell.id not in replaced
-            and versions.get(cell.generator, cell.generator_version) == cell.generator_version
-            and datasets.get(cell.dataset, cell.data.version) == cell.data.version
-        ]
-        rowless = [cell for cell in merge.cells if not cell.has_rows]
+        replaced = {cell.id for cell in [*merge.cells, *merge.renewed]}
+        kept = [cell for cell in before.cells if cell.id not in replaced]
         store.save_rowless(replace(before, cells=kept + rowless))
+    # A cell with rows is shown before one without, even where it failed and the other did not.
+    for cell in (cell for cell in rowless if cell.status == "ok"):
+        with store.lock(cell.id):
+            here = store.cell(cell.id)
+            if here and here.status != "ok" and here.inputs == cell.inputs:
+                store.cell_path(cell.id).unlink()
 
 
 def _from(source: Source, cell: Cell) -> Cell:
@@ -132,9 +162,20 @@ def _why_unusable(cell: Cell, source: Source, unlike: list[str], needed: list[st
     return ""
 
 
-def _extent(cell: Cell) -> tuple[bool, bool, int]:
-    """Of two records of one cell that agree, the one that tells more is kept."""
-    return cell.status == "ok", cell.has_rows, 0 if cell.has_rows else len(cell.scores)
+def _fuller(here: Cell | None, cell: Cell) -> Cell:
+    """Of two records of one cell that agree, the one that tells more."""
+    if here is None:
+        return cell
+    if _extent(here) != _extent(cell):
+        return max(here, cell, key=_extent)
+    # Without rows, a score that only one of them has could not be made again.
+    if here.has_rows or cell.scores.keys() <= here.scores.keys():
+        return here
+    return replace(here, scores=cell.scores | here.scores, origins=cell.origins | here.origins)
+
+
+def _extent(cell: Cell) -> tuple[bool, bool]:
+    return cell.status == "ok", cell.has_rows
 
 
 def _copy_work(other: Store, store: Store, cell: Cell) -> None:

@@ -9,13 +9,11 @@ from typing import Any
 from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
 from synthboard.curation.redaction import Redactor, hidden, without_folders
-from synthboard.leaderboard.board import Board
+from synthboard.curation.share_folder import share_folder, write_share
 from synthboard.leaderboard.families import STATED, families, family_name
 from synthboard.leaderboard.names import Naming
-from synthboard.leaderboard.views import write_views
-from synthboard.leaderboard.weighting import Weighting
 from synthboard.metrics.score import NO_HOLDOUT, Score
-from synthboard.store.folder import ROWLESS, Store
+from synthboard.store.folder import Store
 from synthboard.store.frames import load_split
 from synthboard.store.migration import class_ingredient
 from synthboard.store.records import Cell, Generation
@@ -30,9 +28,9 @@ QUOTES_SETTINGS = "rule_violations"
 NOTE_WITHHELD = "its note is not shared"
 
 
-def share(store: Store, out: Path | str, machine: str = "") -> list[str]:
+def share(store: Store, out: Path, machine: str = "", force: bool = False) -> list[str]:
     """Writes the shared study, and says what it lacks. `machine` is where its own cells ran."""
-    shared, snapshot = _destination(store, out), take_snapshot(store)
+    shared, snapshot = share_folder(store, out), take_snapshot(store)
     if not snapshot.cells or (weighting := store.weighting()) is None:
         raise InputError(f"{store.root} has no cells to share.")
     redactor = redactor_for(store, snapshot.cells)
@@ -45,9 +43,8 @@ def share(store: Store, out: Path | str, machine: str = "") -> list[str]:
     }
     naming = _shared_naming(Naming.stored(store), labels, redactor)
     unfinished = len(snapshot.unfinished) + store.rowless().unfinished
-    shared.mark()
-    shared.save_rowless(Rowless(cells, weighting, asdict(naming), unfinished))
-    write_views(Board(take_snapshot(shared), Weighting.from_config(*weighting), naming))
+    records = Rowless(cells, weighting, asdict(naming), unfinished, store.identity())
+    write_share(store, shared, records, force)
     notes = [
         f"{old} is shared as {new}, to hide a path or a value."
         for old, new in labels.items()
@@ -92,18 +89,6 @@ def _in_family(cell: Cell, family: str) -> Cell:
     dataset = {k: v for k, v in cell.config.get("dataset", {}).items() if k != STATED}
     dataset |= {STATED: family} if family != family_name(cell.dataset) else {}
     return replace(cell, config=cell.config | {"dataset": dataset})
-
-
-def _destination(store: Store, out: Path | str) -> Store:
-    """An earlier share may be replaced. Anything else in the folder would be shared with it."""
-    shared = Store.at(out)
-    if shared.root == store.root or shared.private.exists():
-        raise InputError(f"{out} is a study with a private/ folder. Choose another --out.")
-    if shared.root.exists() and not (shared.root / ROWLESS).exists():
-        for found in shared.root.glob("[!.]*"):
-            if found.name != "study.json":
-                raise InputError(f"{out} already holds {found.name}. Choose an empty folder.")
-    return shared
 
 
 def _distinct(labels: set[str], redact: Callable[[str], str]) -> dict[str, str]:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from synthboard.common.errors import InputError
-from synthboard.common.keys import key_of
 from synthboard.store.folder import MARKER, Store
+from synthboard.store.records import Cell
 
 PACKAGED = Path(__file__).parents[1] / "packaged"
 
@@ -13,9 +13,13 @@ PACKAGED = Path(__file__).parents[1] / "packaged"
 @dataclass(frozen=True)
 class Source:
     name: str
-    # The same whenever the study is named again, so that its newer cells replace its older ones.
+    # The study's identity, or a packaged study's name.
     key: str
     store: Store
+
+    def gave(self, cell: Cell) -> bool:
+        """A copy of a study has its identity, and is told from it by its name."""
+        return (cell.source_key, cell.source) == (self.key, self.name)
 
 
 def packaged_studies() -> list[str]:
@@ -30,4 +34,4 @@ def find_source(name: Path | str) -> Source:
         packaged = ", ".join(packaged_studies()) or "none"
         raise InputError(f"There is no study at {name}. The packaged ones are: {packaged}.")
     store = Store.open(path)
-    return Source(store.root.name, key_of(str(store.root)), store)
+    return Source(store.root.name, store.identity(), store)

@@ -40,7 +40,7 @@ def publish_tables(store: Store, weighting: Weighting) -> Published:
             write_views(board)
         finally:
             if (after := _digests(store)) != before:
-                _remove_report(store.root)
+                remove_report(store.root)
     return Published(board, after)
 
 
@@ -48,7 +48,7 @@ def _digests(store: Store) -> list[str | None]:
     return [file_digest(store.root / name) for name in TELLING]
 
 
-def _remove_report(root: Path) -> None:
+def remove_report(root: Path) -> None:
     (root / "report.html").unlink(missing_ok=True)
     if (root / "figures").is_dir():
         from synthboard.report.build import FIGURES

@@ -161,7 +161,8 @@ class _Request:
     def _check_names(self) -> None:
         folders = self._composer.folders
         configs = {*options("generator", folders), *options("dataset", folders)}
-        for warning in check_names(self.table.spec.naming.names, self._store.cells(), configs):
+        cells = [*self._store.cells(), *self._store.rowless().cells]
+        for warning in check_names(self.table.spec.naming.names, cells, configs):
             from synthboard.execution.progress import tell
 
             tell(f"Warning: {warning}")

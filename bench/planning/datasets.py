@@ -58,9 +58,9 @@ class DatasetLoader:
         self._sources: dict[str, Source] = {}
         self._loaded: dict[str, LoadedDataset] = {}
 
-    def source(self, point: Point) -> Source:
+    def source(self, point: Point, from_split: bool = False) -> Source:
         if (key := key_of(asdict(point.dataset))) not in self._sources:
-            source = self._sources[key] = load(point.dataset)
+            source = self._sources[key] = load(point.dataset, from_split)
             self._notices += [f"{point.dataset_name}: {note}" for note in source.notes]
         return self._sources[key]
 

@@ -80,7 +80,7 @@ def plan_scoring(
 
 def _real_rows(plan: Plan, point: Point, holdout_file: Path | None) -> Split:
     loader = DatasetLoader(plan.notices)
-    dataset = loader.source(point).dataset
+    dataset = loader.source(point, from_split=True).dataset
     if dataset.is_related:
         raise InputError(f"`score` takes single tables, and {point.dataset.path} has several.")
     plan.largest_bytes = loader.largest_bytes

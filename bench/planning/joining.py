@@ -9,9 +9,10 @@ from synthboard.common.errors import InputError
 from synthboard.curation.comparing import Peers, apart_notice, rows_difference
 from synthboard.curation.editing import Rename, rename
 from synthboard.curation.labels import FIELDS, Renames, label_apart, seeds_of, version
-from synthboard.curation.merging import Merge, plan_merge, under_labels_of, write_merge
+from synthboard.curation.merging import Merge, as_taken_in, plan_merge, under_labels_of, write_merge
 from synthboard.curation.sharing import redactor_for, without_rows
 from synthboard.curation.sources import Source
+from synthboard.leaderboard.cell_settings import split_label
 from synthboard.planning.job import Job
 from synthboard.planning.plan import Plan
 from synthboard.store.folder import Store
@@ -37,8 +38,8 @@ def plan_joining(store: Store, plan: Plan) -> Joining:
     held = take_snapshot(store).cells
     _relabel_jobs(plan, held)
     planned = list(map(_as_it_will_be, plan.jobs.values()))
-    renewed = {source.key for source in plan.companions}
-    _check_rowless(planned, [c for c in held if not c.has_rows and c.source_key not in renewed])
+    rowless = [cell for cell in held if not cell.has_rows]
+    _check_rowless(planned, [c for c in rowless if not any(s.gave(c) for s in plan.companions)])
     joining = Joining(_making_room(planned, held, plan.notices))
     for change in joining.renames:
         held = [change.of(cell) for cell in held]
@@ -48,8 +49,11 @@ def plan_joining(store: Store, plan: Plan) -> Joining:
     for source in plan.companions:
         if source.store == store:
             raise InputError("--with names the study that is being written. Leave it out.")
-        joining.merges.append(merge := _joined(plan, planned, held, source))
-        held += merge.cells
+        just_joined = {cell.id for merge in joining.merges for cell in merge.cells}
+        earlier = [c for c in held if not c.has_rows and source.gave(c) and c.id not in just_joined]
+        joining.merges.append(merge := _joined(plan, planned, held, source, earlier))
+        replaced = {cell.id for cell in [*merge.cells, *merge.renewed]}
+        held = [c for c in held if c.has_rows or c.id not in replaced] + merge.cells
     return joining
 
 
@@ -98,43 +102,68 @@ def _making_room(planned: list[Cell], held: list[Cell], notices: list[str]) -> l
     return changes
 
 
-def _joined(plan: Plan, planned: list[Cell], held: list[Cell], source: Source) -> Merge:
-    """The source's cells on the run's datasets and seeds, and on those that it gave before."""
-    snapshot = take_snapshot(source.store)
-    follow = Renames(held).follow
-    theirs = [follow(cell) for cell in under_labels_of(planned, snapshot.cells)]
+def _joined(
+    plan: Plan, planned: list[Cell], held: list[Cell], source: Source, earlier: list[Cell]
+) -> Merge:
+    """The source's cells on the run's datasets and seeds, and on those of the `earlier` cells,
+    which it gave before. They give way to what it has now.
+    """
+    found = under_labels_of(planned, take_snapshot(source.store).cells)
+    theirs = list(map(Renames(held).follow, found))
     asked = {(cell.dataset, cell.seed) for cell in planned}
-    wanted = asked | {(c.dataset, c.seed) for c in held if c.source_key == source.key}
+    wanted = asked | {(cell.dataset, cell.seed) for cell in earlier}
     if not any((cell.dataset, cell.seed) in asked for cell in theirs):
         raise InputError(_nothing_in_common(planned, theirs, source))
+    plan.notices += _gaps(asked, theirs, source.name)
+    pairs = zip(found, theirs, strict=True)
+    offered = [cell for cell, here in pairs if (here.dataset, here.seed) in wanted]
+    offered = without_rows(offered, redactor_for(source.store, offered), source.name)
     # The run's own record of a cell is the one that counts.
     own = {(cell.id, cell.generator_version) for cell in held if cell.has_rows}
-    offered = [cell for cell in theirs if (cell.dataset, cell.seed) in wanted]
-    plan.notices += _gaps(asked, offered, source.name)
-    offered = without_rows(offered, redactor_for(source.store, offered), source.name)
+    offered = as_taken_in(held, source, offered)
     offered = [cell for cell in offered if (cell.id, cell.generator_version) not in own]
-    merge = plan_merge(held, source, offered, plan.weighting.metric_ids(related=False))
+    giving_way = {cell.id for cell in earlier}
+    others = [cell for cell in held if cell.has_rows or cell.id not in giving_way]
+    merge = plan_merge(others, source, offered, plan.weighting.metric_ids(related=False))
     if merge.refusals:
         causes = "\n".join(f"  {cause}." for cause in merge.refusals)
         raise InputError(f"This run can't be ranked with {source.name}:\n{causes}")
+    merge.renewed = _superseded(earlier, merge.cells)
+    if merge.renewed:
+        plan.notices.append(
+            f"{source.name} has changed since it was joined: its new cells supersede "
+            f"{len(merge.renewed)} old one(s)."
+        )
     plan.notices += merge.notices
     return merge
+
+
+def _superseded(earlier: list[Cell], new: list[Cell]) -> list[Cell]:
+    """Those whose dataset or entrant has another version among the new cells."""
+    entrants = {cell.generator: cell.generator_version for cell in new}
+    datasets = {cell.dataset: cell.data.version for cell in new}
+    return [
+        cell
+        for cell in earlier
+        if entrants.get(cell.generator, cell.generator_version) != cell.generator_version
+        or datasets.get(cell.dataset, cell.data.version) != cell.data.version
+    ]
 
 
 def _nothing_in_common(planned: list[Cell], theirs: list[Cell], source: Source) -> str:
     if seeds := {c.seed for c in theirs if c.dataset in {cell.dataset for cell in planned}}:
         return f"{source.name} has none of these seeds. It has seed={seeds_of(seeds)}."
-    namesakes = {cell.dataset.partition("(")[0]: cell for cell in theirs}
-    pairs = ((cell, namesakes.get(cell.dataset.partition("(")[0])) for cell in planned)
+    namesakes = {split_label(cell.dataset)[0]: cell for cell in theirs}
+    pairs = ((cell, namesakes.get(split_label(cell.dataset)[0])) for cell in planned)
     cause = next((f" ({rows_difference(here, there)})" for here, there in pairs if there), "")
     datasets = "; ".join(sorted({cell.dataset for cell in theirs})) or "no cells"
     hint = f" Add experiment={source.name}." if source.key == source.name else ""
     return f"{source.name} has none of this run's datasets{cause}. It has {datasets}.{hint}"
 
 
-def _gaps(asked: set[tuple[str, int]], offered: list[Cell], name: str) -> list[str]:
+def _gaps(asked: set[tuple[str, int]], theirs: list[Cell], name: str) -> list[str]:
     """What the run has and the source lacks, for which the ranking has no partner."""
-    notices, tried = [], {(cell.dataset, cell.seed) for cell in offered}
+    notices, tried = [], {(cell.dataset, cell.seed) for cell in theirs}
     if datasets := {dataset for dataset, _ in asked} - {dataset for dataset, _ in tried}:
         notices.append(f"{name} has no cells on {'; '.join(sorted(datasets))}.")
     if seeds := {seed for dataset, seed in asked - tried if dataset not in datasets}:

@@ -1,15 +1,13 @@
 """The files of a release: where they go, and writing them all or none."""
 
 import gzip
-import os
 from collections.abc import Mapping
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
 from synthboard.common.errors import InputError
-from synthboard.store.files import replacing
+from synthboard.store.outputs import Outputs
 from synthboard.tabular.dataset import Dataset, Table
 from synthboard.tabular.writing.delimited import Dialect, delimited_bytes
 from synthboard.tabular.writing.originals import Original
@@ -28,30 +26,25 @@ class Destination:
     originals: Mapping[str, Original]
 
     def check(self, force: bool) -> None:
-        inputs = [each.path for each in self.originals.values() if each.path]
-        for path in (*self.files, self.sheet):
-            if path.exists() and any(map(path.samefile, inputs)):
-                raise InputError(f"{path} is the real table. Choose another --output.")
-            if path.is_dir():
-                raise InputError(f"{path} is a folder. Choose another --output.")
-            if os.path.lexists(path) and not force:
-                raise InputError(f"{path} exists. Choose another --output, or add --force.")
-            above = next(folder for folder in path.absolute().parents if folder.exists())
-            if not above.is_dir() or not os.access(above, os.W_OK | os.X_OK):
-                raise InputError(f"Can't write in {above}. Choose another --output.")
+        self._outputs.check(force)
 
     def write(self, dataset: Dataset, sheet: str) -> list[str]:
-        """No file takes its place before all are whole. Returns the columns that had formulas."""
+        """Comes after `check`, which decides on --force. Returns the columns that had formulas."""
         defused = []
-        with ExitStack() as stack:
+        with self._outputs.writing(force=True) as scratch:
             for path, name in self.files.items():
-                scratch = stack.enter_context(replacing(path))
                 if name is None:
-                    ALL_TABLES[_suffix(path)](dataset, self.originals, scratch)
+                    ALL_TABLES[_suffix(path)](dataset, self.originals, scratch[path])
                 else:
-                    defused += _write(dataset.tables[name], self.originals[name], path, scratch)
-            stack.enter_context(replacing(self.sheet)).write_text(sheet, "utf-8")
+                    table, original = dataset.tables[name], self.originals[name]
+                    defused += _write(table, original, path, scratch[path])
+            scratch[self.sheet].write_text(sheet, "utf-8")
         return defused
+
+    @property
+    def _outputs(self) -> Outputs:
+        inputs = {path for each in self.originals.values() for path in each.input_files}
+        return Outputs([self.sheet, *self.files], inputs, flag="--output")
 
 
 def destination(output: Path, dataset: Dataset, originals: Mapping[str, Original]) -> Destination:

@@ -10,10 +10,13 @@ from typing import Any
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yields a scratch path to write, which then takes the place of `path` in one step."""
+def replacing(path: Path, suffix: str = "") -> Iterator[Path]:
+    """Yields a scratch path to write, which then takes the place of `path` in one step.
+
+    It ends as `path` does, or in `suffix`, since some writers choose their format by that.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    scratch = path.with_name(f".{uuid.uuid4().hex}{suffix or path.suffix}")
     try:
         yield scratch
         scratch.replace(path)
@@ -29,7 +32,7 @@ def write_text(path: Path, text: str) -> None:
 def write_record(path: Path, record: Any) -> None:
     """Two lines of JSON: a checksum, then the record."""
     body = json.dumps(record, default=as_plain)
-    write_text(path, f'"{_checksum(body.encode())}"\n{body}')
+    write_text(path, f'"{bytes_digest(body.encode())}"\n{body}')
 
 
 def read_record(path: Path) -> Any:
@@ -38,7 +41,7 @@ def read_record(path: Path) -> Any:
         checksum, _, body = path.read_bytes().partition(b"\n")
     except FileNotFoundError:
         return None
-    return json.loads(body) if checksum.strip(b'"\r') == _checksum(body).encode() else None
+    return json.loads(body) if checksum.strip(b'"\r') == bytes_digest(body).encode() else None
 
 
 def file_digest(path: Path) -> str | None:
@@ -49,7 +52,8 @@ def file_digest(path: Path) -> str | None:
         return None
 
 
-def _checksum(body: bytes) -> str:
+def bytes_digest(body: bytes) -> str:
+    """The `file_digest` of a file that holds these bytes."""
     return hashlib.sha256(body).hexdigest()[:24]
 
 

@@ -2,22 +2,25 @@
 
 import json
 import os
+import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, Self
 
 from filelock import FileLock
 
 from synthboard.common.errors import InputError
+from synthboard.common.keys import key_of
 from synthboard.common.machine import this_machine
 from synthboard.store.files import file_digest, read_record, write_record, write_text
 from synthboard.store.migration import current_cell
 from synthboard.store.records import Cell, Generation
 from synthboard.store.rowless import Rowless, read_rowless, write_rowless
 
-FORMAT = 2
+FORMAT = 3
 MARKER = "study.json"
 ROWLESS = "records.jsonl"
 PARTS = ("train", "holdout", "fresh")
@@ -65,15 +68,55 @@ class Store:
     def create(self) -> None:
         """Comes before any other write. A group that the owner has let in since stays in."""
         self.root.mkdir(parents=True, exist_ok=True)
-        self.private.mkdir(mode=0o700, exist_ok=True)
+        self._create_private()
         status = self.private.stat()
-        if status.st_uid == os.getuid() and (status.st_mode & 0o007 or self._format() != FORMAT):
+        # Format 1 left it open to the group without being asked.
+        was_left_open = status.st_mode & 0o007 or self._format() in (None, 1)
+        if status.st_uid == os.getuid() and was_left_open:
             self.private.chmod(status.st_mode & ~0o077)
         self.mark()
-        write_text(self.private / ".gitignore", "*\n")
+        if read_record(self._identity_path) is None:
+            write_record(self._identity_path, self.identity() or uuid.uuid4().hex)
+
+    def identity(self) -> str:
+        """It stays the same wherever the study is moved, and a share has that of its study.
+
+        Formats 1 and 2 stored none. Theirs is a key for their records, which the first write keeps.
+        """
+        if known := self.rowless().shared_from or read_record(self._identity_path):
+            return str(known)
+        records = [self.root / ROWLESS, *map(self.cell_path, self.cell_ids())]
+        digests = list(filter(None, map(file_digest, records)))
+        return key_of(digests) if digests else ""
+
+    @property
+    def _identity_path(self) -> Path:
+        return self.private / "identity.jsonl"
 
     def mark(self) -> None:
         write_text(self.root / MARKER, json.dumps({"format": FORMAT}) + "\n")
+
+    def own_files(self) -> list[Path]:
+        patterns = (MARKER, ROWLESS, *VIEWS, "private/**/*")
+        return [path for pattern in patterns for path in self.root.glob(pattern) if path.is_file()]
+
+    def note_output(self, digest: str) -> None:
+        """Remembers that this study wrote those bytes outside itself, so it may replace them.
+
+        A study that can only be read remembers nothing, and replacing them then takes --force.
+        """
+        with suppress(OSError):
+            self._create_private()
+            write_text(self.private / "outputs" / digest, "")
+
+    def has_written(self, path: Path) -> bool:
+        """Whether the file is, byte for byte, one that `note_output` was told of."""
+        digest = file_digest(path)
+        return digest is not None and any(self.private.glob(f"outputs/{digest}"))
+
+    def _create_private(self) -> None:
+        self.private.mkdir(mode=0o700, exist_ok=True)
+        write_text(self.private / ".gitignore", "*\n")
 
     def _has_its_cells(self) -> bool:
         if self.private.is_dir() and any(self.private.iterdir()):
@@ -200,6 +243,12 @@ class Store:
             generation = replace(generation, machine=this_machine())
         write_record(self.samples_folder(sample_key) / "generation.jsonl", asdict(generation))
 
+    def has_whole_split(self, cell: Cell) -> bool:
+        train, holdout, fresh = (self.split_folder(cell.split_key, part) for part in PARTS)
+        has_fresh = fresh.exists() or cell.config.get("split", {}).get("fresh")
+        parts = {train: True, holdout: cell.data.holdout_rows, fresh: has_fresh}
+        return all(whole_layout(folder) for folder, is_needed in parts.items() if is_needed)
+
     def cached(self, key: str, compute: Callable[[], Any]) -> Any:
         """For results that several cells share, such as models of the real rows."""
         path = self.private / "cache" / f"{key}.jsonl"
@@ -208,6 +257,16 @@ class Store:
             # Read back, so that a first use and a later one get the very same types.
             saved = read_record(path)
         return saved["result"]
+
+
+def study_owning(path: Path) -> Path | None:
+    """The folder of the study that keeps a file of its own at that path, or may come to."""
+    for root in (folder for folder in path.parents if (folder / MARKER).exists()):
+        first, *below = path.relative_to(root).parts
+        is_named_like_own = any(fnmatch(first, name) for name in (MARKER, ROWLESS, *VIEWS))
+        if first == "private" or (is_named_like_own and not below):
+            return root
+    return None
 
 
 def table_file(number: int) -> str:

@@ -93,7 +93,7 @@ class Cell:
     ingredients: dict[str, str] = field(default_factory=dict)
     # The generator's settings that were read from environment variables, and may be secrets.
     from_environment: list[str] = field(default_factory=list)
-    # The name of the study that it came from, if any, and a key for where that study was.
+    # The name of the study that it came from, if any, and that study's identity.
     source: str = ""
     source_key: str = ""
     # False where the study has only its scores and config: no split, samples, details or log.

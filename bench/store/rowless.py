@@ -33,6 +33,8 @@ class Rowless:
     naming: dict[str, Any] = field(default_factory=dict)
     # How many more cells had been asked for.
     unfinished: int = 0
+    # The identity of the study that they were shared from, if this is a share.
+    shared_from: str = ""
 
 
 def read_rowless(path: Path) -> Rowless:

@@ -10,6 +10,7 @@ import pandas as pd
 from synthboard.common.errors import InputError
 from synthboard.tabular.dataset import Table
 from synthboard.tabular.reading.files import file_contents
+from synthboard.tabular.writing.formulas import FORMULA
 from synthboard.tabular.writing.originals import Original
 from synthboard.tabular.writing.values import ColumnStyle
 
@@ -20,8 +21,6 @@ MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-# A sign before digits alone, as in -1 or +44 20 7946, can call no function and name no cell.
-FORMULA = r"\s*(?:=.|[-+@].*[^\W\d_])"
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
 """The real tables before typing, which show how their values and their files are written."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
 from synthboard.tabular.config import DatasetConfig, TableConfig
 from synthboard.tabular.dataset import ONLY_TABLE, Dataset
+from synthboard.tabular.input_files import input_files
 from synthboard.tabular.kinds.configured import spelling_of
 from synthboard.tabular.kinds.names import with_names_like
 from synthboard.tabular.loading import located
@@ -25,6 +26,8 @@ class Original:
     spelling: Spelling
     path: Path | None = None
     encoding: str | None = None
+    # Every file of its dataset, such as the metadata and the tables that were left out.
+    input_files: tuple[Path, ...] = ()
 
     @property
     def is_delimited(self) -> bool:
@@ -33,7 +36,11 @@ class Original:
 
 def originals(config: DatasetConfig, dataset: Dataset) -> dict[str, Original]:
     config = located(with_metadata(config))
-    return {name: _original(name, config, dataset) for name in dataset.tables}
+    files = tuple(input_files(asdict(config)))
+    return {
+        name: replace(_original(name, config, dataset), input_files=files)
+        for name in dataset.tables
+    }
 
 
 def _original(name: str, config: DatasetConfig, dataset: Dataset) -> Original:

@@ -112,13 +112,17 @@ class PaperFigure(Figure):
         with paper_style():
             super().savefig(fname, **options)
 
+    def as_bytes(self, suffix: str) -> bytes:
+        image, suffix = io.BytesIO(), suffix.lower()
+        self.savefig(image, format=suffix.lstrip("."), metadata=UNDATED.get(suffix))
+        return image.getvalue()
+
     def save(self, path: Path) -> None:
         with replacing(path) as scratch:
-            self.savefig(scratch, metadata=UNDATED.get(path.suffix.lower()))
+            scratch.write_bytes(self.as_bytes(path.suffix))
 
     def _repr_png_(self) -> bytes:
-        self.savefig(image := io.BytesIO(), format="png")
-        return image.getvalue()
+        return self.as_bytes(".png")
 
 
 def save_both(figure: PaperFigure, stem: Path) -> bytes:

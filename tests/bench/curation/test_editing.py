@@ -1,5 +1,8 @@
 """Status, drop, rename, prune and export."""
 
+import signal
+import subprocess
+import sys
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -140,10 +143,35 @@ def test_a_crash_at_any_step_of_a_rename_loses_nothing(lab, monkeypatch, folder)
             study.rename(*labels)
         now = study.scores().replace({"generator": {"other": "smote"}}).drop_duplicates()
         assert len(now.merge(before)) == len(before) == len(now)
-        if labels[0] in set(study.cells()["generator"]):
-            study.rename(*labels)
+        study.rename(*labels)
         assert len(study.cells()) == 8
         labels.reverse()
+
+
+KILLED_AT_THE_TABLES = """
+import os, signal, sys
+from synthboard.cli.main import main
+from synthboard.leaderboard import views
+views.write_text = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+main(sys.argv[1:])
+"""
+
+
+@pytest.mark.parametrize(
+    ("words", "left"),
+    [
+        (["drop", "study", "--entrants", "teller", "smote"], {FAILING, "independent"}),
+        (["rename", "study", "teller", "new"], {FAILING, "independent", "smote", "new"}),
+    ],
+)
+def test_an_edit_that_was_killed_is_finished_by_the_same_command(lab, words, left):
+    """Once `teller` is gone, that name alone would mean its variant, which must stay."""
+    Path("study/report.html").write_text("of the earlier cells")
+    killed = subprocess.run([sys.executable, "-c", KILLED_AT_THE_TABLES, "study", *words])
+    assert killed.returncode == -signal.SIGKILL
+    assert main(["study", *words]) == 0
+    assert set(pd.read_csv("study/cells.csv")["generator"]) == left
+    assert not Path("study/report.html").exists()
 
 
 @pytest.mark.parametrize("format", ["csv", "parquet"])

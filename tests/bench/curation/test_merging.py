@@ -167,3 +167,69 @@ def test_an_unfair_comparison_is_refused_before_any_fit(lab, capsys, other):
     rows = pd.read_csv(path := "Plantedfolder/clinic.csv")
     rows.assign(pay=rows["pay"].mask(rows.index == 50, 1.5)).to_csv(path, index=False)
     assert "clinic has other rows: its values" in refusal()
+
+
+def test_a_second_study_through_one_inbox_takes_nothing_from_the_first(lab):
+    hub, other = synthboard.Study(lab / "hub"), ["metrics=told", "weighting=shapes", "jobs=1"]
+    synthboard.open_study("study").share("inbox")
+    assert hub.merge("inbox") == []
+    before = hub.scores()
+    pd.read_csv("Plantedfolder/clinic.csv").head(90).to_csv("clinic.csv", index=False)
+    b = synthboard.run([*other, "generator=teller", "report=false"], "b", data="clinic.csv")
+    b.share("inbox", force=True)
+    assert "clinic has other rows" in " ".join(hub.merge("inbox"))
+    joining = ["run", *other, "--data", "clinic.csv", "generator=copy", "--with", "inbox"]
+    assert main([*joining, "--out", "hub"]) == 2
+    pd.testing.assert_frame_equal(hub.scores(), before)
+
+
+def test_a_merge_adds_what_its_source_has_changed_and_replaces_nothing(lab):
+    hub = synthboard.Study(lab / "hub")
+    hub.merge("shared")
+    edit_shared(lambda c: replace(c, generator_version="new") if c.generator == "smote" else c)
+    hub.merge("shared")
+    shutil.move("shared", "moved")
+    assert hub.merge("moved") == []
+    counts = hub.cells()["generator"].value_counts()
+    assert (counts["smote"], counts["smote@shared"], counts.sum()) == (2, 2, 10)
+
+
+def test_a_merge_replaces_no_stale_cell(lab):
+    store = Store.open("study")
+    old = next(cell for cell in store.cells() if cell.generator == "smote" and cell.seed == 0)
+    shutil.copytree("study", "other")
+    store.save_cell(stale := replace(old, generator_version="earlier", requested=0))
+    study = synthboard.open_study("study")
+    assert "a stale cell here" in " ".join(study.merge("other"))
+    assert store.cell(old.id) == stale
+    study.drop(states="stale")
+    assert study.merge("other") == []
+    assert len(study.cells()) == 8
+
+
+def test_a_shared_cell_takes_the_place_of_one_that_failed_here(lab):
+    store = Store.open("study")
+    cell = next(cell for cell in store.cells() if cell.generator == "smote")
+    store.save_cell(replace(cell, status="timeout", generation=None, scores={}, origins={}))
+    study = synthboard.open_study("study")
+    assert study.merge("shared") == []
+    assert set(study.cells().query("generator == 'smote'")["status"]) == {"ok"}
+
+
+@pytest.mark.parametrize("file", ["train/0.parquet", "train/tables.jsonl", "holdout/0.parquet"])
+def test_a_truncated_split_keeps_its_cells_out(lab, capsys, file):
+    store = Store.open("study")
+    cell = next(cell for cell in store.cells() if cell.seed == 1)
+    path = store.split_folder(cell.split_key, file)
+    path.write_bytes(path.read_bytes()[:-20])
+    assert main(["study", "merge", "all", "study"]) == 1
+    assert (
+        "Kept out 4 cell(s): its split of clinic for seed 1 is damaged" in capsys.readouterr().err
+    )
+    assert list(synthboard.open_study("all").cells()["seed"]) == [0] * 4
+
+
+def test_a_display_name_for_a_shared_cell_gets_no_warning(lab, capsys):
+    synthboard.open_study("shared").rename("smote", "theirs")
+    assert main(["leaderboard", "shared", "table.names.theirs=Theirs"]) == 0
+    assert "Warning" not in capsys.readouterr().err

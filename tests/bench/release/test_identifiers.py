@@ -249,6 +249,6 @@ def test_a_crash_half_way_leaves_the_earlier_files_as_they_were(tmp_path, monkey
             raise OSError("No space left on device")
 
     monkeypatch.setattr(Path, "write_bytes", until_full)
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(InputError, match="No space"):
         copied(tmp_path / "real.db", tmp_path / "new")
     assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before

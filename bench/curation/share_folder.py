@@ -1,0 +1,82 @@
+"""Where a share may go, and writing its files there."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from synthboard.common.errors import InputError
+from synthboard.leaderboard.board import Board
+from synthboard.leaderboard.names import Naming
+from synthboard.leaderboard.views import write_views
+from synthboard.leaderboard.weighting import Weighting
+from synthboard.store.files import bytes_digest
+from synthboard.store.folder import MARKER, ROWLESS, Store, study_owning
+from synthboard.store.outputs import Outputs, resolved
+from synthboard.store.rowless import Rowless
+from synthboard.store.snapshot import take_snapshot
+
+# The folders of `private/` that come with rows. Drawing a share's report makes none of them.
+WITH_ROWS = ("cells", "splits", "samples")
+
+
+def share_folder(store: Store, out: Path) -> Store:
+    """An empty folder, or a share. Anything else in it would be shared too."""
+    shared = Store.at(resolved(out))
+    if shared == store:
+        raise InputError(f"{out} is the study itself. Choose another --out.")
+    if owner := study_owning(shared.root):
+        raise InputError(f"{out} belongs to the study in {owner}. Choose another --out.")
+    if any((shared.private / name).exists() for name in WITH_ROWS):
+        raise InputError(f"{out} is a study with rows in private/. Choose another --out.")
+    if not (shared.root / ROWLESS).exists():
+        for found in shared.root.glob("[!.]*"):
+            if found.name != MARKER:
+                raise InputError(f"{out} already holds {found.name}. Choose an empty folder.")
+    return shared
+
+
+def write_share(store: Store, shared: Store, records: Rowless, force: bool) -> None:
+    if not force and not _is_earlier_share(store, shared, records):
+        raise InputError(
+            f"{shared.root} holds cells that this study did not put there. Choose another --out, "
+            "or replace them with --force."
+        )
+    with tempfile.TemporaryDirectory(prefix="synthboard-share-") as folder:
+        draft = _drafted(Path(folder), records)
+        # In this order, a share that is cut short is still a study, and can be written again.
+        names = dict.fromkeys([MARKER, ROWLESS, *(path.name for path in draft.own_files())])
+        outputs = Outputs([shared.root / n for n in names], study=store, shared_study=shared.root)
+        with outputs.writing(force=True) as scratch:
+            for name in names:
+                shutil.copyfile(draft.root / name, scratch[shared.root / name])
+            # A packaged study, or a share, gets no private/ by being shared.
+            if store.private.exists():
+                store.note_output(bytes_digest((draft.root / ROWLESS).read_bytes()))
+
+
+def _drafted(folder: Path, records: Rowless) -> Store:
+    assert records.weighting is not None
+    draft = Store(folder)
+    draft.mark()
+    draft.save_rowless(records)
+    weighting, naming = Weighting.from_config(*records.weighting), Naming(**records.naming)
+    write_views(Board(take_snapshot(draft), weighting, naming))
+    return draft
+
+
+def _is_earlier_share(store: Store, shared: Store, records: Rowless) -> bool:
+    """The very records that this study wrote, or others of which the new ones lose no cell.
+
+    Identity alone can't tell: a copy of the study has it too, and cells may have been merged in.
+    """
+    if store.has_written(shared.root / ROWLESS):
+        return True
+    try:
+        earlier = shared.rowless()
+    except InputError:
+        return False
+    then, now = (
+        {(cell.id, cell.generator_version, cell.inputs) for cell in each.cells}
+        for each in (earlier, records)
+    )
+    return earlier.shared_from in ("", records.shared_from) and then <= now

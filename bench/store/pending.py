@@ -1,0 +1,34 @@
+"""A note of an edit that has begun, kept until the study's tables show it."""
+
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from synthboard.store.files import read_record, write_record
+from synthboard.store.folder import Store
+from synthboard.store.records import Cell
+
+
+@dataclass(frozen=True)
+class PendingEdit:
+    """A drop or a rename that is cut short may leave no cell with the label that it names. This
+    lets the same command know what it meant, rather than fail or take a variant for that label.
+    """
+
+    store: Store
+    # A key for the command and its arguments.
+    key: str
+
+    def cells(self) -> list[Cell]:
+        """The cells that it began on, as they were, without their scores and configs."""
+        return list(map(Cell.from_dict, read_record(self._path) or []))
+
+    def begin(self, cells: list[Cell]) -> None:
+        brief = (replace(c, scores={}, origins={}, config={}, generation=None) for c in cells)
+        write_record(self._path, list(map(asdict, [*self.cells(), *brief])))
+
+    def end(self) -> None:
+        self._path.unlink(missing_ok=True)
+
+    @property
+    def _path(self) -> Path:
+        return self.store.private / "edits" / f"{self.key}.jsonl"
