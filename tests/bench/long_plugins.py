@@ -61,3 +61,23 @@ class Seated:
 
     def sample(self, rows, seed):
         return self.data.sample(rows, replace=True, random_state=seed)
+
+
+def torch_variables():
+    return {name: value for name, value in os.environ.items() if "TORCH" in name}
+
+
+VARIABLES_AT_IMPORT = torch_variables()
+
+
+class Witness:
+    """Writes down torch's environment variables, as they were at its import and at its fit."""
+
+    imports = (__name__,)
+
+    def fit(self, data, schema, seed):
+        self.data = data
+        Path("variables.json").write_text(json.dumps([VARIABLES_AT_IMPORT, torch_variables()]))
+
+    def sample(self, rows, seed):
+        return self.data.sample(rows, replace=True, random_state=seed)

@@ -19,6 +19,7 @@ THREAD_VARIABLES = (
     "NUMBA_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
     "LOKY_MAX_CPU_COUNT",
+    "TORCHINDUCTOR_COMPILE_THREADS",
 )
 
 # At most one, by its search path and its thread count, which libraries read when imported.
@@ -84,8 +85,6 @@ def _start(threads: int, search_path: list[str], log: Path) -> subprocess.Popen[
     environment = os.environ | dict.fromkeys(THREAD_VARIABLES, str(threads))
     # HMA's output depends on the order of sets of text.
     environment |= {"PYTHONHASHSEED": "0", "PYTHONPATH": os.pathsep.join(search_path)}
-    # Asking torch for a GPU then starts no CUDA, which a forked child could not use.
-    environment["PYTORCH_NVML_BASED_CUDA_CHECK"] = "1"
     with log.open("a") as errors:
         return subprocess.Popen(
             [sys.executable, "-P", "-u", "-m", "synthboard.execution.processes.fork_server"],

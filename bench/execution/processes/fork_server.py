@@ -22,6 +22,8 @@ from typing import Any
 from synthboard.execution.processes.supervision import Abandoned, supervise
 
 PR_SET_CHILD_SUBREAPER = 36
+# Makes torch count GPUs without starting CUDA, and so without learning whether CUDA can use them.
+COUNT_GPUS_ONLY = "PYTORCH_NVML_BASED_CUDA_CHECK"
 
 
 def serve() -> None:
@@ -30,6 +32,8 @@ def serve() -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
+    # A library may ask for a GPU on import, and a child can't use a CUDA that its parent started.
+    os.environ[COUNT_GPUS_ONLY] = "1"
     if sys.platform == "linux":
         # Then what a cell starts and abandons stays below us, to be counted and ended.
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
@@ -76,6 +80,8 @@ def _run_step(
         os.close(descriptor)
     faulthandler.enable()
     tempfile.tempdir = os.environ["TMPDIR"] = scratch
+    # The child asks CUDA itself, so that a card whose driver is too old counts as no GPU.
+    os.environ.pop(COUNT_GPUS_ONLY, None)
     os.environ.update(request["environment"])
     arguments = request["arguments"]
     result: dict[str, Any] = sys.modules[request["step"]].run(

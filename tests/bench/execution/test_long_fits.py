@@ -1,5 +1,6 @@
 """Progress, checkpoints and shared GPUs, as a user's own class gets them."""
 
+import json
 import os
 import shutil
 import sys
@@ -30,6 +31,7 @@ def plugins(project, monkeypatch):
     configs = {
         "counter": "Counter\nepochs: 6\npause: 0.0\nclaimed: null",
         "seated": "Seated\ncompany: 1\nenable_gpu: true",
+        "witness": "Witness",
     }
     for name, text in configs.items():
         (project / f"conf/generator/{name}.yaml").write_text(f"_target_: long_plugins.{text}")
@@ -146,6 +148,14 @@ def gpus(project, monkeypatch):
     monkeypatch.setenv("PATH", f"{project}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     return install
+
+
+def test_a_fit_asks_cuda_itself_for_a_gpu_and_compiles_on_its_own_threads():
+    run(*QUICK, "generator=witness", "threads=3")
+    at_import, at_fit = json.loads(Path("variables.json").read_text())
+    assert at_import["PYTORCH_NVML_BASED_CUDA_CHECK"] == "1"
+    assert "PYTORCH_NVML_BASED_CUDA_CHECK" not in at_fit
+    assert at_import["TORCHINDUCTOR_COMPILE_THREADS"] == "3"
 
 
 def test_cells_that_run_together_get_a_gpu_each(gpus):
