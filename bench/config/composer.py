@@ -36,6 +36,8 @@ class Composed:
     choices: dict[str, str | None]
     # With Hydra's own settings, for the launcher.
     config: DictConfig
+    # Generator settings that a study had from the environment, and that `config` has written out.
+    from_environment: tuple[str, ...] = ()
 
 
 class Composer:

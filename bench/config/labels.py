@@ -8,8 +8,14 @@ from omegaconf import OmegaConf
 
 from synthboard.config.composer import Composed, Composer
 from synthboard.config.grid import Point
+from synthboard.config.secrets import reads_environment, stand_in
 from synthboard.config.settings import Settings
-from synthboard.leaderboard.cell_settings import ENTRANT_KEYS, as_typed
+from synthboard.leaderboard.cell_settings import (
+    ENTRANT_KEYS,
+    joined_label,
+    key_in_label,
+    value_in_label,
+)
 from synthboard.leaderboard.cell_settings import flattened as flattened
 from synthboard.leaderboard.weighting import Weighting
 
@@ -26,17 +32,34 @@ def overridden(
     composer: Composer, composed: Composed, group: str, resolved: Mapping[str, Any] | None = None
 ) -> dict[str, Any]:
     """How the group differs from its file. An interpolation that the file has is no difference,
-    and one that an override gives is shown by its value.
+    and one that an override gives is shown by its value, unless that is from the environment.
     """
     name = composed.choices[group]
     before = composer.plain(group, name) if name else {}
     values = flattened(asdict(composed.settings)[group] if resolved is None else resolved)
     changed, old = differences(as_written(composed, group), before), flattened(before)
-    for key in [key for key, value in changed.items() if "${" in str(value) and key in values]:
-        changed[key] = values[key]
+    known_secrets = composed.from_environment if group == "generator" else ()
+    for key, written in list(changed.items()):
+        is_secret = key.partition(".")[0] in known_secrets
+        if key not in values or not (is_secret or "${" in str(written)):
+            continue
         if values[key] == old.get(key):
             del changed[key]
+        elif is_secret or reads_environment(composed.config, written, values[key]):
+            changed[key] = stand_in(values[key])
+        else:
+            changed[key] = values[key]
     return changed
+
+
+def from_environment(composed: Composed) -> list[str]:
+    """The generator's settings that are read from environment variables, wholly or in part."""
+    return [
+        key
+        for key, written in as_written(composed, "generator").items()
+        if key in composed.from_environment
+        or reads_environment(composed.config, written, composed.settings.generator.get(key))
+    ]
 
 
 def dataset_label(composer: Composer, point: Point) -> str:
@@ -78,5 +101,5 @@ def differences(now: Mapping[str, Any], before: Mapping[str, Any]) -> dict[str, 
 
 
 def labelled(name: str, changed: Mapping[str, Any]) -> str:
-    parts = [f"{key}={as_typed(value)}" for key, value in sorted(changed.items())]
-    return f"{name}({', '.join(parts)})" if parts else name
+    overrides = {key_in_label(key): value_in_label(value) for key, value in sorted(changed.items())}
+    return joined_label(name, overrides)

@@ -6,6 +6,7 @@ from typing import Any
 from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
 from synthboard.config.labels import differences, labelled, labelled_weighting
+from synthboard.leaderboard.cell_settings import split_label
 from synthboard.leaderboard.weighting import Weighting
 from synthboard.tabular.config import literal
 
@@ -17,8 +18,8 @@ def as_it_is_today(composer: Composer, stored: Labelled | None) -> Labelled | No
     """The same scheme and overrides, from today's file. The stored one, if that can't be had."""
     if stored is None:
         return None
-    name, _, changes = stored[0].removesuffix(")").partition("(")
-    lines = [f"weighting.{change}" for change in changes.split(", ") if change]
+    name, changes = split_label(stored[0])
+    lines = [f"weighting.{key}={text}" for key, text in changes.items()]
     try:
         today = chosen_weighting(composer, [f"weighting={name}", *lines], None)
         Weighting.from_config(*today)
@@ -40,7 +41,7 @@ def chosen_weighting(
     label, before = stored
     now = composer.applied(overrides, {"weighting": literal(before)})["weighting"]
     try:
-        name = label.partition("(")[0]
+        name = split_label(label)[0]
         return labelled(name, differences(now, composer.plain("weighting", name))), now
     except InputError:
         # The study has moved away from its scheme's file.

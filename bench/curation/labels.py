@@ -6,18 +6,28 @@ from dataclasses import replace
 from itertools import count, groupby
 
 from synthboard.common.errors import unknown_name
+from synthboard.leaderboard.cell_settings import QUOTED, split_label
 from synthboard.store.records import Cell
 
 FIELDS = ("dataset", "generator")
-# A comma outside a label's brackets.
-SEPARATOR = re.compile(r",(?![^(]*\))")
-NEXT_OVERRIDE = re.compile(r",(?=\s*[^\s()=,]+=)")
+# A quoted value, whose brackets and commas are its own, or any one sign.
+TOKEN = re.compile(rf"={QUOTED}(?=\s*[,)])|.", re.DOTALL)
 
 
 def split_labels(words: Iterable[str], known: Collection[str]) -> list[str]:
-    return [
-        label for word in words for label in ([word] if word in known else SEPARATOR.split(word))
-    ]
+    return [label for word in words for label in ([word] if word in known else _listed_in(word))]
+
+
+def _listed_in(word: str) -> list[str]:
+    """Split at each comma outside a label's brackets."""
+    labels, depth = [""], 0
+    for token in TOKEN.findall(word):
+        depth += {"(": 1, ")": -1}.get(token, 0)
+        if token == "," and depth <= 0:
+            labels.append("")
+        else:
+            labels[-1] += token
+    return labels
 
 
 def label_meant(what: str, name: str, labels: Collection[str]) -> str:
@@ -30,9 +40,10 @@ def label_meant(what: str, name: str, labels: Collection[str]) -> str:
     return name if name in labels else variants[0]
 
 
-def _parts(label: str) -> tuple[str, list[str]]:
-    name, _, overrides = label.removesuffix(")").partition("(")
-    return name.strip(), sorted(map(str.strip, NEXT_OVERRIDE.split(overrides)))
+def _parts(label: str) -> tuple[str, dict[str, str]]:
+    """Whatever spaces were typed beside its commas."""
+    name, overrides = split_label(re.sub(r"\s*,\s*", ", ", label.strip()))
+    return name.strip(), overrides
 
 
 def seed_ranges(seeds: Iterable[int]) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from synthboard.config.sources import PACKAGED
+from synthboard.leaderboard.cell_settings import joined_label, split_label
 from synthboard.tabular.dataset import Split
 
 BLANK = "…"
@@ -32,7 +33,6 @@ SECRET_NAME = r"(?<![a-z])(?<!primary_)(?:apikey|key|token|secret|password)"
 SECRET = re.compile(rf"(?i){SECRET_NAME}$")
 TYPED_SECRET = re.compile(rf"(?i)({SECRET_NAME}=)(?!\d+\b)[^\s,)]+")
 RELATIVE_FOLDERS = re.compile(r"(?:[\w.-]+/)+(?=[\w.-]+\.[A-Za-z]\w*)")
-NEXT_SETTING = re.compile(r", (?=[^\s=,]+=)")
 FILE_FLAGS = ("--data", "--train", "--holdout", "--synthetic", "--config-dir", "-cd", "--with")
 
 
@@ -101,11 +101,9 @@ class Redactor:
         return self.values(LOGIN.sub("", text)) if text.startswith("http") else self.text(text)
 
     def dataset_label(self, label: str) -> str:
-        name, opened, inside = label.partition("(")
-        if "=" not in inside:
-            return self.text(label)
-        settings = map(_dataset_setting, NEXT_SETTING.split(inside.removesuffix(")")))
-        return self.text(f"{name}{opened}{', '.join(settings)})")
+        name, overrides = split_label(label)
+        settings = (_dataset_setting(f"{key}={text}") for key, text in overrides.items())
+        return self.text(joined_label(name, dict(each.split("=", 1) for each in settings)))
 
     def command(self, command: str) -> str:
         kept, flag = [], ""

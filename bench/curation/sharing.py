@@ -8,8 +8,9 @@ from typing import Any
 
 from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
-from synthboard.curation.redaction import Redactor, hidden, without_folders
+from synthboard.curation.redaction import BLANK, Redactor, hidden, without_folders
 from synthboard.curation.share_folder import share_folder, write_share
+from synthboard.leaderboard.cell_settings import as_typed, secret_settings
 from synthboard.leaderboard.families import STATED, families, family_name
 from synthboard.leaderboard.names import Naming
 from synthboard.metrics.score import NO_HOLDOUT, Score
@@ -63,7 +64,8 @@ def redactor_for(store: Store, cells: list[Cell]) -> Redactor:
 def without_rows(cells: list[Cell], redactor: Redactor, source: str) -> list[Cell]:
     """The cells as they may be shared. Those that have no rows already are."""
     datasets = _distinct({c.dataset for c in cells}, redactor.dataset_label)
-    entrants = _distinct({c.generator for c in cells}, redactor.text)
+    unread = {cell.generator: _without_secrets(cell) for cell in cells}
+    entrants = _distinct(set(unread), lambda label: redactor.text(unread[label]))
     command = cache(redactor.command)
     shared = [
         replace(
@@ -82,6 +84,14 @@ def without_rows(cells: list[Cell], redactor: Redactor, source: str) -> list[Cel
     names = _distinct(set(found.values()), redactor.dataset_label)
     pairs = zip(cells, shared, strict=True)
     return [_in_family(new, names[found[old.dataset]]) for old, new in pairs]
+
+
+def _without_secrets(cell: Cell) -> str:
+    """Its entrant's label, which before format 3 held what was read from the environment."""
+    label = cell.generator
+    for key, value in secret_settings(cell).items():
+        label = label.replace(f"{key}={as_typed(value)}", f"{key}={BLANK}")
+    return label
 
 
 def _in_family(cell: Cell, family: str) -> Cell:

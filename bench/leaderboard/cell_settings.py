@@ -13,17 +13,51 @@ from synthboard.store.records import Cell
 ENTRANT_KEYS = ("rows", "threads", "protection", "tune")
 # What a fit says of itself. `epsilon` is the guarantee, which a filter or tuning voids.
 REPORTED = ("epsilon", "delta", "epsilon_spent", "stopped_at", "dropped_share")
-LABEL = re.compile(r"(.*?)\(([^\s()=]+=.*)\)", re.DOTALL)
-NEXT_SETTING = re.compile(r", (?=[^\s()=,]+=)")
+# It may end in a column's name, as `columns.weight (kg)` does.
+SETTING_NAME = r"(?!\s)(?:[^()=,]|\([^()=,]*\))+(?<!\s)"
+LABEL = re.compile(rf"(.*?)\(({SETTING_NAME}=.*)\)", re.DOTALL)
+# Text is in single quotes where it could be taken for more than one setting.
+QUOTED = r"'(?:[^'\\]|\\.)*'"
+SETTING = re.compile(rf"({SETTING_NAME})=({QUOTED}|.*?)(?:, (?={SETTING_NAME}=)|\Z)", re.DOTALL)
+NEEDS_QUOTES = re.compile(rf"^'|, {SETTING_NAME}=")
+# In a label, this and a code stand for text that was read from an environment variable.
+FROM_ENVIRONMENT = "env:"
 
 Values = dict[str, Any]
 
 
 def split_label(label: str) -> tuple[str, dict[str, str]]:
-    """`ctgan(epochs=50)` is `ctgan` and `{"epochs": "50"}`."""
+    """`ctgan(epochs=50)` is `ctgan` and `{"epochs": "50"}`. A value keeps its quotes."""
     if (match := LABEL.fullmatch(label)) is None:
         return label, {}
-    return match[1], dict(part.partition("=")[::2] for part in NEXT_SETTING.split(match[2]))
+    return match[1], dict(SETTING.findall(match[2]))
+
+
+def joined_label(name: str, overrides: Mapping[str, str]) -> str:
+    """The reverse of `split_label`."""
+    parts = [f"{key}={text}" for key, text in overrides.items()]
+    return f"{name}({', '.join(parts)})" if parts else name
+
+
+def key_in_label(key: str) -> str:
+    """Without the commas or stray brackets of a column's or category's name, which would end it."""
+    return (
+        key if re.match(f"{SETTING_NAME}=", f"{key}=") else " ".join(re.findall(r"\w[\w.]*", key))
+    )
+
+
+def value_in_label(value: Any) -> str:
+    text = as_typed(value)
+    if not NEEDS_QUOTES.search(text):
+        return text
+    escaped = text.replace("\\", "\\\\").replace("'", "\\'")
+    return f"'{escaped}'"
+
+
+def has_text(value: Any) -> bool:
+    if isinstance(value, list | dict):
+        return any(map(has_text, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str)
 
 
 def setting_columns(cells: Sequence[Cell]) -> pd.DataFrame:
@@ -68,6 +102,13 @@ def settings_of(cell: Cell) -> Values:
     return values | {name: made.details[name] for name in REPORTED if name in made.details}
 
 
+def secret_settings(cell: Cell) -> Values:
+    """The generator's settings that hold text from the environment, by their dotted keys."""
+    settings = flattened(cell.config.get("generator", {}))
+    read = {k: v for k, v in settings.items() if k.partition(".")[0] in cell.from_environment}
+    return {key: value for key, value in read.items() if has_text(value)}
+
+
 def flattened(config: Mapping[str, Any]) -> Values:
     """Dotted key → value."""
     flat: Values = {}
@@ -97,7 +138,17 @@ def _configured(cell: Cell) -> Values:
     dataset = cell.config.get("dataset", {})
     values = {f"dataset.{k}": v for k, v in dataset.items() if not isinstance(v, list | dict)}
     own = flattened(_part(cell, ("split", "generator", *ENTRANT_KEYS)))
-    return values | {k: v for k, v in own.items() if not k.startswith("generator._")}
+    values |= {k: v for k, v in own.items() if not k.startswith("generator._")}
+    return values | {name: text for name, text in _stand_ins(cell).items() if name in values}
+
+
+def _stand_ins(cell: Cell) -> dict[str, str]:
+    """Text from the environment may be a secret, so a column shows no more than the label does."""
+    first = cell.renamed_from
+    of_data = split_label(first.get("dataset", cell.dataset))[1]
+    of_entrant = split_label(first.get("generator", cell.generator))[1]
+    found = {f"dataset.{k}": v for k, v in of_data.items() if v.startswith(FROM_ENVIRONMENT)}
+    return found | {f"generator.{key}": of_entrant.get(key, "…") for key in secret_settings(cell)}
 
 
 def _named_in_labels(cell: Cell) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from synthboard.leaderboard.cell_settings import split_label
+from synthboard.leaderboard.cell_settings import joined_label, split_label
 from synthboard.store.records import Cell
 
 # The settings that say where the rows come from. Another value is other data, and no variant.
@@ -35,8 +35,8 @@ def families(cells: Iterable[Cell]) -> dict[str, str]:
 def family_name(label: str) -> str:
     """The label without the overrides that only vary the data."""
     name, overrides = split_label(label)
-    own = [f"{key}={text}" for key, text in overrides.items() if key.rpartition(".")[2] in SOURCE]
-    return f"{name}({', '.join(own)})" if own else name
+    own = {key: text for key, text in overrides.items() if key.rpartition(".")[2] in SOURCE}
+    return joined_label(name, own)
 
 
 def _source(config: Mapping[str, Any]) -> tuple[object, ...]:

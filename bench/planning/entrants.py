@@ -8,7 +8,7 @@ from synthboard.common.errors import InputError, unknown_name
 from synthboard.common.keys import key_of
 from synthboard.config.composer import Composer
 from synthboard.config.grid import Grid, Point, skipping
-from synthboard.config.labels import as_written, entrant_label, overridden
+from synthboard.config.labels import entrant_label, from_environment, overridden
 from synthboard.config.settings import Settings, Tune, Unconfigured
 from synthboard.config.space import check_space, dotted
 from synthboard.leaderboard.cell_settings import flattened
@@ -76,9 +76,8 @@ def _entrant(
     composer: Composer, point: Point, name: str, code: Code, foreign: set[str], notices: list[str]
 ) -> Entrant:
     config = {k: v for k, v in point.settings.generator.items() if k not in foreign}
-    written = as_written(point.composed, "generator")
-    from_environment = [key for key, value in written.items() if ENVIRONMENT in str(value)]
-    config = checked_settings(name, code, config, from_environment)
+    from_variables = from_environment(point.composed)
+    config = checked_settings(name, code, config, from_variables)
     changed = overridden(composer, point.composed, "generator", config)
     changed = {key: value for key, value in changed.items() if key.split(".")[0] not in foreign}
     settings = replace(point.settings, generator=_with_space(name, config, changed, point.settings))
@@ -100,7 +99,7 @@ def _entrant(
         code,
         entrant_key(code, settings, files),
         ingredients(name, code, in_its_file, changed, files),
-        from_environment,
+        from_variables,
     )
 
 

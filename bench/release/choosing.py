@@ -12,6 +12,7 @@ from synthboard.common.errors import InputError, unknown_name
 from synthboard.config.composer import Composer
 from synthboard.config.grid import Grid, Point, expand
 from synthboard.config.settings import Settings, structured
+from synthboard.leaderboard.cell_settings import split_label
 from synthboard.release.request import Request
 from synthboard.store.folder import Store
 from synthboard.store.records import Cell
@@ -109,7 +110,7 @@ def _from_study(composer: Composer, request: Request, lines: dict[str, str]) -> 
     point = with_settings(grid.points[0], **{key: getattr(settings, key) for key in keys})
     point = replace(
         point if is_new else _as_entrant(point, cell),
-        dataset_name=cell.dataset.partition("(")[0],
+        dataset_name=split_label(cell.dataset)[0],
         dataset=_dataset(settings.dataset, request),
     )
     grid = replace(grid, points=[point])
@@ -130,9 +131,12 @@ def _as_entrant(point: Point, cell: Cell) -> Point:
     config = copy.deepcopy(point.composed.config)
     with open_dict(config):
         config.generator = literal(point.settings.generator)
-    name = cell.renamed_from.get("generator", cell.generator).partition("(")[0]
+    name = split_label(cell.renamed_from.get("generator", cell.generator))[0]
     composed = replace(
-        point.composed, config=config, choices=point.composed.choices | {"generator": name}
+        point.composed,
+        config=config,
+        choices=point.composed.choices | {"generator": name},
+        from_environment=tuple(cell.from_environment),
     )
     return replace(point, composed=composed, seeds=[point.settings.seed])
 

@@ -11,6 +11,9 @@ DEATH = re.compile(r"(While scoring: )?The process (exited with|was ended by) .*
 
 
 def current_cell(saved: dict[str, Any]) -> dict[str, Any]:
+    # Formats 1 and 2 kept a generator's own text among its details.
+    if generation := saved["generation"]:
+        generation["details"] = checked_details(generation["details"])[0]
     return saved if "ingredients" in saved else _from_format_1(saved)
 
 
@@ -26,8 +29,6 @@ def _from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
     for score in saved["scores"].values():
         if score["status"] == "failed":
             score |= {"note": _type_of(score["note"]), "cause": score["note"]}
-    if generation := saved["generation"]:
-        generation["details"] = checked_details(generation["details"])[0]
     # Its keys missed some code, so its cells agree with each other and with no later one.
     target = saved["config"].get("generator", {}).get("_target_")
     return saved | {"ingredients": {class_ingredient(target): "format 1"} if target else {}}

@@ -14,6 +14,7 @@ from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
 from synthboard.metrics.score import Score
 from synthboard.store.files import as_plain, write_text
+from synthboard.store.migration import current_cell
 from synthboard.store.records import Cell
 
 PART_KEY_LENGTH = 12
@@ -91,4 +92,4 @@ def _unpacked(record: dict[str, Any], parts: dict[str, Any]) -> Cell:
     record = filled(record, IN_COMMON)
     record["config"] = filled(record["config"], CONFIG_GROUPS) | {"seed": record["seed"]}
     record["generation"] = record["generation"] and filled(record["generation"], ["versions"])
-    return Cell.from_dict(record)
+    return Cell.from_dict(current_cell(record))

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from synthboard.leaderboard.board import Board
+from synthboard.leaderboard.cell_settings import split_label
 from synthboard.leaderboard.ranking import Ranking
 from synthboard.leaderboard.statistics.intervals import Runs
 from synthboard.leaderboard.weighting import PILLARS, Weighting
@@ -110,8 +111,8 @@ def _study_path(root: Path) -> Path:
 
 def _parsed(label: str) -> tuple[str, list[str]]:
     """A weighting's name, and what its label says was changed besides the pillars' weights."""
-    name, _, changes = label.removesuffix(")").partition("(")
-    return name, [c for c in changes.split(", ") if c and not c.startswith("pillars.")]
+    name, changes = split_label(label)
+    return name, [f"{k}={text}" for k, text in changes.items() if not k.startswith("pillars.")]
 
 
 def _scheme_words(board: Board) -> list[str]:

@@ -17,7 +17,8 @@ class Teller:
         if self.fails:
             raise ValueError(told)
         self.data = data
-        self.details = {"seen": told, "loss": {told: [1.0]}, "device": "cpu", "epsilon": 2.0}
+        self.details = {"seen": told, "loss": {told: [1.0]}, "device": told, "epsilon": 2.0}
+        self.details |= {"delta": told, "tuned": {"fill": told}, "stopped_at": told}
 
     def sample(self, rows, seed):
         return self.data.sample(rows, replace=True, random_state=seed)
@@ -32,3 +33,8 @@ def telling(tables, greeting=""):
 @synthboard.metric(pillar="fidelity")
 def refusing(tables):
     raise synthboard.NotApplicable(tables.train.to_csv())
+
+
+@synthboard.metric(pillar="fidelity")
+def broken(tables):
+    raise synthboard.InputError(tables.train.to_csv())

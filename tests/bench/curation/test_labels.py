@@ -1,7 +1,12 @@
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from synthboard.common.errors import InputError
-from synthboard.curation.labels import label_meant, seed_ranges
+from synthboard.config.labels import labelled
+from synthboard.curation.labels import label_meant, seed_ranges, split_labels
+from synthboard.curation.redaction import Redactor
+from synthboard.leaderboard.cell_settings import joined_label, split_label
 
 LABELS = ["a", "a(k=1)", "a(dims=[1,2], k=1)", "a(dims=[2,1], k=1)"]
 
@@ -14,6 +19,36 @@ def test_overrides_may_be_typed_in_any_order(typed):
 def test_other_overrides_are_another_label():
     with pytest.raises(InputError):
         label_meant("entrant", "a(dims=[1,2])", LABELS)
+
+
+def test_text_that_looks_like_two_settings_is_one():
+    label = labelled("data (1)", {"prompt": "be brief, t=1", "top": 2})
+    assert label == "data (1)(prompt='be brief, t=1', top=2)"
+    assert split_label(label) == ("data (1)", {"prompt": "'be brief, t=1'", "top": "2"})
+    assert split_labels([f"{label},b"], ()) == [label, "b"]
+    labels = [label, labelled("data (1)", {"prompt": "be brief", "t": 1, "top": 2})]
+    assert label_meant("entrant", "data (1)(top=2,prompt='be brief, t=1')", labels) == label
+
+
+@pytest.mark.parametrize("key", ["New York", "weight (kg)", "Paris, TX", "1) North", "<=50K"])
+def test_a_setting_may_be_named_after_any_column_or_category(key):
+    label = labelled("mine", {"max_rows": 5, f"replace.town.{key}": "x", "target": "y"})
+    assert Redactor([]).dataset_label(label) == "mine(max_rows=5, replace.town=…, target=y)"
+    assert len(split_label(labelled("mine", {f"replace.town.{key}": "x"}))[1]) == 1
+
+
+TEXTS = st.lists(st.sampled_from([", t=", ",", " ", "'", "\\", "(", ")", "=", "\n", "a"])).map(
+    "".join
+)
+
+
+@settings(max_examples=100)
+@example({"a": "'", "b": "'"})
+@given(st.dictionaries(st.sampled_from("abc"), TEXTS | st.lists(TEXTS, max_size=2)))
+def test_any_label_parses_back_to_its_settings(changed):
+    name, overrides = split_label(label := labelled("mine", changed))
+    assert (name, list(overrides)) == ("mine", sorted(changed))
+    assert joined_label(name, overrides) == label
 
 
 def test_many_seeds_take_little_room():
