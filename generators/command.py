@@ -14,8 +14,10 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
+from synthboard.common.children import child_process
 from synthboard.common.errors import InputError, ShareableError, unknown_name
 from synthboard.common.seeds import stream_seed
+from synthboard.common.terminal import plain_text
 from synthboard.generators.outside.environment import Host
 from synthboard.generators.outside.remote import ending
 from synthboard.tabular.dataset import Table, plain
@@ -152,10 +154,8 @@ def _is_file(name: str) -> bool:
 def _run(arguments: list[str], variables: dict[str, str] | None) -> None:
     """Passes the program's messages on as they come, so that a log has them if it hangs."""
     last: list[str] = []
-    with subprocess.Popen(
-        arguments, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, env=variables, errors="replace"
-    ) as process:
-        for line in process.stderr or ():
+    with child_process(arguments, stderr=subprocess.PIPE, env=variables) as process:
+        for line in map(plain_text, process.stderr or ()):
             sys.stderr.write(line)
             last = [*last, line.rstrip()[:MAX_LINE_LENGTH]][-ERROR_LINES:]
     if status := process.returncode:

@@ -4,7 +4,6 @@ import atexit
 import gc
 import io
 import os
-import signal
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -12,7 +11,9 @@ from contextlib import ExitStack
 from importlib import import_module
 
 from synthboard.cli.arguments import parse
+from synthboard.cli.signals import discard_output, interrupt_on_signals
 from synthboard.common.errors import InputError
+from synthboard.common.terminal import plain_text
 
 SOME_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 SCORING_COMMANDS = ("sweeps", "audit", "generate")
@@ -27,8 +28,7 @@ def main(words: Sequence[str] | None = None) -> int:
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     arguments = parse(sys.argv[1:] if words is None else words)
-    # A scheduler's request to stop ends a sweep as Ctrl-C does, with its tables written.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    interrupt_on_signals()
     try:
         status = _handle(arguments)
         sys.stdout.flush()
@@ -36,12 +36,12 @@ def main(words: Sequence[str] | None = None) -> int:
         return INTERRUPTED
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output(sys.stdout.fileno())
         return 0
     except (InputError, OSError) as error:
         if os.environ.get("HYDRA_FULL_ERROR") == "1":
             raise
-        print(f"Error: {error}", file=sys.stderr)
+        print(plain_text(f"Error: {error}"), file=sys.stderr)
         return BAD_INPUT if isinstance(error, InputError) else SOME_FAILED
     return int(status or 0)
 
@@ -54,4 +54,7 @@ def _handle(arguments: Namespace) -> int | None:
 
             stack.enter_context(working_ahead(arguments.overrides))
         status: int | None = getattr(import_module(f"synthboard.cli.{module}"), function)(arguments)
+        if status == INTERRUPTED:
+            # A sweep has written its tables. What works ahead for it must end too.
+            raise KeyboardInterrupt
     return status

@@ -4,8 +4,8 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from synthboard import tabular
@@ -22,13 +22,25 @@ def working_ahead(overrides: Sequence[str]) -> AbstractContextManager[None]:
     """Fills numba's cache if it is empty, as after an install. Otherwise loads the metrics."""
     cache = Path(os.environ.get("NUMBA_CACHE_DIR") or Path(tabular.__file__).parent)
     if not any(cache.rglob("*.nbi")):
-        quiet = subprocess.DEVNULL
-        command = [sys.executable, "-Pm", __name__]
-        _compilers.append(subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet))
-    elif not any(map(SEVERAL_CELLS.search, overrides)):
+        return _compiling()
+    if not any(map(SEVERAL_CELLS.search, overrides)):
         search_working_directory()
         return loading_ahead("synthboard.execution.steps.scoring")
     return nullcontext()
+
+
+@contextmanager
+def _compiling() -> Iterator[None]:
+    """It may outlast a command that needed no kernel, but not one that was told to stop."""
+    quiet = subprocess.DEVNULL
+    command = [sys.executable, "-Pm", __name__]
+    compiler = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
+    _compilers.append(compiler)
+    try:
+        yield
+    except KeyboardInterrupt:
+        compiler.kill()
+        raise
 
 
 def await_kernels() -> None:

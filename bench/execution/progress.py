@@ -12,6 +12,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
+from synthboard.common.terminal import plain_text
 from synthboard.execution.job_folder import FitProgress, JobFolder
 from synthboard.planning.generator_config import local_class
 from synthboard.planning.job import Job
@@ -26,8 +27,8 @@ LINE_SECONDS = 30
 
 
 def tell(message: str) -> None:
-    """Standard output is kept for tables."""
-    print(message, file=sys.stderr, flush=True)
+    """Standard output is kept for tables. A message may quote a program, or a user's file."""
+    print(plain_text(message), file=sys.stderr, flush=True)
 
 
 def small_variant(job: Job) -> str | None:

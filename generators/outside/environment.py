@@ -17,8 +17,10 @@ from typing import Any, Self
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from synthboard.common.children import child_process
 from synthboard.common.errors import InputError, ShareableError, unknown_name
 from synthboard.common.keys import key_of
+from synthboard.common.terminal import plain_text
 
 KEYS = ("requirements", "python", "setup")
 OUR_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
@@ -59,10 +61,14 @@ class Environment:
         requirements = sorted({*map(_requirement, listed), *also})
         return cls(tuple(requirements), python, str(config.get("setup") or ""))
 
+    @property
+    def local_files(self) -> list[Path]:
+        """The wheels and archives among the requirements."""
+        return [Path(each) for each in self.requirements if each.startswith("/")]
+
     @cached_property
     def folder(self) -> Path:
-        files = [Path(each) for each in self.requirements if each.startswith("/")]
-        digests = [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]
+        digests = [hashlib.sha256(file.read_bytes()).hexdigest() for file in self.local_files]
         machine = sys.platform, platform.machine()
         return cache_folder() / key_of(self.requirements, digests, self.python, self.setup, machine)
 
@@ -181,16 +187,11 @@ def _version(package: metadata.Distribution) -> str:
 
 def _run(arguments: list[str], variables: dict[str, str], show: Callable[[str], None]) -> None:
     lines = []
-    with subprocess.Popen(
-        arguments,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        env=variables,
-        errors="replace",
+    with child_process(
+        arguments, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, env=variables
     ) as process:
         for line in process.stdout or ():
-            lines.append(line.rstrip())
+            lines.append(plain_text(line).rstrip())
             show(lines[-1])
     if process.returncode:
         raise _StepFailed("\n".join(lines[-CAUSE_LINES:]) or f"Status {process.returncode}.")

@@ -10,8 +10,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from synthboard.execution.processes.cgroup import memory_kills
 from synthboard.execution.processes.supervision import Outcome
 
+SERVER = "synthboard.execution.processes.fork_server"
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -44,11 +46,14 @@ def loading_ahead(step: str) -> Iterator[None]:
 
 
 def run_isolated(request: dict[str, Any], threads: int, search_path: list[str]) -> Outcome:
+    kills = memory_kills()
     outcome = _ask_server(request, threads, search_path)
     # A scheduler sends SIGTERM to every process of a job that it is about to kill and requeue.
     # That is no fault of the cell, and recording a failure would end the job for good.
     if outcome.exit_code == -signal.SIGTERM:
-        return _ask_server(request, threads, search_path)
+        outcome = _ask_server(request, threads, search_path)
+    if outcome.status == "failed" and memory_kills() > kills:
+        return outcome.for_lack_of_memory()
     return outcome
 
 
@@ -87,7 +92,7 @@ def _start(threads: int, search_path: list[str], log: Path) -> subprocess.Popen[
     environment |= {"PYTHONHASHSEED": "0", "PYTHONPATH": os.pathsep.join(search_path)}
     with log.open("a") as errors:
         return subprocess.Popen(
-            [sys.executable, "-P", "-u", "-m", "synthboard.execution.processes.fork_server"],
+            [sys.executable, "-P", "-u", "-m", SERVER, os.environ.get("PYTHONPATH", "")],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=errors,

@@ -90,5 +90,15 @@ def _run_step(
     return result
 
 
+def _restore_python_path(users_own: str) -> None:
+    """The variable gave us the worker's whole search path, with its standard library. That would
+    break any other Python that a step starts.
+    """
+    del os.environ["PYTHONPATH"]
+    if users_own:
+        os.environ["PYTHONPATH"] = users_own
+
+
 if __name__ == "__main__":
+    _restore_python_path(sys.argv.pop())
     serve()

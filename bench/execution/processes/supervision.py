@@ -10,13 +10,14 @@ import sys
 import time
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NoReturn, Self
 
 import psutil
 
 from synthboard.common.errors import shared_message, whole_message
+from synthboard.common.terminal import plain_text
 from synthboard.execution.processes.step_log import StepLog
 from synthboard.store.files import as_plain
 from synthboard.store.records import CellStatus
@@ -47,6 +48,12 @@ class Outcome:
             cause = f"was ended by {signal.Signals(-exit_code).name}."
             cause += " The system may have run out of memory." * (-exit_code == signal.SIGKILL)
         return cls("failed", f"The process {cause}", exit_code=exit_code)
+
+    def for_lack_of_memory(self) -> Self:
+        """The same failure, where the system is known to have killed a process during the step."""
+        error = "Killed by the system for lack of memory, as under SLURM's or a container's limit."
+        cause = f"{error} {self.cause or self.error}"
+        return replace(self, status="out_of_memory", error=error, cause=cause)
 
 
 class Abandoned(Exception):
@@ -189,4 +196,4 @@ def _is_out_of_memory(error: BaseException) -> bool:
 
 
 def _brief(message: str) -> str:
-    return " ".join(message.split())[:MAX_ERROR_LENGTH]
+    return " ".join(plain_text(message).split())[:MAX_ERROR_LENGTH]
