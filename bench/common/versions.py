@@ -19,6 +19,12 @@ def versions(modules: Iterable[str]) -> dict[str, str]:
     return dict(sorted({name: _version(name) for name in found}.items()))
 
 
+def series(version: str) -> str:
+    """What stays the same while a library keeps its behaviour: 2 of 2.13.1, and 0.12 of 0.12.1."""
+    major, _, rest = version.partition(".")
+    return f"0.{rest.partition('.')[0]}" if major == "0" else major
+
+
 @cache
 def providers(package: str) -> list[str]:
     """The distributions that install a top-level package, whose name may not be theirs."""

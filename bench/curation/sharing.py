@@ -17,7 +17,7 @@ from synthboard.metrics.score import NO_HOLDOUT, Score
 from synthboard.store.folder import Store
 from synthboard.store.frames import load_split
 from synthboard.store.migration import class_ingredient
-from synthboard.store.records import Cell, Generation
+from synthboard.store.records import Cell, CodeState, Generation
 from synthboard.store.rowless import Rowless
 from synthboard.store.snapshot import take_snapshot
 from synthboard.tabular.config import DatasetConfig
@@ -154,6 +154,7 @@ def _redacted(cell: Cell, redactor: Redactor) -> Cell:
         config=_config(cell, redactor),
         error=without_folders(cell.error),
         cause="",
+        code_state=CodeState(),
         generation=cell.generation and _generation(cell.generation, redactor),
         scores={n: _score(n, s, entries.get(n, {}), redactor) for n, s in cell.scores.items()},
         origins={

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from synthboard.common.code import import_paths_in
 from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
 from synthboard.config.sources import options
@@ -68,7 +69,7 @@ def _board(store: Store, asked: "_Request", also: Sequence[str]) -> Board:
     suite = _last_suite(snapshot.cells) | asked.suite
     needed = {kind: [*weighting.metric_ids(kind), *asked.suite, *also] for kind in (False, True)}
     lacking = {n for cell in cells for n in needed[related[cell.dataset]] if n not in cell.scores}
-    users = {name: suite[name] for name in needed[True] if "_target_" in (suite.get(name) or {})}
+    users = {name: suite[name] for name in needed[True] if any(import_paths_in(suite.get(name)))}
     # Resolving the metrics imports them, which takes longer than all the rest.
     if not (lacking or asked.suite or users or _weighs_a_scoreless_metric(cells, weighting)):
         return Board(snapshot, weighting, naming)

@@ -12,8 +12,9 @@ from synthboard.config.labels import entrant_label, from_environment, overridden
 from synthboard.config.settings import Settings, Tune, Unconfigured
 from synthboard.config.space import check_space, dotted
 from synthboard.leaderboard.cell_settings import flattened
-from synthboard.planning.generator_config import Code, checked_settings, file_keys, find_code
-from synthboard.planning.identity.entrant import entrant_key, ingredients
+from synthboard.planning.generator_config import Code, checked_settings, files_read, find_code
+from synthboard.planning.identity.entrant import entrant_key, entrant_recipe, ingredients
+from synthboard.store.records import CodeState
 
 ENVIRONMENT = "${oc.env:"
 
@@ -26,6 +27,8 @@ class Entrant:
     settings: Settings
     code: Code
     key: str
+    recipe: str
+    code_state: CodeState
     ingredients: dict[str, str]
     from_environment: list[str]
 
@@ -42,8 +45,9 @@ def find_entrants(
     for point in grid.points:
         name, config = str(point.composed.choices["generator"]), point.settings.generator
         with skipping(grid.globbed, f"generator={name}", notices):
-            if (key := key_of(config)) not in codes:
-                codes[key] = find_code(name, config)
+            seconds = point.settings.limits.seconds
+            if (key := key_of(config, seconds)) not in codes:
+                codes[key] = find_code(name, config, seconds)
             needed = codes[key].environment
             if "generator" in grid.globbed and needed and not needed.is_built:
                 raise Unconfigured(
@@ -86,7 +90,8 @@ def _entrant(
         settings = replace(settings, tune=Tune())
     if not settings.tune.trials:
         changed = {key: value for key, value in changed.items() if not key.startswith("_search_")}
-    files, values = file_keys(code, config), flattened(settings.generator)
+    files, code_state = files_read(code, config, settings.limits.seconds)
+    values = flattened(settings.generator)
     in_its_file = {
         key: values.get(key) if ENVIRONMENT in str(value) else value
         for key, value in flattened(composer.plain("generator", name)).items()
@@ -98,7 +103,9 @@ def _entrant(
         settings,
         code,
         entrant_key(code, settings, files),
-        ingredients(name, code, in_its_file, changed, files),
+        entrant_recipe(code, settings, files),
+        code_state,
+        ingredients(name, code, settings, in_its_file, changed, files),
         from_variables,
     )
 

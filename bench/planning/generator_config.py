@@ -4,7 +4,7 @@ import inspect
 import re
 from collections.abc import Collection, Iterator, Mapping
 from copy import deepcopy
-from dataclasses import dataclass, is_dataclass, replace
+from dataclasses import dataclass, field, is_dataclass, replace
 from functools import reduce
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,18 +13,20 @@ from typing import Any, get_args
 from hydra.utils import instantiate
 from omegaconf import OmegaConf
 
+from synthboard.common.code import Trace, import_paths_in, libraries_of, trace, trace_script
 from synthboard.common.errors import InputError, unknown_name
 from synthboard.common.keys import key_of
+from synthboard.common.packaged import is_ours
 from synthboard.common.plugins import locate
 from synthboard.common.versions import versions
 from synthboard.config.settings import Unconfigured, structured
 from synthboard.generators.contract import Generator, RelatedGenerator
 from synthboard.generators.outside.environment import Environment, Host
-from synthboard.generators.outside.packaged import INSIDE, Packaged
+from synthboard.generators.outside.packaged import Packaged
 from synthboard.generators.outside.remote import CLASS_NEEDS, Remote
-from synthboard.planning.code import code_key, is_ours, script_key
-from synthboard.planning.remote_class import stand_in
+from synthboard.planning.remote_class import files_in_time, stand_in
 from synthboard.store.files import file_digest
+from synthboard.store.records import CodeState
 from synthboard.tabular.config import literal
 
 OWN_KEYS = ("_reference_", "_search_")
@@ -37,14 +39,14 @@ class Code:
     """The code that a generator's config names."""
 
     kind: type
-    modules: list[str]
-    key: str
+    import_paths: list[str]
+    trace: Trace
+    # Of the libraries that it uses in synthboard's own Python.
     versions: dict[str, str]
-    # For each `_target_`, nested ones too, a key for its own code and libraries.
+    # For each import path that leads to code, a key for that code and its libraries.
     by_target: dict[str, str]
     environment: Environment | None = None
-    # A key for our code that runs in the environment, and for the versions there.
-    environment_key: str = ""
+    versions_in_environment: dict[str, str] = field(default_factory=dict)
 
     @property
     def imports(self) -> list[str]:
@@ -60,25 +62,22 @@ class Code:
         return setting in self.named_settings or any(p.kind is p.VAR_KEYWORD for p in parameters)
 
 
-def find_code(name: str, config: Mapping[str, Any]) -> Code:
+def find_code(name: str, config: Mapping[str, Any], seconds: float | None = None) -> Code:
+    """`seconds` is how long a class in an environment may take to import."""
     if "_target_" not in config:
         raise InputError(f"Generator '{name}' needs `_target_`, the import path of its class.")
     if (environment := environment_of(config)) is None:
         return _local_code(name, config)
-    if host := _host(config):
+    if _host(config):
         code = _local_code(name, config)
-        ours = [f"{INSIDE}.{host.adapter.partition('.')[0]}"] if issubclass(host, Packaged) else []
     else:
-        code, ours = _remote_code(config, environment), [Remote.__module__]
-    resolved, inside = environment.versions(), code_key(*ours)[0]
-    # A class may be run both with and without an environment, and neither outdates the other.
-    by_target = {f"{t} in an environment": key_of(key, inside) for t, key in code.by_target.items()}
+        code = _remote_code(config, environment, seconds)
     return replace(
         code,
-        versions=code.versions | {f"{name}/{package}": v for package, v in resolved.items()},
-        by_target=by_target,
+        # A class may be run both with and without an environment, and neither outdates the other.
+        by_target={f"{target} in an environment": key for target, key in code.by_target.items()},
         environment=environment,
-        environment_key=key_of(inside, resolved, environment.folder.name),
+        versions_in_environment={f"{name}/{n}": v for n, v in environment.versions().items()},
     )
 
 
@@ -104,12 +103,15 @@ def _host(config: Mapping[str, Any]) -> type[Host] | None:
     raise InputError(f"'{target}' needs synthboard's own libraries, so it takes no _environment_.")
 
 
-def _remote_code(config: Mapping[str, Any], environment: Environment) -> Code:
-    homes = {target: target.rpartition(".")[0] for target in _targets(config)}
-    modules = sorted(set(homes.values()))
-    key = code_key(*modules)[0]
-    by_target = {target: code_key(home)[0] for target, home in homes.items()}
-    return Code(stand_in(environment, config["_target_"], key), modules, key, {}, by_target)
+def _remote_code(
+    config: Mapping[str, Any], environment: Environment, seconds: float | None
+) -> Code:
+    paths = sorted(set(import_paths_in(config)))
+    found, targets = trace(*paths), set(_targets(config))
+    by_target = {p: each.key for p in paths if (each := trace(p)).sources or p in targets}
+    kind = stand_in(environment, config["_target_"], found.key, seconds)
+    # The libraries that are installed here are not the ones that it gets.
+    return Code(kind, paths, found, {}, by_target)
 
 
 def _local_code(name: str, config: Mapping[str, Any]) -> Code:
@@ -126,16 +128,22 @@ def _local_code(name: str, config: Mapping[str, Any]) -> Code:
             remedy = f"pip install '.[{extra}]'" if extra else f"pip install {top}"
             raise Unconfigured(f"Generator '{name}' needs {top}: {remedy}.")
     named = {target: locate(target) for target in _targets(config)}
-    homes = {target: found.__module__ or target for target, found in named.items()}
-    modules = sorted(set(homes.values()))
-    key, libraries = code_key(*modules)
-    by_target = {target: _code_and_libraries(homes[target], named[target]) for target in named}
-    return Code(kind, modules, key, versions([*libraries, *imports]), by_target)
+    # A class may be defined elsewhere than its `_target_` says.
+    homes = {path: {path} for path in import_paths_in(config)}
+    homes |= {target: {target, _home(target, found)} for target, found in named.items()}
+    by_target = {
+        path: key_of(each.key, versions(each.libraries | libraries_of(named.get(path))))
+        for path, paths in homes.items()
+        if (each := trace(*paths)).sources or path in named
+    }
+    paths = sorted(set().union(*homes.values()))
+    found = trace(*paths)
+    return Code(kind, paths, found, versions(found.libraries | libraries_of(kind)), by_target)
 
 
-def _code_and_libraries(module: str, found: object) -> str:
-    key, libraries = code_key(module)
-    return key_of(key, versions([*libraries, *getattr(found, "imports", ())]))
+def _home(target: str, found: Any) -> str:
+    module, name = getattr(found, "__module__", None), getattr(found, "__name__", None)
+    return f"{module}.{name}" if module and name else target
 
 
 def checked_settings(
@@ -163,10 +171,22 @@ def checked_settings(
     return {key: typed[key] if typed.get(key, v) != v else v for key, v in config.items()}
 
 
-def file_keys(code: Code, config: Mapping[str, Any]) -> dict[str, str]:
-    """A key for each file that the generator says it reads."""
-    paths = map(Path, build(config).files() if hasattr(code.kind, "files") else [])
-    return {str(p): key_of(file_digest(p), p.suffix == ".py" and script_key(p)) for p in paths}
+def files_read(
+    code: Code, config: Mapping[str, Any], seconds: float | None
+) -> tuple[dict[str, str], CodeState]:
+    """A key for each file that the generator says it reads; and the state of all its code."""
+    paths = list(code.environment.local_files) if code.environment else []
+    if hasattr(code.kind, "files"):
+        generator = build(config)
+        is_remote = isinstance(generator, Remote)
+        paths += map(Path, files_in_time(generator, seconds) if is_remote else generator.files())
+    keys, digests, modules = {}, {}, dict(code.trace.files)
+    for path in paths:
+        imported = trace_script(path) if path.suffix == ".py" else Trace()
+        digests[str(path)] = file_digest(path) or ""
+        keys[str(path)] = key_of(digests[str(path)], imported.key)
+        modules |= imported.files
+    return keys, CodeState(code.trace.packaged, modules, digests)
 
 
 def _as_declared(value: Any, parameter: inspect.Parameter) -> Any:

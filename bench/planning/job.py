@@ -13,7 +13,7 @@ class MetricSpec:
 
     # The suite's line for it.
     entry: dict[str, Any]
-    # Changes with the metric's version, options and libraries, and with a user's code.
+    # Changes with the metric's version, options and libraries, and with all of a user's code in it.
     definition: str
     roles: list[str]
     # The definition without the libraries' versions, and the version that the metric declares.
@@ -35,8 +35,8 @@ class FitSpec:
     part: str
     # Heavy modules to load once per worker.
     imports: list[str]
-    # The generator's own modules, and their key when the sweep was planned.
-    modules: list[str]
+    # What the generator's config names, and the key of that code when the sweep was planned.
+    import_paths: list[str]
     code_key: str
     versions: dict[str, str]
     # Fits that iterate take longest, so they start first.
@@ -58,6 +58,11 @@ class Job:
     choices: dict[str, str | None] = field(default_factory=dict)
     # The id under which the cell stood before it joined another dataset.
     former_id: str = ""
+
+    @property
+    def forced_run(self) -> float | None:
+        """Names the run, if it may reuse only what it has computed itself."""
+        return self.requested if self.force else None
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:

@@ -1,8 +1,10 @@
 """What planning must know of a class that only its own environment can import."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from functools import cache
 from inspect import Parameter, Signature
+from pathlib import Path
 
 from synthboard.common.errors import InputError, ShareableError
 from synthboard.generators.outside.environment import Environment
@@ -11,21 +13,31 @@ from synthboard.generators.outside.remote import Process, Remote
 ANY = Parameter("_settings_", Parameter.VAR_KEYWORD)
 
 
-def stand_in(environment: Environment, target: str, code_key: str) -> type:
+def stand_in(environment: Environment, target: str, code_key: str, seconds: float | None) -> type:
     """A class with the real one's signature, and with `files` and `iterations` if that has them.
 
-    Until the environment is built, it takes any setting.
+    It takes any setting until the environment is built. So does one whose import outlasts
+    `seconds`: its cells then meet that limit themselves, and the others go on.
     """
-    if not environment.is_built:
-        return _class([ANY], ())
-    return _described(environment, target, code_key)
+    if environment.is_built:
+        with suppress(TimeoutError):
+            return _described(environment, target, code_key, seconds)
+    return _class([ANY], ())
+
+
+def files_in_time(generator: Remote, seconds: float | None) -> list[Path]:
+    """None are known of a class that can't be made in that time, and whose cells will time out."""
+    try:
+        return generator.files(seconds)
+    except TimeoutError:
+        return []
 
 
 @cache
-def _described(environment: Environment, target: str, code_key: str) -> type:
+def _described(environment: Environment, target: str, code_key: str, seconds: float | None) -> type:
     """`code_key` is there so that an edited class is described anew."""
     try:
-        found = Process(environment, target).description
+        found = Process(environment, target, seconds).description
     except ShareableError as error:
         raise InputError(f"Can't import '{target}' in its environment: {error}") from error
     named = [

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
+from synthboard.common.packaged import is_ours
 from synthboard.common.versions import release
 from synthboard.config.composer import Composer
 from synthboard.config.grid import Grid, skipping
@@ -15,12 +16,12 @@ from synthboard.config.settings import Protection, Unconfigured
 from synthboard.curation.sources import find_source
 from synthboard.generators.contract import Generator
 from synthboard.generators.references import Fresh
-from synthboard.planning.code import is_ours
 from synthboard.planning.datasets import DatasetLoader, LoadedDataset, SplitSummary
 from synthboard.planning.entrants import Entrant, find_entrants
 from synthboard.planning.environments import build_all
-from synthboard.planning.identity.entrant import entrant_version, libraries
+from synthboard.planning.identity.entrant import entrant_version, libraries, stage_ingredients
 from synthboard.planning.identity.sample import objective_key, sample_key, search_key
+from synthboard.planning.identity.stages import lifting_stage
 from synthboard.planning.job import FitSpec, Job, MetricSpec
 from synthboard.planning.plan import Plan
 from synthboard.planning.suite import metric_specs
@@ -100,7 +101,8 @@ def _job(
     tuned = bool(settings.tune.trials)
     weighed = [metrics[name].definition for name in plan.weighting.metric_ids(related)]
     objective = objective_key(plan.weighting, weighed) if tuned else ""
-    search = search_key(entrant.key, split.fitted_keys[part, tuned], objective, seed)
+    lifting = lifting_stage(entrant.code.kind, related)
+    search = search_key(entrant.key, lifting, split.fitted_keys[part, tuned], objective, seed)
     cell = Cell(
         dataset=label,
         generator=entrant.label,
@@ -113,15 +115,17 @@ def _job(
         requested=plan.requested,
         command=plan.command,
         config=plan.stored_config(settings) | {"dataset": asdict(data.config), "seed": seed},
-        ingredients=entrant.ingredients,
+        ingredients=entrant.ingredients | stage_ingredients(lifting),
+        generator_recipe=entrant.recipe,
+        code_state=entrant.code_state,
         from_environment=entrant.from_environment,
     )
     fit = FitSpec(
         rows=rows,
         part=part,
         imports=_imports(entrant),
-        modules=entrant.code.modules,
-        code_key=entrant.code.key,
+        import_paths=entrant.code.import_paths,
+        code_key=entrant.code.trace.key,
         versions=libraries(entrant.code, settings) | {"synthboard": release()},
         slow=hasattr(entrant.code.kind, "iterations") or tuned,
         search_key=search,
@@ -147,5 +151,5 @@ def _imports(entrant: Entrant) -> list[str]:
         "synthboard.protection.early_stopping": protection.early_stopping,
         "synthboard.execution.steps.tuning": entrant.settings.tune.trials,
     }
-    own = [module for module in entrant.code.modules if is_ours(module)]
+    own = [path.rpartition(".")[0] for path in entrant.code.import_paths if is_ours(path)]
     return [*entrant.code.imports, *own, *(module for module, used in stages.items() if used)]

@@ -249,11 +249,15 @@ class Store:
         parts = {train: True, holdout: cell.data.holdout_rows, fresh: has_fresh}
         return all(whole_layout(folder) for folder, is_needed in parts.items() if is_needed)
 
-    def cached(self, key: str, compute: Callable[[], Any]) -> Any:
-        """For results that several cells share, such as models of the real rows."""
+    def cached(self, key: str, compute: Callable[[], Any], forced_run: float | None = None) -> Any:
+        """For results that several cells share, such as models of the real rows.
+
+        A forced run computes each anew, once.
+        """
         path = self.private / "cache" / f"{key}.jsonl"
-        if (saved := read_record(path)) is None:
-            write_record(path, {"result": compute()})
+        saved = read_record(path)
+        if saved is None or (forced_run and saved.get("forced_run") != forced_run):
+            write_record(path, {"result": compute(), "forced_run": forced_run})
             # Read back, so that a first use and a later one get the very same types.
             saved = read_record(path)
         return saved["result"]

@@ -64,6 +64,17 @@ class ScoreOrigin:
 
 
 @dataclass(frozen=True)
+class CodeState:
+    """A generator's code as a run found it, by which a later change can be told."""
+
+    # By import path, the versions of packaged classes.
+    versions: dict[str, int] = field(default_factory=dict)
+    # By path, keys for a user's modules, and digests of the other files that the generator reads.
+    modules: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Cell:
     dataset: str
     generator: str
@@ -91,6 +102,9 @@ class Cell:
     origins: dict[str, ScoreOrigin] = field(default_factory=dict)
     # What the entrant may have in common with others, such as its class → a key for its state.
     ingredients: dict[str, str] = field(default_factory=dict)
+    # Like `generator_version`, but the same under slightly other libraries. Empty in early records.
+    generator_recipe: str = ""
+    code_state: CodeState = field(default_factory=CodeState)
     # The generator's settings that were read from environment variables, and may be secrets.
     from_environment: list[str] = field(default_factory=list)
     # The name of the study that it came from, if any, and that study's identity.
@@ -137,6 +151,7 @@ class Cell:
     def from_dict(cls, saved: dict[str, Any]) -> Self:
         nested: dict[str, Any] = {
             "data": DatasetInfo(**saved["data"]),
+            "code_state": CodeState(**saved.get("code_state", {})),
             "generation": saved["generation"] and Generation(**saved["generation"]),
             "scores": {name: Score(**score) for name, score in saved["scores"].items()},
             "origins": {name: ScoreOrigin(**origin) for name, origin in saved["origins"].items()},

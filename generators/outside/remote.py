@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import select
 import subprocess
 import sys
 import time
@@ -14,6 +15,7 @@ from typing import IO, Any
 
 import pandas as pd
 
+from synthboard.common.children import kill_with_descendants
 from synthboard.common.errors import WITHHELD, ShareableError
 from synthboard.generators.outside.environment import Environment
 from synthboard.generators.outside.inside import serve, wire
@@ -34,10 +36,14 @@ class RemoteError(ShareableError):
 
 
 class Process:
-    """A Python in the environment that has imported the class. It ends with this object."""
+    """A Python in the environment that has imported the class. It ends with this object.
 
-    def __init__(self, environment: Environment, target: str) -> None:
+    A call that is unanswered `seconds` after the start ends it, and raises a TimeoutError.
+    """
+
+    def __init__(self, environment: Environment, target: str, seconds: float | None = None) -> None:
         environment.require_built()
+        self._deadline = None if seconds is None else time.monotonic() + seconds
         (their_in, our_out), (our_in, their_out) = os.pipe(), os.pipe()
         self._requests, self._replies = os.fdopen(our_out, "wb"), os.fdopen(our_in, "rb")
         try:
@@ -55,6 +61,7 @@ class Process:
     def call(self, name: str, *arguments: Any) -> Any:
         try:
             wire.send(self._requests, (name, arguments))
+            self._await_reply()
             error, result = wire.receive(self._replies)
         except (EOFError, BrokenPipeError):
             raise ShareableError(f"The generator's process {ending(self._child.wait())}.") from None
@@ -66,6 +73,13 @@ class Process:
         raised = MemoryError(message) if full else RemoteError(kind, message)
         raised.add_note(f"In the generator's environment:\n{trace}")
         raise raised
+
+    def _await_reply(self) -> None:
+        if self._deadline is None:
+            return
+        if not select.select([self._replies], [], [], max(self._deadline - time.monotonic(), 0))[0]:
+            kill_with_descendants(self._child)
+            raise TimeoutError
 
 
 class Remote:
@@ -86,8 +100,10 @@ class Remote:
             return self._started[1][name]
         raise AttributeError(name)
 
-    def files(self) -> list[Path]:
-        return [Path(name) for name in self._started[0].call("files")]
+    def files(self, seconds: float | None = None) -> list[Path]:
+        process = Process(self._environment, self._target, seconds)
+        process.call("create", self._settings)
+        return [Path(name) for name in process.call("files")]
 
     def fit(self, data: pd.DataFrame, schema: Schema, seed: int) -> None:
         fields = asdict(schema)
@@ -132,5 +148,4 @@ def _end(child: subprocess.Popen[bytes], *pipes: IO[bytes]) -> None:
     try:
         child.wait(LEAVING_SECONDS)
     except subprocess.TimeoutExpired:
-        child.kill()
-        child.wait()
+        kill_with_descendants(child)

@@ -7,13 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from synthboard.common.code import trace
 from synthboard.common.errors import ShareableError
 from synthboard.config.settings import Protection
 from synthboard.execution.job_folder import JobFolder
 from synthboard.execution.long_fits import CellFits, WatchedFit
 from synthboard.execution.steps.synthesis import synthesise
 from synthboard.generators.long_fit import running
-from synthboard.planning.code import code_key, is_ours
 from synthboard.planning.generator_config import build
 from synthboard.store.checkpoints import Checkpoints
 from synthboard.store.folder import Store
@@ -32,7 +32,7 @@ def run(root: Path, job_folder: Path, number: int) -> dict[str, Any]:
     # Imports the generator, which is no part of its fit time.
     make()
     hide_metal()
-    if not all(map(is_ours, fit.modules)) and code_key(*fit.modules)[0] != fit.code_key:
+    if trace(*fit.import_paths).key != fit.code_key:
         raise ShareableError("The generator's code changed during the sweep. Run it again.")
     train = load_dataset(store.split_folder(cell.split_key, fit.part))
     # A release's last fit is given what its check chose, and may need a seed that nobody sees.

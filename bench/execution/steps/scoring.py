@@ -1,6 +1,7 @@
 """The step that scores a cell's stored samples."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,10 @@ from synthboard.common.errors import ShareableError
 from synthboard.common.keys import key_of
 from synthboard.execution.job_folder import JobFolder
 from synthboard.metrics import scoring
-from synthboard.metrics.registry import packaged_metrics, request
+from synthboard.metrics.registry import Request, packaged_metrics, request
 from synthboard.metrics.tables import Cache
 from synthboard.planning.identity.score import metric_definition, shared_results_key
+from synthboard.planning.job import Job
 from synthboard.store import frames
 from synthboard.store.folder import Store
 
@@ -32,10 +34,9 @@ def run(
     if any(metric_definition(each) != job.metrics[each.id].definition for each in requests):
         raise ShareableError("A metric's code changed during the sweep. Run it again.")
     protection = generation.protection if generation else {}
+    cache = shared_results(store, job, requests)
     start = time.perf_counter()
-    scored = scoring.score_dataset(
-        split, samples, requests, cell.seed, threads, protection, shared_results(store)
-    )
+    scored = scoring.score_dataset(split, samples, requests, cell.seed, threads, protection, cache)
     seconds = time.perf_counter() - start
     failed = {}
     for name, (score, details) in scored.items():
@@ -48,6 +49,6 @@ def run(
     return {"failed_scores": failed, "score_seconds": seconds}
 
 
-def shared_results(store: Store) -> Cache:
-    defined = shared_results_key(packaged_metrics())
-    return lambda key, compute: store.cached(key_of(defined, key), compute)
+def shared_results(store: Store, job: Job, requests: Sequence[Request]) -> Cache:
+    defined = shared_results_key(packaged_metrics(), requests)
+    return lambda key, compute: store.cached(key_of(defined, key), compute, job.forced_run)

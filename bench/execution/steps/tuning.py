@@ -65,9 +65,8 @@ class _Trials:
         assert self._job.fit is not None
         key = key_of(self._job.fit.search_key, changes)
         try:
-            if self._job.force:
-                return self._run(changes)
-            composite, seconds = self._store.cached(key, partial(self._run, changes))
+            run = partial(self._run, changes)
+            composite, seconds = self._store.cached(key, run, self._job.forced_run)
         except (OSError, MemoryError):
             raise
         except Exception:
@@ -85,7 +84,7 @@ class _Trials:
             self._requests,
             self._seed,
             config["threads"],
-            cache=shared_results(self._store),
+            cache=shared_results(self._store, self._job, self._requests),
         )
         scores = {name: score for name, (score, _) in scored.items()}
         return composite_of(scores, self._weighting) or 0.0, fit_clock() - start

@@ -1,38 +1,34 @@
 """An entrant is its code and libraries, its settings, and the files that it reads."""
 
 from collections.abc import Collection, Mapping
-from functools import cache
 from typing import Any
 
 from synthboard.common.keys import key_of
-from synthboard.common.versions import versions
-from synthboard.config.settings import Protection, Settings
-from synthboard.planning.code import code_key
+from synthboard.common.packaged import without_our_modules
+from synthboard.common.versions import series, versions
+from synthboard.config.settings import Settings
 from synthboard.planning.generator_config import OWN_KEYS, Code
 from synthboard.planning.identity import BASE_LIBRARIES
+from synthboard.planning.identity.stages import VERSIONS, optional_stages, stage_libraries
 from synthboard.store.migration import class_ingredient
-
-# Our code that stands between any generator and its samples, and that of the optional stages.
-EVERY_FIT = "synthboard.generators.model"
-PROTECTION = ("synthboard.execution.steps.synthesis",)
-TUNING = (
-    "synthboard.execution.steps.tuning",
-    "synthboard.config.space",
-    "synthboard.leaderboard.composite",
-)
 
 
 def entrant_key(code: Code, settings: Settings, files: Mapping[str, str]) -> str:
-    generator = {k: v for k, v in settings.generator.items() if k != "_reference_"}
-    stages = _stages(settings)
-    return key_of(
-        key_of(code.key, code.environment_key) if code.environment else code.key,
-        stages[0],
-        libraries(code, settings),
-        generator,
-        [*files.values()],
-        settings.threads,
-    )
+    """Covers every library's exact version, since any of them can change what a seed draws."""
+    environment = code.environment and code.environment.folder.name
+    return key_of(_method(code, settings, files), libraries(code, settings), environment)
+
+
+def entrant_recipe(code: Code, settings: Settings, files: Mapping[str, str]) -> str:
+    """What makes it the same entrant on another machine.
+
+    Other draws of one method are as good as another seed's, so the base libraries don't count. A
+    library of the generator's own may be the method, and counts by its series. An environment
+    counts by the requirements in its config.
+    """
+    base = versions(BASE_LIBRARIES)
+    own = {name: series(version) for name, version in code.versions.items() if name not in base}
+    return entrant_version(key_of(_method(code, settings, files), own), settings)
 
 
 def entrant_version(entrant: str, settings: Settings) -> str:
@@ -43,34 +39,46 @@ def entrant_version(entrant: str, settings: Settings) -> str:
 def ingredients(
     name: str,
     code: Code,
+    settings: Settings,
     in_its_file: Mapping[str, Any],
     overridden: Collection[str],
     files: Mapping[str, str],
 ) -> dict[str, str]:
-    """What an entrant may share with others: its classes, its files, and the settings that it takes
-    from its config's file. When one changes, every entrant made from the old one is outdated.
+    """What an entrant may share with others: its classes, its files, our optional stages, and the
+    settings that it takes from its config's file. When one changes, every entrant made from the old
+    one is outdated.
     """
     listed = sorted(key for key in in_its_file if not key.startswith(OWN_KEYS))
-    inherited = {key: value for key, value in in_its_file.items() if key not in overridden}
-    around = _own_code(EVERY_FIT)[0]
+    inherited = {k: without_our_modules(v) for k, v in in_its_file.items() if k not in overridden}
+    around = VERSIONS["fitting"], versions(BASE_LIBRARIES)
     # An environment that isn't built says nothing of the cells that were made in it.
     built = [code.environment] if code.environment and code.environment.is_built else []
     return {
         **{f"the environment {each.folder.name}": key_of(each.versions()) for each in built},
         **{class_ingredient(target): key_of(key, around) for target, key in code.by_target.items()},
+        **stage_ingredients(optional_stages(settings)),
         f"the list of settings in {name}.yaml": key_of(listed),
         **{f"{setting} in {name}.yaml": key_of(value) for setting, value in inherited.items()},
         **{f"the file {path}": key for path, key in files.items()},
     }
 
 
+def stage_ingredients(stages: Mapping[str, object]) -> dict[str, str]:
+    return {f"synthboard's {stage}": key_of(version) for stage, version in stages.items()}
+
+
 def libraries(code: Code, settings: Settings) -> dict[str, str]:
-    return versions([*BASE_LIBRARIES, *_stages(settings)[1]]) | code.versions
+    here = versions(BASE_LIBRARIES) | stage_libraries(settings) | code.versions
+    return here | code.versions_in_environment
 
 
-def _stages(settings: Settings) -> tuple[str, set[str]]:
-    protected, tuned = settings.protection != Protection(), bool(settings.tune.trials)
-    return _own_code(EVERY_FIT, *PROTECTION * protected, *TUNING * tuned)
-
-
-_own_code = cache(code_key)
+def _method(code: Code, settings: Settings, files: Mapping[str, str]) -> list[object]:
+    generator = {k: v for k, v in settings.generator.items() if k != "_reference_"}
+    return [
+        code.trace.key,
+        VERSIONS["fitting"],
+        optional_stages(settings),
+        without_our_modules(generator),
+        [*files.values()],
+        settings.threads,
+    ]

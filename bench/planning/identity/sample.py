@@ -1,6 +1,6 @@
 """A sample is what one entrant makes of some rows with one seed; or else, the rows given."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 
 from synthboard.common.keys import key_of
@@ -19,9 +19,11 @@ def objective_key(weighting: Weighting, definitions: Sequence[str]) -> str:
     return key_of(asdict(replace(weighting, name="")), definitions)
 
 
-def search_key(entrant: str, fitted_rows: str, objective: str, seed: int) -> str:
+def search_key(
+    entrant: str, lifting: Mapping[str, int], fitted_rows: str, objective: str, seed: int
+) -> str:
     """Tuning's trials are stored under it, so it leaves out how many there are."""
-    return key_of(entrant, fitted_rows, objective, seed)
+    return key_of(entrant, lifting, fitted_rows, objective, seed)
 
 
 def sample_key(search: str, settings: Settings, rows: int) -> str:

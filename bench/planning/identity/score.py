@@ -6,9 +6,9 @@ Workers read this, so it imports no metric and no table.
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from synthboard.common.code import Trace, import_paths_in, trace
 from synthboard.common.keys import key_of
 from synthboard.common.versions import versions
-from synthboard.planning.code import code_key
 from synthboard.planning.identity import BASE_LIBRARIES
 from synthboard.planning.job import MetricSpec
 
@@ -23,20 +23,32 @@ Layout = Mapping[str, Any]
 
 
 def metric_definition(found: "Request") -> str:
-    """A packaged metric counts by its version, and a user's by its code as well."""
-    recipe, used = _recipe(found)
-    return key_of(*recipe, versions([*BASE_LIBRARIES, *used]))
+    """A packaged metric counts by its version, and a user's by its code as well. So does the code
+    that an option names, such as a learner.
+    """
+    own, named = _traces(found)
+    libraries = versions([*BASE_LIBRARIES, *own.libraries, *named.libraries])
+    builds = [named.builds] if named.builds else []
+    return key_of(*_recipe(found, own, named), libraries, *builds)
 
 
 def metric_recipe(found: "Request") -> str:
     """The definition without the libraries' versions, by which other machines' scores are met."""
-    return key_of(*_recipe(found)[0])
+    return key_of(*_recipe(found, *_traces(found)))
 
 
-def _recipe(found: "Request") -> tuple[list[object], set[str]]:
+def _traces(found: "Request") -> tuple[Trace, Trace]:
+    """Of a user's metric, and of what the options name."""
+    is_users = not found.metric.is_packaged
+    own = trace(found.metric.function.__module__) if is_users else Trace()
+    return own, trace(*import_paths_in(found.options, is_users))
+
+
+def _recipe(found: "Request", own: Trace, named: Trace) -> list[object]:
     metric = found.metric
-    code, used = ("", set()) if metric.is_packaged else code_key(metric.function.__module__)
-    return [metric.function.__name__, code, metric.version, dict(found.options)], used
+    code = "" if metric.is_packaged else own.key
+    sources = [named.sources] if named.sources else []
+    return [metric.function.__name__, code, metric.version, dict(found.options), *sources]
 
 
 def scored_rows_key(layouts: Sequence[Layout], protection: Mapping[str, Any] | None) -> str:
@@ -57,10 +69,13 @@ def score_key(scored_rows: str, train: Layout, seed: int, metric_id: str, spec: 
     return key_of(scored_rows, read, seed, metric_id, spec.definition)
 
 
-def shared_results_key(packaged: Mapping[str, "Metric"]) -> str:
-    """Metrics share results such as models of the real rows. None outlives a change to a metric."""
+def shared_results_key(packaged: Mapping[str, "Metric"], requests: Sequence["Request"]) -> str:
+    """Metrics share results such as models of the real rows. None outlives a change to a packaged
+    metric, or to other code that the requests run.
+    """
     defined = {name: metric.version for name, metric in packaged.items()}
-    return key_of(defined, versions(BASE_LIBRARIES))
+    others = {metric_definition(each) for each in requests if _traces(each) != (Trace(), Trace())}
+    return key_of(defined, versions(BASE_LIBRARIES), *sorted(others))
 
 
 def _schemas(layout: Layout) -> list[dict[str, Any]]:

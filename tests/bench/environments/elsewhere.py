@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import time
 
 import dpmm  # noqa: F401
 import numpy as np
@@ -14,6 +15,8 @@ class Resample:
 
     def __init__(self, epochs=3, fault=None):
         self.epochs, self.fault = epochs, fault
+        if fault == "hang":
+            time.sleep(600)
 
     def fit(self, data, schema: Schema, seed):
         print("numpy", np.__version__, "hydra", importlib.util.find_spec("hydra"), schema.numeric)

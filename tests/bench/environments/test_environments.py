@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 import synthboard
-from support import QUICK, ROOT
+from support import QUICK, ROOT, processes_in
 from support import synthboard as command
 from synthboard.cli.main import main
 from synthboard.common.errors import InputError
@@ -17,6 +17,7 @@ from synthboard.config.composer import Composer
 from synthboard.config.grid import expand
 from synthboard.generators.outside.environment import Environment
 from synthboard.planning.generator_config import build
+from synthboard.planning.remote_class import files_in_time
 from synthboard.planning.sweep import plan_sweep
 from synthboard.store.folder import Store
 from synthboard.tabular.schema import Schema
@@ -163,3 +164,17 @@ def test_the_command_notices_an_edit_to_a_class_that_it_never_imports(project):
     source = project / "elsewhere.py"
     source.write_text(source.read_text() + "EDITED = True\n")
     assert "reuse" not in command(*run, "--dry-run", cwd=project).stdout
+
+
+def test_a_class_that_hangs_on_import_times_out_in_its_own_cell(project):
+    (project / "hanging.py").write_text("import time\ntime.sleep(600)\n")
+    configure(mine={"_target_": "hanging.Mine", "_environment_": LIGHT, "epochs": 1})
+    study = synthboard.run([*QUICK, "generator=mine", "limits.seconds=1", "jobs=1"], "study")
+    assert list(study.cells()["status"]) == ["timeout"]
+    assert not processes_in(project)
+
+
+def test_planning_does_not_wait_for_the_files_of_a_class_that_hangs(project):
+    generator = synthboard.in_environment("elsewhere.Resample", LIGHT, fault="hang")
+    assert files_in_time(generator, 1) == []
+    assert not processes_in(project)

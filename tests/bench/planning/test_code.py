@@ -1,9 +1,9 @@
 import pytest
 
+from synthboard.common.code import trace, trace_script
 from synthboard.common.errors import InputError
 from synthboard.common.plugins import locate
 from synthboard.generators.command import Command
-from synthboard.planning.code import code_key, script_key
 from synthboard.planning.generator_config import find_code
 
 
@@ -25,14 +25,13 @@ def test_an_edit_to_imported_code_changes_the_key(project, monkeypatch, statemen
     files = {"pack/__init__.py": "", "pack/inner.py": "from .deep import x", edited: "x = 1"}
     write(project, files | {"mine.py": f"import numpy\ndef fit():\n    {statement}\n"})
     monkeypatch.syspath_prepend(project)
-    key, libraries = code_key("mine")
-    script = script_key(project / "mine.py")
-    assert libraries == {"numpy"}
+    key, script = trace("mine").key, trace_script(project / "mine.py").key
+    assert trace("mine").libraries == {"numpy"}
     write(project, {edited: "x = 1  # A comment"})
-    assert code_key("mine")[0] == key
+    assert trace("mine").key == key
     write(project, {edited: "x = 2"})
-    assert code_key("mine")[0] != key
-    assert script_key(project / "mine.py") != script
+    assert trace("mine").key != key
+    assert trace_script(project / "mine.py").key != script
 
 
 def test_a_program_run_as_a_module_keys_its_samples(project):

@@ -8,15 +8,24 @@ import pandas as pd
 import pytest
 
 import synthboard
-from support import QUICK
+from support import CASES, QUICK
 from synthboard.cli.main import main
-from synthboard.common import versions
+from synthboard.common import code, versions
 from synthboard.config.composer import Composer
 from synthboard.config.grid import expand
-from synthboard.planning import code
-from synthboard.planning.identity import entrant
+from synthboard.generators import references
+from synthboard.generators.trees.cart import Cart
+from synthboard.metrics.registry import packaged_metrics
+from synthboard.planning.identity import stages
 from synthboard.planning.sweep import plan_sweep
 from synthboard.store.snapshot import current_cells
+
+SHOPS = f"""
+root: shops
+tables:
+  shops: {{path: {CASES}/hma_shops.csv, primary_key: shop_id}}
+  orders: {{path: {CASES}/hma_orders.csv, primary_key: order_id, foreign_keys: {{shop_id: shops}}}}
+"""
 
 
 def jobs(*overrides):
@@ -70,17 +79,95 @@ def test_the_tables_say_which_variant_is_outdated_and_why(project):
     assert "bootstrap(shift=1.0) (the code or libraries of plugins.Bootstrap changed)" in notes
 
 
-@pytest.mark.parametrize("name", ["def encode(", "def stream_seed(", "def checked_output("])
-def test_our_own_shared_code_keys_a_generators_samples(project, monkeypatch, name):
-    (before,) = jobs("generator=boosted")
-    read = code._read
+def test_none_of_our_own_source_is_read_for_a_key(project, monkeypatch):
+    monkeypatch.setattr(code, "_read", None)
+    staged = ["tune.trials=2", "protection.similarity=high", "protection.early_stopping=true"]
+    assert len(jobs("generator=boosted,gaussian_copula,smote,tabsyn_small", *staged)) == 4
 
-    def edited(source, package):
-        return read(source + b"\nEDITED = 1" * (name.encode() in source), package)
 
-    monkeypatch.setattr(code, "_read", edited)
-    monkeypatch.setattr(entrant, "_own_code", code.code_key)
-    assert jobs("generator=boosted")[0].cell.sample_key != before.cell.sample_key
+def keys(*overrides):
+    (job,) = jobs(*overrides)
+    return {job.cell.sample_key, job.cell.generator_version, job.cell.generator_recipe}
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "from synthboard.generators.trees.cart import Cart as Mine",
+        "from synthboard.generators.trees import cart\nclass Mine(cart.Cart): pass",
+    ],
+)
+def test_a_packaged_generators_version_keys_it_and_what_is_built_on_it(
+    project, monkeypatch, statement
+):
+    (project / "plugins.py").write_text(statement)
+    (project / "conf/generator/mine.yaml").write_text("_target_: plugins.Mine")
+    before = {name: keys(f"generator={name}") for name in ("cart", "mine", "arf")}
+    monkeypatch.setattr(Cart, "version", Cart.version + 1)
+    assert not keys("generator=cart") & before["cart"]
+    assert not keys("generator=mine") & before["mine"]
+    assert keys("generator=arf") == before["arf"]
+
+
+def test_moving_a_packaged_class_changes_no_key(project, monkeypatch):
+    before = keys("generator=cart")
+    monkeypatch.setattr(references, "Cart", Cart, raising=False)
+    monkeypatch.setattr(Cart, "__module__", references.__name__)
+    (project / "conf/generator/moved.yaml").write_text(
+        f"defaults: [cart, _self_]\n_target_: {references.__name__}.Cart"
+    )
+    assert keys("generator=moved") == before
+
+
+@pytest.mark.parametrize("stage", stages.VERSIONS)
+def test_a_stages_version_keys_the_cells_that_go_through_it(project, monkeypatch, stage):
+    (project / "conf/dataset/shops.yaml").write_text(SHOPS)
+    uses = {
+        "fitting": "seed=0",
+        "lifting": "dataset=shops",
+        "filtering": "protection.outliers=high",
+        "early stopping": "protection.early_stopping=true",
+        "tuning": "tune.trials=2",
+    }
+    (plain,), (before,) = jobs("generator=cart"), jobs("generator=cart", uses[stage])
+    monkeypatch.setitem(stages.VERSIONS, stage, 99)
+    (after,) = jobs("generator=cart", uses[stage])
+    assert after.cell.sample_key != before.cell.sample_key
+    assert current_cells([replace(before.cell, seed=1), after.cell])[0] == [after.cell]
+    assert (plain.cell.sample_key in keys("generator=cart")) == (stage != "fitting")
+
+
+def test_early_stopping_follows_the_attacks_that_it_runs(project, monkeypatch):
+    stopped, metrics = ["generator=arf", "protection.early_stopping=true"], packaged_metrics()
+    before = keys(*stopped)
+    monkeypatch.setitem(metrics, "exposure", replace(metrics["exposure"], version=99))
+    assert not keys(*stopped) & before
+
+
+def test_a_module_that_a_setting_names_keys_the_samples(project):
+    (project / "losses.py").write_text("def focal(): return 1")
+    before = keys("generator=bootstrap", "generator.fault=losses.focal")
+    edit(project / "losses.py", "1", "22")
+    assert not keys("generator=bootstrap", "generator.fault=losses.focal") & before
+
+
+@pytest.mark.parametrize(
+    ("library", "version", "is_same"),
+    [
+        ("numpy", "9.0", True),
+        ("sdv", "2.99", True),
+        ("sdv", "3.0", False),
+        ("ctgan", "0.99", False),
+    ],
+)
+def test_another_machines_entrant_is_the_same_within_a_series(
+    project, monkeypatch, library, version, is_same
+):
+    (before,), installed = jobs("generator=tvae"), versions._version
+    monkeypatch.setattr(versions, "_version", lambda n: version if n == library else installed(n))
+    (after,) = jobs("generator=tvae")
+    assert after.cell.sample_key != before.cell.sample_key
+    assert (after.cell.generator_recipe == before.cell.generator_recipe) == is_same
 
 
 def test_a_librarys_version_keys_samples_and_scores(project, monkeypatch):
@@ -95,7 +182,7 @@ def test_a_librarys_version_keys_samples_and_scores(project, monkeypatch):
 
 def test_an_installed_package_counts_by_its_version_and_is_not_parsed(monkeypatch):
     monkeypatch.setattr(code, "_read", None)
-    _, libraries = code.code_key("torch.optim.adam", "yaml.loader")
+    libraries = code.trace("torch.optim.adam", "yaml.loader").libraries
     assert versions.versions(libraries).keys() == {"torch", "pyyaml"}
     # This one's distribution has another name.
     assert versions.versions(["PIL.Image"]).keys() == {"pillow"}
@@ -107,11 +194,11 @@ def test_a_package_reinstalled_at_the_same_version_has_a_new_key(tmp_path, monke
     record.with_name("METADATA").write_text("Name: ownkit\nVersion: 1.0\n")
     (site / "ownkit.py").touch()
     monkeypatch.syspath_prepend(site)
-    keys = set()
+    found = set()
     for checksum in "ab":
         record.write_text(f"ownkit.py,sha256={checksum},0\n")
-        keys.add(code.code_key("ownkit")[0])
-    assert len(keys) == 2
+        found.add(code.trace("ownkit").key)
+    assert len(found) == 2
 
 
 def test_a_worker_imports_no_table_library():
