@@ -6,6 +6,7 @@ from synthboard.config.composer import Composer
 from synthboard.config.grid import expand
 from synthboard.config.labels import dataset_label, labelled_weighting
 from synthboard.curation.sharing import public_definition
+from synthboard.planning.entrants import find_entrants
 from synthboard.planning.suite import metric_spec, metric_specs
 
 
@@ -16,6 +17,13 @@ def points_of(overrides):
     return composer, {dataset_label(composer, point): point for point in grid.points}
 
 
+def recipes_of(overrides):
+    """For each entrant's label, what makes it the same entrant on any machine."""
+    composer = Composer()
+    grid = expand(composer, [*overrides, "dataset=penguins"], [], None)
+    return {entrant.label: entrant.recipe for _, entrant in find_entrants(composer, grid, [])}
+
+
 def out_of_date(shipped, overrides):
     composer, points = points_of(overrides)
     first = next(iter(points.values()))
@@ -24,7 +32,11 @@ def out_of_date(shipped, overrides):
     faults = {"it is partial"} if shipped.unfinished or not shipped.cells else set()
     if shipped.weighting != (weighting.name, first.settings.weighting):
         faults.add("the weighting has changed")
+    recipes = recipes_of(overrides)
+    faults |= {f"{n} was not run" for n in recipes.keys() - {c.generator for c in shipped.cells}}
     for cell in shipped.cells:
+        if cell.generator_recipe != recipes.get(cell.generator):
+            faults.add(f"{cell.generator} has changed")
         if (point := points.get(cell.dataset)) is None:
             faults.add(f"the experiment no longer has {cell.dataset}")
             continue

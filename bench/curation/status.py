@@ -7,7 +7,7 @@ from synthboard.store.activity import is_locked
 from synthboard.store.checkpoints import Checkpoints
 from synthboard.store.folder import Store
 from synthboard.store.records import Cell
-from synthboard.store.snapshot import outdated_by, take_snapshot
+from synthboard.store.snapshot import Snapshot, outdated_by, take_snapshot
 
 STATES = ("done", "running", "failed", "stale", "interrupted", "never started")
 
@@ -21,7 +21,7 @@ class Status:
 
 def statuses(store: Store) -> list[Status]:
     snapshot, stored = take_snapshot(store), store.cells()
-    found = {status.cell.id: status for status in _recorded(stored, snapshot.cells)}
+    found = {status.cell.id: status for status in _recorded(stored, snapshot)}
     found |= {cell.id: _unfinished(store, cell) for cell in snapshot.unfinished}
     for cell in (status.cell for status in list(found.values())):
         if cell.has_rows and is_locked(store, cell.sample_key):
@@ -29,17 +29,19 @@ def statuses(store: Store) -> list[Status]:
     return sorted(found.values(), key=lambda s: (s.cell.dataset, s.cell.generator, s.cell.seed))
 
 
-def _recorded(stored: list[Cell], current: list[Cell]) -> Iterator[Status]:
+def _recorded(stored: list[Cell], snapshot: Snapshot) -> Iterator[Status]:
     by_id = {cell.id: cell for cell in stored}
     for cell_id, cause in outdated_by(stored).items():
         yield Status(by_id[cell_id], "stale", f"made with an earlier version of {cause}")
-    for cell in current:
+    for cell in snapshot.cells:
         had = by_id[cell.id].scores if cell.has_rows else {}
         failed = [name for name, score in cell.scores.items() if score.status == "failed"]
         if cell.status != "ok":
             yield Status(cell, "failed", f"{cell.status}: {cell.error}".removeprefix("failed: "))
         elif failed:
             yield Status(cell, "failed", f"in the metric {', '.join(failed)}")
+        elif change := snapshot.stale.get(cell.id):
+            yield Status(cell, "stale", change)
         elif old := sorted(had.keys() - cell.scores.keys()):
             yield Status(cell, "stale", f"scored by an earlier definition of {', '.join(old)}")
         else:

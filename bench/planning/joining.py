@@ -96,10 +96,28 @@ def _making_room(planned: list[Cell], held: list[Cell], notices: list[str]) -> l
     taken = {cell.generator: cell.generator_version for cell in [*held, *planned]}
     changes = []
     for label, cell in {cell.generator: cell for cell in held if cell.source}.items():
-        if label in own and own[label].generator_version != cell.generator_version:
+        if label not in own or own[label].generator_version == cell.generator_version:
+            continue
+        # A cell with rows keeps them under another label. Mere scores give way to the run's own.
+        if cell.has_rows or not _have_one_recipe(own[label], cell):
             changes.append(Rename("generator", label, label_apart(cell, cell.source, taken)))
             notices.append(apart_notice(own[label], cell, changes[-1].new))
     return changes
+
+
+def _have_one_recipe(here: Cell, there: Cell) -> bool:
+    return bool(here.generator_recipe) and here.generator_recipe == there.generator_recipe
+
+
+def _as_entrants_here(offered: list[Cell], held: list[Cell]) -> list[Cell]:
+    """A slight difference in libraries doesn't part an entrant from the study's own."""
+    own = {cell.generator: cell for cell in held if cell.has_rows}
+    return [
+        replace(cell, generator_version=here.generator_version)
+        if (here := own.get(cell.generator)) and _have_one_recipe(here, cell)
+        else cell
+        for cell in offered
+    ]
 
 
 def _joined(
@@ -120,7 +138,7 @@ def _joined(
     offered = without_rows(offered, redactor_for(source.store, offered), source.name)
     # The run's own record of a cell is the one that counts.
     own = {(cell.id, cell.generator_version) for cell in held if cell.has_rows}
-    offered = as_taken_in(held, source, offered)
+    offered = _as_entrants_here(as_taken_in(held, source, offered), held)
     offered = [cell for cell in offered if (cell.id, cell.generator_version) not in own]
     giving_way = {cell.id for cell in earlier}
     others = [cell for cell in held if cell.has_rows or cell.id not in giving_way]

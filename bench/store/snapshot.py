@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
+from operator import attrgetter
 
 from synthboard.common.versions import release
 from synthboard.store.folder import Store
 from synthboard.store.migration import class_ingredient
 from synthboard.store.records import Cell, ScoreOrigin
+from synthboard.store.staleness import change_since
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,8 @@ class Snapshot:
     notes: list[str]
     # What a run asked for and has not recorded. With any, the tables are partial.
     unfinished: list[Cell] = field(default_factory=list)
+    # For the id of each cell whose generator has changed since its fit, what has changed.
+    stale: dict[str, str] = field(default_factory=dict)
 
 
 def take_snapshot(store: Store) -> Snapshot:
@@ -36,9 +41,10 @@ def take_snapshot(store: Store) -> Snapshot:
         notes.append(f"Partial: {rowless.unfinished} cell(s) were not finished when it was shared.")
     latest = latest_origins(cells)
     current = [_with_current_scores(cell, latest) for cell in cells]
-    notes += _score_notes(cells, current) + _code_notes(current)
+    notes += _score_notes(cells, current) + _code_notes(current) + _library_notes(current)
     current.sort(key=lambda cell: (cell.dataset, cell.generator, cell.seed))
-    return Snapshot(store, current, notes, store.unfinished())
+    stale = _stale(current)
+    return Snapshot(store, current, notes + _stale_notes(current, stale), store.unfinished(), stale)
 
 
 def weighable(cells: Sequence[Cell], needed: Sequence[str]) -> tuple[list[Cell], list[str]]:
@@ -156,10 +162,46 @@ def _code_notes(cells: list[Cell]) -> list[str]:
         for name, key in cell.ingredients.items():
             if name.startswith(class_ingredient("")):
                 states.setdefault(name, {}).setdefault(key, set()).add(cell.generator)
+    sides = {name: sorted(set(map(_listed, by_key.values()))) for name, by_key in states.items()}
     return [
-        f"These differ in {name}: {' against '.join(sorted(map(_listed, by_key.values())))}."
-        for name, by_key in sorted(states.items())
-        if len(by_key) > 1
+        f"These differ in {name}: {' against '.join(entrants)}."
+        for name, entrants in sorted(sides.items())
+        if len(entrants) > 1
+    ]
+
+
+def _library_notes(cells: list[Cell]) -> list[str]:
+    """An entrant's own cells may be joined by those that another machine made."""
+    used: dict[tuple[str, str], set[str]] = {}
+    for cell in cells:
+        for library, version in (cell.generation.versions if cell.generation else {}).items():
+            used.setdefault((cell.generator, library), set()).add(version)
+    mixed = [pair for pair, found in used.items() if len(found) > 1 and pair[1] != "synthboard"]
+    if not mixed:
+        return []
+    entrants, libraries = (_listed(set(names)) for names in zip(*mixed, strict=True))
+    return [
+        f"The cells of {entrants} were fitted under more than one version of {libraries}, which "
+        "can move a score as another seed would."
+    ]
+
+
+def _stale(cells: list[Cell]) -> dict[str, str]:
+    """They stay in the tables, since nothing newer stands beside them."""
+    fitted = [cell for cell in cells if cell.generation and _follows_edits(cell)]
+    fitted.sort(key=attrgetter("generator"))
+    stale: dict[str, str] = {}
+    for state, alike in groupby(fitted, attrgetter("code_state")):
+        if change := change_since(state):
+            stale |= {cell.id: change for cell in alike}
+    return stale
+
+
+def _stale_notes(cells: list[Cell], stale: dict[str, str]) -> list[str]:
+    counts = Counter((cell.generator, stale[cell.id]) for cell in cells if cell.id in stale)
+    return [
+        f"{count} cell(s) of {entrant} are stale: {change}. Run them again."
+        for (entrant, change), count in counts.items()
     ]
 
 

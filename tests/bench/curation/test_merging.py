@@ -99,17 +99,22 @@ def test_a_method_joins_from_a_machine_with_other_libraries_and_paths(lab):
 
     assert fits(lab) == 1
     assert "smote" in done.stdout
-    assert "listed as teller@shared, since it is not the one here: numpy is" in done.stderr
+    assert "teller@shared" not in done.stdout + done.stderr
     assert "Failed" not in done.stderr
     snapshot = take_snapshot(Store.open("new"))
     cells = {cell.generator: cell for cell in snapshot.cells}
-    assert len(cells) == len(snapshot.cells) == 5
+    assert len(cells) == len(snapshot.cells) == 4
     assert len({(cell.dataset, cell.split_key) for cell in snapshot.cells}) == 1
     assert cells["smote"].timed_elsewhere
     assert not cells["teller"].timed_elsewhere
     assert "other versions of libraries" in " ".join(snapshot.notes)
-    composites = synthboard.open_study("new").leaderboard().set_index("generator")["composite"]
-    assert composites["teller"] == composites["teller@shared"] > 0
+
+    # One entrant, whose other seed is theirs.
+    overrides = ["experiment=ours", f"dataset.path={moved}", "generator=independent", "seed=0"]
+    synthboard.run(overrides, "new", with_studies="shared")
+    snapshot = take_snapshot(Store.open("new"))
+    assert [cell.source for cell in snapshot.cells if cell.generator == "teller"] == ["shared", ""]
+    assert "teller were fitted under more than one version of numpy" in " ".join(snapshot.notes)
 
 
 def test_a_packaged_study_is_joined_by_name_and_a_rerun_renews_it(lab, monkeypatch):
@@ -137,7 +142,7 @@ def test_a_packaged_study_is_joined_by_name_and_a_rerun_renews_it(lab, monkeypat
 
 
 def test_a_shared_study_takes_a_new_entrant_and_keeps_its_own(lab):
-    edit_shared(lambda c: replace(c, generator_version=f"their {c.generator}"))
+    edit_shared(lambda c: replace(c, generator_version=f"their {c.generator}", generator_recipe=""))
     study = synthboard.run(["experiment=ours", "generator=teller", "seed=0,1"], "shared")
     status = study.status()
     assert len(status) == 10

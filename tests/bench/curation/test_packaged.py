@@ -32,7 +32,8 @@ def test_the_public_files_give_the_rows_and_splits_that_were_scored(name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_run_may_join_it(name, tmp_path):
+def test_a_run_may_join_it(name, tmp_path, capsys):
     data_file("adult/adult.data")
     words = [f"experiment={name}", "dataset=adult", "generator=cart", "--with", name]
     assert main(["run", *words, "--dry-run", "--out", str(tmp_path / "study")]) == 0
+    assert f"cart@{name}" not in capsys.readouterr().err

@@ -10,6 +10,7 @@ from synthboard.config.composer import Composer
 from synthboard.config.grid import expand
 from synthboard.curation.redaction import Redactor
 from synthboard.curation.sharing import without_rows
+from synthboard.generators.references import Independent
 from synthboard.metrics.registry import packaged_metrics
 from synthboard.planning.sweep import plan_sweep
 from synthboard.store.rowless import Rowless, read_rowless, write_rowless
@@ -49,6 +50,27 @@ def test_so_does_a_new_version_of_a_metric(shipped, monkeypatch):
     metrics = packaged_metrics()
     monkeypatch.setitem(metrics, "leak", replace(metrics["leak"], version=99))
     assert out_of_date(shipped, SMALL) == ["leak has changed"]
+
+
+def test_so_does_a_new_version_of_a_generator(shipped, monkeypatch):
+    monkeypatch.setattr(Independent, "version", 99)
+    assert out_of_date(shipped, SMALL) == ["independent has changed"]
+
+
+def test_so_does_a_new_default_of_a_generator(shipped, tmp_path, monkeypatch):
+    def configure(noise):
+        config = f"_target_: synthboard.generators.references.NoisyCopy\nnoise: {noise}"
+        (tmp_path / "conf/generator/noisy.yaml").write_text(config)
+
+    (tmp_path / "conf/generator").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path)
+    configure(0.1)
+    overrides = [*SMALL, "generator=noisy"]
+    (job,) = planned(*overrides).jobs.values()
+    cell = replace(shipped.cells[0], generator="noisy", generator_recipe=job.cell.generator_recipe)
+    assert out_of_date(replace(shipped, cells=[cell]), overrides) == []
+    configure(0.2)
+    assert out_of_date(replace(shipped, cells=[cell]), overrides) == ["noisy has changed"]
 
 
 @pytest.mark.parametrize(("group", "edit"), [("dataset", "definition"), ("split", "holdout")])
