@@ -52,7 +52,7 @@ def run_isolated(request: dict[str, Any], threads: int, search_path: list[str]) 
     # That is no fault of the cell, and recording a failure would end the job for good.
     if outcome.exit_code == -signal.SIGTERM:
         outcome = _ask_server(request, threads, search_path)
-    if outcome.status == "failed" and memory_kills() > kills:
+    if outcome.is_from_a_kill and memory_kills() > kills:
         return outcome.for_lack_of_memory()
     return outcome
 

@@ -4,6 +4,7 @@ import contextlib
 import json
 import math
 import os
+import re
 import select
 import signal
 import sys
@@ -26,6 +27,8 @@ POLL_SECONDS = 0.05
 # Finding descendants reads every process's entry, so it is done less often.
 POLLS_PER_CENSUS = 5
 MAX_ERROR_LENGTH = 3500
+# How we, Python's process pools, torch and a shell tell of a process that got SIGKILL.
+KILLED = re.compile(r"SIGKILL|signal 9\b|terminated abruptly|Killed|status 137\b")
 RUSAGE_BYTES = 1 if sys.platform == "darwin" else 1024
 
 
@@ -46,8 +49,14 @@ class Outcome:
             cause = f"exited with status {exit_code} before it had a result."
         else:
             cause = f"was ended by {signal.Signals(-exit_code).name}."
-            cause += " The system may have run out of memory." * (-exit_code == signal.SIGKILL)
+        if exit_code == -signal.SIGKILL:
+            cause += " The system may have run out of memory."
         return cls("failed", f"The process {cause}", exit_code=exit_code)
+
+    @property
+    def is_from_a_kill(self) -> bool:
+        """Whether it failed because its process, or one that this started, was killed."""
+        return self.status == "failed" and bool(KILLED.search(f"{self.error} {self.cause}"))
 
     def for_lack_of_memory(self) -> Self:
         """The same failure, where the system is known to have killed a process during the step."""

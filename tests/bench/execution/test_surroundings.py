@@ -16,16 +16,17 @@ from synthboard.common.terminal import plain_text
 from synthboard.execution.processes import cgroup
 from synthboard.store.folder import Store
 
-PROGRAM = r"""
-import json, os, sys
+COUNT_A_KILL = """
+import json, os, pathlib, signal, sys
+events = pathlib.Path("groups/job/memory.events")
+events.write_text(f"oom_kill {int(events.read_text().split()[-1]) + 1}")
+"""
+# The kill that is counted while it runs is a neighbour's.
+PROGRAM = rf"""{COUNT_A_KILL}
 json.dump(os.environ.get("PYTHONPATH"), open("path.json", "w"))
 sys.exit("\x1b]0;title\x07\x1b[2J\x1b[1;31mno luck\x1b[0m")
 """
-KILLED = """
-import os, signal
-open("groups/job/memory.events", "w").write("oom 1\\noom_kill 4\\n")
-os.kill(os.getpid(), signal.SIGKILL)
-"""
+KILLED = f"{COUNT_A_KILL}os.kill(os.getpid(), signal.SIGKILL)"
 
 
 def configure(name, config):
