@@ -1,4 +1,4 @@
-"""Our generators and metrics, which count by name and version, and never by their text."""
+"""Our generators, metrics and stages, which count by name and version, never by their text."""
 
 import pkgutil
 from collections.abc import Mapping
@@ -6,6 +6,17 @@ from types import ModuleType
 from typing import Any
 
 VERSIONED_PARTS = ("synthboard.generators.", "synthboard.metrics.")
+# Our code that shapes samples, beside the generators themselves. Raise a stage's version when it
+# gives other samples than before. Its cells are then refitted.
+STAGE_VERSIONS = {
+    # The seeds and rows that every generator gets, and the typing of its output.
+    "fitting": 1,
+    # A generator of single tables, on related tables.
+    "lifting": 1,
+    "filtering": 1,
+    "early stopping": 1,
+    "tuning": 1,
+}
 
 
 def is_ours(import_path: str) -> bool:

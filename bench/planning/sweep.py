@@ -21,7 +21,7 @@ from synthboard.planning.entrants import Entrant, find_entrants
 from synthboard.planning.environments import build_all
 from synthboard.planning.identity.entrant import entrant_version, libraries, stage_ingredients
 from synthboard.planning.identity.sample import objective_key, sample_key, search_key
-from synthboard.planning.identity.stages import lifting_stage
+from synthboard.planning.identity.stages import lifting_stage, stage_versions
 from synthboard.planning.job import FitSpec, Job, MetricSpec
 from synthboard.planning.plan import Plan
 from synthboard.planning.suite import metric_specs
@@ -117,7 +117,7 @@ def _job(
         config=plan.stored_config(settings) | {"dataset": asdict(data.config), "seed": seed},
         ingredients=entrant.ingredients | stage_ingredients(lifting),
         generator_recipe=entrant.recipe,
-        code_state=entrant.code_state,
+        code_state=replace(entrant.code_state, stages=stage_versions(settings, lifting)),
         from_environment=entrant.from_environment,
     )
     fit = FitSpec(

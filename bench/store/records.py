@@ -72,6 +72,8 @@ class CodeState:
     # By path, keys for a user's modules, and digests of the other files that the generator reads.
     modules: dict[str, str] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
+    # By name, the versions of our stages that the cell went through, such as tuning.
+    stages: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from synthboard.common.versions import release
+from synthboard.store.earlier_keys import with_later_keys
 from synthboard.store.folder import Store
 from synthboard.store.migration import class_ingredient
 from synthboard.store.records import Cell, ScoreOrigin
@@ -78,7 +79,7 @@ def outdated_by(cells: list[Cell]) -> dict[str, str]:
 
 
 def _judged(cells: list[Cell]) -> list[tuple[Cell, str]]:
-    cells = sorted(cells, key=lambda cell: cell.requested)
+    cells = with_later_keys(sorted(cells, key=lambda cell: cell.requested))
     datasets = {cell.dataset: cell.data.version for cell in cells}
     generators = {cell.generator: cell.generator_version for cell in cells if not cell.is_given}
     followers = [cell for cell in cells if _follows_edits(cell)]

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from synthboard.common.code import source_key
-from synthboard.common.packaged import versioned
+from synthboard.common.packaged import STAGE_VERSIONS, versioned
 from synthboard.store.files import file_digest
 from synthboard.store.records import CodeState
 
@@ -20,6 +20,9 @@ def _changes(made: CodeState) -> Iterator[str]:
         now = versioned(import_path).get(import_path)
         if now and now.version != then:
             yield f"{import_path.rpartition('.')[2]} had version {then}, and has {now.version}"
+    for stage, then in made.stages.items():
+        if (version := STAGE_VERSIONS.get(stage, then)) != then:
+            yield f"synthboard's {stage} had version {then}, and has {version}"
     for keys, key_now in ((made.modules, source_key), (made.files, _digest)):
         for name, key in keys.items():
             try:

@@ -1,6 +1,6 @@
 """A study reuses a sample until a version rises, so samples may change only with one.
 
-That is the generator's own `version`, or a stage's in `planning/identity/stages.py`. After raising
+That is the generator's own `version`, or a stage's in `common/packaged.py`. After raising
 one or adding a generator, record its samples by running this file:
 
     PYTHONPATH=tests python tests/generators/test_versions.py
@@ -27,6 +27,7 @@ import pytest
 
 from support import ROOT
 from synthboard.common.keys import key_of
+from synthboard.common.packaged import STAGE_VERSIONS
 from synthboard.common.plugins import locate
 from synthboard.config.composer import Composer
 from synthboard.config.settings import Protection
@@ -35,7 +36,6 @@ from synthboard.execution.steps.tuning import tune
 from synthboard.generators.outside import packaged
 from synthboard.generators.outside.inside import common
 from synthboard.planning.generator_config import build
-from synthboard.planning.identity.stages import VERSIONS
 from synthboard.planning.suite import metric_spec
 from synthboard.store.folder import Store
 from synthboard.tabular.dataset import Dataset, Relationship, Table
@@ -77,7 +77,7 @@ CHEAP = {
 CHEAP |= {f"{name}_small": CHEAP[name] for name in ("tabddpm", "tabdiff", "tabsyn")}
 GENERATORS = sorted(path.stem for path in (ROOT / "conf/generator").glob("*.yaml"))
 # Every generator's samples go through the fitting stage.
-STAGES = [stage for stage in VERSIONS if stage != "fitting"]
+STAGES = [stage for stage in STAGE_VERSIONS if stage != "fitting"]
 
 
 @cache
@@ -232,9 +232,9 @@ def _words(node):
 
 def versions_of(name):
     if name in STAGES:
-        return [VERSIONS[name], VERSIONS["fitting"]]
+        return [STAGE_VERSIONS[name], STAGE_VERSIONS["fitting"]]
     # A class that only inherited its version would not have one to raise.
-    return [vars(locate(config_of(name)["_target_"]))["version"], VERSIONS["fitting"]]
+    return [vars(locate(config_of(name)["_target_"]))["version"], STAGE_VERSIONS["fitting"]]
 
 
 def entry(name):

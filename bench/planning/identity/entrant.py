@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from synthboard.common.keys import key_of
-from synthboard.common.packaged import without_our_modules
+from synthboard.common.packaged import STAGE_VERSIONS, without_our_modules
 from synthboard.common.versions import series, versions
 from synthboard.config.settings import Settings
 from synthboard.planning.generator_config import OWN_KEYS, Code
 from synthboard.planning.identity import BASE_LIBRARIES
-from synthboard.planning.identity.stages import VERSIONS, optional_stages, stage_libraries
+from synthboard.planning.identity.stages import optional_stages, stage_libraries
 from synthboard.store.migration import class_ingredient
 
 
@@ -50,7 +50,7 @@ def ingredients(
     """
     listed = sorted(key for key in in_its_file if not key.startswith(OWN_KEYS))
     inherited = {k: without_our_modules(v) for k, v in in_its_file.items() if k not in overridden}
-    around = VERSIONS["fitting"], versions(BASE_LIBRARIES)
+    around = STAGE_VERSIONS["fitting"], versions(BASE_LIBRARIES)
     # An environment that isn't built says nothing of the cells that were made in it.
     built = [code.environment] if code.environment and code.environment.is_built else []
     return {
@@ -76,7 +76,7 @@ def _method(code: Code, settings: Settings, files: Mapping[str, str]) -> list[ob
     generator = {k: v for k, v in settings.generator.items() if k != "_reference_"}
     return [
         code.trace.key,
-        VERSIONS["fitting"],
+        STAGE_VERSIONS["fitting"],
         optional_stages(settings),
         without_our_modules(generator),
         [*files.values()],

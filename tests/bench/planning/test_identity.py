@@ -11,14 +11,15 @@ import synthboard
 from support import CASES, QUICK
 from synthboard.cli.main import main
 from synthboard.common import code, versions
+from synthboard.common.packaged import STAGE_VERSIONS
 from synthboard.config.composer import Composer
 from synthboard.config.grid import expand
 from synthboard.generators import references
 from synthboard.generators.trees.cart import Cart
 from synthboard.metrics.registry import packaged_metrics
-from synthboard.planning.identity import stages
 from synthboard.planning.sweep import plan_sweep
 from synthboard.store.snapshot import current_cells
+from synthboard.store.staleness import change_since
 
 SHOPS = f"""
 root: shops
@@ -119,7 +120,7 @@ def test_moving_a_packaged_class_changes_no_key(project, monkeypatch):
     assert keys("generator=moved") == before
 
 
-@pytest.mark.parametrize("stage", stages.VERSIONS)
+@pytest.mark.parametrize("stage", STAGE_VERSIONS)
 def test_a_stages_version_keys_the_cells_that_go_through_it(project, monkeypatch, stage):
     (project / "conf/dataset/shops.yaml").write_text(SHOPS)
     uses = {
@@ -130,9 +131,10 @@ def test_a_stages_version_keys_the_cells_that_go_through_it(project, monkeypatch
         "tuning": "tune.trials=2",
     }
     (plain,), (before,) = jobs("generator=cart"), jobs("generator=cart", uses[stage])
-    monkeypatch.setitem(stages.VERSIONS, stage, 99)
+    monkeypatch.setitem(STAGE_VERSIONS, stage, 99)
     (after,) = jobs("generator=cart", uses[stage])
     assert after.cell.sample_key != before.cell.sample_key
+    assert f"{stage} had version" in change_since(before.cell.code_state)
     assert current_cells([replace(before.cell, seed=1), after.cell])[0] == [after.cell]
     assert (plain.cell.sample_key in keys("generator=cart")) == (stage != "fitting")
 
