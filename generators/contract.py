@@ -12,6 +12,8 @@ Beside `fit` and `sample`, a generator may have:
 - `small_variant`: the config to recommend when a fit will take hours.
 - `gpu_memory_gb`: a guess at the GPU memory that a fit needs.
 - `setup_seconds`: after `fit`, the part of its time that went on starting another Python.
+- `people`: if it has this attribute and a person has several rows, it is set before `fit` to
+  a number for each row that says whose the row is.
 - `fit_related` and `sample_related`, to model linked tables itself rather than be lifted.
 """
 
@@ -23,6 +25,7 @@ from synthboard.common.errors import ShareableError
 from synthboard.tabular.dataset import Dataset, Table
 from synthboard.tabular.kinds.names import listed
 from synthboard.tabular.kinds.typed import check_typed
+from synthboard.tabular.related.entities import Rows
 from synthboard.tabular.schema import Schema
 
 SPARE_UNSEEN_SHARE = 0.05
@@ -41,6 +44,11 @@ class RelatedGenerator(Protocol):
 
     def sample_related(self, rows: int, seed: int) -> dict[str, pd.DataFrame]:
         """The root table with that many rows, and its descendants."""
+
+
+def tell_people(generator: object, people: Rows) -> None:
+    if hasattr(generator, "people") and len(pd.unique(people)) < len(people):
+        generator.people = people.copy()
 
 
 def checked_output(frame: object, like: Table, rows: int | None) -> Table:

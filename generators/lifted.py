@@ -9,11 +9,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from synthboard.common.seeds import stream, stream_seed
-from synthboard.generators.contract import Generator, checked_output
+from synthboard.generators.contract import Generator, checked_output, tell_people
 from synthboard.generators.long_fit import current_fit, running
 from synthboard.generators.references import drawn
 from synthboard.generators.unique_keys import with_unique_key
 from synthboard.tabular.dataset import Dataset, Relationship, Table, plain
+from synthboard.tabular.related.entities import owners
 from synthboard.tabular.schema import Kind
 
 
@@ -30,10 +31,11 @@ class Lifted:
         self._dataset = dataset
         self._links = [link for link in dataset.relationships if link.parent in dataset.owned()]
         self._fitted: dict[str, tuple[Generator, Table]] = {}
-        for name in dataset.owned():
+        for name, people in owners(dataset).items():
             table = self._with_counts(name)
             if table.schema.columns and len(table):
                 generator = self._make()
+                tell_people(generator, people)
                 frame, schema = plain(table.frame), deepcopy(table.schema)
                 with running(current_fit().part(name)):
                     generator.fit(frame, schema, stream_seed(seed, name))

@@ -6,11 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from synthboard.common.seeds import stream_seed
-from synthboard.generators.contract import RelatedGenerator, checked_output, output_warnings
+from synthboard.generators.contract import (
+    RelatedGenerator,
+    checked_output,
+    output_warnings,
+    tell_people,
+)
 from synthboard.generators.details import SHAPES, checked_details
 from synthboard.generators.lifted import Lifted
 from synthboard.generators.long_fit import current_fit, fit_clock, running
 from synthboard.tabular.dataset import Dataset, plain
+from synthboard.tabular.related.entities import people_of
 
 # Gives a new, unfitted generator.
 Factory = Callable[..., Any]
@@ -19,6 +25,7 @@ Factory = Callable[..., Any]
 class Model:
     def __init__(self, make: Factory, train: Dataset, seed: int) -> None:
         """Fits a new generator on a copy, so that what it changes can't affect the checks."""
+        people = people_of(train.main)
         self.train = train = train.for_generator()
         self._generator = make()
         self._advice = getattr(self._generator, "collapse_advice", "")
@@ -28,6 +35,7 @@ class Model:
                 self._generator = Lifted(make)
             self._generator.fit_related(deepcopy(train), seed)
         else:
+            tell_people(self._generator, people)
             self._generator.fit(plain(train.main.frame), deepcopy(train.main.schema), seed)
         # Starting another environment's Python counts no more than our own imports do.
         self.setup_seconds = float(getattr(self._generator, "setup_seconds", 0))

@@ -92,6 +92,11 @@ class DatasetConfig(TableConfig):
     source: str | None = None
 
     @property
+    def is_published(self) -> bool:
+        """Whether anyone can read the rows already, so that no label gives anything away."""
+        return bool(self.embedded or self.openml_id)
+
+    @property
     def group_column(self) -> str | None:
         named = self.group_by is not None and not isinstance(self.group_by, bool)
         return str(self.group_by) if named else None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice, product
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hydra.core.override_parser.types import Override, ValueType
 
@@ -18,6 +18,9 @@ from synthboard.tabular.config import DatasetConfig
 MAX_CELLS = 100_000
 COMPRESSED = (".gz", ".bz2", ".xz", ".zip", ".zst")
 
+if TYPE_CHECKING:
+    from synthboard.tabular.dataset import Source
+
 
 @dataclass(frozen=True)
 class Point:
@@ -27,6 +30,8 @@ class Point:
     dataset_name: str
     dataset: DatasetConfig
     seeds: list[int]
+    # Rows that are at hand already, and stand in for those that `dataset` would load.
+    source: "Source | None" = None
 
     @property
     def settings(self) -> Settings:

@@ -60,7 +60,7 @@ class DatasetLoader:
 
     def source(self, point: Point, from_split: bool = False) -> Source:
         if (key := key_of(asdict(point.dataset))) not in self._sources:
-            source = self._sources[key] = load(point.dataset, from_split)
+            source = self._sources[key] = point.source or load(point.dataset, from_split)
             self._notices += [f"{point.dataset_name}: {note}" for note in source.notes]
         return self._sources[key]
 

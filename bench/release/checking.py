@@ -1,39 +1,49 @@
-"""The check: an ordinary cell of the entrant on a split, and what its verdict allows."""
+"""The check: a cell whose samples are attacked and then released, and more splits if need be."""
 
-import shutil
+import secrets
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
+from synthboard.execution.launch import launch
+from synthboard.execution.progress import tell
+from synthboard.execution.steps.synthesis import OWN_COUNT
 from synthboard.execution.sweep import carry_out
-from synthboard.leaderboard.exposure import cell_exposure
 from synthboard.leaderboard.results import Result
 from synthboard.leaderboard.wording import sentence
-from synthboard.metrics.verdict import Exposure, leak_finder, verdict_of
+from synthboard.metrics.verdict import Exposure
 from synthboard.planning.job import Job
 from synthboard.planning.plan import Plan
 from synthboard.planning.sweep import plan_sweep
 from synthboard.release.choosing import Chosen, with_settings
+from synthboard.release.evidence import METRICS, Evidence
+from synthboard.release.guarantee import SECURE_SETTING, Privacy
 from synthboard.release.request import NotReleased, Request
 from synthboard.store.folder import Store
-from synthboard.store.frames import load_samples, load_split
-from synthboard.store.records import Generation
-from synthboard.tabular.config import DatasetConfig
-from synthboard.tabular.dataset import Dataset, Split
+from synthboard.store.frames import load_samples, load_split, save_split
+from synthboard.store.records import Cell, Generation
+from synthboard.tabular.config import SplitConfig
+from synthboard.tabular.dataset import Dataset, Source, Split
+from synthboard.tabular.related.entities import take_entities
 
 COMMAND = "synthboard generate"
-VERDICT_METRICS = ("leak", "exposure")
+# Rows are drawn to spare, since any that equals a real one is left out.
+SPARE_SHARE, SPARE_ROWS = 0.01, 10
 
 
 @dataclass(frozen=True)
 class Checked:
+    """The cell whose samples are released."""
+
     plan: Plan
+    store: Store
     result: Result
     generation: Generation
     split: Split
     samples: Dataset
-    verdict: Exposure
 
     @property
     def job(self) -> Job:
@@ -51,49 +61,100 @@ def study_to_keep(out: Path | str) -> Store:
     return store
 
 
-def plan_check(
-    composer: Composer, request: Request, chosen: Chosen, config: DatasetConfig, real_rows: int
-) -> Plan:
-    settings = chosen.point.settings
-    point = with_settings(
-        replace(chosen.point, dataset=config),
-        # More rows give more away, so the check draws as many. Fewer would blunt it.
-        rows=settings.rows if (settings.rows or 0) > real_rows else None,
-        metrics={name: {} for name in VERDICT_METRICS} | settings.metrics,
-        report=settings.report and request.out is not None,
-    )
-    plan = plan_sweep(composer, replace(chosen.grid, points=[point]), request.command, False)
-    if any(job.fit and job.fit.part != "train" for job in plan.jobs.values()):
-        raise InputError(
-            "generator=fresh gives real rows. It is a yardstick, and makes no release."
+@dataclass(frozen=True)
+class Checker:
+    composer: Composer
+    request: Request
+    chosen: Chosen
+    # The rows as a generator may see them.
+    real: Dataset
+
+    def check(self, store: Store, privacy: Privacy) -> Checked:
+        plan = self._plan([self.chosen.point.seeds[0]])
+        if privacy.is_noisy:
+            self._make_noise_secret(plan, privacy)
+        finished = carry_out(store, plan)
+        if finished.interrupted:
+            raise KeyboardInterrupt
+        finished.write_report()
+        (result,) = finished.board.results
+        made = _generation_of(result.cell)
+        split, samples = load_split(store, result.cell), load_samples(store, result.cell)
+        return Checked(plan, store, result, made, split, samples)
+
+    def exposure(self, checked: Checked, scratch: Store) -> Exposure:
+        """Fits and attacks again on other splits, in `scratch`, until the evidence decides."""
+        evidence, first = Evidence(checked.split), checked.result.cell
+        evidence.add(checked.store, first)
+        while (wanted := evidence.splits_wanted()) > evidence.splits:
+            tell(f"The table is small, so the check goes on to {wanted} splits.")
+            plan = self._plan(list(range(first.seed + evidence.splits, first.seed + wanted)))
+            scratch.create()
+            for key, make in plan.splits.items():
+                save_split(scratch, key, make())
+            jobs = [
+                replace(job, metrics={name: job.metrics[name] for name in METRICS})
+                for job in plan.jobs.values()
+            ]
+            launch(scratch, plan.shared, jobs, plan.largest_bytes)
+            for cell in (scratch.cell(job.cell.id) or job.cell for job in jobs):
+                _generation_of(cell)
+                evidence.add(scratch, cell)
+        return evidence.exposure()
+
+    def _plan(self, seeds: list[int]) -> Plan:
+        settings = self.chosen.point.settings
+        # Fewer rows than the real table has would blunt the attacks.
+        rows = max(settings.rows or 0, len(self.real))
+        if not self.real.is_related:
+            rows += round(SPARE_SHARE * rows) + SPARE_ROWS
+        point = with_settings(
+            replace(self.chosen.point, seeds=seeds, source=Source(self.real)),
+            split=SplitConfig(settings.split.holdout),
+            metrics={name: {} for name in METRICS} | settings.metrics,
+            report=settings.report and self.request.out is not None,
         )
-    return plan
+        grid = replace(self.chosen.grid, points=[point])
+        plan = plan_sweep(self.composer, grid, self.request.command, False)
+        # Set here, as a setting would show in the entrant's label.
+        for job in list(plan.jobs.values()):
+            assert job.fit is not None
+            plan.jobs[job.cell.id] = replace(job, fit=replace(job.fit, rows=rows))
+        return plan
+
+    def _make_noise_secret(self, plan: Plan, privacy: Privacy) -> None:
+        """Changes the plan's one job, so that no seed repeats its noise."""
+        (job,), key = plan.jobs.values(), secrets.token_hex(12)
+        assert job.fit is not None
+        cell, fit = replace(job.cell, sample_key=key), job.fit
+        secure = {SECURE_SETTING: True} if privacy.is_secure else {}
+        config = cell.config | {"generator": cell.config["generator"] | secure, "secret_seed": True}
+        if privacy.may_hold:
+            settings = self.chosen.point.settings
+            split = _split_by_coins(self.real, settings.split.holdout)
+            assert split.holdout is not None
+            sizes = replace(cell.data, train_rows=len(split.train), holdout_rows=len(split.holdout))
+            cell, plan.splits = replace(cell, split_key=key, data=sizes), {key: lambda: split}
+            # The usual number of rows would tell the generator how many real ones there are.
+            fit = replace(fit, rows=settings.rows or OWN_COUNT)
+        plan.jobs[cell.id] = replace(job, cell=replace(cell, config=config), fit=fit)
 
 
-def check(store: Store, plan: Plan, chosen: Chosen) -> Checked:
-    key = next(iter(plan.jobs.values())).cell.sample_key
-    if chosen.store and chosen.store.generation(key) and not store.generation(key):
-        store.create()
-        shutil.copytree(
-            chosen.store.samples_folder(key), store.samples_folder(key), dirs_exist_ok=True
-        )
-    finished = carry_out(store, plan)
-    if finished.interrupted:
-        raise KeyboardInterrupt
-    finished.write_report()
-    (result,) = finished.board.results
-    cell = result.cell
+def _split_by_coins(real: Dataset, holdout: float) -> Split:
+    """Each row tosses a secret coin of its own, so that one row more changes nothing else.
+
+    An ordinary split has parts of fixed sizes, which would void an epsilon.
+    """
+    rng = np.random.default_rng()
+    rows, is_held = rng.permutation(len(real)), rng.random(len(real)) < holdout
+    return Split(take_entities(real, rows[~is_held]), take_entities(real, rows[is_held]))
+
+
+def _generation_of(cell: Cell) -> Generation:
+    """Refuses a cell whose fit or attacks failed."""
     if cell.status != "ok" or cell.generation is None:
         raise NotReleased(f"The check failed: {sentence(cell.cause or cell.error)}")
-    for name in (name for name in VERDICT_METRICS if cell.scores[name].status == "failed"):
-        raise NotReleased(f"The check failed in `{name}`: {sentence(cell.scores[name].cause)}")
-    verdict = cell_exposure(result)
-    if verdict.level == "untested" and leak_finder(cell.scores):
-        # Too few rows to tell its size, and it may be serious.
-        verdict = Exposure("serious", verdict.reason)
-    for other in (other for other in chosen.cells if other.data.version == cell.data.version):
-        if verdict.level != "serious" and (found := verdict_of(other.scores)).level == "serious":
-            verdict = Exposure("serious", f"In one of the study's fits: {found.reason}")
-    split, samples = load_split(store, cell), load_samples(store, cell)
-    verdict = replace(verdict, reason=sentence(verdict.reason))
-    return Checked(plan, result, cell.generation, split, samples, verdict)
+    if failed := [name for name in METRICS if cell.scores[name].status == "failed"]:
+        cause = sentence(cell.scores[failed[0]].cause)
+        raise NotReleased(f"The check failed in `{failed[0]}`: {cause}")
+    return cell.generation

@@ -13,22 +13,29 @@ from synthboard.config.composer import Composer
 from synthboard.config.grid import Grid, Point, expand
 from synthboard.config.settings import Settings, structured
 from synthboard.leaderboard.cell_settings import split_label
+from synthboard.generators.references import Fresh
+from synthboard.leaderboard.wording import sentence
+from synthboard.metrics.verdict import Exposure, verdict_of
+from synthboard.planning.generator_config import find_code
+from synthboard.planning.identity.dataset import dataset_version
 from synthboard.release.request import Request
 from synthboard.store.folder import Store
 from synthboard.store.records import Cell
 from synthboard.store.snapshot import take_snapshot
-from synthboard.tabular.config import DatasetConfig, literal
+from synthboard.tabular.config import DatasetConfig, SplitConfig, literal
+from synthboard.tabular.dataset import Source
+from synthboard.tabular.loading import load
 
-# Unlike `run`'s default, it is built to withhold rare values and extremes.
+# Unlike `run`'s default, it makes lifelike rows, and is built not to memorise them.
 DEFAULT_GENERATOR = "boosted"
 # What is taken from a study's cell.
-OF_DATASET = ("dataset", "split")
+OF_DATASET = ("dataset",)
 OF_ENTRANT = ("generator", "protection", "rows", "threads", "limits", "seed")
 REFUSED = {
     "experiment": "an experiment is a sweep. Run it, then name its winner with --study.",
     "hydra": "generate fits one entrant, on the machine where it is started.",
     "debug": "debug a generator with `synthboard run`.",
-    "split.train_rows": "a release is fitted on all the rows, so its check takes all it can.",
+    "split.train_rows": "a release is fitted on all the rows that are not held out.",
 }
 
 
@@ -38,8 +45,7 @@ class Chosen:
     # The entrant's label in its study.
     label: str = ""
     tuned: dict[str, Any] | None = None
-    # The study, and its cells of this very entrant and dataset.
-    store: Store | None = None
+    # The study's cells of this very entrant and dataset.
     cells: list[Cell] = field(default_factory=list)
 
     @property
@@ -48,6 +54,29 @@ class Chosen:
 
 
 def choose(composer: Composer, request: Request) -> Chosen:
+    chosen = _chosen(composer, request)
+    if issubclass(find_code("", chosen.point.settings.generator).kind, Fresh):
+        raise InputError(
+            "generator=fresh gives real rows. It is a yardstick, and makes no release."
+        )
+    return chosen
+
+
+def study_findings(chosen: Chosen, whole: Source) -> list[Exposure]:
+    """The leaks that the entrant's cells in its study showed, if they were of these rows."""
+    if not chosen.cells:
+        return []
+    source = whole if chosen.point.dataset.max_rows is None else load(chosen.point.dataset)
+    version = dataset_version(source, SplitConfig(**chosen.cells[0].config["split"]))
+    found = (verdict_of(cell.scores) for cell in chosen.cells if cell.data.version == version)
+    return [
+        Exposure(each.level, f"In one of the study's fits: {sentence(each.reason)}")
+        for each in found
+        if each.level in ("slight", "serious")
+    ]
+
+
+def _chosen(composer: Composer, request: Request) -> Chosen:
     lines = {}
     for override in composer.parse(request.overrides):
         key, line = override.key_or_group, str(override.input_line)
@@ -84,8 +113,9 @@ def with_settings(point: Point, **changes: Any) -> Point:
 def _from_study(composer: Composer, request: Request, lines: dict[str, str]) -> Chosen:
     """With `generator=`, only the dataset is the study's."""
     is_new = "generator" in lines
-    for key in lines.keys() & {"dataset", "split", *["tune.trials"] * (not is_new)}:
-        raise InputError(f"{lines[key]}: the study settles that. Use --entrant and --dataset.")
+    settled = ["dataset"] if is_new else ["dataset", "tune.trials"]
+    if typed := [lines[key] for key in settled if key in lines]:
+        raise InputError(f"{typed[0]}: the study settles that. Use --entrant and --dataset.")
     if is_new and request.entrant:
         raise InputError(f"Leave out --entrant, whose place {lines['generator']} takes.")
     store = Store.open(request.study or "")
@@ -106,7 +136,6 @@ def _from_study(composer: Composer, request: Request, lines: dict[str, str]) -> 
         OmegaConf.update(stored, f"generator.{key}", literal(value), merge=False)
     values: Any = OmegaConf.to_container(stored)
     settings = structured(Settings, literal(composer.applied(own, values)))
-    settings.split.train_rows = None
     point = with_settings(grid.points[0], **{key: getattr(settings, key) for key in keys})
     point = replace(
         point if is_new else _as_entrant(point, cell),
@@ -116,7 +145,7 @@ def _from_study(composer: Composer, request: Request, lines: dict[str, str]) -> 
     grid = replace(grid, points=[point])
     if any(key.startswith(("generator", "protection.")) for key in lines):
         return Chosen(grid, tuned=tuned)
-    return Chosen(grid, cell.generator, tuned, store, cells)
+    return Chosen(grid, cell.generator, tuned, cells)
 
 
 def _tuned(cell: Cell) -> dict[str, Any] | None:

@@ -1,31 +1,28 @@
-"""Gives samples the columns that no generator sees: new ids, and made-up or empty text."""
+"""Gives samples what no generator sees: stand-ins for masked labels, new ids and made-up names."""
 
+import re
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from synthboard.release.recognising import are_codes, are_names, words_in
-from synthboard.release.screening import Place, title
-from synthboard.release.shapes import new_values, shape_of
-from synthboard.tabular.dataset import Dataset
-from synthboard.tabular.people.identifiers import are_contacts
-from synthboard.tabular.reading.cells import PROBE, spell
+from synthboard.release.inventing import Inventor
+from synthboard.release.patterns import Repeats, gap_chances
+from synthboard.release.places import title
+from synthboard.release.rarity import relabelled
+from synthboard.release.screening import MASK, MASKS, Screened
+from synthboard.tabular.dataset import Dataset, Table
+from synthboard.tabular.people.judge import Content
 from synthboard.tabular.reading.spelling import MARKERS
 from synthboard.tabular.schema import MODELLED_KINDS
-from synthboard.tabular.writing.numbers import commonest
 
-NEW_IDS, NAMES, EMAILS, EMPTY = "New ids", "Made-up names", "Made-up e-mails", "Left empty"
-CONSONANTS, VOWELS = "bdfghklmnprstvz", "aeiou"
-WORD = [CONSONANTS, VOWELS] * 3 + [CONSONANTS]
-MOST_WORDS = 3
-# Reserved for examples by RFC 2606, so that no mail reaches anyone.
-DOMAIN = "@example.com"
-MAILBOX, LONG_MAILBOX = 10, 18
+EMPTY, STAND_INS, WITHHELD = "Left empty", "Stand-in labels", "Some labels withheld"
+INVENTED: dict[Content, str] = {
+    "ids": "New ids",
+    "names": "Made-up names",
+    "emails": "Made-up e-mails",
+}
 
 
 @dataclass(frozen=True)
@@ -36,115 +33,90 @@ class Filled:
 
 
 def filled(
-    samples: Dataset, real: Dataset, kept: set[Place], rng: np.random.Generator, blind: bool
+    samples: Dataset, real: Dataset, screened: Screened, rng: np.random.Generator, blind: bool
 ) -> Filled:
-    """`real` has every row of the input. With `blind`, only its formats shape the result."""
-    maker, tables = _Maker(real, rng, blind), {}
-    renamed: dict[str, tuple[pd.Index, pd.Series]] = {}
-    done = defaultdict(list)
-    for name, table in real.tables.items():
+    """`real` has the rows as the check had them. With `blind`, only formats shape the result."""
+    filler, tables = _Filler(real, screened, rng, blind), {}
+    for name in real.tables:
         # The samples' lookups have only the columns that a generator sees.
         made = (samples if name in real.owned() else real).tables[name].frame
-        parents = {
-            link.foreign_key: link.parent for link in real.relationships if link.child == name
-        }
-        frame = pd.DataFrame(index=made.index)
+        tables[name] = filler.table(name, made)
+    return Filled(real.with_tables(tables), dict(filler.done))
+
+
+class _Filler:
+    def __init__(
+        self, real: Dataset, screened: Screened, rng: np.random.Generator, blind: bool
+    ) -> None:
+        self._real, self._screened, self._rng, self._blind = real, screened, rng, blind
+        self._inventor = Inventor(screened, rng, blind)
+        # For each table so far, its keys in the samples and in the release.
+        self._keys: dict[str, tuple[pd.Index, pd.Series]] = {}
+        self.done: dict[str, list[str]] = defaultdict(list)
+
+    def table(self, name: str, made: pd.DataFrame) -> Table:
+        table, links = self._real.tables[name], self._real.relationships
+        parents = {link.foreign_key: link.parent for link in links if link.child == name}
+        frame, repeats = pd.DataFrame(index=made.index), Repeats(table, made, self._rng)
         for column, kind in table.schema.columns.items():
+            what = ""
             if column in parents:
-                old, new = renamed[parents[column]]
+                old, new = self._keys[parents[column]]
                 frame[column] = new.array.take(old.get_indexer(made[column]), allow_fill=True)
-            elif kind in MODELLED_KINDS or (name, column) in kept:
+            elif (name, column) in self._screened.masked and kind == "categorical":
+                what, frame[column] = self._with_stand_ins(name, made[column])
+            elif kind in MODELLED_KINDS or _is_kept_lookup(self._screened, name, column):
                 frame[column] = made[column]
             else:
-                what, frame[column] = maker.column(name, column, len(made))
-                done[what].append(title(real, name, column))
+                what, frame[column] = self._invented(name, column, made, repeats)
+            if what:
+                self.done[what].append(title(self._real, name, column))
         if key := table.primary_key:
             first = ~made[key].duplicated()
-            renamed[name] = pd.Index(made[key][first]), _as_keys(frame[key][first])
-        tables[name] = replace(table, frame=frame)
-    return Filled(real.with_tables(tables), dict(done))
+            # In a type that can hold a gap.
+            new_keys = frame[key][first].astype("Int64" if frame[key].dtype.kind == "i" else object)
+            self._keys[name] = pd.Index(made[key][first]), new_keys
+        return replace(table, frame=frame)
 
-
-def _as_keys(column: pd.Series) -> pd.Series:
-    """In a type that can hold a gap."""
-    return column.astype("Int64" if column.dtype.kind == "i" else object)
-
-
-class _Maker:
-    def __init__(self, real: Dataset, rng: np.random.Generator, blind: bool) -> None:
-        self._real, self._rng, self._blind = real, rng, blind
-        self._texts = {
-            (name, column): _distinct_texts(table.frame[column])
-            for name, table in real.tables.items()
-            for column in table.schema.of_kind("id", "text")
-        }
-        self._names = {place for place, texts in self._texts.items() if are_names(place[1], texts)}
-        self._numbered = {
-            (name, column)
-            for (name, column), texts in self._texts.items()
-            if real.tables[name].schema.columns[column] == "id" or are_codes(texts)
-        }
-        # One column's ids may be another's too, as a manager is an employee.
-        self._ids = {text.lower() for place in self._numbered for text in self._texts[place]}
-        self._words = words_in([text for place in self._names for text in self._texts[place]])
-
-    def column(self, name: str, column: str, rows: int) -> tuple[str, pd.Series]:
-        table, texts = self._real.tables[name], self._texts[name, column]
-        real, is_id = table.frame[column], (name, column) in self._numbered
-        is_key = column in (table.primary_key, table.schema.group_by)
-        if _are_emails(texts):
-            what, values = EMAILS, self._emails(rows)
-        elif (name, column) in self._names and not self._blind:
-            # Names repeat about as often as the real ones do.
-            pool = rows if is_key else max(round(rows * len(texts) / real.count()), 1)
-            what, values = NAMES, np.resize(self._made_up(texts, pool), rows).tolist()
-            self._rng.shuffle(values)
-        elif texts and is_id and (name, column) not in self._names:
-            what, values = NEW_IDS, self._new_ids(real, texts, rows)
+    def _with_stand_ins(self, name: str, column: pd.Series) -> tuple[str, pd.Series]:
+        """Counted among the labels in the samples, so that they tell nothing of any others."""
+        place, column = (name, str(column.name)), column.cat.remove_unused_categories()
+        labels, content = column.cat.categories, self._screened.masked[place]
+        masks = self._rng.permutation([label for label in labels if re.fullmatch(MASKS, label)])
+        new: list[object]
+        if content in ("ids", "emails"):
+            new = list(self._inventor.values(place, content, len(masks)))
+        elif content:
+            new = list(self._inventor.lettered(place, len(masks)))
         else:
-            return EMPTY, pd.Series([None] * rows, dtype=object)
-        result = pd.Series(values, dtype=object)
-        if what == NEW_IDS and pd.api.types.infer_dtype(real) == "integer":
-            # One digit more may not fit in 64 bits. The ids then stay text.
-            with suppress(OverflowError):
-                result = result.map(int).astype(np.int64).astype("Int64")
-        if self._blind or column == table.primary_key:
-            return what, result
+            new = [MASK.format(number + 1) for number in range(len(masks))]
+        if len(masks) < len(labels):
+            new = list(map(str, new))
+        changes: dict[object, object] = dict(zip(masks.tolist(), new, strict=True))
+        return STAND_INS if content else WITHHELD, relabelled(column, changes)
+
+    def _invented(
+        self, name: str, column: str, made: pd.DataFrame, repeats: Repeats
+    ) -> tuple[str, pd.Series]:
+        table, content = self._real.tables[name], self._screened.aside.get((name, column), "text")
+        real, is_key = table.frame[column], column == table.primary_key
         gaps = real.isna() | real.isin(MARKERS.to_pylist())
-        return what, result.where(self._rng.random(rows) >= gaps.mean(), None)
-
-    def _new_ids(self, real: pd.Series, texts: list[str], rows: int) -> list[str]:
-        ids = new_values(shape_of(texts), rows, self._ids, self._rng, self._blind)
-        is_sorted = not self._blind and real.dropna().is_monotonic_increasing
-        return sorted(ids) if is_sorted else ids
-
-    def _emails(self, rows: int) -> list[str]:
-        shape = [ascii_lowercase] * (LONG_MAILBOX if self._blind else MAILBOX) + list(DOMAIN)
-        return new_values(shape, rows, self._ids, self._rng)
-
-    def _made_up(self, texts: list[str], count: int) -> list[str]:
-        """No word of them is in a real name."""
-        texts = texts[:PROBE]
-        size = min(commonest((len(text.split()) for text in texts), 1), MOST_WORDS)
-        gap = commonest((", " if ", " in text else " " for text in texts), " ")
-        case = commonest(
-            (str.upper if t.isupper() else str.lower if t.islower() else str.title for t in texts),
-            str.title,
-        )
-        words = new_values(WORD, size * count, self._words, self._rng)
-        names = (" ".join(words[start : start + size]) for start in range(0, len(words), size))
-        return [case(name.replace(" ", gap, 1)) for name in names]
+        if is_key and content != "emails" and (content == "text" or self._blind):
+            content = "ids"
+        if content == "text" or gaps.all() or (content == "names" and self._blind):
+            return EMPTY, pd.Series([None] * len(made), dtype=object)
+        is_plain = self._blind or is_key
+        groups = np.arange(len(made)) if is_plain else repeats.groups(real.mask(gaps))
+        count = int(groups.max(initial=-1)) + 1
+        values = self._inventor.values((name, column), content, count)
+        if content == "ids" and not self._blind and real.dropna().is_monotonic_increasing:
+            values = values.sort_values()
+        values = values.take(groups).reset_index(drop=True)
+        if not is_plain:
+            is_gap = self._rng.random(count)[groups] < gap_chances(gaps, table, made)
+            values = values.where(~is_gap, None)
+        return INVENTED[content], values
 
 
-def _distinct_texts(column: pd.Series) -> list[str]:
-    markers = set(MARKERS.to_pylist())
-    return [
-        text
-        for text in map(spell, column.dropna().unique().tolist())
-        if text and text not in markers
-    ]
-
-
-def _are_emails(texts: list[str]) -> bool:
-    some = texts[:PROBE]
-    return 2 * sum("@" in text for text in some) > len(some) and are_contacts(pa.array(some))
+def _is_kept_lookup(screened: Screened, name: str, column: str) -> bool:
+    return (name, column) in screened.kept and name not in screened.original.owned()

@@ -40,4 +40,7 @@ class Release:
 
 
 class NotReleased(Exception):
-    """Nothing was written, since a fit failed or the exposure is serious. The message says why."""
+    """Nothing was written, since a fit failed or the exposure is serious or untested.
+
+    The message says why.
+    """

@@ -8,6 +8,7 @@ from string import ascii_lowercase, ascii_uppercase, digits
 
 import numpy as np
 
+from synthboard.tabular.people.labels import doubtful_labels
 from synthboard.tabular.writing.numbers import commonest
 
 # For each place in an id, the characters that may stand there.
@@ -16,6 +17,8 @@ STUDIED = 20_000
 # A character stays if this many ids have it there, and at least half of all.
 LEAST_SHARED = 5
 FEW_CHARACTERS = 4
+# A word in an id. Those in hex digits alone are left out.
+LETTERS = r"(?![a-fA-F]+(?![^\W\d_]))(?<![^\W\d_])[^\W\d_]{3,}"
 # Were every free id used, the ones left over would be the real ones.
 SPARE = 2
 # In so many ids, chance hits no real one, and avoiding them shows nothing.
@@ -28,12 +31,17 @@ def shape_of(ids: Sequence[str]) -> Shape:
     outlines = [re.sub(r"[^\W_]", "x", text) for text in ids]
     usual = commonest(outlines, "x")
     alike = [text for text, outline in zip(ids, outlines, strict=True) if outline == usual]
+    # An id may hold a name, as MBEKI-012 does, which neither a fixed nor a narrow place may spell.
+    is_named = doubtful_labels("", list(set(re.findall(LETTERS, " ".join(alike))))).any()
     shape = []
     for place, characters in enumerate(zip(*alike, strict=True)):
         seen = Counter(characters)
         shared = sum(text[place : place + 1] == characters[0] for text in ids)
         is_fixed = len(seen) == 1 and shared >= max(LEAST_SHARED, len(ids) / 2)
-        shape.append(characters[0] if is_fixed or usual[place] != "x" else _alphabet(seen))
+        if is_named and any(map(str.isalpha, seen)):
+            shape.append(_any_letter(seen))
+        else:
+            shape.append(characters[0] if is_fixed or usual[place] != "x" else _alphabet(seen))
     if shape[0] == digits and not any(text.startswith("0") for text in alike):
         shape[0] = digits[1:]
     return shape
@@ -67,16 +75,22 @@ def new_values(
 
 
 def _alphabet(seen: Counter[str]) -> str:
-    letters = "".join(sorted(sign for sign in seen if not sign.isdigit()))
-    if not letters:
+    if all(map(str.isdigit, seen)):
         return digits
     # As in EU-1 and US-2, or the variant of a UUID.
     if 1 < len(seen) <= FEW_CHARACTERS and min(seen.values()) >= LEAST_SHARED:
         return "".join(sorted(seen))
+    return _any_letter(seen)
+
+
+def _any_letter(seen: Counter[str]) -> str:
+    """In the cases that were seen, with digits if any were, and only a to f if they are hex."""
+    letters = "".join(sign for sign in seen if not sign.isdigit())
     has_digits = len(letters) < len(seen)
     span = 6 if has_digits and set(letters.lower()) <= set("abcdef") else 26
-    upper = ascii_uppercase[:span] * any(map(str.isupper, letters))
-    return digits * has_digits + upper + ascii_lowercase[:span] * (not letters.isupper())
+    upper = ascii_uppercase[:span] if any(map(str.isupper, letters)) else ""
+    lower = "" if letters.isupper() else ascii_lowercase[:span]
+    return (digits if has_digits else "") + upper + lower
 
 
 def _room(shape: Shape) -> int:

@@ -1,5 +1,6 @@
 """The one page beside a release. Nothing on it is a value of a row, a path or a seed."""
 
+import math
 import textwrap
 from dataclasses import dataclass
 from datetime import date
@@ -9,17 +10,19 @@ from synthboard.common.versions import release
 from synthboard.config.labels import labelled
 from synthboard.execution.steps.synthesis import EPSILON_OF_ROWS, VOID_EPSILON
 from synthboard.leaderboard.results import SUMMARIES
-from synthboard.metrics.score import UNDERPOWERED
-from synthboard.metrics.verdict import ANSWERS, Exposure
+from synthboard.metrics.verdict import Exposure
 from synthboard.release.checking import Checked
 from synthboard.release.guarantee import Guarantee
 from synthboard.report.advice import has_no_skill, undertraining
 from synthboard.report.page import environment
-from synthboard.store.records import Generation
 from synthboard.tabular.dataset import Dataset
 
 # These keep any release on one page.
-LINE, PARAGRAPH, MOST_WARNINGS = 160, 330, 3
+LINE, PARAGRAPH, MOST_WARNINGS = 160, 480, 3
+ROWS_ONE_BY_ONE = (
+    "Real people have several rows. Here rows that are alike share an id, but each was drawn by "
+    "itself, so they tell no history."
+)
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,8 @@ class Sheet:
     label: str
     dataset: Dataset
     checked: Checked
-    made: Generation
     tuned: dict[str, Any] | None
-    verdict: Exposure
+    exposure: Exposure
     copies: str
     broken_rules: str
     guarantee: Guarantee
@@ -41,11 +43,9 @@ class Sheet:
     def warnings(self) -> list[str]:
         """The weightiest first. Why no epsilon is claimed has its own place."""
         cell = self.checked.result.cell
-        useless = f"A model learnt nothing from the check's samples. {undertraining([cell])}"
-        first = filter(None, [useless.strip() * has_no_skill(cell), self.broken_rules])
-        found = dict.fromkeys([*first, *self.made.warnings, *cell.data.warnings])
-        if any(UNDERPOWERED in warning for warning in cell.warnings):
-            found["The holdout is small, so the attacks could miss a small leak."] = None
+        useless = f"A model learnt nothing from the samples. {undertraining([cell])}".strip()
+        first = filter(None, [useless if has_no_skill(cell) else "", self.broken_rules])
+        found = dict.fromkeys([*first, *self.checked.generation.warnings, *cell.data.warnings])
         return [text for text in found if text not in (VOID_EPSILON, EPSILON_OF_ROWS)]
 
     def html(self) -> str:
@@ -55,9 +55,9 @@ class Sheet:
         result = self.checked.result
         return pages.get_template("sheet.html").render(
             sheet=self,
-            answer=ANSWERS[self.verdict.level],
+            answer=self.exposure.answer,
             method=self._method(),
-            scores={name: result.value(name) for name in SUMMARIES},
+            scores=self._scores(),
             weighting=self.checked.plan.weighting.name,
             data=result.cell.data,
             columns={what: _some(names) for what, names in self._columns().items()},
@@ -67,26 +67,31 @@ class Sheet:
             today=date.today().isoformat(),
         )
 
+    def _scores(self) -> dict[str, float]:
+        """Attacks that could not have found a leak earn nothing."""
+        unknown = ("privacy", "composite") if self.exposure.level == "untested" else ()
+        result = self.checked.result
+        return {name: math.nan if name in unknown else result.value(name) for name in SUMMARIES}
+
     def _method(self) -> dict[str, str]:
         dataset, checked = self.dataset, self.checked.generation
         sizes = {name: f"{len(dataset.tables[name]):,}" for name in dataset.owned()}
         rows = ", ".join(f"{size} in {name}" for name, size in sizes.items())
-        acted = {**checked.protection, **self.made.protection}
+        acted = checked.protection
         stages = [
             f"{name} filter ({acted[name]})" for name in ("similarity", "outliers") if name in acted
         ]
         if "stopped_at" in checked.details:
             stages.append(f"early stopping at {checked.details['stopped_at']}")
-        if dropped := self.made.details.get("dropped_share"):
+        if dropped := checked.details.get("dropped_share"):
             stages.append(f"{dropped:.1%} of the drawn rows were dropped")
         tuned = labelled("", self.tuned or {}).strip("()") or "the defaults"
         facts = {
-            "Generator": self.label,
-            "Tuned to": tuned * (self.tuned is not None),
+            "Generator": self.label or self.checked.job.cell.generator,
+            "Tuned to": "" if self.tuned is None else tuned,
             "Protection": "; ".join(stages) or "no filter or early stopping",
             "Rows": rows if dataset.is_related else sizes[dataset.root],
-            "People": "Real people have several rows. Here each row stands alone."
-            * bool(dataset.main.schema.group_by),
+            "People": ROWS_ONE_BY_ONE if dataset.main.schema.group_by else "",
             "Real data": "; ".join(
                 filter(
                     None, [self.checked.job.cell.data.credit, self.checked.job.cell.data.licence]

@@ -13,11 +13,11 @@ from synthboard.leaderboard.tables.methods import RULES, methods
 from synthboard.leaderboard.wording import count, listed
 from synthboard.metrics.verdict import MILDEST_FIRST
 from synthboard.report.page import environment
-from synthboard.report.pooling import FEWEST
 from synthboard.report.sections.entrants import Describer
 from synthboard.report.sections.sharing import low_power, sharing_of
 from synthboard.report.sections.sliders import sliders_of
 from synthboard.store.files import write_text
+from synthboard.tabular.people.counting import FEWEST
 
 FIGURES = {
     "ranking": "The overall ranking",

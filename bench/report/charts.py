@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from synthboard.report.pooling import Categories, Column, Groups, Integers, Numbers, People
+from synthboard.report.pooling import Categories, Column, Groups, Numbers
 from synthboard.tabular.encoding import Floats
+from synthboard.tabular.people.counting import Integers, People
 
 Chart = dict[str, Any]
 BINS, CATEGORIES, BOXES = 20, 12, 6

@@ -16,17 +16,21 @@ from synthboard.report import charts
 from synthboard.report.advice import association_fault
 from synthboard.report.charts import Chart, Painter
 from synthboard.report.counted_scale import CountedScale
-from synthboard.report.pooling import FEWEST, Categories, Column, Numbers, People
+from synthboard.report.pooling import Categories, Column, Numbers
 from synthboard.report.scales import Scale
 from synthboard.store.records import Cell
+from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.dataset import Dataset, Relationship, Table
-from synthboard.tabular.encoding import EXACT_IN_FLOAT, Encoded, Encoding, encode
-from synthboard.tabular.people.identifiers import possible_names
+from synthboard.tabular.encoding import EXACT_IN_FLOAT, Encoded, Encoding, Floats, encode
+from synthboard.tabular.people.counting import FEWEST, People
+from synthboard.tabular.people.judge import Judge, Judgement
 from synthboard.tabular.related.entities import owners, parent_rows
 from synthboard.tabular.schema import MODELLED_KINDS
 
 # A metric's details by its id; None where it wasn't scored.
 Details = Callable[[str], pd.DataFrame | None]
+# What is personal in a column, by its name.
+Judged = Callable[[str], Judgement]
 Profile = dict[str, Any]
 # The first of these that was scored gives the distribution scores.
 COLUMN_METRICS = ("column_shapes", "jensen_shannon", "field_distribution_stability")
@@ -36,9 +40,10 @@ ROWS_FOR_LENGTH = 1000
 
 
 def is_published(cell: Cell) -> bool:
-    """Whether anyone can read the dataset's rows already, so that no label gives anything away."""
     origin = cell.config.get("dataset", {})
-    return bool(origin.get("embedded") or origin.get("openml_id"))
+    return DatasetConfig(
+        embedded=origin.get("embedded"), openml_id=origin.get("openml_id")
+    ).is_published
 
 
 def distribution(
@@ -53,7 +58,8 @@ def distribution(
     own = real.tables[name]
     encoding, sides = encode([own.frame, synthetic.tables[name].frame], own.schema)
     painter = _painters(real, synthetic)[0][name]
-    return painter.distribution(_column(own, encoding, sides[0], sides[1], published, column))
+    judged = partial(Judge(real, published).column, name)
+    return painter.distribution(_column(own, encoding, sides[0], sides[1], judged, column))
 
 
 def _painters(real: Dataset, synthetic: Dataset) -> tuple[dict[str, Painter], set[str]]:
@@ -80,6 +86,7 @@ def profile(
 ) -> Profile:
     """Of a dataset that is `published` already, no label is withheld."""
     painters, linked = _painters(real, synthetic)
+    judge = Judge(real, published)
     tables = [
         {"name": name if real.is_related else ""}
         | _table(
@@ -87,7 +94,7 @@ def profile(
             synthetic.tables[name],
             painters[name],
             partial(_of, details, name),
-            published,
+            partial(judge.column, name),
         )
         for name in real.owned()
     ]
@@ -119,7 +126,7 @@ def _of(details: Details, table: str, metric_id: str) -> pd.DataFrame | None:
 
 
 def _table(
-    real: Table, synthetic: Table, painter: Painter, details: Details, published: bool
+    real: Table, synthetic: Table, painter: Painter, details: Details, judged: Judged
 ) -> Profile:
     schema = real.schema
     counts = {"rows": [len(real), len(synthetic)], "columns": len(schema.columns)}
@@ -129,7 +136,7 @@ def _table(
     wanted = sorted(schema.columns, key=lambda name: (name not in roles, scores.get(name, 2.0)))
     shown = sorted(wanted[:MOST_FIELDS], key=list(schema.columns).index)
     encoding, (first, second) = encode([real.frame, synthetic.frame], schema)
-    column = cache(partial(_column, real, encoding, first, second, published))
+    column = cache(partial(_column, real, encoding, first, second, judged))
     fields = [
         _field(name, real, synthetic, painter)
         | {"score": scores.get(name), "band": band(scores[name]) if name in scores else ""}
@@ -160,15 +167,17 @@ def _column_scores(details: Details) -> tuple[str, dict[str, float]]:
 
 
 def _column(
-    table: Table, encoding: Encoding, real: Encoded, other: Encoded, published: bool, name: str
+    table: Table, encoding: Encoding, real: Encoded, other: Encoded, judged: Judged, name: str
 ) -> Column:
     if table.schema.columns[name] == "categorical":
         place = encoding.categorical.index(name)
-        doubtful = set() if published else possible_names(table.frame[name])
-        withheld = doubtful - set(table.schema.public.get(name, ()))
         names, order = encoding.categories[place], table.schema.orders.get(name, ())
-        return Categories(real.codes[place], other.codes[place], names, withheld, order)
+        return Categories(
+            real.codes[place], other.codes[place], names, judged(name).withheld, order
+        )
     place = encoding.numeric.index(name)
+    if judged(name).content:
+        return _withheld_numbers(real.numbers[place], other.numbers[place])
     values, origin = real.numbers[place], encoding.origins[place]
     whole = not np.any(np.abs(values - values.round()) > 0, where=np.abs(values) < EXACT_IN_FLOAT)
     timed = table.schema.columns[name] == "datetime"
@@ -176,6 +185,16 @@ def _column(
     if (form := table.forms.get(name)) and form.counted:
         scale = CountedScale(scale.kind, form=form)
     return Numbers(values, other.numbers[place], scale)
+
+
+def _withheld_numbers(real: Floats, synthetic: Floats) -> Categories:
+    """Ids that were read as numbers are labels, and none of them is shown."""
+    names = pd.Index(np.unique(real[~np.isnan(real)]))
+    sides = (
+        np.where(np.isin(side, names), names.searchsorted(side), len(names) + ~np.isnan(side))
+        for side in (real, synthetic)
+    )
+    return Categories(next(sides), next(sides), names, frozenset(names))
 
 
 def _field(name: str, real: Table, synthetic: Table, painter: Painter) -> Profile:

@@ -8,10 +8,13 @@ import numpy as np
 import pandas as pd
 
 from synthboard.generators.columns.durations import Durations
+from synthboard.generators.columns.extremes import pulled_in
 from synthboard.generators.columns.levels import as_columns
 from synthboard.generators.settings import require_at_least, require_between
 from synthboard.generators.trees.marginal import marginal_of
 from synthboard.generators.trees.ordering import sequence, with_like_categories_adjacent
+from synthboard.tabular.people.counting import People
+from synthboard.tabular.related.entities import Rows
 from synthboard.tabular.schema import Schema
 
 # Odds are calibrated on the rows that are drawn together, and that takes this many.
@@ -36,7 +39,7 @@ class Boosted:
     target_models: int = 5
     min_count: int = 5
 
-    version: ClassVar[int] = 1
+    version: ClassVar[int] = 2
     imports: ClassVar[tuple[str, ...]] = (
         "sklearn.ensemble",
         "sklearn.linear_model",
@@ -51,14 +54,19 @@ class Boosted:
         require_at_least(self, rounds=1, leaves=2, min_leaf=1, bins=2)
         require_at_least(self, max_predictors=1, target_models=1, min_count=1)
         require_between(self, learning_rate=(0, 1))
+        self.people: Rows | None = None
 
     def fit(self, data: pd.DataFrame, schema: Schema, seed: int) -> None:
         from synthboard.generators.trees.conditional import Conditional, normal_scores
 
         rng = np.random.default_rng(seed)
         self._durations = Durations.of(data, schema)
-        real = with_like_categories_adjacent(as_columns(self._durations.encode(data), schema))
-        self._marginals = [marginal_of(column, self.min_count, rng) for column in real]
+        data, people = self._durations.encode(data), People(self.people, self.min_count)
+        if self.people is not None:
+            # A density leaves out the outermost rows, which may all be one person's.
+            data = data.assign(**{name: pulled_in(data[name], people) for name in schema.numeric})
+        real = with_like_categories_adjacent(as_columns(data, schema))
+        self._marginals = [marginal_of(column, people, rng) for column in real]
         self._batch_rows = max(len(data), MIN_BATCH_ROWS)
         columns = [marginal.column for marginal in self._marginals]
         self._scores = [normal_scores(column) for column in columns]

@@ -16,6 +16,7 @@ from synthboard.generators.trees.axis import Axis
 from synthboard.generators.trees.density import Density, Grid
 from synthboard.generators.trees.noise import noisy_shares
 from synthboard.tabular.encoding import Floats
+from synthboard.tabular.people.counting import People
 
 # A numeric column is modelled value by value if this few values hold this share of its rows.
 FEW_VALUES, FEW_VALUES_SHARE = 32, 0.9
@@ -38,9 +39,9 @@ class Marginal(Protocol):
         """The levels in `column`, and the values, at these quantiles."""
 
 
-def marginal_of(column: Column, least: int, rng: np.random.Generator) -> Marginal:
-    """`least` rows must share a value, or lie at or beyond a number, for it to be drawn."""
-    counts = column.counts
+def marginal_of(column: Column, people: People, rng: np.random.Generator) -> Marginal:
+    """`people.fewest` people must share a value for it to be drawn."""
+    least, counts = people.fewest, people.count(column.levels, column.size)
     # A fixed threshold would tell whether a value has one row more or fewer.
     common = counts >= rng.integers(least, 2 * least, column.size)
     common[counts.argmax()] = counts.max() >= least

@@ -16,13 +16,16 @@ from numpy.typing import NDArray
 
 from synthboard.common.seeds import stream
 from synthboard.tabular.dataset import Table
-from synthboard.tabular.people import identifiers
+from synthboard.tabular.people import headings
+from synthboard.tabular.people.identifiers import are_contacts
+from synthboard.tabular.people.labels import are_ordinary
 
 Codes = NDArray[np.intp]
 # With fewer values a column is a category, unless it plainly holds people.
 MIN_VALUES, MIN_NAMED_VALUES = 25, 10
 # A value that has more of the rows than this is no person.
 MAX_SHARE = 1 / 3
+COMMON_SHARE = 0.1
 # Fewer repeats than this share of the rows are slips in a column of row ids.
 MIN_REPEATS = 0.02
 # Records have slips, so "constant" allows this share of the changes that chance would make.
@@ -84,13 +87,13 @@ class _Search:
         if counts.max() > MAX_SHARE * len(codes) or counts.sum() - len(counts) < fewest:
             return None
         is_text = column.dtype.kind == "O" and isinstance(column.dropna().iloc[0], str)
-        plainly = identifiers.heads_people(name) or (
-            is_text and identifiers.are_contacts(pa.array(column.dropna().unique().tolist()))
+        plainly = headings.heads_people(name) or (
+            is_text and are_contacts(pa.array(column.dropna().unique().tolist()))
         )
         if len(counts) < MIN_VALUES and not plainly:
             return None
         constant = self._constant_within(place)
-        likely = identifiers.may_head_people(name)
+        likely = headings.may_head_people(name)
         if not plainly and not constant:
             return None
         if self._table.schema.columns[name] == "numerical" and not plainly and not likely:
@@ -100,11 +103,9 @@ class _Search:
             constant = [other for other in constant if not self._follows(other, name)]
         # Going by a column that is set aside anyway costs nothing.
         needed = 1 if likely or name not in self._table.schema.modelled().columns else 2
-        is_people = plainly or (len(constant) >= needed and not identifiers.heads_things(name))
+        is_people = plainly or (len(constant) >= needed and not headings.heads_things(name))
         if is_people and is_text and not plainly:
-            is_people = not identifiers.are_goods(
-                list(map(str, column.dropna().unique())), constant
-            )
+            is_people = not _are_things(column, constant)
         rank = is_people, plainly, len(counts), is_text
         return Candidate(name, constant, is_people, rank) if is_people or constant else None
 
@@ -149,6 +150,21 @@ class _Search:
             return bool(stretches <= values)
         ordered = pd.Index(self._sample[other].iloc[order].dropna())
         return bool(ordered.is_monotonic_increasing or ordered.is_monotonic_decreasing)
+
+
+def _are_things(column: pd.Series, constant: list[str]) -> bool:
+    """Whether texts that fix these columns are goods, offences or the like.
+
+    People may go by ordinary words too, so something else must show it: a price, the heading, or
+    a value that has more of the rows than any person would.
+    """
+    shares = column.value_counts(normalize=True)
+    has_other_sign = (
+        any(map(headings.heads_price, constant))
+        or headings.topic_of(str(column.name)) in headings.ABOUT_THINGS
+        or shares.max() > COMMON_SHARE
+    )
+    return has_other_sign and are_ordinary(list(map(str, shares.index[shares > 0])))
 
 
 def _chance_of_a_match(codes: Codes) -> float:

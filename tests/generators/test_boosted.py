@@ -16,6 +16,7 @@ from synthboard.metrics.registry import request
 from synthboard.metrics.scoring import score_dataset
 from synthboard.tabular.dataset import Dataset, Split, plain
 from synthboard.tabular.kinds.infer import typed_table
+from synthboard.tabular.people.counting import People
 
 MANY = 200_000
 
@@ -27,7 +28,8 @@ def fitted(generator, table):
 
 def drawn(values, numeric=True, least=5, seed=0):
     rng = np.random.default_rng(seed)
-    return marginal_of(Column.of(pd.Series(values), numeric), least, rng).at(rng.random(MANY))[1]
+    column = Column.of(pd.Series(values), numeric)
+    return marginal_of(column, People(fewest=least), rng).at(rng.random(MANY))[1]
 
 
 def test_no_rare_category_is_drawn():

@@ -6,11 +6,12 @@ from support import CASES, data_file
 from synthboard.common.errors import InputError
 from synthboard.metrics.scoring import tables_of
 from synthboard.tabular.config import DatasetConfig, SplitConfig
-from synthboard.tabular.dataset import Dataset
+from synthboard.tabular.dataset import Dataset, Table
 from synthboard.tabular.describe import describe
 from synthboard.tabular.loading import load, load_frame
 from synthboard.tabular.people.grouping import shared_people_fault
-from synthboard.tabular.people.identifiers import possible_names
+from synthboard.tabular.people.judge import Judge
+from synthboard.tabular.schema import Schema
 from synthboard.tabular.splitting import size_warnings, split, validation_split
 
 EVERYDAY = CASES / "everyday"
@@ -191,12 +192,17 @@ def test_a_holdout_must_be_other_people():
         ("home_state", ["Virginia", "Texas", "CA"], 0),
         ("status", ["olga", "Okonkwo", "Quistgaard"], 3),
         ("species", ["setosa", "versicolor", "virginica"], 0),
+        ("k", ["King", "Cook", "Hill"], 3),
+        ("doctor", ["Brown", "Green", "none"], 2),
+        ("seen_by", ["JS", "AB", "KT"], 3),
         ("last", ["White", "Brown"], 2),
         ("k", ["White", "Black", "Private", "Male", "F", "NE", "A11"], 0),
     ],
 )
 def test_categories_that_may_be_names(heading, values, named):
-    assert len(possible_names(pd.Series(values, name=heading, dtype="category"))) == named
+    frame = pd.DataFrame({heading: pd.Categorical(values)})
+    dataset = Dataset.of(Table(frame, Schema({heading: "categorical"})))
+    assert len(Judge(dataset).column(dataset.root, heading).withheld) == named
 
 
 @pytest.mark.parametrize(

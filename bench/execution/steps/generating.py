@@ -35,8 +35,8 @@ def run(root: Path, job_folder: Path, number: int) -> dict[str, Any]:
     if trace(*fit.import_paths).key != fit.code_key:
         raise ShareableError("The generator's code changed during the sweep. Run it again.")
     train = load_dataset(store.split_folder(cell.split_key, fit.part))
-    # A release's last fit is given what its check chose, and may need a seed that nobody sees.
-    tuned, search_seconds, failed = config.get("chosen"), 0.0, 0
+    tuned, search_seconds, failed = None, 0.0, 0
+    # A release's fit may need a seed that nobody sees.
     seed = secrets.randbits(128) if config.get("secret_seed") else cell.seed
     fits = CellFits(partial(JobFolder(job_folder).report, number))
     with running(WatchedFit(Checkpoints(store, cell.sample_key).folder, fits)):
@@ -46,7 +46,14 @@ def run(root: Path, job_folder: Path, number: int) -> dict[str, Any]:
             tuned, search_seconds, failed = tune(store, job, train)
         protection = Protection(**config["protection"])
         samples, made = synthesise(
-            make, train, seed, fit.rows, protection, config["threads"], tuned
+            make,
+            train,
+            seed,
+            fit.rows,
+            protection,
+            config["threads"],
+            tuned,
+            config["split"]["holdout"],
         )
     save_dataset(store.samples_folder(cell.sample_key), samples)
     if fits.failed_to_save:

@@ -30,8 +30,12 @@ def synthesise(
     protection: Protection,
     threads: int = 1,
     tuned: dict[str, Any] | None = None,
+    held_out: float = 0.0,
 ) -> tuple[Dataset, Generation]:
-    """`tuned` holds the settings that a search chose. Early stopping counts as fit time."""
+    """`tuned` holds the settings that a search chose. Early stopping counts as fit time.
+
+    `held_out` is the share of the real rows that `train` lacks, which `OWN_COUNT` makes up for.
+    """
     stages = _Stages(protection, threads, details={} if tuned is None else {"tuned": tuned})
     make, start = partial(make, **tuned or {}), fit_clock()
     if protection.early_stopping:
@@ -42,7 +46,7 @@ def synthesise(
     def draw(model: Model, usual: int, seed: int) -> Dataset:
         told = checked_details(getattr(model.generator, "details", None))[0].get("noisy_rows")
         if rows == OWN_COUNT and told is not None:
-            noisy["noisy_rows"] = max(round(float(told)), 1)
+            noisy["noisy_rows"] = max(round(float(told) / (1 - held_out)), 1)
         return stages.draw(model, noisy.get("noisy_rows", usual), seed)
 
     made = fit_and_sample(make, train, seed, rows, draw)

@@ -24,11 +24,11 @@ from synthboard.report.figures.style import (
     paper_style,
     width_of,
 )
-from synthboard.report.pooling import FEWEST
 from synthboard.report.profile import distribution, is_published
 from synthboard.store.frames import load_dataset, load_samples
 from synthboard.store.records import Cell
 from synthboard.tabular.dataset import Dataset
+from synthboard.tabular.people.counting import FEWEST
 from synthboard.tabular.schema import MODELLED_KINDS
 
 REAL = "#C9C9C9"

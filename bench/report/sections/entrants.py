@@ -34,7 +34,7 @@ from synthboard.store.frames import load_dataset, load_details
 from synthboard.store.records import Cell
 
 # Raise this when profiles change, and the cached ones are made again.
-PROFILE_VERSION = 2
+PROFILE_VERSION = 3
 # It gives every metric that has a section of its own.
 SUITE = "standard"
 DAMAGED = "The stored rows are missing or damaged. Run the sweep again to restore them."

@@ -1,4 +1,4 @@
-"""Generators that are honest in the check and not afterwards, or that claim an epsilon."""
+"""Generators that copy, fail or claim an epsilon on request, and log what they were given."""
 
 import json
 from pathlib import Path
@@ -6,20 +6,29 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+import synthboard
+
+
+@synthboard.metric(pillar="privacy")
+def broken(tables):
+    raise RuntimeError("planted fault")
+
 
 class Smooth:
     """Draws each column anew from its mean and deviation, or from its categories."""
 
-    def __init__(self, spread=1.0, copies_from=None, share=1.0, fails_from=None, flat_from=None):
-        self.spread, self.copies_from, self.share = spread, copies_from, share
-        self.fails_from, self.flat_from = fails_from, flat_from
+    def __init__(self, spread=1.0, copies=0, copies_from=0, off=0.0, fails_at=None, writes=None):
+        self.spread, self.fails_at, self.writes = spread, fails_at, writes
+        self.copies, self.copies_from, self.off = copies, copies_from, off
 
     def fit(self, data, schema, seed):
         self.data, self.numeric = data, schema.of_kind("numerical")
         with Path("fits.log").open("a") as log:
-            secure = getattr(self, "secure_noise", None)
-            print(json.dumps([len(data), seed, self.spread, secure]), file=log)
-        if len(data) >= (self.fails_from or np.inf):
+            secure, highest = getattr(self, "secure_noise", None), data[self.numeric].max().max()
+            print(json.dumps([len(data), seed, self.spread, secure, float(highest)]), file=log)
+        if self.writes:
+            Path(self.writes).write_text("earlier")
+        if len(Path("fits.log").read_text().splitlines()) >= (self.fails_at or np.inf):
             raise RuntimeError("planted fault")
 
     def sample(self, rows, seed):
@@ -30,12 +39,9 @@ class Smooth:
                 self.data[name].mean(), self.data[name].std() * self.spread, rows
             )
         made = pd.DataFrame(made)
-        if len(self.data) >= (self.flat_from or np.inf):
-            made[self.numeric[0]] = rng.normal(80, 0.1, rows)
-        if len(self.data) >= (self.copies_from or np.inf):
-            real = self.data.sample(int(self.share * rows), replace=True, random_state=seed)
-            # Finer than the real values, so that only the file has them exactly.
-            real[self.numeric] += 1e-7 * (self.share == 1)
+        if self.copies and len(self.data) >= self.copies_from:
+            real = self.data[: self.copies].copy()
+            real[self.numeric] += self.off
             made = pd.concat([real, made[len(real) :]])
         return made
 
@@ -47,6 +53,10 @@ class Seeded(Smooth):
 
 
 class Secure(Seeded):
-    def __init__(self, secure_noise=False):
+    def __init__(self, secure_noise=False, hides=()):
         super().__init__()
-        self.secure_noise = secure_noise
+        self.secure_noise, self.hides = secure_noise, hides
+
+    def fit(self, data, schema, seed):
+        super().fit(data, schema, seed)
+        self.details = {key: value for key, value in self.details.items() if key not in self.hides}

@@ -3,7 +3,6 @@
 import re
 import sqlite3
 import uuid
-from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +11,11 @@ import pytest
 from faker import Faker
 from planted import patients, shop, words_of
 
+from support import CASES
 from synthboard import InputError
 from synthboard.release.destination import destination
 from synthboard.release.filling import filled
-from synthboard.release.screening import all_rows, screen
+from synthboard.release.screening import screen
 from synthboard.release.shapes import new_values, shape_of
 from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.loading import load
@@ -24,12 +24,16 @@ from synthboard.tabular.writing.originals import originals
 RNG = np.random.default_rng(0)
 
 
+def screened(path, keep=(), **settings):
+    config = DatasetConfig(**({"path": str(path)} if path else {}), **settings)
+    return config, screen(load(config).dataset, keep, config.is_published, np.random.default_rng(0))
+
+
 def copied(path, output, keep=(), blind=False, **settings):
-    """Releases what `copy` would make."""
-    config = DatasetConfig(path=str(path), **settings)
-    screened = screen(config, all_rows(config), keep)
-    real, rng = screened.dataset, np.random.default_rng(0)
-    result = filled(real.for_generator(), real, screened.kept, rng, blind)
+    """Releases what `copy` would make, if rare values were left to it."""
+    config, seen = screened(path, keep, **settings)
+    real, rng = seen.dataset, np.random.default_rng(0)
+    result = filled(real.for_generator(), real, seen, rng, blind)
     destination(output, real, originals(config, real)).write(result.dataset, "")
 
 
@@ -81,6 +85,23 @@ def test_a_word_that_few_ids_share_is_not_kept():
     assert not any("halv" in text for text in made_like(ids))
 
 
+@pytest.mark.parametrize("names", [["MBEKI"], ["Mbeki", "Novak"]])
+def test_a_name_inside_the_ids_is_not_spelt_again(names):
+    made = made_like([f"{name}-{n:03}" for name in names for n in range(300)], 5000)
+    assert not words_of(names) & words_of(made)
+    assert all(re.fullmatch(r"[A-Z][A-Za-z]{4}-\d{3}", text) for text in made)
+
+
+def test_new_ids_repeat_and_have_gaps_as_the_real_ones_do(tmp_path):
+    visits = pd.read_csv(CASES / "release" / "midwives.csv")
+    new = released(visits, tmp_path)
+    sizes = new["patient_id"].value_counts()
+    # One real patient has 20 visits, which is an extreme of their own.
+    assert sizes.max() == 3 and 290 < len(sizes) < 320
+    assert (new.groupby("patient_id")["age"].nunique() == 1).mean() > 0.95
+    assert not new["patient_id"].isin(visits["patient_id"]).any()
+
+
 def test_blind_ids_depend_on_the_format_alone():
     first, second = ([f"P{n:04}" for n in RNG.choice(9999, 300, replace=False)] for _ in "12")
     assert made_like(first, blind=True) == made_like(second, blind=True)
@@ -96,7 +117,7 @@ def test_a_clinics_export(blind, tmp_path):
     secrets = words_of([*real["name"], *real["seen by"], *real["notes"], "Ingrid Halvorsen"])
     assert not (secrets | set(real["email"]) - {"NA"}) & words_of(new.to_numpy().ravel())
     assert new["email"].str.fullmatch(r"[a-z]+@example\.com|NA").all()
-    assert new["seen by"].nunique() == (1 if blind else 8)
+    assert set(new["seen by"]) == {f"seen by {letter}" for letter in "ABCDEFGH"}
     kept = ["born", "weight", "fee", "smoker"]
     assert new[kept].equals(real[kept])
 
@@ -129,7 +150,9 @@ def test_what_repeats_is_replaced_too(heading, values, declared, tmp_path):
     real = pd.DataFrame({heading: np.resize(values, 240), "x": RNG.normal(size=240).round(3)})
     columns = {heading: "categorical"} if declared else {}
     new = released(real, tmp_path, columns=columns)
-    assert not words_of(values) & words_of(new[heading]) - {"post"}
+    assert not words_of(values) & words_of(new[heading]) - {"post", heading.lower()}
+    # The rows that shared a label still do.
+    assert new[heading].nunique() == len(values)
 
 
 @pytest.mark.parametrize(
@@ -143,6 +166,10 @@ def test_what_repeats_is_replaced_too(heading, values, declared, tmp_path):
         ("hair", ["Brown", "Black", "White"]),
         ("answer", ["Strongly Agree", "Strongly Disagree", "Not Sure"]),
         ("admission_type_id", [1, 2, 3, 4, 5, 6]),
+        ("job", ["Baker", "Cook", "Planner", "Shift Lead", "Exec-managerial"]),
+        ("v7", ["asthma", "diabetes", "back pain", "colour blindness"]),
+        ("clinic_name", ["North Clinic", "Riverside Surgery", "Harbour Practice"]),
+        ("species", ["Adelie", "Gentoo", "Chinstrap"]),
         ("paid", RNG.choice(10**6, 240, replace=False)),
     ],
 )
@@ -159,6 +186,11 @@ def test_what_names_nobody_stays(heading, values, tmp_path):
         ("notes", "Quorvath called"),
         ("v7", "referred by Ingrid"),
         ("v7", "lives with Quorvath"),
+        ("v7", "please ask ingrid"),
+        ("v7", "devin_rivera"),
+        ("job", "Anna Marrow"),
+        ("diagnosis", "Quistgaard"),
+        ("drug", "Mbeki"),
         ("v7", "See Dr. Xiuhcoatl"),
         ("v7", "ring 07700 900123 first"),
         ("v7", "call (212) 555-0187"),
@@ -168,7 +200,7 @@ def test_a_name_or_phone_inside_a_repeated_remark_is_withheld(heading, value, tm
     others = ["follow up", "moved to France", "paid on 01/02/2020", "10 000-20 000 000 a year"]
     real = pd.DataFrame({heading: np.resize([*others, value], 240), "x": RNG.normal(size=240)})
     real["surname"] = np.resize(["Quorvath", "Ulmbrecht", "Trzil"], 240)
-    assert set(released(real, tmp_path)[heading]) == {*others, "(withheld)"}
+    assert set(released(real, tmp_path)[heading]) == {*others, "(withheld 1)"}
 
 
 @pytest.mark.parametrize("heading", ["policy_no", "KVNR", "Kundennummer"])
@@ -188,16 +220,14 @@ def test_ids_with_spaces_keep_their_shape_and_addresses_are_left_empty(tmp_path)
 
 
 def test_a_packaged_public_dataset_keeps_its_candidates_names():
-    config = DatasetConfig(embedded="anes96", target="vote")
-    screened = screen(config, all_rows(config), [])
-    assert set(screened.dataset.main.frame["vote"]) == {"Clinton", "Dole"} and not screened.notes
+    _, seen = screened(None, embedded="anes96", target="vote")
+    assert set(seen.dataset.main.frame["vote"]) == {"Clinton", "Dole"} and not seen.notes
 
 
 def test_every_guess_is_told(tmp_path):
     real = pd.DataFrame({f"v{n}": RNG.choice(_names("name", 4), 60) for n in range(20)})
     real.assign(x=RNG.normal(size=60)).to_csv(tmp_path / "real.csv", index=False)
-    config = DatasetConfig(path=str(tmp_path / "real.csv"))
-    [note] = screen(config, all_rows(config), []).notes
+    [note] = screened(tmp_path / "real.csv")[1].notes
     assert all(f"'{name}'" in note for name in real)
 
 
@@ -209,7 +239,8 @@ def test_keep_overrules_a_guess_but_never_lets_an_id_through(tmp_path):
     with pytest.raises(InputError, match="Did you mean 'seen by'"):
         released(real, tmp_path, keep=["seen_by"])
     with pytest.raises(InputError, match="it is the target"):
-        released(real, tmp_path, target="seen by")
+        released(real, tmp_path, target="name")
+    assert released(real, tmp_path, target="seen by")["seen by"].str.match("seen by [A-H]").all()
 
 
 def test_related_tables_keep_their_links_and_a_lookup_of_people_is_emptied(tmp_path):
@@ -226,15 +257,6 @@ def test_related_tables_keep_their_links_and_a_lookup_of_people_is_emptied(tmp_p
         assert list(after) == list(before)
         assert not after.iloc[:, 0].isin(before.iloc[:, 0]).any()
         assert not secrets & words_of(after.to_numpy().ravel())
-
-
-def test_a_table_that_is_left_out_is_still_named_after_screening(tmp_path):
-    shop(tmp_path / "real.db")
-    with closing(sqlite3.connect(tmp_path / "real.db")) as database:
-        pd.DataFrame({"x": range(5)}).to_sql("memo", database, index=False)
-    config = DatasetConfig(path=str(tmp_path / "real.db"))
-    screened = screen(config, all_rows(config), [])
-    assert screened.notes and any("'memo'" in note for note in load(screened.config).notes)
 
 
 def test_a_crash_half_way_leaves_the_earlier_files_as_they_were(tmp_path, monkeypatch):

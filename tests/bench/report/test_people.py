@@ -45,9 +45,9 @@ def test_the_many_rows_of_one_person_fill_no_cell():
 
 
 def test_public_categories_are_shown():
-    frame = pd.DataFrame({"city": ["New York", "Los Angeles"] * 10})
-    table = profile_of_a_copy(frame, public={"city": ["New York"]})
-    assert table["fields"][0]["chart"]["labels"] == ["(withheld 1)", "New York"]
+    frame = pd.DataFrame({"city": ["Zabrowski Falls", "Bad Quistgaard"] * 10})
+    table = profile_of_a_copy(frame, public={"city": ["Zabrowski Falls"]})
+    assert table["fields"][0]["chart"]["labels"] == ["(withheld 1)", "Zabrowski Falls"]
 
 
 @pytest.mark.parametrize("heading", ["resident", "k"])

@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from synthboard.report.charts import Painter
-from synthboard.report.pooling import Categories, Numbers, People
+from synthboard.report.pooling import Categories, Numbers
 from synthboard.report.scales import Scale
+from synthboard.tabular.people.counting import People
 
 SINGLES = Painter(People(), People())
 VALUES = st.floats(allow_infinity=False) | st.integers(-5, 30).map(float)

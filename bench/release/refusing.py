@@ -1,18 +1,39 @@
-"""What to try after a serious exposure. Only what this dataset and generator accept is offered."""
+"""Refuses a release that is exposed or untested, and says what to try."""
 
 from importlib.util import find_spec
 
+from synthboard.metrics.verdict import Exposure
 from synthboard.planning.generator_config import build
 from synthboard.release.checking import Checked
 from synthboard.release.choosing import DEFAULT_GENERATOR
+from synthboard.release.request import NotReleased, Request
+
+MORE_PEOPLE = ["split=halves, which holds out more people", "a table with more people"]
 
 
-def remedies(checked: Checked, more_rows: bool) -> list[str]:
+def refuse_if_exposed(
+    exposure: Exposure, request: Request, checked: Checked, more_rows: bool
+) -> None:
+    if exposure.answer.allows_sharing or request.accept_exposure:
+        return
+    options = MORE_PEOPLE if exposure.level == "untested" else _remedies(checked, more_rows)
+    lines = [
+        f"The exposure is {exposure.level}. {exposure.reason}",
+        "What to try, each of which is checked again:",
+        *(f"  - {option}" for option in options),
+        *(["generator= takes the place of --entrant."] if request.entrant else []),
+        "To write it all the same, add --accept-exposure.",
+    ]
+    raise NotReleased("\n".join(lines))
+
+
+def _remedies(checked: Checked, more_rows: bool) -> list[str]:
+    """Only what this dataset and generator accept."""
     config, train = checked.job.cell.config, checked.split.train
     name, generator = checked.job.choices["generator"], build(config["generator"])
     found = []
     if name != DEFAULT_GENERATOR:
-        found.append(f"generator={DEFAULT_GENERATOR}, which withholds rare values and extremes")
+        found.append(f"generator={DEFAULT_GENERATOR}, which is built not to memorise")
     may_stop = not train.is_related and not config["protection"]["early_stopping"]
     if may_stop and getattr(generator, "iterations", None):
         found.append("protection.early_stopping=true, which halves the training until attacks fail")

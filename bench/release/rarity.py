@@ -1,0 +1,125 @@
+"""Takes out what fewer than five people have, before any generator sees the rows."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from synthboard.common.errors import InputError
+from synthboard.generators.columns.extremes import pulled_in
+from synthboard.release.places import has_role, title, without_columns
+from synthboard.tabular.dataset import Dataset, Relationship, Table
+from synthboard.tabular.kinds.detection import MAX_WHOLE_CATEGORIES
+from synthboard.tabular.people.counting import FEWEST, OTHER, People
+from synthboard.tabular.related.entities import owners, parent_rows
+
+POOLED = f"Rare categories became {OTHER}"
+MERGED = "Rare categories joined common ones"
+BLANKED = "Rare codes became gaps"
+PULLED_IN = "Extremes were pulled in"
+RELINKED = "Rare links to lookups were drawn anew"
+
+
+@dataclass
+class Common:
+    """A dataset in which every category and extreme is that of five people or more."""
+
+    dataset: Dataset
+    # What was done → the columns.
+    done: dict[str, list[str]] = field(default_factory=dict)
+
+
+def without_rare_values(dataset: Dataset, rng: np.random.Generator) -> Common:
+    result = Common(dataset)
+    for name, owner in owners(dataset).items():
+        table, people = dataset.tables[name], People(owner)
+        frame, empty = table.frame.copy(deep=False), []
+        lookups = {
+            link.foreign_key: link
+            for link in dataset.relationships
+            if link.child == name and link.parent not in dataset.owned()
+        }
+        for column in [*table.schema.modelled().columns, *lookups]:
+            if column in lookups:
+                what, made = RELINKED, _relinked(dataset, lookups[column], people, rng)
+            elif column in table.schema.categorical:
+                what, made = _common_categories(table, column, people, rng)
+            else:
+                what, made = PULLED_IN, pulled_in(frame[column], people)
+            if column not in lookups and made.isna().all():
+                _refuse_if_needed(table, column, title(dataset, name, column))
+                empty.append(column)
+            elif not made.equals(frame[column]):
+                frame[column] = made
+                result.done.setdefault(what, []).append(title(dataset, name, column))
+        table = without_columns(replace(table, frame=frame), empty, "text")
+        result.dataset = result.dataset.with_tables({name: table})
+    return result
+
+
+def _refuse_if_needed(table: Table, column: str, shown: str) -> None:
+    if has_role(table, column):
+        raise InputError(
+            f"Too few people have a value in '{shown}' for any to be released, yet it is the "
+            "target or has another role. Change that."
+        )
+
+
+def _common_categories(
+    table: Table, name: str, people: People, rng: np.random.Generator
+) -> tuple[str, pd.Series]:
+    """What was done, and the column after it."""
+    column = table.frame[name]
+    labels, codes = column.cat.categories, column.cat.codes.to_numpy()
+    is_rare = people.count(codes, len(labels)) < FEWEST
+    if not is_rare.any():
+        return "", column
+    common, is_text = labels[~is_rare], labels.inferred_type == "string"
+    order = table.schema.orders.get(name)
+    if order is None and not is_text and len(labels) <= MAX_WHOLE_CATEGORIES:
+        order = list(labels)
+    in_pool = np.append(is_rare, False)[codes] | (column == OTHER).to_numpy()
+    new: list[object]
+    if len(common) and order is not None:
+        what, new = MERGED, _nearest(labels[is_rare], common, pd.Index(order))
+    elif is_text and people.among(in_pool) >= FEWEST:
+        what, new = POOLED, [OTHER] * int(is_rare.sum())
+    elif is_text and len(common):
+        # So small a pool would itself point to its people.
+        counts = np.bincount(codes[codes >= 0], minlength=len(labels))[~is_rare]
+        what, new = MERGED, list(rng.choice(common, is_rare.sum(), p=counts / counts.sum()))
+    else:
+        what, new = BLANKED, [None] * int(is_rare.sum())
+    return what, relabelled(column, dict(zip(labels[is_rare], new, strict=True)))
+
+
+def relabelled(column: pd.Series, changes: dict[object, object]) -> pd.Series:
+    """A categorical column with these labels changed. None makes a gap."""
+    labels = [changes.get(label, label) for label in column.cat.categories]
+    new = pd.Index([label for label in labels if label is not None]).unique().sort_values()
+    codes = np.append(new.get_indexer(pd.Index(labels, dtype=object)), -1)
+    return pd.Series(pd.Categorical.from_codes(codes[column.cat.codes], new), name=column.name)
+
+
+def _nearest(rare: pd.Index, common: pd.Index, order: pd.Index) -> list[object]:
+    distances = np.abs(order.get_indexer(rare)[:, None] - order.get_indexer(common))
+    return list(common[distances.argmin(axis=1)])
+
+
+def _relinked(
+    dataset: Dataset, link: Relationship, people: People, rng: np.random.Generator
+) -> pd.Series:
+    """A lookup's row is a category too. The rare ones, used or not, all become equally likely."""
+    column, lookup = dataset.tables[link.child].frame[link.foreign_key], dataset.tables[link.parent]
+    rows = parent_rows(dataset, link)
+    is_rare = people.count(rows, len(lookup)) < FEWEST
+    moved: NDArray[np.bool_] = np.append(is_rare, False)[rows]
+    if not moved.any():
+        return column
+    choices = np.flatnonzero(is_rare)
+    if people.among(moved) < FEWEST and not is_rare.all():
+        choices = rows[(rows >= 0) & ~moved]
+    result = column.copy()
+    result[moved] = lookup.frame[lookup.primary_key].to_numpy()[rng.choice(choices, moved.sum())]
+    return result
