@@ -105,7 +105,8 @@ def test_a_csv_with_ids_names_dates_and_gaps_goes_to_a_release_in_one_command(de
     assert not (people | set(real["email"]) - {"NA"}) & words_of(new.to_numpy().ravel())
 
     text = sheet_text("share/release.csv")
-    assert "Generator boosted Protection" in text and "No row in the release equals a real row" in text
+    assert "Generator boosted Protection" in text
+    assert "No row in the release equals a real row" in text
     values = real.drop(columns="row").to_numpy().ravel()
     assert [value for value in set(values) - {"NA"} if value in text] == []
     with chromium() as browser, opened(browser, desk / "share/release.csv.sheet.html") as page:
@@ -128,6 +129,7 @@ LENGTHEN = """() => {
     const add = (selector, markup) => document.querySelector(selector).innerHTML += markup;
     add("dl", "<dt>More</dt><dd></dd>".repeat(3));
     document.querySelectorAll("dd").forEach(dd => dd.textContent = text(160));
+    if (!document.querySelector(".notes")) add("body", "<h2>Warnings</h2><ul class=notes></ul>");
     document.querySelector(".notes").innerHTML = `<li>${text(160)}</li>`.repeat(4);
     add(".callout", `<p>${text(480)}</p><h2>Privacy</h2><p>${text(600)}</p>`);
 }"""
