@@ -12,8 +12,8 @@ Beside `fit` and `sample`, a generator may have:
 - `small_variant`: the config to recommend when a fit will take hours.
 - `gpu_memory_gb`: a guess at the GPU memory that a fit needs.
 - `setup_seconds`: after `fit`, the part of its time that went on starting another Python.
-- `people`: if it has this attribute and a person has several rows, it is set before `fit` to
-  a number for each row that says whose the row is.
+- `set_people(people)`: called before `fit` where a person has several rows, with a number for
+  each row that says whose it is.
 - `fit_related` and `sample_related`, to model linked tables itself rather than be lifted.
 """
 
@@ -47,8 +47,8 @@ class RelatedGenerator(Protocol):
 
 
 def tell_people(generator: object, people: Rows) -> None:
-    if hasattr(generator, "people") and len(pd.unique(people)) < len(people):
-        generator.people = people.copy()
+    if hasattr(generator, "set_people") and len(pd.unique(people)) < len(people):
+        generator.set_people(people.copy())
 
 
 def checked_output(frame: object, like: Table, rows: int | None) -> Table:

@@ -12,8 +12,8 @@ from synthboard.common.errors import InputError, unknown_name
 from synthboard.config.composer import Composer
 from synthboard.config.grid import Grid, Point, expand
 from synthboard.config.settings import Settings, structured
-from synthboard.leaderboard.cell_settings import split_label
 from synthboard.generators.references import Fresh
+from synthboard.leaderboard.cell_settings import split_label
 from synthboard.leaderboard.wording import sentence
 from synthboard.metrics.verdict import Exposure, verdict_of
 from synthboard.planning.generator_config import find_code

@@ -54,15 +54,18 @@ class Boosted:
         require_at_least(self, rounds=1, leaves=2, min_leaf=1, bins=2)
         require_at_least(self, max_predictors=1, target_models=1, min_count=1)
         require_between(self, learning_rate=(0, 1))
-        self.people: Rows | None = None
+        self._people: Rows | None = None
+
+    def set_people(self, people: Rows) -> None:
+        self._people = people
 
     def fit(self, data: pd.DataFrame, schema: Schema, seed: int) -> None:
         from synthboard.generators.trees.conditional import Conditional, normal_scores
 
         rng = np.random.default_rng(seed)
         self._durations = Durations.of(data, schema)
-        data, people = self._durations.encode(data), People(self.people, self.min_count)
-        if self.people is not None:
+        data, people = self._durations.encode(data), People(self._people, self.min_count)
+        if self._people is not None:
             # A density leaves out the outermost rows, which may all be one person's.
             data = data.assign(**{name: pulled_in(data[name], people) for name in schema.numeric})
         real = with_like_categories_adjacent(as_columns(data, schema))

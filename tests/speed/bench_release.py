@@ -1,4 +1,4 @@
-"""What a release costs beside one cell of `run`: a second fit, new ids and names, and the file."""
+"""What a release costs beside one cell of `run`: screening, new ids and names, and the file."""
 
 import numpy as np
 import pandas as pd
