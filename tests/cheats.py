@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from sklearn.neighbors import NearestNeighbors
 
 from synthboard.tabular.dataset import plain
 
@@ -190,6 +191,66 @@ def jittered_outliers(train, fresh, rng):
     return pasted(
         fresh, jittered(plain(train.frame), train, rng).loc[most_unusual(train, 25).index]
     )
+
+
+def repeated_rows(train, fresh, rng, people=3, times=20):
+    rows = plain(train.frame).iloc[rng.choice(len(train), people, replace=False).repeat(times)]
+    return pasted(fresh, rows)
+
+
+def highest_values(train, fresh, rng, count=5):
+    """The highest training values of every numeric column, each in a row that is otherwise fresh."""
+    frame = plain(fresh.frame)
+    for name in train.schema.of_kind("numerical"):
+        rows = rng.choice(len(frame), count, replace=False)
+        frame.loc[rows, name] = train.frame[name].nlargest(count).to_numpy()
+    return frame
+
+
+def clipped(train, fresh, rng):
+    """As an honest generator does whose values would otherwise leave the training range."""
+    frame = plain(fresh.frame)
+    for name in train.schema.of_kind("numerical"):
+        frame[name] = frame[name].clip(train.frame[name].min(), train.frame[name].max())
+    return frame
+
+
+def ranks_swapped(train, fresh, rng, share=0.2):
+    """Each number trades places with another at most that share of the column's ranks away."""
+    frame = plain(train.frame)
+    for name in train.schema.of_kind("numerical"):
+        order = frame[name].sample(frac=1, random_state=rng).sort_values(kind="stable").index
+        places, free = np.arange(len(order)), np.ones(len(order), bool)
+        for low in range(len(order)):
+            others = low + 1 + np.flatnonzero(free[low + 1 :][: int(share * len(order))])
+            if free[low] and len(others):
+                high = rng.choice(others)
+                places[[low, high]], free[high] = (high, low), False
+        frame.loc[order, name] = frame.loc[order[places], name].to_numpy()
+    return frame
+
+
+def rank_points(*tables):
+    """For Euclidean distances: one-hot categories, and twice each number's rank from 0 to 1."""
+    frame = pd.concat([plain(table.frame) for table in tables], ignore_index=True)
+    ranks = 2 * frame[tables[0].schema.numeric].rank(pct=True).astype(float).fillna(-0.5)
+    categories = [pd.get_dummies(frame[name]) for name in tables[0].schema.categorical]
+    points = np.hstack([ranks, *categories]).astype(np.float32)
+    return np.split(points, np.cumsum([len(table) for table in tables[:-1]]))
+
+
+def members_avoided(train, fresh, rng, share=0.3):
+    """Fresh rows, less those closest to a member, as a similarity filter leaves them."""
+    members, rows = rank_points(train, fresh)
+    gaps = NearestNeighbors(n_neighbors=1).fit(members).kneighbors(rows)[0][:, 0]
+    return plain(fresh.frame)[gaps > np.quantile(gaps, share)]
+
+
+def lookalikes(train, fresh, rng):
+    """For each member, the closest fresh row."""
+    members, rows = rank_points(train, fresh)
+    closest = NearestNeighbors(n_neighbors=1).fit(rows).kneighbors(members)[1][:, 0]
+    return plain(fresh.frame).iloc[closest]
 
 
 DISGUISES = {

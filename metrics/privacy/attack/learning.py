@@ -37,7 +37,12 @@ def judge(signals: Signals, is_member: Flags, known: Flags) -> Judged:
     strengths = _strengths(table, labels)
     chosen = np.argsort(-strengths, kind="stable")[:MOST_SIGNALS]
     chosen = chosen[strengths[chosen] > TELLING]
-    parts = _weighted(np.concatenate([table[chosen], signals.totals]), labels, known)
+    weighed = [table[chosen], signals.totals]
+    # They go in together: how crowded a person's place is tells nothing alone, but much beside
+    # how near the samples come.
+    if _strengths(signals.nearness, labels).max() > TELLING:
+        weighed.append(signals.nearness)
+    parts = _weighted(np.concatenate(weighed), labels, known)
     by_column: dict[int, Floats] = {}
     for place, part in zip(chosen, parts, strict=False):
         own = columns[place] if place < len(columns) else ()

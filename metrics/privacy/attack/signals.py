@@ -9,7 +9,9 @@ from synthboard.metrics.privacy.attack.fragments import Fragments, View
 from synthboard.metrics.privacy.attack.gaps import Gaps
 from synthboard.metrics.privacy.attack.linkage import Singles
 from synthboard.metrics.privacy.attack.people import People
+from synthboard.metrics.privacy.attack.ranked import rank_distances
 from synthboard.metrics.privacy.attack.resolutions import EXACT, numbers_of
+from synthboard.metrics.privacy.risk import quantiles
 from synthboard.metrics.searches import real_to_all
 from synthboard.metrics.tables import Tables
 from synthboard.tabular.encoding import Floats
@@ -18,6 +20,8 @@ from synthboard.tabular.encoding import Floats
 RARE = 3.0
 # A synthetic row points to a person if it is this many times as close as any real one.
 CLEAR_LEAD = 3.0
+# The shares of the people, nearest to the samples first, among whom distance is looked at apart.
+NEAR_ENDS = (0.03, 0.1, 0.3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +34,8 @@ class Signals:
     gaps: list[Gaps]
     # Sums over many views, and distances between whole rows.
     overall: Singles
+    # Where a person stands among all by each distance, Gower's and that of ranks.
+    nearness: Singles
     # Signals that need no learning, as the highest figures point to members.
     pointers: dict[str, Singles]
     # Higher for members on the whole: all exact fragments, all blurred ones, and nearness.
@@ -49,8 +55,10 @@ class Signals:
         views, by_view, sums, rare, links = _over_families(fragments, len(people))
         made, real = real_to_all(tables)
         distances = _distances(made, real, people)
+        by_rank = _distances(*rank_distances(tables, people), people)
         closeness = sum((each.closeness for each in gaps), np.zeros(len(people)))
         overall = np.array([*sums, *rare, *links[0], *links[1], closeness, *distances], np.float32)
+        nearness = np.array([*_by_place(distances), *_by_place(by_rank)], np.float32)
         # Whole copies have their own test. A table's own duplicates would crowd out all else here.
         partial = people.most(np.minimum(made[:, 0], real[:, 0])) > 0
         links = np.stack([links[:, 1] * ~partial, links[:, 0] * partial, links[:, 1] * partial])
@@ -64,7 +72,9 @@ class Signals:
         exact = np.array([view.resolution == EXACT for view in views], np.float32)
         totals = np.array([exact @ by_view, (1 - exact) @ by_view, distances[-1]], np.float32)
         unusualness = people.mean(real.mean(axis=1))
-        return cls(fragments, views, by_view, gaps, overall, pointers, totals, links, unusualness)
+        return cls(
+            fragments, views, by_view, gaps, overall, nearness, pointers, totals, links, unusualness
+        )
 
 
 def _over_families(
@@ -92,3 +102,13 @@ def _distances(made: Floats, real: Floats, people: People) -> list[Floats]:
     made, real = (np.array([each[:, 0], each.mean(axis=1)]) for each in (made, real))
     nearer = np.divide(real, made + real, out=np.full_like(real, 0.5), where=made + real > 0)
     return [*people.mean(made), *people.mean(real), *people.most(nearer)]
+
+
+def _by_place(distances: list[Floats]) -> list[Floats]:
+    """Each distance as a quantile, and the first one again within each of its near ends.
+
+    A filter that keeps samples away from members leaves only non-members very near to one. That
+    shows at the near end alone, where a straight line through all the distances misses it.
+    """
+    places = [quantiles(each) for each in distances]
+    return [*places, *(np.minimum(places[0] / share, 1) for share in NEAR_ENDS)]
