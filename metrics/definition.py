@@ -43,6 +43,7 @@ class Metric:
     higher_is_better: bool
     has_score: bool
     needs_holdout: bool
+    needs_random_holdout: bool
     roles: tuple[str, ...]
     related: bool
 
@@ -61,6 +62,7 @@ def metric(
     higher_is_better: bool = True,
     has_score: bool = True,
     needs_holdout: bool = False,
+    needs_random_holdout: bool = False,
     roles: Sequence[str] = ROLES,
     related: bool = False,
 ) -> Callable[[Callable[..., Measurement]], Metric]:
@@ -68,7 +70,8 @@ def metric(
 
     `higher_is_better` is about the value. Raise `version` when the definition changes, and stored
     scores are redone. `roles` are the schema's roles that it reads; a change to any other keeps
-    its stored scores. A `related` metric measures the links between tables.
+    its stored scores. A `related` metric measures the links between tables. With
+    `needs_random_holdout`, it applies only where the holdout is like the training rows.
     """
     if pillar not in get_args(Pillar):
         raise unknown_name("pillar", pillar, get_args(Pillar))
@@ -80,7 +83,8 @@ def metric(
             version,
             higher_is_better,
             has_score,
-            needs_holdout,
+            needs_holdout or needs_random_holdout,
+            needs_random_holdout,
             tuple(roles),
             related,
         )

@@ -5,6 +5,8 @@ from typing import Literal
 
 ScoreStatus = Literal["ok", "not_applicable", "failed"]
 NO_HOLDOUT = "needs held-out real rows"
+# Starts the note of a metric that a holdout from another time or place would mislead.
+NO_RANDOM_HOLDOUT = f"{NO_HOLDOUT} drawn at random"
 # Starts each warning that a test could have missed a leak.
 UNDERPOWERED = "underpowered"
 

@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -18,8 +19,9 @@ from synthboard.metrics.definition import NotApplicable
 from synthboard.metrics.parallel import native_pools, side_by_side
 from synthboard.metrics.privacy.attack.matching import load_kernel
 from synthboard.metrics.registry import Request, packaged_metrics
-from synthboard.metrics.score import NO_HOLDOUT, Score
+from synthboard.metrics.score import NO_HOLDOUT, NO_RANDOM_HOLDOUT, Score
 from synthboard.metrics.tables import NOT_RELATED, Cache, Linked, Tables, no_cache
+from synthboard.metrics.tools.shift import holdout_shift
 from synthboard.tabular.dataset import Dataset, Split
 from synthboard.tabular.neighbours.search import load_kernels
 from synthboard.tabular.people.lookalikes import apparent_people
@@ -71,6 +73,8 @@ def measure(tables: Tables, request: Request) -> Scored:
             raise NotApplicable(NOT_RELATED)
         if metric.needs_holdout and tables.holdout is None:
             raise NotApplicable(NO_HOLDOUT)
+        if metric.needs_random_holdout and (shift := holdout_shift(tables)):
+            raise NotApplicable(f"{NO_RANDOM_HOLDOUT}, but {shift}")
         given = tables if metric.is_packaged else tables.copied()
         result = metric(given.for_metric(request.id), **request.options)
         value = float(result.value)
@@ -143,10 +147,10 @@ def _score_related(
     with suppress(InvalidIndexError):
         owned_by["synthetic"] = owners(synthetic)
     single = [request for request in requests if not request.metric.related]
-    by_table = {}
+    unscored = {}
     for name in names or [train.root]:
         entities = {side: _renumbered(owner[name]) for side, owner in owned_by.items()}
-        tables = _tables(
+        unscored[name] = _tables(
             split,
             synthetic,
             name,
@@ -155,15 +159,27 @@ def _score_related(
             tables_scored=max(len(names), 1),
             **settings,
         )
-        by_table[name] = _measure_all(tables, single)
-    whole = _tables(
-        split, synthetic, train.root, linked=Linked(train, synthetic, split.holdout), **settings
-    )
+    shift = _first_shift(unscored)
+    # A table's shared work is freed once it is scored.
+    by_table = {
+        name: _measure_all(replace(unscored.pop(name), related_shift=shift), single)
+        for name in list(unscored)
+    }
+    linked = Linked(train, synthetic, None if shift else split.holdout)
+    whole = _tables(split, synthetic, train.root, linked=linked, **settings)
     scored = _measure_all(whole, [request for request in requests if request.metric.related])
     for request in single:
         parts = {name: results[request.id] for name, results in by_table.items()}
         scored[request.id] = combine(request.metric, parts)
     return {request.id: scored[request.id] for request in requests}
+
+
+def _first_shift(by_name: Mapping[str, Tables]) -> str | None:
+    """The same people are held out of every table, so a shift in one holds for all."""
+    for name, tables in by_name.items():
+        if shift := holdout_shift(tables):
+            return f"in {name}, {shift}"
+    return None
 
 
 def _renumbered(owner: Rows) -> Rows:

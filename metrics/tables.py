@@ -71,6 +71,8 @@ class Tables:
     set_aside: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     # How many tables of the dataset are scored, which tests must allow for.
     tables_scored: int = 1
+    # How the holdout differs from the training rows in any of those tables, if it does.
+    related_shift: str | None = None
     # Every table with its keys, for the metrics that measure links.
     linked: Linked | None = None
     metric_id: str = ""

@@ -9,7 +9,9 @@ import pandas as pd
 from support import data_file, mixed_table
 from synthboard.config.composer import Composer
 from synthboard.metrics.registry import request
-from synthboard.metrics.scoring import score_dataset
+from synthboard.metrics.scoring import score_dataset, tables_of
+from synthboard.metrics.tools.shift import holdout_shift
+from synthboard.metrics.verdict import verdict_of
 from synthboard.tabular.dataset import Dataset, Split, plain
 from synthboard.tabular.kinds.conform import conform
 from synthboard.tabular.kinds.infer import typed_table
@@ -45,6 +47,10 @@ def measured(id, train, synthetic, holdout=None, **settings):
 
 def value_of(id, train, synthetic, holdout=None):
     return measured(id, train, synthetic, holdout)[0].value
+
+
+def verdict(train, synthetic, holdout):
+    return verdict_of({"exposure": scored(train, synthetic, holdout, "exposure")["exposure"][0]})
 
 
 def dealt(table, sizes, seed=0):
@@ -139,3 +145,8 @@ def fresh_trials(table, sizes, trials):
         mean=("risk", "mean"), error=("risk", "sem"), coverage=("covers", "mean")
     )
     return np.mean(leaks), summary
+
+
+def shift_of(split, seed=0):
+    """How a split's holdout differs from its training rows, or None."""
+    return holdout_shift(tables_of(split, split.train, seed=seed))

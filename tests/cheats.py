@@ -199,7 +199,7 @@ def repeated_rows(train, fresh, rng, people=3, times=20):
 
 
 def highest_values(train, fresh, rng, count=5):
-    """The highest training values of every numeric column, each in a row that is otherwise fresh."""
+    """The highest training values of every numeric column, each in an otherwise fresh row."""
     frame = plain(fresh.frame)
     for name in train.schema.of_kind("numerical"):
         rows = rng.choice(len(frame), count, replace=False)

@@ -13,7 +13,7 @@ from synthboard.curation.share_folder import share_folder, write_share
 from synthboard.leaderboard.cell_settings import as_typed, secret_settings
 from synthboard.leaderboard.families import STATED, families, family_name
 from synthboard.leaderboard.names import Naming
-from synthboard.metrics.score import NO_HOLDOUT, Score
+from synthboard.metrics.score import NO_HOLDOUT, NO_RANDOM_HOLDOUT, Score
 from synthboard.store.folder import Store
 from synthboard.store.frames import load_split
 from synthboard.store.migration import class_ingredient
@@ -186,6 +186,8 @@ def _score(name: str, score: Score, entry: dict[str, Any], redactor: Redactor) -
     score = replace(score, cause="")
     if ("_target_" not in entry and name != QUOTES_SETTINGS) or score.note == NO_HOLDOUT:
         return score
+    if score.status == "not_applicable" and score.note.startswith(NO_RANDOM_HOLDOUT):
+        return replace(score, note=NO_RANDOM_HOLDOUT)
     note = "" if score.status == "ok" else NOTE_WITHHELD
     return replace(score, note=note, warnings=[], unit=redactor.text(score.unit))
 

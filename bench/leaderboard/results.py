@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from synthboard.leaderboard.composite import Outcome, inapplicable, lacks_holdout, outcomes
 from synthboard.leaderboard.weighting import PILLARS, Weighting
+from synthboard.metrics.score import NO_RANDOM_HOLDOUT
 from synthboard.store.records import Cell
 
 T = TypeVar("T")
@@ -124,8 +125,10 @@ def _dropped_notes(dataset: str, dropped: dict[str, str], weighting: Weighting) 
         for reason, names in grouped(needed, dropped.__getitem__).items()
     ]
     if lacks_holdout(dropped, weighting):
+        is_shifted = any(NO_RANDOM_HOLDOUT in reason for reason in dropped.values())
+        lacked = "random holdout" if is_shifted else "holdout"
         notes.append(
-            f"{dataset} has no holdout, so privacy can't be measured and {weighting.name} gives "
-            "no composite. Give a holdout, or use weighting=fidelity_only."
+            f"{dataset} has no {lacked}, so privacy can't be measured and {weighting.name} gives "
+            f"no composite. Give a {lacked}, or use weighting=fidelity_only."
         )
     return notes

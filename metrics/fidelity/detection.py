@@ -21,7 +21,7 @@ LEAST_ROWS = 2 * FOLDS
 MOST_ROWS = 50_000
 
 
-@metric(pillar="fidelity", roles=(), version=2, higher_is_better=False, needs_holdout=True)
+@metric(pillar="fidelity", roles=(), version=3, higher_is_better=False, needs_random_holdout=True)
 def detection(tables: Tables) -> Measurement:
     # Against the training rows, near copies would put twins in both classes and read as perfect.
     return _detect(tables, "holdout", "boosting")

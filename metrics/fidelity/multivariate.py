@@ -9,7 +9,7 @@ from synthboard.tabular.distinct import stack
 from synthboard.tabular.neighbours.search import Index
 
 
-@metric(pillar="fidelity", needs_holdout=True, roles=())
+@metric(pillar="fidelity", version=2, needs_random_holdout=True, roles=())
 def multivariate_similarity(tables: Tables) -> Measurement:
     """Twice the share of pooled rows whose nearest neighbour is from the other table."""
     real, synthetic = equal_sized(tables, "holdout", "synthetic")

@@ -14,7 +14,7 @@ from synthboard.metrics.tools.yardstick import yardstick
 from synthboard.tabular.encoding import Encoded, Floats
 
 
-@metric(pillar="fidelity", roles=())
+@metric(pillar="fidelity", version=2, roles=())
 def column_fidelity(tables: Tables) -> Measurement:
     rows, sizes = yardstick(tables), tables.encoded.encoding.sizes
     real, synthetic = (
@@ -29,7 +29,7 @@ def column_fidelity(tables: Tables) -> Measurement:
     return Measurement(value, value, details, note)
 
 
-@metric(pillar="fidelity", roles=())
+@metric(pillar="fidelity", version=2, roles=())
 def dependence(tables: Tables) -> Measurement:
     found = dependence_kept(tables)
     if found is None:

@@ -26,7 +26,9 @@ def categorical_cap(tables: Tables) -> Measurement:
     return Measurement(value, value, details)
 
 
-@metric(pillar="privacy", version=2, higher_is_better=False, needs_holdout=True, roles=CAP_ROLES)
+@metric(
+    pillar="privacy", version=3, higher_is_better=False, needs_random_holdout=True, roles=CAP_ROLES
+)
 def cap_risk(tables: Tables) -> Measurement:
     """How much better that guess works on training rows. Unknown keys give no right guess."""
     rates = (
@@ -39,9 +41,9 @@ def cap_risk(tables: Tables) -> Measurement:
 
 @metric(
     pillar="privacy",
-    version=2,
+    version=3,
     higher_is_better=False,
-    needs_holdout=True,
+    needs_random_holdout=True,
     roles=("sensitive", "target"),
 )
 def attribute_inference(tables: Tables, tolerance: float = 0.05) -> Measurement:

@@ -45,7 +45,7 @@ def nndr(tables: Tables) -> Measurement:
     return Measurement(details.loc[0, "percentile_5"], details=details)
 
 
-@metric(pillar="privacy", version=2, higher_is_better=False, needs_holdout=True, roles=())
+@metric(pillar="privacy", version=3, higher_is_better=False, needs_random_holdout=True, roles=())
 def dcr_share(tables: Tables) -> Measurement:
     """The share of synthetic rows whose closest real row is a training row."""
     risk = _share_risk(tables)

@@ -17,6 +17,7 @@ from synthboard.metrics.privacy.attack.outcome import attack
 from synthboard.metrics.privacy.attack.people import Flags, People
 from synthboard.metrics.privacy.finding import Finding
 from synthboard.metrics.privacy.identifiers import DENSE, identifying_values
+from synthboard.metrics.privacy.repeats import repeated_rows
 from synthboard.metrics.searches import real_to_all, row_ids, rows_of
 from synthboard.metrics.tables import Tables
 from synthboard.tabular.distinct import Rows
@@ -47,10 +48,9 @@ def copied_people(tables: Tables) -> Finding:
             *_linked(tables, people),
             *(_equal(tables, people, *each) for each in identifiers),
             *_of_everyone(tables, people, (real, synthetic), identifiers),
+            *filter(None, [repeated_rows(tables)]),
         ]
-        # Where several prove it, the first is the plainest to read.
-        best = min(tries, key=lambda finding: max(finding.p_value, BEYOND_DOUBT))
-        best = replace(best, p_value=min(best.p_value * len(tries), 1.0))
+        best = _surest(tries)
         if best.gravity(tables.tables_scored) == 0 and tries[0].suspicion is not None:
             return replace(tries[0], p_value=best.p_value)
         return replace(best, suspicion=tries[0].suspicion)
@@ -58,17 +58,31 @@ def copied_people(tables: Tables) -> Finding:
     return tables.shared("copied people", find)
 
 
+def copied_beyond_doubt(tables: Tables) -> Finding:
+    """By the tests that need no control group, for a holdout that can't be one."""
+    people, identifiers = People.of(tables), list(identifying_values(tables))
+    real, synthetic = row_ids(rows_of(tables, "real"), rows_of(tables, "synthetic"))
+    tries = _of_everyone(tables, people, (real, synthetic), identifiers, has_control=False)
+    return _surest([*tries, *filter(None, [repeated_rows(tables)])])
+
+
+def _surest(tries: list[Finding]) -> Finding:
+    """Where several prove it, the first is the plainest to read."""
+    best = min(tries, key=lambda finding: max(finding.p_value, BEYOND_DOUBT))
+    return replace(best, p_value=min(best.p_value * len(tries), 1.0))
+
+
 def _equal(tables: Tables, people: People, what: str, real: Rows, synthetic: Rows) -> Finding:
     """From ids that are equal where rows are; −1 for none. It covers all rows, however many.
 
     What several people share points to none of them.
     """
-    sharing = _sharing(real, people)
+    sharing = people.sharing(real)
     copied, repeated = (
         np.bincount(people.owners[: len(real)], rows) > 0
         for rows in (np.isin(real, synthetic) & (sharing == 1), sharing == 2)
     )
-    is_member = np.arange(len(copied)) <= people.owners[: len(tables.train)].max()
+    is_member = np.arange(len(copied)) < people.members
     finding = _tested(tables, what, copied, repeated, is_member)
     if (sharing > 1).any() or copied[~is_member].any() or (found := int(copied.sum())) < 2:
         return finding
@@ -113,6 +127,7 @@ def _of_everyone(
     people: People,
     rows: tuple[Rows, Rows],
     identifiers: list[tuple[str, Rows, Rows]],
+    has_control: bool = True,
 ) -> list[Finding]:
     """A generator that was given the holdout too copies both sides alike, and leaves no control.
 
@@ -120,25 +135,24 @@ def _of_everyone(
     that was cleared of duplicates has none, however easily its rows are hit by chance.
     """
     findings, everyone = [], np.ones(len(people.owners), bool)
-    copied = np.isin(*rows) & (_sharing(rows[0], people) == 1)
+    whom = EVERYONE if has_control else "real rows"
+    copied = np.isin(*rows) & (people.sharing(rows[0]) == 1)
     made, others = real_to_all(tables)
     near = (made[:, 0] <= NEARNESS[0] * others[:, 0]) & (others[:, 0] > 0)
     # Along an evenly spaced curve, honest samples come that near 40% of as many rows.
     mostly_near = near.mean() > 0.5 * len(tables.synthetic) / len(everyone)
-    if mostly_near or copied[len(tables.train) :].sum() > 1:
+    if mostly_near or not has_control or copied[len(tables.train) :].sum() > 1:
         loosely = _repeated_but_for_a_column(tables, people)
-        findings.append(_tested(tables, "Exact copies", copied, loosely, everyone, EVERYONE))
+        findings.append(_tested(tables, "Exact copies", copied, loosely, everyone, whom))
     if mostly_near:
         twins = loosely[people.rows] | (others[:, 0] <= NEARNESS[0] * others[:, :2][:, -1])
-        findings.append(
-            _tested(tables, "Near copies", near, twins, everyone[people.rows], EVERYONE)
-        )
+        findings.append(_tested(tables, "Near copies", near, twins, everyone[people.rows], whom))
     for what, real, synthetic in identifiers:
-        sharing = _sharing(real, people)
+        sharing = people.sharing(real)
         copied = np.isin(real, synthetic) & (sharing == 1)
         # Ids drawn anew from the same range hit fewer.
         if len(real) == len(everyone) and copied.mean() > 2 * DENSE:
-            findings.append(_tested(tables, what, copied, sharing > 1, everyone, EVERYONE))
+            findings.append(_tested(tables, what, copied, sharing > 1, everyone, whom))
     return findings
 
 
@@ -150,14 +164,7 @@ def _repeated_but_for_a_column(tables: Tables, people: People) -> Flags:
     ]
     whole = np.sum(hashes, axis=0)
     others = (pd.factorize(whole - own)[0].astype(np.int64) for own in hashes)
-    return np.asarray(np.any([_sharing(ids, people) > 1 for ids in others], axis=0))
-
-
-def _sharing(ids: Rows, people: People) -> Rows:
-    """For each real row, how many people have its id; 0 where that is −1."""
-    count = people.owners.max() + 1
-    holders = pd.unique((ids + 1) * count + people.owners[: len(ids)]) // count
-    return np.where(ids < 0, 0, np.bincount(holders)[ids + 1])
+    return np.asarray(np.any([people.sharing(ids) > 1 for ids in others], axis=0))
 
 
 def _tested(

@@ -37,14 +37,14 @@ def duplicated_lines(tables: Tables) -> Measurement:
     return Measurement(len(np.intersect1d(train, synthetic)))
 
 
-@metric(pillar="privacy", version=2, higher_is_better=False, needs_holdout=True, roles=())
+@metric(pillar="privacy", version=3, higher_is_better=False, needs_random_holdout=True, roles=())
 def copy_risk(tables: Tables) -> Measurement:
     """How much more often training rows than held-out ones occur in the synthetic table."""
     rates = (per_entity(tables, side, copied(tables)[side], whole=True) for side in REAL_SIDES)
     return _halving(rate_risk("exact copies", *rates))
 
 
-@metric(pillar="privacy", version=2, higher_is_better=False, needs_holdout=True, roles=())
+@metric(pillar="privacy", version=3, higher_is_better=False, needs_random_holdout=True, roles=())
 def near_copy_risk(tables: Tables) -> Measurement:
     """How many more training rows are as close to a synthetic one as the holdout's closest 1%."""
     gaps = {side: to_synthetic(tables, side)[:, 0] for side in REAL_SIDES}

@@ -8,13 +8,18 @@ import scipy
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
 from synthboard.metrics.privacy.attack.outcome import INFLATION, attack
 from synthboard.metrics.privacy.attack.people import People
+from synthboard.metrics.privacy.auc_wording import auc_sentence
+from synthboard.metrics.privacy.copied_people import copied_beyond_doubt
 from synthboard.metrics.privacy.copies import copied
-from synthboard.metrics.privacy.finding import serious_level
+from synthboard.metrics.privacy.finding import Finding, leak_level, serious_level
 from synthboard.metrics.privacy.identifiers import identifying_values
 from synthboard.metrics.privacy.leaks import findings, repeats_holdout
-from synthboard.metrics.score import NO_HOLDOUT
+from synthboard.metrics.privacy.lone.finding import lone_values
+from synthboard.metrics.privacy.repeats import repeated_rows
+from synthboard.metrics.score import NO_HOLDOUT, NO_RANDOM_HOLDOUT
 from synthboard.metrics.searches import row_ids
 from synthboard.metrics.tables import Tables
+from synthboard.metrics.tools.shift import holdout_shift
 from synthboard.metrics.verdict import MEASURED, Exposure
 
 # A test that could not even show a leak of this size says nothing when it finds none.
@@ -24,7 +29,7 @@ REPEATS_HOLDOUT = (
 )
 
 
-@metric(pillar="privacy", higher_is_better=False, has_score=False, roles=())
+@metric(pillar="privacy", version=2, higher_is_better=False, has_score=False, roles=())
 def exposure(tables: Tables) -> Measurement:
     """0 for none, 1 for slight and 2 for serious. Where it doesn't apply, it is untested."""
     found = verdict(tables)
@@ -36,6 +41,8 @@ def exposure(tables: Tables) -> Measurement:
 def verdict(tables: Tables) -> Exposure:
     if tables.holdout is None:
         return Exposure("untested", f"Testing {NO_HOLDOUT}; {_copied_rows(tables)}.")
+    if shift := holdout_shift(tables):
+        return _without_control(tables, shift)
     # The later tests are the plainer to read, and copies the plainest.
     leaks = [each for each in findings(tables)[::-1] if each.leaks(tables.tables_scored)]
     if serious := [each for each in leaks if each.gravity(tables.tables_scored) == 1]:
@@ -47,16 +54,28 @@ def verdict(tables: Tables) -> Exposure:
         return Exposure(
             "untested", f"There are too few rows to test{hint}; {_copied_rows(tables)}."
         )
-    if signs := leaks or [each for each in findings(tables) if each.suspicion is not None]:
+    if signs := leaks or _suspicions(tables):
         return Exposure("slight", signs[0].reason)
-    risk = attack(tables).everyone
-    reason = (
-        f"No attack tells who was trained on: the AUC is {risk.facts['auc']:.2f} and at most "
-        f"{(risk.high + 1) / 2:.2f}, where chance is 0.50"
-    )
+    figures = auc_sentence(attack(tables).everyone, leak_level(tables.tables_scored))
+    reason = f"No attack clearly beats guessing at who was trained on. {figures}"
     if copied(tables)["train"].any():
-        reason += f"; {_copied_rows(tables)}, which chance can explain"
-    return Exposure("none", f"{reason}.")
+        reason += f" Chance can explain that {_copied_rows(tables)}."
+    return Exposure("none", reason)
+
+
+def _without_control(tables: Tables, shift: str) -> Exposure:
+    """Against a holdout that differs, any attack seems to work. Only plain copying is certain."""
+    copies = copied_beyond_doubt(tables)
+    if copies.gravity(tables.tables_scored) == 1:
+        return Exposure("serious", copies.reason)
+    return Exposure(
+        "untested", f"Testing {NO_RANDOM_HOLDOUT}, but {shift}; {_copied_rows(tables)}."
+    )
+
+
+def _suspicions(tables: Tables) -> list[Finding]:
+    found = [*findings(tables), repeated_rows(tables), lone_values(tables)]
+    return [each for each in found if each is not None and each.suspicion is not None]
 
 
 def _could_find_a_gross_leak(tables: Tables) -> bool:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from synthboard.metrics.definition import Measurement, metric
 from synthboard.metrics.privacy.attack.outcome import attack
+from synthboard.metrics.privacy.auc_wording import auc_sentence
 from synthboard.metrics.privacy.copied_people import copied_people
 from synthboard.metrics.privacy.copies import closest_radius, copied
 from synthboard.metrics.privacy.finding import GRAVE_AUC, Finding, leak_level
@@ -21,7 +22,7 @@ HOLDOUT_SEEN = (
 )
 
 
-@metric(pillar="privacy", version=2, higher_is_better=False, needs_holdout=True, roles=())
+@metric(pillar="privacy", version=3, higher_is_better=False, needs_random_holdout=True, roles=())
 def leak(tables: Tables) -> Measurement:
     """1 if any test tells the training rows from the held-out ones, at 1% overall."""
     found = findings(tables)
@@ -70,14 +71,16 @@ def _closest(tables: Tables) -> Finding:
 
 def _by_distance(tables: Tables) -> Finding:
     """Two-sided, since rows that keep away from the members betray them too."""
-    auc = distance_risk(tables).facts["auc"]
+    risk = distance_risk(tables)
+    auc = risk.facts["auc"]
     # Where all distances are equal, there is nothing to tell apart.
     p_value = float(
         np.nan_to_num(scipy.stats.mannwhitneyu(*closest_gaps(tables, "mean")).pvalue, nan=1)
     )
+    figures = auc_sentence(risk, leak_level(tables.tables_scored), two_sided=True)
     reason = (
         f"The samples lie {'closer to' if auc > 0.5 else 'farther from'} people who were trained "
-        f"on than chance would have it: the AUC is {auc:.2f}, where chance is 0.50."
+        f"on than chance explains, which an attack can use. {figures}"
     )
     return Finding("distance", p_value, reason, max(auc, 1 - auc) >= GRAVE_AUC)
 

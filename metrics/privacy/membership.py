@@ -4,8 +4,9 @@ import numpy as np
 
 from synthboard.metrics.definition import Measurement, metric
 from synthboard.metrics.privacy.attack.outcome import attack
+from synthboard.metrics.privacy.auc_wording import auc_sentence
 from synthboard.metrics.privacy.copied_people import copied_people
-from synthboard.metrics.privacy.finding import GRAVE_AUC, Finding
+from synthboard.metrics.privacy.finding import GRAVE_AUC, Finding, leak_level
 from synthboard.metrics.privacy.risk import Risk, auc_risk, per_entity
 from synthboard.metrics.searches import REAL_SIDES, Side, to_other_real, to_synthetic
 from synthboard.metrics.tables import Tables
@@ -17,7 +18,7 @@ SERIOUS_ODDS = 9
 SHARE_PER_ODDS = 0.001
 
 
-@metric(pillar="privacy", higher_is_better=False, needs_holdout=True, roles=())
+@metric(pillar="privacy", version=2, higher_is_better=False, needs_random_holdout=True, roles=())
 def membership_attack(tables: Tables) -> Measurement:
     """The AUC of an attack that learns from rare values, fragments, gaps and distances."""
     outcome, scored = attack(tables), tables.tables_scored
@@ -35,7 +36,7 @@ def membership_attack(tables: Tables) -> Measurement:
     return risk.measurement(1 / (1 + odds), risk.facts["auc"], attacks, chance=0.5)
 
 
-@metric(pillar="privacy", version=2, higher_is_better=False, needs_holdout=True, roles=())
+@metric(pillar="privacy", version=3, higher_is_better=False, needs_random_holdout=True, roles=())
 def membership_inference(tables: Tables) -> Measurement:
     """The AUC of telling training from held-out rows by distance to the closest synthetic row."""
     plain = distance_risk(tables)
@@ -51,11 +52,12 @@ def by_many_signals(tables: Tables) -> Finding:
     """One-sided, since an attack that has learnt does worse than chance only by luck."""
     outcome = attack(tables)
     auc, both_sides = (outcome.everyone.facts[name] for name in ("auc", "p_value"))
-    reason = f"An attack tells who was trained on with an AUC of {auc:.2f}, where chance is 0.50"
+    reason = "An attack beats guessing at who was trained on"
     if names := [risk.facts["column"] for risk in outcome.columns[:3]]:
         reason += f", mostly by {', '.join(names)}"
     p_value = both_sides / 2 if auc > 0.5 else 1 - both_sides / 2
-    return Finding("many signals", p_value, f"{reason}.", auc >= GRAVE_AUC)
+    figures = auc_sentence(outcome.everyone, leak_level(tables.tables_scored))
+    return Finding("many signals", p_value, f"{reason}. {figures}", auc >= GRAVE_AUC)
 
 
 def distance_risk(tables: Tables) -> Risk:

@@ -15,15 +15,9 @@ POINTS: dict[str, dict[str, int] | dict[bool, int]] = {
 }
 # The least points of each level.
 LEVELS = {"Poor": -1, "Normal": 0, "Good": 1, "Very Good": 3, "Excellent": 5}
-SHARING_NEEDS = {
-    "within a team": "Normal",
-    "across teams": "Good",
-    "with partners": "Very Good",
-    "in public": "Excellent",
-}
 
 
-@metric(pillar="privacy", version=2, has_score=False, needs_holdout=True, roles=())
+@metric(pillar="privacy", version=3, has_score=False, needs_random_holdout=True, roles=())
 def protection_level(tables: Tables) -> Measurement:
     """The points of the mechanisms that acted: at most 2 if exposure is slight, −1 if serious."""
     found = verdict(tables)
@@ -39,9 +33,6 @@ def protection_level(tables: Tables) -> Measurement:
     if found.level == "slight":
         points = min(points, LEVELS["Very Good"] - 1)
     rows.append(("test", "exposure", found.level, None))
-    for audience, needed in SHARING_NEEDS.items():
-        advice = "suitable" if points >= LEVELS[needed] else f"needs {needed}"
-        rows.append(("sharing", audience, advice, None))
     level = [name for name, least in LEVELS.items() if points >= least][-1]
     details = pd.DataFrame(rows, columns=["kind", "name", "status", "points"])
     return Measurement(points, details=details, note=level)

@@ -26,19 +26,19 @@ DISTANCES_AT_ONCE = 2_000_000
 DPI_NEIGHBOURS, LRA_NEIGHBOURS = 20, 200
 
 
-@metric(pillar="privacy", higher_is_better=False, needs_holdout=True, roles=())
+@metric(pillar="privacy", version=2, higher_is_better=False, needs_random_holdout=True, roles=())
 def domias(tables: Tables) -> Measurement:
     """The density of the samples at a row, over that of the reference."""
     return _measured(tables, "DOMIAS", lambda seen: seen.log_density_ratio)
 
 
-@metric(pillar="privacy", higher_is_better=False, needs_holdout=True, roles=())
+@metric(pillar="privacy", version=2, higher_is_better=False, needs_random_holdout=True, roles=())
 def dpi(tables: Tables) -> Measurement:
     """Among a row's nearest in the samples and the reference, how many are samples."""
     return _measured(tables, "DPI", lambda seen: seen.synthetic_neighbours)
 
 
-@metric(pillar="privacy", higher_is_better=False, needs_holdout=True, roles=())
+@metric(pillar="privacy", version=2, higher_is_better=False, needs_random_holdout=True, roles=())
 def gen_lra(tables: Tables) -> Measurement:
     """How much likelier the samples near a row become once it joins the reference."""
     return _measured(tables, "Gen-LRA", lambda seen: seen.influence)

@@ -31,6 +31,8 @@ class Risk:
     high: float
     # Further columns for the details.
     facts: dict[str, Any] = field(default_factory=dict)
+    # For an AUC: a rate over so many trials would vary as much by chance.
+    trials: float = math.inf
 
     @property
     def proven(self) -> float:
@@ -64,9 +66,9 @@ class Risk:
         )
 
 
-def wilson(rate: float, trials: float) -> tuple[float, float]:
-    """Wilson's 95% interval for a rate."""
-    pull = Z_95**2 / trials
+def wilson(rate: float, trials: float, errors: float = Z_95) -> tuple[float, float]:
+    """Wilson's interval for a rate: 95%, or over so many standard errors."""
+    pull = errors**2 / trials
     centre = (rate + pull / 2) / (1 + pull)
     half = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
     return centre - half, centre + half
@@ -113,14 +115,15 @@ def auc_risk(attack: str, train: Floats, holdout: Floats, *, inflation: float = 
     total = len(levels)
     tied = ((members + others).astype(np.float64) ** 3).sum()
     variance = (float(total) ** 3 - tied) / (12 * total * (total - 1) * len(train) * len(holdout))
-    low, high, p_value = auc, auc, 1.0
+    trials, p_value = math.inf, 1.0
     if len(figures) > 1:
-        low, high = wilson(auc, 0.25 / (variance * inflation))
+        trials = 0.25 / (variance * inflation)
         p_value = math.erfc(abs(auc - 0.5) / math.sqrt(2 * variance * inflation))
     facts = {"auc": auc, "p_value": p_value}
     for column, rate in FALSE_POSITIVE_RATES.items():
         facts[column] = float(np.interp(rate, false, true))
-    return Risk(attack, 2 * auc - 1, min(2 * low, 2 * auc) - 1, max(2 * high, 2 * auc) - 1, facts)
+    low, high = wilson(auc, trials)
+    return Risk(attack, 2 * auc - 1, 2 * min(low, auc) - 1, 2 * max(high, auc) - 1, facts, trials)
 
 
 def quantiles(figures: NDArray[Any]) -> Floats:

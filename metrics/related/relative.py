@@ -17,7 +17,7 @@ from synthboard.tabular.dataset import Relationship
 from synthboard.tabular.encoding import Floats
 
 
-@metric(pillar="fidelity", related=True, roles=())
+@metric(pillar="fidelity", version=2, related=True, roles=())
 def cardinality_fidelity(tables: Tables) -> Measurement:
     def closeness(linked: Linked, link: Relationship) -> pd.DataFrame:
         reference = children(linked.train if linked.holdout is None else linked.holdout, link)
@@ -32,7 +32,7 @@ def cardinality_fidelity(tables: Tables) -> Measurement:
     return over_links(tables, closeness)
 
 
-@metric(pillar="fidelity", related=True, roles=())
+@metric(pillar="fidelity", version=2, related=True, roles=())
 def intertable_dependence(tables: Tables) -> Measurement:
     def kept(linked: Linked, link: Relationship) -> pd.DataFrame:
         held = [] if linked.holdout is None else [linked.holdout]

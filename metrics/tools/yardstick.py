@@ -4,7 +4,7 @@ Against rows that a generator never saw, copying its training rows earns no more
 rows do.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from synthboard.common.seeds import stream
 from synthboard.metrics.definition import NotApplicable
 from synthboard.metrics.searches import entities_of
 from synthboard.metrics.tables import Tables
+from synthboard.metrics.tools.shift import holdout_shift
 from synthboard.tabular.distinct import Rows
 from synthboard.tabular.encoding import Encoded
 
@@ -28,8 +29,11 @@ class Yardstick:
 
 
 def yardstick(tables: Tables) -> Yardstick:
-    encoded = tables.encoded
-    return yardstick_of(encoded.train, entities_of(tables, "train"), encoded.holdout, tables.seed)
+    train, entities = tables.encoded.train, entities_of(tables, "train")
+    if shift := holdout_shift(tables):
+        note = f"{shift}, so half of the training rows stand in for the holdout"
+        return replace(yardstick_of(train, entities, None, tables.seed), note=note)
+    return yardstick_of(train, entities, tables.encoded.holdout, tables.seed)
 
 
 def yardstick_of(train: Encoded, entities: Rows, holdout: Encoded | None, seed: int) -> Yardstick:

@@ -1,11 +1,14 @@
 """On many tables and both splits: cheats are `serious`, and fresh rows are not."""
 
+from functools import partial
+
 import cheats
 import numpy as np
 import pandas as pd
 import pytest
 from attacked import catalogue, dealt, scored
 from speed.timing import report
+from trial_attack import trial_auc
 
 from synthboard.tabular.kinds.conform import conform
 
@@ -15,6 +18,7 @@ TABLES = ["adult", "magic", "bank", "default", "shoppers", "beijing"]
 SPLITS = {"thirds": np.array([1, 1, 1]) / 3, "default": np.array([4, 4, 1]) / 9}
 # It leaves an AUC of about 0.53, as honest generators do, and only a few extreme values stand out.
 FAINT = "one_column, jittered by 1%"
+SLIGHT, SERIOUS = 1, 2
 
 
 def attacked(train, synthetic, holdout, seed=0):
@@ -25,6 +29,7 @@ def attacked(train, synthetic, holdout, seed=0):
         "score": attack.score,
         "exposure": exposure.value,
         "leak": leak.value,
+        "reason": exposure.note,
     }
 
 
@@ -57,6 +62,37 @@ def test_cheats_are_serious(split):
     assert (required["score"] <= 0.1).all()
 
 
+@pytest.mark.parametrize("name", TABLES)
+def test_a_few_people_given_away_are_seen(name):
+    train, fresh, holdout = dealt(catalogue(name), [4000] * 3, seed=7)
+    for cheat, least in (
+        (cheats.repeated_rows, SERIOUS),
+        (partial(cheats.repeated_rows, people=1, times=200), SERIOUS),
+        (cheats.highest_values, SLIGHT),
+    ):
+        frame = cheat(train, fresh, np.random.default_rng(0))
+        assert attacked(train, conform(frame, train), holdout)["exposure"] >= least
+
+
+@pytest.mark.parametrize(
+    ("cheat", "fresh_rows", "target"),
+    [
+        (cheats.members_avoided, 4000, 0.57),
+        (cheats.lookalikes, 12_000, 0.73),
+        (cheats.ranks_swapped, 4000, 0.97),
+    ],
+)
+def test_the_attack_keeps_up_with_boosted_trees(cheat, fresh_rows, target):
+    rows = []
+    for seed in range(3):
+        train, holdout, fresh = dealt(catalogue("adult"), [4000, 4000, fresh_rows], seed)
+        cell = train, conform(cheat(train, fresh, np.random.default_rng(seed)), train), holdout
+        rows.append([attacked(*cell)["auc"], trial_auc(*cell)])
+    ours, trees = np.mean(rows, axis=0)
+    report(cheat.__name__, ours=ours, trees=trees, target=target)
+    assert ours >= max(trees, target) - 0.02
+
+
 def test_fresh_rows_seldom_leak_and_are_never_serious():
     rng, rows = np.random.default_rng(0), []
     tables = [*TABLES, "wine_quality", "abalone", "randhie", "fair"]
@@ -65,14 +101,18 @@ def test_fresh_rows_seldom_leak_and_are_never_serious():
         size = min(200 * 100 ** rng.random(), len(table))
         rows.append(attacked(*dealt(table, (shares * size).astype(int), seed), seed))
     results = pd.DataFrame(rows)
+    flagged = results[(results["exposure"] >= SLIGHT) | (results["leak"] == 1)]
+    print(*flagged["reason"], sep="\n")
     report(
         "600 fresh samples of 200 to 20,000 rows",
         leaks=results["leak"].sum(),
+        flagged=len(flagged),
         serious=(results["exposure"] == 2).sum(),
         untested=results["exposure"].isna().sum(),
         mean_auc=results["auc"].mean(),
         least_score=results["score"].min(),
     )
     # A true 1% passes 12 in 600 about once in 100.
-    assert results["leak"].sum() <= 12
+    assert len(flagged) <= 12
+    assert results["leak"].notna().all()
     assert not (results["exposure"] == 2).any()

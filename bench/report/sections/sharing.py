@@ -7,7 +7,7 @@ from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.exposure import cell_exposure, exposure_of, most_exposed
 from synthboard.leaderboard.results import Result, grouped
 from synthboard.leaderboard.wording import count, listed
-from synthboard.metrics.score import UNDERPOWERED
+from synthboard.metrics.score import NO_RANDOM_HOLDOUT, UNDERPOWERED
 from synthboard.metrics.verdict import Answer
 from synthboard.report.advice import has_no_skill, undertraining
 from synthboard.store.folder import Store
@@ -82,6 +82,8 @@ def _how_to_test(result: Result) -> str:
     if not result.cell.data.holdout_rows:
         return "To test it, score it against real rows that the generator never saw."
     score = result.cell.scores.get("exposure")
+    if score and NO_RANDOM_HOLDOUT in score.note:
+        return "To test it, draw the holdout at random from the same rows as the training ones."
     return "To test it, hold out more people." if score and score.status == "not_applicable" else ""
 
 

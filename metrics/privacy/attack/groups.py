@@ -7,7 +7,8 @@ import numpy as np
 
 from synthboard.metrics.privacy.attack.linkage import Singles
 from synthboard.metrics.privacy.attack.people import Flags, People
-from synthboard.metrics.privacy.finding import Finding
+from synthboard.metrics.privacy.auc_wording import auc_sentence
+from synthboard.metrics.privacy.finding import Finding, leak_level
 from synthboard.metrics.privacy.risk import auc_risk, quantiles
 from synthboard.metrics.searches import rows_of
 from synthboard.metrics.tables import Tables
@@ -47,17 +48,18 @@ def worst_group(tables: Tables, people: People, signals: Singles) -> Finding:
         strengths = [np.where(each.aucs > least_auc, each.strengths, -np.inf) for each in tried]
         best = int(np.argmax([each.max() for each in strengths]))
         if strengths[best].max() > 0:
-            findings.append(_finding(tried[best], int(strengths[best].argmax()), people, tries))
+            group = int(strengths[best].argmax())
+            findings.append(_finding(tables, tried[best], group, people, tries))
     return max(findings, key=lambda each: (each.gravity(tables.tables_scored), -each.p_value))
 
 
-def _finding(tried: _Tried, group: int, people: People, tries: int) -> Finding:
+def _finding(tables: Tables, tried: _Tried, group: int, people: People, tries: int) -> Finding:
     inside, is_member = tried.groups == group, people.is_member
     risk = auc_risk(TEST, tried.signal[inside & is_member], tried.signal[inside & ~is_member])
     auc = risk.facts["auc"]
     reason = (
-        f"Among {inside.sum():,} people who are alike in {tried.name}, an attack tells who was "
-        f"trained on with an AUC of {auc:.2f}, where chance is 0.50."
+        f"Among {inside.sum():,} people who are alike in {tried.name}, an attack beats guessing "
+        f"at who was trained on. {auc_sentence(risk, leak_level(tables.tables_scored) / tries)}"
     )
     p_value = min(risk.facts["p_value"] / 2 * tries, 1.0) if auc > 0.5 else 1.0
     return Finding(TEST, p_value, reason, auc >= GRAVE_AUC, risk.risk * inside[is_member].mean())

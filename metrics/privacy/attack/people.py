@@ -1,9 +1,11 @@
 """The real people under attack. Nothing but `is_member` tells training from held-out ones."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from synthboard.metrics.searches import REAL_SIDES, asked, entities_of
@@ -19,6 +21,8 @@ class People:
 
     # Whose each real row is: the training rows, followed by the held-out ones.
     owners: Rows
+    # How many people were trained on. They have the lowest numbers.
+    members: int
     # The real rows that are attacked: all, or in a large table those of a sample of the people.
     rows: Rows
     # Per attacked person.
@@ -36,12 +40,23 @@ class People:
             rows = np.concatenate([asked(tables, "train"), asked(tables, "holdout") + len(train)])
             order = np.argsort(owners[rows], kind="stable")
             attacked, starts = np.unique(owners[rows][order], return_index=True)
-            return cls(owners, rows, attacked < members, order, starts)
+            return cls(owners, int(members), rows, attacked < members, order, starts)
 
         return tables.shared("people", find)
 
     def __len__(self) -> int:
         return len(self.is_member)
+
+    @cached_property
+    def most_rows(self) -> int:
+        """How many rows the person with the most has."""
+        return int(np.bincount(self.owners).max())
+
+    def sharing(self, ids: Rows) -> Rows:
+        """For each real row, how many people have its id; 0 where that is −1."""
+        count = self.owners.max() + 1
+        holders = pd.unique((ids + 1) * count + self.owners[: len(ids)]) // count
+        return np.where(ids < 0, 0, np.bincount(holders)[ids + 1])
 
     def mean(self, values: NDArray[Any]) -> NDArray[Any]:
         """From a figure for each of `rows`, along the last axis, to one for each person."""

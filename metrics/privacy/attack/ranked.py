@@ -18,7 +18,7 @@ from synthboard.tabular.neighbours.search import Index
 RANK_UNIT = 0.5
 
 
-def rank_distances(tables: Tables, people: People) -> list[Floats]:
+def rank_distances(tables: Tables, people: People) -> tuple[Floats, Floats]:
     """From each attacked row to its closest synthetic rows, and to its closest other real rows."""
     real, synthetic = _ranked(rows_of(tables, "real"), rows_of(tables, "synthetic"))
     columns = len(real.numbers)
@@ -30,7 +30,7 @@ def rank_distances(tables: Tables, people: People) -> list[Floats]:
         index, count = Index(searched, encoding, squared=True), min(count, len(searched))
         return np.sqrt(index.nearest(real.take(people.rows), count, tables.threads).distances)
 
-    return [closest(synthetic, NEIGHBOURS), closest(real, 1 + NEIGHBOURS)[:, 1:]]
+    return closest(synthetic, NEIGHBOURS), closest(real, 1 + NEIGHBOURS)[:, 1:]
 
 
 def _ranked(real: Encoded, synthetic: Encoded) -> list[Encoded]:

@@ -7,7 +7,7 @@ from scipy import stats
 from studies import board_of, cell, grid, scheme, scores_of
 
 from synthboard.common.errors import InputError
-from synthboard.metrics.score import NO_HOLDOUT, Score
+from synthboard.metrics.score import NO_HOLDOUT, NO_RANDOM_HOLDOUT, Score
 from synthboard.store.records import DatasetInfo, Generation
 
 
@@ -120,3 +120,13 @@ def test_leak_is_the_share_of_cells():
 def test_an_unknown_dataset_gets_the_nearest_name():
     with pytest.raises(InputError, match="Did you mean 'adult'"):
         board_of(grid("ab", ["adult"])).leaderboard("adlut")
+
+
+def test_a_holdout_that_differs_gives_no_composite_and_keeps_utility():
+    absent = Score("privacy", "not_applicable", note=f"{NO_RANDOM_HOLDOUT}, but it differs")
+    board = board_of(
+        [cell("a", scores=scores_of(**dict.fromkeys(scheme().metrics["privacy"], absent)))]
+    )
+    assert rows(board)[["composite", "privacy"]].isna().all(axis=None)
+    assert rows(board)["utility"].notna().all()
+    assert any("has no random holdout" in note for note in board.notes)

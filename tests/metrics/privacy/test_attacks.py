@@ -219,23 +219,24 @@ def test_only_the_asking_side_is_sampled_and_copies_are_counted_in_full(monkeypa
 
 
 @pytest.mark.parametrize(
-    ("protection", "points", "level", "audiences"),
+    ("protection", "points", "level"),
     [
-        ({}, 0, "Normal", 1),
-        ({"outliers": "medium"}, 1, "Good", 2),
-        ({"early_stopping": True, "differential_privacy": True}, 2, "Good", 2),
-        ({"outliers": "medium", "similarity": "high"}, 3, "Very Good", 3),
-        ({"outliers": "high", "similarity": "high", "early_stopping": False}, 4, "Very Good", 3),
-        ({"outliers": "high", "similarity": "high", "early_stopping": True}, 5, "Excellent", 4),
+        ({}, 0, "Normal"),
+        ({"outliers": "medium"}, 1, "Good"),
+        ({"early_stopping": True, "differential_privacy": True}, 2, "Good"),
+        ({"outliers": "medium", "similarity": "high"}, 3, "Very Good"),
+        ({"outliers": "high", "similarity": "high", "early_stopping": False}, 4, "Very Good"),
+        ({"outliers": "high", "similarity": "high", "early_stopping": True}, 5, "Excellent"),
     ],
 )
-def test_protection_level_adds_points_unless_rows_leak(protection, points, level, audiences):
+def test_protection_level_adds_points_unless_rows_leak(protection, points, level):
     train, fresh, holdout = dealt(mixed_table(600), [200, 200, 200])
     for synthetic, expected in (
-        (fresh, (points, level, audiences)),
-        (jittered(train), (-1, "Poor", 0)),
+        (fresh, (points, level)),
+        (jittered(train), (-1, "Poor")),
     ):
         score, details = measured(
             "protection_level", train, synthetic, holdout, protection=protection
         )
-        assert (score.value, score.note, (details["status"] == "suitable").sum()) == expected
+        assert (score.value, score.note) == expected
+        assert set(details["kind"]) == {"mechanism", "test"}

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from attacked import catalogue, dealt, jittered, measured, pasted, scored, table_of
+from attacked import catalogue, dealt, jittered, measured, pasted, scored, table_of, verdict
 from scipy.stats import norm
 from sklearn.metrics import roc_auc_score
 
@@ -11,13 +11,8 @@ from support import adult, data_file, mixed_table
 from synthboard.metrics.privacy.attack.matching import match
 from synthboard.metrics.privacy.attack.picks import bet
 from synthboard.metrics.privacy.risk import auc_risk
-from synthboard.metrics.verdict import verdict_of
 from synthboard.tabular.dataset import plain
 from synthboard.tabular.kinds.conform import conform
-
-
-def verdict(train, synthetic, holdout):
-    return verdict_of({"exposure": scored(train, synthetic, holdout, "exposure")["exposure"][0]})
 
 
 def test_matching_agrees_with_grouping_in_pandas():
@@ -167,8 +162,8 @@ def test_tabdiffs_slight_overfitting_is_slight():
     results = scored(adult(), synthetic, adult("adult.test"), *ids, protection=protection)
     attack, exposure, leak, level = (score for score, _ in results.values())
     assert (exposure.value, leak.value, level.note) == (1, 1, "Good")
-    assert 0.52 < attack.value < 0.55
-    assert attack.score > 0.9
+    assert 0.54 < attack.value < 0.55
+    assert attack.score > 0.8
 
 
 @pytest.mark.parametrize("name", ["adult", "wine_quality", "randhie"])

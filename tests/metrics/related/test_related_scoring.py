@@ -177,7 +177,8 @@ def test_fresh_entities_pass_although_their_rows_are_alike():
         mingling.append(results["multivariate_similarity"][0].value)
         intervals += [results[id][1] for id in risks]
         orders = (dataset.tables["orders"] for dataset in (train, fresh, holdout))
-        row_by_row.append(measured("leak", *orders)[0].value)
+        # Taken row by row, a split by shop either leaks or is no random holdout.
+        row_by_row.append(scored(*orders, "leak")["leak"][0].value != 0)
     assert sum(leaks) <= 2 < 15 < sum(row_by_row)
     assert np.mean(mingling) > 0.85
     intervals = pd.concat(intervals).eval("covers = low <= 0 <= high")
@@ -212,3 +213,12 @@ def test_children_dealt_out_at_random_score_nothing_and_a_copy_no_more_than_real
     assert scores(train) == [1, 1]
     assert min(scores(fresh)) > 0.95
     assert np.less(scores(dealt), [0.95, 0.05]).all()
+
+
+def test_a_shift_in_one_table_leaves_privacy_unmeasured_in_all():
+    train, fresh, holdout = (shops(100, seed) for seed in range(3))
+    later = changed(holdout, "items", lambda f: f.assign(price=f["price"] + 3))
+    for held_out, status in ((holdout, "ok"), (later, "not_applicable")):
+        results = score(train, fresh, "copy_risk", "exposure", holdout=held_out)
+        assert [each.status for each, _ in results.values()] == [status] * 2
+    assert "in items, the holdout differs" in results["copy_risk"][0].note

@@ -1,0 +1,29 @@
+"""An AUC in words, with an interval that agrees with its test."""
+
+import scipy
+
+from synthboard.metrics.privacy.risk import Risk, wilson
+
+CHANCE = 0.5
+
+
+def auc_sentence(risk: Risk, level: float, *, two_sided: bool = False) -> str:
+    """The interval leaves out 0.5 exactly where the test at that level finds a leak."""
+    auc = risk.facts["auc"]
+    low, high = wilson(auc, risk.trials, scipy.stats.norm.isf(level / 2 if two_sided else level))
+    if not two_sided:
+        # Such an attack does worse than guessing only by luck.
+        high = max(high, CHANCE)
+    digits = _digits(low, high)
+    return (
+        f"The AUC, how often it suspects a training row more than a held-out one, is "
+        f"{auc:.{digits}f} (plausibly {low:.{digits}f} to {high:.{digits}f}); guessing gives 0.50."
+    )
+
+
+def _digits(low: float, high: float) -> int:
+    """Two, or as many as show that the interval leaves out 0.5."""
+    digits = 2
+    while not low <= CHANCE <= high and CHANCE in (round(low, digits), round(high, digits)):
+        digits += 1
+    return digits

@@ -1,0 +1,75 @@
+"""The categories that only one member has."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from synthboard.metrics.privacy.attack.people import People
+from synthboard.metrics.privacy.lone.value import LoneValue, chance_of_repeats
+from synthboard.metrics.searches import rows_of
+from synthboard.metrics.tables import Tables
+from synthboard.tabular.distinct import Rows
+
+# A category that fewer people have shows that the table has rare ones, which other rows may share.
+RARE = 10
+
+
+@dataclass(frozen=True)
+class LoneCategories:
+    values: list[LoneValue]
+    # That other real rows would have as many of them.
+    p_value: float
+
+    @property
+    def hits(self) -> list[LoneValue]:
+        return [each for each in self.values if each.is_hit]
+
+
+def lone_categories(tables: Tables) -> LoneCategories:
+    return tables.shared("lone categories", lambda: _find(tables))
+
+
+def _find(tables: Tables) -> LoneCategories:
+    people, encoding, trained = People.of(tables), tables.encoded.encoding, len(tables.train)
+    values, counts = [], []
+    for name, size, real, synthetic in zip(
+        encoding.categorical,
+        encoding.sizes,
+        rows_of(tables, "real").codes,
+        tables.encoded.synthetic.codes,
+        strict=True,
+    ):
+        holders, owner = np.zeros((2, size), np.int64)
+        holders[real], owner[real] = people.sharing(real.astype(np.int64)), people.owners
+        in_training, made = (np.bincount(c, minlength=size) for c in (real[:trained], synthetic))
+        counts.append([holders, in_training, made])
+        lone = (holders == 1) & (in_training > 0)
+        chances = chance_of_repeats(tables, made[lone])
+        values += [
+            LoneValue(name, int(person), bool(rows), float(chance))
+            for person, rows, chance in zip(owner[lone], made[lone], chances, strict=True)
+        ]
+    found = sum(each.is_hit for each in values)
+    if not found:
+        return LoneCategories(values, 1.0)
+    missed = len(values) - found
+    return LoneCategories(values, _p_value(tables, found, missed, np.concatenate(counts, axis=1)))
+
+
+def _p_value(tables: Tables, found: int, missed: int, counts: Rows) -> float:
+    """`counts` has, for each category, its real people, training rows and synthetic rows."""
+    holders, in_training, made = counts
+    is_new = (in_training == 0) & (made > 0)
+    # Nothing suggests that other people could share a rare category.
+    if not is_new.any() and not ((holders > 1) & (holders < RARE)).any():
+        return 0.0
+    trained, real_rows = len(tables.train), len(People.of(tables).owners)
+    # A category of two people falls to any pair of real or synthetic people alike.
+    other_pairs = int((holders == 2).sum() + (is_new & (holders == 1)).sum())
+    share = trained / (real_rows + real_rows**2 / 2 / len(tables.synthetic))
+    so_many = scipy.stats.binom.sf(found - 1, found + other_pairs, share)
+    # Other real rows have categories that training lacks, as training has some that they lack.
+    new, compared = int(is_new.sum()), min(len(tables.synthetic), trained)
+    so_few_new = scipy.stats.binom.cdf(new, new + missed, compared / (compared + trained))
+    return float(so_many * so_few_new)
