@@ -5,6 +5,8 @@ download:
   sha256:
     bank-full.csv: d1513ec63b385506f7cfce9f2c5caa9fe99e7ba4e8c3fa264b3aaf0f849ed32d
 shape: [45211, 17]
+# -1 says that the client was never contacted before.
+missing_codes: {pdays: []}
 columns:
   age: numerical
   job: categorical

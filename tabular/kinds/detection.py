@@ -18,6 +18,7 @@ from synthboard.tabular.reading.cells import (
     any_of,
     as_text,
     shown,
+    taken,
 )
 from synthboard.tabular.reading.clocks import look_like_clocks
 from synthboard.tabular.reading.dates import COMPACT, declared_dates, look_like_dates, parse_dates
@@ -41,6 +42,8 @@ DENSITY_WINDOW = 8
 # Among this many distinct numbers or dates, a few other values are mistakes, not categories.
 MIN_CLEAN_VALUES = 20
 MAX_STRAY_VALUES = 3
+# The share of times or months that may be impossible. Of codes such as 12:87, more would be.
+MAX_OUT_OF_RANGE = 0.15
 # Spreadsheets count days from 1900. These are the years 1990 to 2035.
 DATE_SERIALS = range(32874, 49675)
 COMPACT_DATE = r"^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$"
@@ -80,7 +83,7 @@ def mostly_distinct(values: int, rows: int) -> bool:
 def _first_known(cells: Cells) -> pa.Array:
     """The first rows that have a value. Most columns needn't be spelt out whole to find them."""
     if cells.codes is not None:
-        head = cells.values.take(cells.codes[: 4 * PROBE]).drop_null()
+        head = taken(cells.values, cells.codes[: 4 * PROBE]).drop_null()
         if len(head) >= PROBE:
             return head[:PROBE]
     return cells.rows().drop_null()[:PROBE]
@@ -188,8 +191,19 @@ def _refuse_strays(cells: Cells, distinct: pa.Array, spelling: Spelling) -> None
     ):
         declared_dates(cells, spelling)
     for counted, look_like in (("time", look_like_clocks), ("month", look_like_months)):
-        if look_like(distinct[:PROBE]).false_count <= most and few_stray(look_like(distinct)):
+        if look_like(distinct[:PROBE]).true_count < MIN_CLEAN_VALUES:
+            continue
+        fits = look_like(distinct)
+        if few_stray(fits) or _are_out_of_range(distinct, fits, most):
             raise not_counted(cells, counted)
+
+
+def _are_out_of_range(distinct: pa.Array, fits: pa.Array, most_others: int) -> bool:
+    """Whether the misfits are written like the rest, as 07:60 is. Rounding makes many of those."""
+    if not 0 < fits.false_count <= MAX_OUT_OF_RANGE * len(distinct):
+        return False
+    shapes = pc.replace_substring_regex(distinct, r"\d", "0")
+    return bool(pc.is_in(shapes, shapes.filter(fits)).false_count <= most_others)
 
 
 def _lookalike_note(name: str, distinct: pa.Array) -> str | None:

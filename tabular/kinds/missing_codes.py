@@ -18,6 +18,8 @@ NINES = re.compile(r"-9|-?9+[6-9](\.9+)?|-?9+\.9+|-999\.25|-(77+|88+)|777+|888+|
 ROUND, MIN_ROUND_ROWS = re.compile(r"-\d00+"), 5
 # Surveys count their codes down from -1. That takes as many rows, and a gap to the real values.
 SMALL_CODES, MIN_SMALL_GAP = range(-9, 0), 5
+# Nearer than that, one of them is pointed out if it has this many times the rows that 0 has.
+SPIKE = 2
 # One of these is a code even in one row.
 LONG = re.compile(r"-?9{4,}(\.9+)?|-999?|(9999|0001)-.*")
 # If rows share one of these, this share of the other values' range is far enough.
@@ -34,7 +36,11 @@ def without_noticed_codes(table: Table, settled: Collection[str]) -> tuple[Table
     frame, forms, notes = table.frame.copy(deep=False), dict(table.forms), []
     for name in table.schema.numeric:
         column, form = frame[name], forms.get(name, Form())
-        if name in settled or form.counted or not (codes := _codes(column)):
+        if name in settled or form.counted:
+            continue
+        codes = _codes(column)
+        notes += _doubtful_codes(name, column.mask(column.isin(codes)) if codes else column)
+        if not codes:
             continue
         coded, texts = column.isin(codes), [_text(code) for code in codes]
         frame[name] = (column.astype("Int64") if column.dtype.kind == "i" else column).mask(coded)
@@ -83,13 +89,11 @@ def _codes(column: pd.Series) -> list[Any]:
 
 def _small_codes(column: pd.Series, lower: dict[Any, int]) -> tuple[dict[Any, int], pd.Series]:
     """Values such as -8 that are a column's only negative ones, and the column less those."""
-    if column.dtype.kind == "M" or pd.isna(least := column.min()) or least not in SMALL_CODES:
+    if not (found := _small_negatives(column)):
         return {}, column
-    found = column[column < 0].value_counts().sort_index().to_dict()
     rest = column[column >= 0]
     are_codes = (
         len(rest)
-        and all(value in SMALL_CODES for value in found)
         and sum((lower | found).values()) >= MIN_ROUND_ROWS
         and rest.min() - max(found) >= MIN_SMALL_GAP
     )
@@ -98,6 +102,29 @@ def _small_codes(column: pd.Series, lower: dict[Any, int]) -> tuple[dict[Any, in
         if are_codes
         else ({}, column)
     )
+
+
+def _small_negatives(column: pd.Series) -> dict[Any, int]:
+    """The rows of each negative value, if all of them could be a survey's codes."""
+    if column.dtype.kind == "M" or pd.isna(least := column.min()) or least not in SMALL_CODES:
+        return {}
+    found = column[column < 0].value_counts().sort_index().to_dict()
+    return found if all(value in SMALL_CODES for value in found) else {}
+
+
+def _doubtful_codes(name: str, column: pd.Series) -> list[str]:
+    """A note of negative values that stand out, but lie too near the rest to be surely codes."""
+    found = _small_negatives(column)
+    if sum(found.values()) < MIN_ROUND_ROWS or (rest := column[column >= 0]).empty:
+        return []
+    # Real negative values run on into the others, and are not much commoner than 0.
+    if max(found.values()) <= SPIKE * (rest == 0).sum():
+        return []
+    return [
+        f"'{name}' has {' and '.join(map(_text, found))} in {sum(found.values()):,} row(s), and no "
+        "other negative value. That was read as real. If it is a code for missing, list it under "
+        "dataset.missing_codes. If not, give the column an empty list there."
+    ]
 
 
 def _at_one_end(

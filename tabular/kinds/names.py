@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from itertools import count
 
 import pandas as pd
 
 from synthboard.common.errors import InputError
-from synthboard.tabular.reading.cells import PADDING, spell
+from synthboard.tabular.reading.cells import CELL_LIMIT, MAX_CELL_BYTES, PADDING, spell
 
 MAX_COLUMNS = 2000
 MAX_NAMES_SHOWN = 12
@@ -29,15 +30,36 @@ def check_width(columns: int) -> None:
 def with_clean_names(frame: pd.DataFrame) -> pd.DataFrame:
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"Expected a pandas DataFrame, not {type(frame).__name__}.")
-    check_width(frame.shape[1])
-    names = [clean_name(name) or f"column_{i}" for i, name in enumerate(frame.columns, 1)]
-    for name, count in Counter(names).items():
-        if count > 1:
+    names = _clean_names(frame)
+    for name, uses in Counter(names).items():
+        if uses > 1:
             places = ", ".join(str(i) for i, other in enumerate(names, 1) if other == name)
             raise InputError(
                 f"Duplicate column name '{name}' (columns {places}). Give each a name of its own."
             )
     return frame.set_axis(names, axis=1, copy=False)
+
+
+def with_distinct_names(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """A file's repeated headings are numbered as pandas and R do it, so that their output fits."""
+    names = _clean_names(frame)
+    taken, seen, renamed = set(names), set(), []
+    for place, name in enumerate(names):
+        if name in seen:
+            names[place] = next(f"{name}.{n}" for n in count(1) if f"{name}.{n}" not in taken)
+            taken.add(names[place])
+            renamed.append(names[place])
+        seen.add(name)
+    note = f"Columns that repeat an earlier heading were renamed: {listed(renamed)}."
+    return frame.set_axis(names, axis=1, copy=False), [note] if renamed else []
+
+
+def _clean_names(frame: pd.DataFrame) -> list[str]:
+    check_width(frame.shape[1])
+    for place, name in enumerate(frame.columns, 1):
+        if len(str(name)) > MAX_CELL_BYTES:
+            raise InputError(f"The name of column {place} is longer than {CELL_LIMIT}. Shorten it.")
+    return [clean_name(name) or f"column_{i}" for i, name in enumerate(frame.columns, 1)]
 
 
 def with_names_like(frame: pd.DataFrame, expected: Iterable[str]) -> pd.DataFrame:

@@ -16,6 +16,8 @@ from synthboard.tabular.forms import Form
 PROBE = 2000
 PADDING = " \t\r\n\0\u00a0\u202f\u3000\ufeff"
 MAX_SHOWN = 40
+MAX_CELL_BYTES, CELL_LIMIT = 2**24, "the limit of 16 MiB for a cell"
+MAX_MEAN_BYTES = 1000
 UNIFORM_OBJECTS = ("string", "integer", "floating", "boolean")
 
 
@@ -51,10 +53,13 @@ class Cells:
         return replace(self, form=replace(self.form, **decisions))
 
     def per_row(self, per_value: pa.Array) -> pa.Array:
-        return per_value if self.codes is None else per_value.take(self.codes)
+        return per_value if self.codes is None else taken(per_value, self.codes)
 
     def rows(self) -> pa.Array:
         return self.per_row(self.values)
+
+    def value_in(self, row: int) -> pa.Scalar:
+        return self.values[row if self.codes is None else self.codes[row].as_py()]
 
     def without(self, unwanted: pa.Array) -> Self:
         """With the values that this mask marks made missing."""
@@ -67,7 +72,7 @@ class Cells:
         rows = pc.indices_nonzero(self.per_row(bad))
         first = rows[0].as_py()
         more = f" (and {len(rows) - 1} more)" if len(rows) > 1 else ""
-        value = shown(self.rows()[first].as_py())
+        value = shown(self.value_in(first).as_py())
         return InputError(
             f"Column '{self.name}', row {self.labels[first]}{more}: {value} {problem}"
         )
@@ -90,6 +95,11 @@ def cells_of(name: str, column: pd.Series) -> Cells:
     cells = exact_cells(name, column)
     if not cells.is_text:
         return cells
+    if any_of(long := pc.greater(pc.binary_length(cells.values), MAX_CELL_BYTES)):
+        raise cells.error(
+            long,
+            f"is longer than {CELL_LIMIT}. Shorten it, or list the column under dataset.drop.",
+        )
     values = pc.utf8_trim(cells.values, PADDING)
     if not all_of(pc.string_is_ascii(values)):
         composed = pa.array(values.to_pandas().str.normalize("NFC"), pa.string())
@@ -128,6 +138,14 @@ def shown(value: object) -> str:
     return repr(text if len(text) <= MAX_SHOWN else text[:MAX_SHOWN] + "…")
 
 
+def taken(values: pa.Array, places: pa.Array) -> pa.Array:
+    """Arrow's `take` reserves the mean length for each row: gigabytes, if one text is very long."""
+    if not pa.types.is_string(values.type) or values.nbytes <= MAX_MEAN_BYTES * len(values):
+        return values.take(places)
+    texts = np.array([*values.to_pylist(), None], object)
+    return pa.array(texts[places.cast(pa.int64()).fill_null(-1).to_numpy()], pa.string())
+
+
 def any_of(mask: pa.Array) -> bool:
     return bool(pc.any(mask, min_count=0).as_py())
 
@@ -153,7 +171,7 @@ def _head_first(text: pa.Array) -> list[pa.Array]:
 def _as_arrow(column: pd.Series) -> pa.Array:
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes = column.cat.codes.to_numpy()
-        return _as_arrow(column.cat.categories.to_series()).take(pa.array(codes, mask=codes < 0))
+        return taken(_as_arrow(column.cat.categories.to_series()), pa.array(codes, mask=codes < 0))
     if isinstance(column.dtype, pd.SparseDtype):
         column = column.sparse.to_dense()
     if column.dtype == object:
@@ -174,7 +192,7 @@ def _widened(values: pa.Array | pa.ChunkedArray) -> pa.Array:
         values = values.combine_chunks()
     kind, types = values.type, pa.types
     if types.is_dictionary(kind):
-        return _widened(values.dictionary_decode())
+        return _widened(taken(values.dictionary, values.indices))
     if types.is_boolean(kind):
         return values
     if types.is_integer(kind):

@@ -135,7 +135,7 @@ def _not_dates(cells: Cells, stamps: pa.Array) -> InputError:
     unread = pc.and_(pc.is_valid(cells.values), pc.is_null(stamps))
     first = pc.index(cells.per_row(unread), True).as_py()
     return cells.error(
-        pc.equal(cells.values, cells.rows()[first]),
+        pc.equal(cells.values, cells.value_in(first)),
         "is not a date like the others. Correct it, list it under dataset.missing, or give the "
         "column's format under dataset.date_formats.",
     )

@@ -21,6 +21,7 @@ from synthboard.tabular.reading.layout import (
     find_header,
     tidy,
 )
+from synthboard.tabular.reading.limits import MAX_BYTES, check_cells
 from synthboard.tabular.reading.quoting import with_standard_quotes
 
 SEPARATORS = [",", ";", "\t", "|"]
@@ -34,11 +35,15 @@ SEPARATOR_NAMES = {
 }
 SNIFFED_LINES = 30
 SNIFFED_CHARACTERS = 40_000
+# CleverCSV's time grows with the square of a word's length.
+LONG_WORD = re.compile(r"""([^\s,;|"']{200})[^\s,;|"']+""")
 BLOCK_BYTES = 2**24
 
 
 def read_delimited(data: bytes, config: TableConfig) -> RawTable:
     """`data` is UTF-8."""
+    # A long cell is refused later, with its row and column, wherever in the file it is.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
     try:
         separator = _separator(data, config)
         data, notes = with_standard_quotes(data, separator)
@@ -56,7 +61,12 @@ def read_delimited(data: bytes, config: TableConfig) -> RawTable:
     header = find_header(head, config)
     start = header.rows_before_data
     offset = len("".join(lines[: rows[start - 1][1] if start else 0]).encode())
-    frame, ragged = _body(pa.py_buffer(data)[offset:], separator, _names(header, head), start + 1)
+    names = _names(header, head)
+    check_width(sum(map(bool, names)))
+    # Only empty lines, which Arrow fills out, can make more cells than the file has bytes.
+    if (line_count := data.count(b"\n") or data.count(b"\r")) * len(names) > len(data):
+        check_cells(line_count, len(names))
+    frame, ragged = _body(pa.py_buffer(data)[offset:], separator, names, start + 1, BLOCK_BYTES)
     notes += header.notes
     if frame.shape[1] == 1 and config.separator is None:
         notes.append("Only one column was found. If there are more, set dataset.separator.")
@@ -86,9 +96,10 @@ def _separator(data: bytes, config: TableConfig) -> str:
         return separator
     from clevercsv import Sniffer
 
-    skipped = config.skip_rows or 0
-    sample = "".join(_first_lines(data, skipped + SNIFFED_LINES)[skipped:])[:SNIFFED_CHARACTERS]
-    sample = sample.replace("\0", "")
+    skipped = sum(map(len, islice(_lines(data), max(config.skip_rows or 0, 0))))
+    start = _lines(data).read(skipped + SNIFFED_CHARACTERS)[skipped:]
+    sample = "".join(islice(io.StringIO(start, newline=""), SNIFFED_LINES))
+    sample = LONG_WORD.sub(r"\1", sample.replace("\0", ""))
     dialect = Sniffer().sniff(sample, delimiters=SEPARATORS) if sample.strip() else None
     return str(dialect.delimiter) if dialect and dialect.delimiter in SEPARATORS else ","
 
@@ -113,10 +124,9 @@ def _names(header: Header, head: list[list[str]]) -> list[str]:
 
 
 def _body(
-    data: pa.Buffer, separator: str, names: list[str], first_row: int
+    data: pa.Buffer, separator: str, names: list[str], first_row: int, block_bytes: int
 ) -> tuple[pd.DataFrame, dict[int, pyarrow.csv.InvalidRow]]:
     """The rows, and by number the ragged ones, which stand whole in their first cell."""
-    check_width(sum(map(bool, names)))
     skipped: list[int] = []
     ragged: dict[int, pyarrow.csv.InvalidRow] = {}
 
@@ -130,7 +140,7 @@ def _body(
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data if data.size else b"\n"),
-            pyarrow.csv.ReadOptions(use_threads=False, block_size=BLOCK_BYTES, column_names=places),
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=block_bytes, column_names=places),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=True,
@@ -140,6 +150,9 @@ def _body(
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(places, pa.string())),
         )
     except pa.ArrowInvalid as error:
+        if not ragged and block_bytes < data.size:
+            # A row must not be longer than a block.
+            return _body(data, separator, names, first_row, min(data.size, MAX_BYTES))
         if not ragged:
             raise InputError(f"Not readable as a table: {error}") from error
         raise _ragged_error(min(ragged), ragged[min(ragged)], separator) from error

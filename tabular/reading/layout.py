@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from functools import cache
+from itertools import pairwise, takewhile
 from typing import Any
 
 import numpy as np
@@ -18,13 +19,15 @@ from synthboard.tabular.reading.cells import PADDING
 from synthboard.tabular.reading.spelling import MARKERS
 
 HEAD_ROWS = 100
-NUMBER = re.compile(r"[-+]?\d*[.,]?\d+(e[-+]?\d+)?", re.IGNORECASE)
+NUMBER = re.compile(r"[-+]?(\d*+[.,])?\d++(e[-+]?\d+)?", re.IGNORECASE)
 TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)
 FOOTNOTE = re.compile(
     r"((foot)?notes?|(data )?sources?|quellen?)( ?\d+)? ?:|[*†‡©¹#] |\*\w|[(\[]?\w[)\]] ",
     re.IGNORECASE,
 )
 MAX_FOOTNOTES = 200
+# A lone cell under this many empty rows is no row of the table.
+MIN_STRAY_GAP = 100
 TIME_UNIT = re.compile(
     r"[(\[]?(hh?|mm|dd|yy|yyyy)([-:/. ](hh|mm|ss|dd|yy|yyyy))+[)\]]?", re.IGNORECASE
 )
@@ -85,7 +88,7 @@ def find_header(head: Grid, config: TableConfig) -> Header:
 
 
 def tidy(raw: RawTable) -> RawTable:
-    """Without empty rows, repeated headers, unnamed empty columns, totals and footnotes."""
+    """Without empty rows, repeated headers, unnamed empty columns, totals, notes and strays."""
     frame, notes = raw.frame, list(raw.notes)
     empty = np.ones(len(frame), bool)
     for _, column in frame.items():
@@ -93,6 +96,12 @@ def tidy(raw: RawTable) -> RawTable:
         if not empty.any():
             break
     filled = np.flatnonzero(~empty)
+    if count := _strays(frame, filled):
+        notes.append(
+            f"The last {count} row(s), from row {frame.index[filled[-count]]}, hold only stray "
+            "cells, beside the table or far below it, and were left out."
+        )
+        filled = filled[:-count]
     if count := _footnotes(frame, filled):
         notes.append(
             f"The last {count} row(s), from row {frame.index[filled[-count]]}, look like notes "
@@ -192,6 +201,25 @@ def _ends_in_totals(frame: pd.DataFrame, last: int) -> bool:
         return False
     column = frame.iloc[:, words[0][0]]
     return bool((column == column.iloc[last]).sum() == 1)
+
+
+def _strays(frame: pd.DataFrame, filled: Any) -> int:
+    """How many of the last filled rows hold only cells beside the table, or one far below it."""
+    upper_half, last = filled[: (len(filled) + 1) // 2], filled[-MAX_FOOTNOTES - 1 :]
+
+    @cache
+    def is_beside(place: int) -> bool:
+        return not frame.columns[place] and bool(_blank(frame.iloc[upper_half, place]).all())
+
+    def is_stray(rows: tuple[int, int]) -> bool:
+        row, above = rows
+        is_far = frame.index[row] - frame.index[above] > MIN_STRAY_GAP and frame.shape[1] > 1
+        if not is_far and all(frame.columns):
+            return False
+        places = [i for i, cell in enumerate(frame.iloc[row]) if clean_name(cell)]
+        return (is_far and len(places) == 1) or all(map(is_beside, places))
+
+    return len(list(takewhile(is_stray, pairwise(last[::-1]))))
 
 
 def _footnotes(frame: pd.DataFrame, filled: Any) -> int:

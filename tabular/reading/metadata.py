@@ -33,7 +33,7 @@ def with_metadata(config: DatasetConfig) -> DatasetConfig:
     path = existing(Path(config.metadata).expanduser())
     try:
         return _merged(config, json.loads(path.read_bytes()))
-    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(
             f"{path}: Not SDV metadata ({type(error).__name__}: {error}). "
             "Save it with SDV's `save_to_json`, or unset dataset.metadata."

@@ -10,7 +10,8 @@ from pathlib import Path
 import pandas as pd
 
 from synthboard.common.errors import InputError, unknown_name
-from synthboard.tabular.kinds.names import listed
+from synthboard.tabular.kinds.names import check_width, listed
+from synthboard.tabular.reading import limits
 
 MAGIC = b"SQLite format 3\0"
 
@@ -43,9 +44,10 @@ def read_sqlite(path: Path, table: str | None) -> pd.DataFrame:
             raise InputError(f"Choose a table with dataset.sheet. There are: {listed(names)}.")
         if table is not None and table not in names:
             raise unknown_name("table", table, names)
-        cursor = _select(database, table or names[0])
-        columns = [column[0] for column in cursor.description]
-        return pd.DataFrame(cursor.fetchall(), columns=columns, dtype=object)
+        table = table or names[0]
+        columns = [column[0] for column in _select(database, table).description]
+        _check_size(database, table, columns)
+        return pd.DataFrame(_select(database, table).fetchall(), columns=columns, dtype=object)
 
 
 def declared_keys(path: Path) -> dict[str, DeclaredKeys]:
@@ -57,8 +59,25 @@ def declared_keys(path: Path) -> dict[str, DeclaredKeys]:
 
 
 def _select(database: sqlite3.Connection, table: str, what: str = "*") -> sqlite3.Cursor:
-    quoted = table.replace('"', '""')
-    return database.execute(f'SELECT {what} FROM "{quoted}"')
+    return database.execute(f"SELECT {what} FROM {_quoted(table)}")
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _check_size(database: sqlite3.Connection, table: str, columns: list[str]) -> None:
+    """A view may have far more rows than its file holds, so they are counted up to the limit."""
+    check_width(len(columns))
+    row_bytes = len(columns) * limits.CELL_BYTES
+    counted = f"SELECT 1 FROM {_quoted(table)} LIMIT {limits.MAX_BYTES // row_bytes + 1}"
+    (rows,) = database.execute(f"SELECT count(*) FROM ({counted})").fetchone()
+    limits.check_size(rows * row_bytes)
+    lengths = ", ".join(
+        f"total(length({name})) FILTER (WHERE typeof({name}) IN ('text', 'blob'))"
+        for name in map(_quoted, columns)
+    )
+    limits.check_size(rows * row_bytes + sum(_select(database, table, lengths).fetchone()))
 
 
 def _primary_key(database: sqlite3.Connection, table: str) -> list[str]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from synthboard.common.errors import InputError
 from synthboard.tabular.dataset import Table
-from synthboard.tabular.reading.files import file_contents
+from synthboard.tabular.reading.unpacking import file_contents
 from synthboard.tabular.writing.formulas import FORMULA
 from synthboard.tabular.writing.originals import Original
 from synthboard.tabular.writing.values import ColumnStyle

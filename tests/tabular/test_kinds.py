@@ -269,3 +269,33 @@ def test_typed_rows_are_checked_without_a_guess():
         with pytest.raises(ShareableError) as caught:
             check_typed(pd.DataFrame({"a": [value]}), read([1.5]))
         assert str(value) in str(caught.value) and f"'{value}'" not in caught.value.shared
+
+
+def test_small_negative_codes_near_the_real_values_are_pointed_out():
+    path = str(CASES / "reading" / "minus_one.csv")
+    work, email = load(DatasetConfig(path=path)).notes
+    assert "'work_hours' has -1 in 140 row(s)" in work
+    assert "'email_hours' has -3 and -1 in 210 row(s)" in email
+    settled = load(DatasetConfig(path=path, missing_codes={"work_hours": [-1], "email_hours": []}))
+    assert settled.notes == []
+    assert settled.dataset.main.frame.isna().sum().tolist() == [140, 0, 0]
+
+
+def test_negative_values_that_run_on_into_the_others_get_no_note():
+    degrees = np.random.default_rng(0).normal(6, 4, 900).round().clip(-8, None)
+    assert (degrees < 0).sum() > 20
+    assert load_frame(pd.DataFrame({"degrees": degrees}), DatasetConfig()).notes == []
+
+
+def test_impossible_times_and_months_are_named_however_many_rounding_made():
+    with pytest.raises(InputError, match=r"'arrived', row 2 \(and 5 more\): '07:60' is not a"):
+        load(DatasetConfig(path=str(CASES / "reading" / "minute_60.csv")))
+    months = [f"{year}-{month:02}" for year in range(2010, 2020) for month in range(1, 14)]
+    with pytest.raises(InputError, match="'2010-13' is not a month"):
+        load_frame(pd.DataFrame({"month": months}), DatasetConfig())
+
+
+def test_codes_that_only_resemble_times_stay_categories():
+    codes = [f"{shelf}:{place:02}" for shelf in (1, 2) for place in range(100)] * 3
+    source = load_frame(pd.DataFrame({"slot": codes}), DatasetConfig())
+    assert source.dataset.main.schema.columns == {"slot": "categorical"}

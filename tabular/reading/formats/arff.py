@@ -7,23 +7,41 @@ import pandas as pd
 from synthboard.common.errors import InputError
 from synthboard.tabular.kinds.names import check_width
 from synthboard.tabular.reading.formats.labels import labelled
+from synthboard.tabular.reading.layout import RawTable
+from synthboard.tabular.reading.limits import check_cells, check_shared_text
 
-WORD = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^\s,{}]++)"""
+QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+WORD = rf"(?:{QUOTED}|[^\s,{{}}]++)"
 ATTRIBUTE = re.compile(rf"\s*@attribute\s+({WORD})\s*(.*)", re.IGNORECASE)
-CATEGORIES = re.compile(rf"\{{\s*{WORD}(?:\s*,\s*{WORD})*+\s*\}}")
+CATEGORIES = re.compile(rf"\{{\s*{WORD}(?:(?:\s*,\s*| *\t\s*){WORD})*+\s*\}}")
+BEFORE_PERCENT_SIGN = re.compile(rf"(?:{QUOTED}|[^%])*+")
+# Where a value may be such as 5%, only a percent sign that starts a word opens a comment.
+BEFORE_PERCENT_WORD = re.compile(rf"(?:(?!%){WORD}|[\s,{{}}])*+")
+ALLOWS_PERCENT = re.compile(rf"@attribute {WORD} (?:string|\{{.*%)")
+WEIGHT = re.compile(r"\{\s*[\d.eE+-]+\s*\}")
+WORD_OR_GAP = re.compile(rf"({WORD})|\s*,\s*|\s+")
+UNUSUAL = re.compile(r"[\s%{]")
 # liac-arff knows no dates, and cuts an `integer` to a whole number, which Weka doesn't.
 TYPES = {"numeric": "real", "real": "real", "integer": "real", "string": "string", "date": "string"}
 
 
-def read_arff(data: bytes) -> pd.DataFrame:
+def read_arff(data: bytes) -> RawTable:
     """`data` is UTF-8."""
     import arff
 
-    lines = [_plain(line.decode(), number) for number, line in enumerate(data.splitlines(), 1)]
-    check_width(sum(line.startswith("@attribute") for line in lines))
+    lines = [line.decode().strip() for line in data.splitlines()]
+    start = next((i for i, line in enumerate(lines, 1) if line[:5].lower() == "@data"), len(lines))
+    head = [_plain(line, number) for number, line in enumerate(lines[:start], 1)]
+    columns = sum(line.startswith("@attribute") for line in head)
+    check_width(columns)
+    check_cells(len(lines) - start, columns)
+    uncommented = (
+        BEFORE_PERCENT_WORD if any(map(ALLOWS_PERCENT.match, head)) else BEFORE_PERCENT_SIGN
+    )
+    rows = [_plain_row(line, uncommented) for line in lines[start:]]
     decoder = arff.ArffDecoder()
     try:
-        contents = decoder.decode(lines)
+        contents = decoder.decode(head + [row for row, _ in rows])
     except (arff.ArffException, ValueError) as error:
         # Its own messages quote whole rows, and fail on a row that has a percent sign.
         raise InputError(
@@ -34,18 +52,36 @@ def read_arff(data: bytes) -> pd.DataFrame:
     for name, kind in contents["attributes"]:
         if isinstance(kind, list):
             frame[name] = labelled(frame[name], {v: v for v in kind if v}, ordered=False)
-    return frame
+    check_shared_text(frame)
+    weighted = sum(weight for _, weight in rows)
+    note = f"{weighted:,} row(s) have a weight, which was left out. Each row counts once."
+    return RawTable(frame, [note] if weighted else [])
+
+
+def _plain_row(line: str, uncommented: re.Pattern[str]) -> tuple[str, bool]:
+    """Its values between commas, without a comment or a weight, and whether it had a weight."""
+    if not UNUSUAL.search(line):
+        return line, False
+    if "%" in line and (values := uncommented.match(line)):
+        line = values[0].rstrip()
+    last_brace = line.rfind("{")
+    weighted = last_brace > 0 and WEIGHT.fullmatch(line, last_brace) is not None
+    if weighted:
+        line = line[:last_brace].rstrip().removesuffix(",").rstrip()
+    if not line.startswith("{"):
+        line = WORD_OR_GAP.sub(lambda found: found[1] or ",", line)
+    return line, weighted
 
 
 def _plain(line: str, number: int) -> str:
     """A declaration in the one form that liac-arff reads. On others it can take for ever."""
-    if line.lstrip()[:9].lower() == "@relation":
+    if line[:9].lower() == "@relation":
         return "@relation table"
     if not (attribute := ATTRIBUTE.match(line)):
         return line
     name, declared = attribute.groups()
     if categories := CATEGORIES.match(declared):
-        return f"@attribute {name} {categories[0]}"
+        return f"@attribute {name} {{{','.join(re.findall(WORD, categories[0]))}}}"
     if kind := TYPES.get(re.split(r"\W", declared)[0].lower()):
         return f"@attribute {name} {kind}"
     raise InputError(

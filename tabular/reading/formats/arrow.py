@@ -1,11 +1,29 @@
-"""Parquet and Feather, whose columns are Arrow's."""
+"""Parquet, Feather and Arrow's streams, whose columns are Arrow's."""
 
+import warnings
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
 from synthboard.tabular.kinds.names import check_width
+from synthboard.tabular.reading.formats.arrow_sizes import (
+    check_messages,
+    check_parquet,
+    check_table,
+    messages_of_file,
+)
+
+ARROW_SUFFIXES = (".feather", ".arrow", ".arrows")
+FILE_MARK, FEATHER_1_MARK, STREAM_MARK = b"ARROW1\0", b"FEA1", b"\xff\xff\xff\xff"
+
+
+def is_parquet(data: bytes) -> bool:
+    return data.startswith(b"PAR1") and data.endswith(b"PAR1")
+
+
+def is_arrow(data: bytes) -> bool:
+    return data.startswith((FILE_MARK, STREAM_MARK)) or _is_feather_1(data)
 
 
 def read_parquet(data: bytes) -> pd.DataFrame:
@@ -13,15 +31,37 @@ def read_parquet(data: bytes) -> pd.DataFrame:
 
     _register_pandas_types()
     file = pq.ParquetFile(pa.BufferReader(data))
-    return _frame(file.read(_names(file.schema_arrow), use_threads=False))
+    check_width(len(_data_columns(file.schema_arrow)))
+    check_parquet(data, file.metadata)
+    return _frame(file.read(use_threads=False))
 
 
-def read_feather(data: bytes) -> pd.DataFrame:
+def read_arrow(data: bytes) -> pd.DataFrame:
     _register_pandas_types()
-    file = pa.ipc.open_file(data, options=pa.ipc.IpcReadOptions(use_threads=False))
-    names = _names(file.schema)
-    table = file.read_all()
-    return _frame(table.select([i for i, name in enumerate(table.column_names) if name in names]))
+    table = _feather_1(data) if _is_feather_1(data) else _ipc(data)
+    check_table(table)
+    return _frame(table)
+
+
+def _is_feather_1(data: bytes) -> bool:
+    return data.startswith(FEATHER_1_MARK) and data.endswith(FEATHER_1_MARK)
+
+
+def _feather_1(data: bytes) -> pa.Table:
+    """This version is never compressed."""
+    from pyarrow import feather
+
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        return feather.read_table(pa.BufferReader(data), use_threads=False)
+
+
+def _ipc(data: bytes) -> pa.Table:
+    is_stream = data.startswith(STREAM_MARK)
+    opened = pa.ipc.open_stream if is_stream else pa.ipc.open_file
+    reader = opened(data, options=pa.ipc.IpcReadOptions(use_threads=False))
+    check_width(len(_data_columns(reader.schema)))
+    check_messages(pa.ipc.MessageReader.open_stream(data) if is_stream else messages_of_file(data))
+    return reader.read_all()
 
 
 def _register_pandas_types() -> None:
@@ -29,14 +69,16 @@ def _register_pandas_types() -> None:
     pa.array(pd.PeriodIndex([], freq="M").array)
 
 
-def _names(schema: pa.Schema) -> list[str]:
-    names = [name for name in schema.names if not name.startswith("__index_level_")]
-    check_width(len(names))
-    return names
+def _data_columns(schema: pa.Schema) -> list[int]:
+    return [i for i, name in enumerate(schema.names) if not name.startswith("__index_level_")]
 
 
 def _frame(table: pa.Table) -> pd.DataFrame:
-    return table.replace_schema_metadata().to_pandas(types_mapper=_dtype, use_threads=False)
+    table = table.select(_data_columns(table.schema)).replace_schema_metadata()
+    # Arrow finds a column's dtype by its name, which two columns may share.
+    numbered = table.rename_columns([str(place) for place in range(table.num_columns)])
+    frame = numbered.to_pandas(types_mapper=_dtype, use_threads=False)
+    return frame.set_axis(table.column_names, axis=1, copy=False)
 
 
 def _dtype(kind: pa.DataType) -> Any:

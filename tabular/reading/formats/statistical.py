@@ -14,6 +14,7 @@ from synthboard.tabular.kinds.names import check_width, clean_name, listed
 from synthboard.tabular.reading.cells import spell
 from synthboard.tabular.reading.formats.labels import labelled
 from synthboard.tabular.reading.layout import RawTable
+from synthboard.tabular.reading.limits import check_cells, check_shared_text
 
 # Suffix → the program, and pyreadstat's function.
 STATISTICAL_FORMATS = {
@@ -44,6 +45,7 @@ def read_statistical(data: bytes, suffix: str, path: Path, config: TableConfig) 
     try:
         _, head = read(io.BytesIO(data), metadataonly=True, **options)
         check_width(head.number_columns)
+        check_cells(head.number_rows or 0, head.number_columns)
         frame, meta = read(io.BytesIO(data), **options)
         codes = _missing_codes(data, frame, options) if function == "read_sav" else {}
         labels = _catalogued(path, meta) if program == "SAS" else meta.variable_value_labels
@@ -61,6 +63,7 @@ def read_statistical(data: bytes, suffix: str, path: Path, config: TableConfig) 
     all_real = [name for name in labels if config.missing_codes.get(clean_name(name)) == []]
     unanswered = _blank_non_answers(frame, labels, meta.variable_measure, all_real)
     applied, notes = _apply_labels(frame, labels, meta.variable_measure, {*codes, *unanswered})
+    check_shared_text(frame)
     if codes:
         notes.append(f"The file's own missing codes were read as missing in {listed(codes)}.")
     if unanswered:

@@ -11,15 +11,15 @@ from contextlib import closing
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from pandas.testing import assert_frame_equal
 
-from support import data_file
+from support import CASES, data_file
 from synthboard.common.errors import InputError
 from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.loading import load
-from synthboard.tabular.reading import files
 
 rng = np.random.default_rng(0)
 FRAME = pd.DataFrame(
@@ -54,6 +54,14 @@ def zipped(name, text):
 def feather():
     buffer = io.BytesIO()
     FRAME.set_axis(FRAME.index[::-1].tolist()).to_feather(buffer)
+    return buffer.getvalue()
+
+
+def arrow_stream():
+    buffer, table = io.BytesIO(), pa.Table.from_pandas(FRAME)
+    options = pa.ipc.IpcWriteOptions(compression="zstd")
+    with pa.ipc.new_stream(buffer, table.schema, options=options) as stream:
+        stream.write_table(table, max_chunksize=25)
     return buffer.getvalue()
 
 
@@ -112,6 +120,8 @@ FORMATS = {
     "t.parquet": lambda: FRAME.set_axis(FRAME.index[::-1].tolist()).to_parquet(),
     "t.feather": feather,
     "t.arrow": feather,
+    "t.arrows": arrow_stream,
+    "stream.arrow": arrow_stream,
     "t.xlsx": workbook,
     "offset.xlsx": lambda: workbook(startrow=3, startcol=2),
     "t.jsonl": lambda: FRAME.to_json(orient="records", lines=True, date_format="iso"),
@@ -182,7 +192,6 @@ def test_headers_that_look_like_data(names, load_text):
         ("t.csv", HEADER, "no rows of data"),
         ("t.csv", "a,b\n1,x\n\n2,y,z\n3,x\n", "Row 4 has 3 fields where the table has 2"),
         ("t.csv", CLEAN + BODY * 3 + "1,2\n", "Row 242 has 2 fields"),
-        ("t.csv", "a,b,a\n1,2,3\n", r"Duplicate column name 'a' \(columns 1, 3\)"),
         ("t.csv", 'a,b\n1,x\n2,"y\n3,z\n', "Row 3 opens a quote"),
         ("t.csv", ",".join(f"c{i}" for i in range(2001)) + "\n1\n", "limit is 2,000"),
         ("t.csv", "a;b\n1,234;x\n5;y\n", "row 2: '1,234' is ambiguous.*dataset.decimal"),
@@ -198,19 +207,18 @@ def test_headers_that_look_like_data(names, load_text):
         ("t.xlsx", "a,b\n1,2\n", "workbook"),
         ("t.jsonl", '{"a": 1}\n{"a": \n', "Line 2 is not valid JSON"),
         ("t.json", "[1, 2]", "Row 1 is not a JSON object"),
+        ("t.json", '[{"a": ' + "[" * 5000 + "]" * 5000 + "}]", "more than 100 deep"),
+        ("t.jsonl", '{"a": 1}\n' + '{"a": ' * 5000 + "1" + "}" * 5000, " 2 nests lists or objects"),
+        ("t.jsonl", '{"a": 1}\n' + '{"a": ' * 101 + "1" + "}" * 101, "Row 2 nests lists"),
+        ("t.jsonl", '{"a": 1}\n{"a": ' + "7" * 5000 + "}", "Line 2 has a whole number of more"),
+        ("t.json", '[{"a": ' + "7" * 5000 + "}]", "4,300 digits.*in quotes"),
+        ("t.arrows", arrow_stream()[:-200], "Can't be read"),
     ],
     ids=lambda value: str(value)[:20],
 )
 def test_bad_files_are_refused_by_name(name, contents, message, load_text):
     with pytest.raises(InputError, match=f"{name}: .*{message}"):
         load_text(contents, name)
-
-
-def test_a_file_past_the_size_limit_is_refused(load_text, monkeypatch):
-    monkeypatch.setattr(files, "MAX_BYTES", 1000)
-    for name, contents in [("t.csv", CLEAN), ("t.csv.gz", gzip.compress(b"a\n" * 1000, mtime=0))]:
-        with pytest.raises(InputError, match="limit"):
-            load_text(contents, name)
 
 
 def test_a_mistyped_path_gets_the_nearest_name(tmp_path):
@@ -294,3 +302,26 @@ def test_numbers_that_may_be_a_spreadsheets_dates_are_pointed_out(load_text):
     text = "day,pay\n" + "".join(f"{44300 + n * 7 % 40},{n % 40 * 2000}\n" for n in range(60))
     (note,) = [note for note in load_text(text).notes if "spreadsheet" in note]
     assert "'day'" in note
+
+
+def test_a_repeated_heading_is_renamed_as_pandas_does_it(load_text):
+    path = CASES / "reading" / "same_heading.csv"
+    source = load(DatasetConfig(path=str(path)))
+    assert_frame_equal(source.dataset.main.frame.astype(int), pd.read_csv(path))
+    assert "renamed: 'score.1'" in source.notes[0]
+    frame = load_text("a,a,a.1,a\n1.5,2.5,3.5,4.5\n").dataset.main.frame
+    assert frame.iloc[0].to_dict() == {"a": 1.5, "a.2": 2.5, "a.1": 3.5, "a.3": 4.5}
+
+
+def test_arrow_columns_of_one_name_keep_their_own_types(load_text):
+    buffer = io.BytesIO()
+    pq.write_table(pa.table([[1.5, 2.5], ["x", "y"]], names=["a", "a"]), buffer)
+    frame = load_text(buffer.getvalue(), "t.parquet").dataset.main.frame
+    assert frame.to_dict("list") == {"a": [1.5, 2.5], "a.1": ["x", "y"]}
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_first_version_of_feather():
+    path = CASES / "reading" / "feather_v1.feather"
+    frame = load(DatasetConfig(path=str(path))).dataset.main.frame
+    assert frame.head(3).to_dict("list") == {"a": [28, 43, 47], "b": ["y", "x", "x"]}

@@ -183,6 +183,43 @@ def test_arff_as_weka_allows_it(load_text):
     assert list(frame.iloc[2, [1, 3]]) == ["a,b", "5%"]
 
 
+@pytest.mark.parametrize(
+    ("rows", "weighted"),
+    [
+        ("1.5\t'a % b'\tno\n2.5\t\t5%\t?\t", 0),
+        ("1.5 'a % b' no\n2.5 , 5% ,", 0),
+        ("1.5,'a % b',no % it's {2}, a comment\n2.5,'5%',? %", 0),
+        ("1.5,'a % b',no,{2}\n2.5,5%,?, { 0.5 } % light", 2),
+        ("{0 1.5, 1 'a % b'}, {3}\n{0\t2.5, 1 5%, 2 ?} % sparse", 1),
+    ],
+    ids=["tabs", "spaces", "comments", "weights", "sparse"],
+)
+def test_arff_rows_as_weka_allows_them(rows, weighted, load_text):
+    head = "@relation t\n@attribute x real\n@attribute w string\n@attribute y {no,yes}\n"
+    source = load_text(f"{head}@data % rows\n{rows}", "t.arff")
+    frame = source.dataset.main.frame
+    assert frame.astype(object).where(frame.notna(), None).to_numpy().tolist() == [
+        [1.5, "a % b", "no"],
+        [2.5, "5%", None],
+    ]
+    told = [note.split()[0] for note in source.notes if "weight" in note]
+    assert told == ([str(weighted)] if weighted else [])
+
+
+@pytest.mark.parametrize(
+    ("categories", "rows", "read"),
+    [
+        ("{no\tyes}", "1.5,no% a, b\n2.5,'yes'%", ["no", "yes"]),
+        ("{5%,9%}", "1.5,5% % a\n2.5,9%", ["5%", "9%"]),
+    ],
+)
+def test_an_arff_comment_may_touch_a_value_that_can_have_no_percent_sign(
+    categories, rows, read, load_text
+):
+    text = f"@relation t\n@attribute x real\n@attribute y {categories}\n@data\n{rows}"
+    assert list(load_text(text, "t.arff").dataset.main.frame["y"]) == read
+
+
 def test_sparse_arff_omits_zeros_and_first_categories(load_text):
     text = "@relation t\n@attribute x real\n@attribute y {no,yes}\n@data\n{0 1.5}\n{1 yes}\n{}\n"
     frame = load_text(text, "t.arff").dataset.main.frame
