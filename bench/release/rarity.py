@@ -1,18 +1,22 @@
 """Takes out what fewer than five people have, before any generator sees the rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
 
 from synthboard.common.errors import InputError
 from synthboard.generators.columns.extremes import pulled_in
 from synthboard.release.places import has_role, title, without_columns
 from synthboard.tabular.dataset import Dataset, Relationship, Table
-from synthboard.tabular.kinds.detection import MAX_WHOLE_CATEGORIES
+from synthboard.tabular.digest import row_hashes
+from synthboard.tabular.kinds.detection import MAX_WHOLE_CATEGORIES, mostly_distinct
 from synthboard.tabular.people.counting import FEWEST, OTHER, People
-from synthboard.tabular.related.entities import owners, parent_rows
+from synthboard.tabular.people.finding import COMMON_SHARE
+from synthboard.tabular.related.entities import Rows, owners, parent_rows, people_of
 
 POOLED = f"Rare categories became {OTHER}"
 MERGED = "Rare categories joined common ones"
@@ -30,10 +34,13 @@ class Common:
     done: dict[str, list[str]] = field(default_factory=dict)
 
 
-def without_rare_values(dataset: Dataset, rng: np.random.Generator) -> Common:
-    result = Common(dataset)
+def without_rare_values(
+    dataset: Dataset, rng: np.random.Generator, identifiers: Sequence[str] = ()
+) -> Common:
+    """`identifiers` are the root table's columns of ids, names and e-mail addresses."""
+    result, persons = Common(dataset), _persons(dataset.main, identifiers)
     for name, owner in owners(dataset).items():
-        table, people = dataset.tables[name], People(owner)
+        table, people = dataset.tables[name], People(np.append(persons, -1)[owner])
         frame, empty = table.frame.copy(deep=False), []
         lookups = {
             link.foreign_key: link
@@ -56,6 +63,31 @@ def without_rare_values(dataset: Dataset, rng: np.random.Generator) -> Common:
         table = without_columns(replace(table, frame=frame), empty, "text")
         result.dataset = result.dataset.with_tables({name: table})
     return result
+
+
+def _persons(root: Table, identifiers: Sequence[str]) -> Rows:
+    """For each entity, a number that it shares with those that may be the same person.
+
+    A table is not grouped for a few repeats, yet one patient's twenty visits must count once. So
+    rows are joined by any id, and by being equal, wherever most rows differ in that.
+    """
+    entities = people_of(root)
+    if root.schema.group_by is not None:
+        return np.arange(entities.max(initial=-1) + 1)
+    marks = [root.frame[name] for name in identifiers]
+    if root.schema.modelled().columns:
+        marks.append(pd.Series(row_hashes(root.modelled().frame)))
+    links = sparse.coo_array((len(root), len(root)))
+    for mark in marks:
+        codes, values = pd.factorize(mark)
+        if mostly_distinct(len(values), mark.count()):
+            # A value that so many rows have stands for nobody, as 0 or `anonymous` does.
+            rows = np.flatnonzero(
+                (codes >= 0) & (np.bincount(codes + 1)[codes + 1] <= COMMON_SHARE * len(root))
+            )
+            firsts = pd.Series(rows).groupby(codes[rows]).transform("first")
+            links += sparse.coo_array((np.ones(len(rows)), (rows, firsts)), links.shape)
+    return np.asarray(sparse.csgraph.connected_components(links, directed=False)[1], np.intp)
 
 
 def _refuse_if_needed(table: Table, column: str, shown: str) -> None:

@@ -1,7 +1,9 @@
 """Carries out `generate`: screening the real rows, the check, and the files."""
 
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -58,7 +60,8 @@ def carry_out_release(request: Request) -> Release:
         tell(note)
     real = at_most(screened.dataset, config.max_rows or len(whole))
 
-    tested = _test(composer, request, chosen, real, Privacy.expected(chosen, whole), rng)
+    thinned = partial(without_rare_values, real, rng, screened.identifiers)
+    tested = _test(composer, request, chosen, real, thinned, Privacy.expected(chosen, whole))
     checked, real = tested.checked, tested.common.dataset
     exposure = worst([tested.exposure, *study_findings(chosen, source)])
     refuse_if_exposed(exposure, request, checked, more_rows=(rows or 0) > len(real))
@@ -104,12 +107,12 @@ def _test(
     request: Request,
     chosen: Chosen,
     real: Dataset,
+    thinned: Callable[[], Common],
     privacy: Privacy,
-    rng: np.random.Generator,
 ) -> _Tested:
     kept_study = None if request.out is None else study_to_keep(request.out)
     # Under an epsilon, counting people would read the rows outside the generator's budget.
-    common = Common(real) if privacy.may_hold else without_rare_values(real, rng)
+    common = Common(real) if privacy.may_hold else thinned()
     checker = Checker(composer, request, chosen, common.dataset)
     # The studies hold real rows. Only its owner can enter this folder, and it goes however we end.
     with tempfile.TemporaryDirectory(prefix="synthboard-release-") as scratch:
@@ -119,7 +122,7 @@ def _test(
             exposure = checker.exposure(checked, Store.at(Path(scratch, "splits")))
             return _Tested(common, privacy, checked, exposure)
     tell(f"{found.why_not} Fitting again.")
-    return _test(composer, request, chosen, real, found, rng)
+    return _test(composer, request, chosen, real, thinned, found)
 
 
 def _tell_outcome(sheet: Sheet, defused: list[str]) -> None:

@@ -32,6 +32,12 @@ class Screened:
     masked: dict[Place, Content | None] = field(default_factory=dict)
 
     @property
+    def identifiers(self) -> list[str]:
+        """The root table's columns that may tell its people apart."""
+        places = (place for place, content in self.aside.items() if content != "text")
+        return [column for name, column in places if name == self.dataset.root]
+
+    @property
     def notes(self) -> list[str]:
         was_modelled = [
             (name, column)

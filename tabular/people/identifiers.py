@@ -23,6 +23,7 @@ DATE_OR_DECIMAL = r"^\d{4}-\d\d-\d\d|^\d\d?[./-]\d\d?[./-]\d{4}$|^-?\d+\.\d+$"
 TITLES = "mrs?|ms|miss|dr"
 # Prof without its full stop starts a job, as in Prof Specialty.
 TITLED = rf"(^|\P{{L}})((?i:{TITLES}|herrn?|frau|mme)\.? |(?i:prof)\. )\pL\pL"
+AFTER_INITIAL = r"(^|\P{L})\p{Lu}\. ?\p{Lu}\p{Ll}{2}"
 NAME_PARTICLES = r"(?:van|von|der|den|de|del|della|da|dos|di|du|la|le|al|el|bin|ibn|ter|ten|y)"
 # Two to five capitalised words.
 NAME_WORD = rf"\p{{Lu}}[\pL'’.-]*,?( {NAME_PARTICLES})*"
@@ -36,9 +37,9 @@ def are_contacts(texts: pa.Array) -> bool:
 
 
 def identify_someone(texts: Sequence[str]) -> NDArray[np.bool_]:
-    """Which of them hold a contact, a long number or a name after a title, whatever the heading."""
+    """Which of them hold a contact, a long number or a name after a title or an initial."""
     numbered = matching(texts, LONG_NUMBER) & ~matching(texts, DATE_OR_DECIMAL)
-    return numbered | matching(texts, f"{EMAIL}|{PHONE}|{PHONE_IN_TEXT}|{TITLED}")
+    return numbered | matching(texts, f"{EMAIL}|{PHONE}|{PHONE_IN_TEXT}|{TITLED}|{AFTER_INITIAL}")
 
 
 def matching(texts: Sequence[str], pattern: str) -> NDArray[np.bool_]:

@@ -28,6 +28,8 @@ USUAL_SHARE = 0.25
 # The share of a list of things that has an ordinary word. Far fewer people's names have one.
 MIN_ORDINARY_SHARE = 0.6
 MOST_WORDS_IN_NAME = 6
+# These have small letters even in a title, as in `Arts and Crafts`.
+CONNECTIVES = ("a", "and", "for", "in", "of", "on", "or", "s", "the")
 
 
 def doubtful_labels(heading: str, labels: Sequence[str], real_names: Collection[str] = ()) -> Flags:
@@ -100,14 +102,15 @@ def _is_mostly_listed(words: list[Word]) -> bool:
 def _may_name(words: list[Word], topic: Topic) -> bool:
     if any(word.is_only_a_name and not word.is_abbreviation for word in words):
         return True
-    if _starts_with_given_name(words) or any(w.is_listed for w in _capitals_in_sentence(words)):
+    if _starts_with_given_name(words):
         return True
-    unknown = [word for word in words if word.is_unknown]
+    if any(word.is_listed or not word.is_common for word in _capitals_in_sentence(words)):
+        return True
+    if any(word.is_unknown for word in words):
+        return True
     if any(word.is_no_name for word in words):
-        # Beside an ordinary word, one in small letters is most likely cut short or misspelt.
-        has_odd_word = any(not word.text.islower() or topic is Topic.REMARKS for word in unknown)
-        return has_odd_word or _is_name_by_topic(words, topic)
-    if unknown or any(word.is_only_a_name or word.is_given_name for word in words):
+        return _is_name_by_topic(words, topic)
+    if any(word.is_only_a_name or word.is_given_name for word in words):
         return True
     if topic is Topic.ROLE:
         # Even initials count.
@@ -131,7 +134,7 @@ def _starts_with_given_name(words: list[Word]) -> bool:
 
 
 def _capitals_in_sentence(words: list[Word]) -> list[Word]:
-    if not any(word.text.islower() and not word.is_abbreviation for word in words):
+    if not any(word.text.islower() and word.text not in CONNECTIVES for word in words):
         return []
     return [word for word in words[1:] if word.text.istitle() and not word.is_category]
 

@@ -44,6 +44,18 @@ def test_people_are_counted_and_not_rows():
     assert common(heights, also=people, group_by="patient").frame["v"].max() < 160
 
 
+def test_one_persons_few_rows_count_once_in_a_table_that_is_not_grouped():
+    ids = [f"P{n}" for n in [0] * 8 + list(range(1, 593))]
+    frame = pd.DataFrame({"k": ids, "v": ["c"] * 8 + ["a"] * 592, "x": RNG.normal(size=600)})
+    real = load_frame(frame, DatasetConfig()).dataset
+    assert real.main.schema.group_by is None
+    assert set(without_rare_values(real, RNG, ["k"]).dataset.main.frame["v"]) == {"a"}
+    # Without an id, only rows that are equal throughout can be seen to be one person's.
+    frame.loc[:7, "x"] = 0.5
+    real = load_frame(frame.drop(columns="k"), DatasetConfig()).dataset
+    assert set(without_rare_values(real, RNG).dataset.main.frame["v"]) == {"a"}
+
+
 def test_a_rare_count_or_grade_joins_its_neighbour():
     assert counts([0] * 100 + [1] * 97 + [2, 2, 9]) == {0: 100, 1: 100}
     grades, order = ["low"] * 100 + ["mid"] * 99 + ["top"], {"v": ["low", "mid", "top"]}
