@@ -38,8 +38,8 @@ def plan_joining(store: Store, plan: Plan) -> Joining:
     held = take_snapshot(store).cells
     _relabel_jobs(plan, held)
     planned = list(map(_as_it_will_be, plan.jobs.values()))
-    rowless = [cell for cell in held if not cell.has_rows]
-    _check_rowless(planned, [c for c in rowless if not any(s.gave(c) for s in plan.companions)])
+    renewable = {c.id for c in held for s in plan.companions if s.gave(c) and not c.has_rows}
+    _check_brought(planned, [cell for cell in held if cell.source and cell.id not in renewable])
     joining = Joining(_making_room(planned, held, plan.notices))
     for change in joining.renames:
         held = [change.of(cell) for cell in held]
@@ -81,10 +81,12 @@ def _relabel_jobs(plan: Plan, held: list[Cell]) -> None:
     plan.jobs = {cell.id: replace(job, cell=cell) for job, cell in pairs}
 
 
-def _check_rowless(planned: list[Cell], rowless: list[Cell]) -> None:
+def _check_brought(planned: list[Cell], brought: list[Cell]) -> None:
+    """A run supersedes no cell of another study. One that has its rows can be scored again."""
     peers = Peers(planned)
-    for cell in rowless:
-        if cause := peers.other_rows(cell) or "; ".join(peers.other_metrics(cell).values()):
+    for cell in brought:
+        other_metrics = {} if cell.has_rows else peers.other_metrics(cell)
+        if cause := peers.other_rows(cell) or "; ".join(other_metrics.values()):
             raise InputError(
                 f"This run can't be ranked with the cells that the study has from {cell.source}: "
                 f"{cause}. Choose another --out, or remove them with `synthboard study drop`."

@@ -68,10 +68,13 @@ class Store:
     def create(self) -> None:
         """Comes before any other write. A group that the owner has let in since stays in."""
         self.root.mkdir(parents=True, exist_ok=True)
+        if (found := self._format()) is None:
+            # A folder that has files in private/ and no marker would be refused from then on.
+            self.mark()
         self._create_private()
         status = self.private.stat()
         # Format 1 left it open to the group without being asked.
-        was_left_open = status.st_mode & 0o007 or self._format() in (None, 1)
+        was_left_open = status.st_mode & 0o007 or found in (None, 1)
         if status.st_uid == os.getuid() and was_left_open:
             self.private.chmod(status.st_mode & ~0o077)
         self.mark()

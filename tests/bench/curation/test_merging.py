@@ -188,6 +188,16 @@ def test_a_second_study_through_one_inbox_takes_nothing_from_the_first(lab):
     pd.testing.assert_frame_equal(hub.scores(), before)
 
 
+def test_a_run_on_other_rows_supersedes_no_merged_cell(lab):
+    hub = synthboard.Study(lab / "hub")
+    hub.merge("study")
+    before = hub.scores()
+    pd.read_csv(path := "Plantedfolder/clinic.csv").head(90).to_csv(path, index=False)
+    with pytest.raises(synthboard.InputError, match="from study: clinic has other rows"):
+        synthboard.run(["experiment=ours", "generator=smote"], "hub")
+    pd.testing.assert_frame_equal(hub.scores(), before)
+
+
 def test_a_merge_adds_what_its_source_has_changed_and_replaces_nothing(lab):
     hub = synthboard.Study(lab / "hub")
     hub.merge("shared")
