@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import pandas as pd
@@ -13,6 +14,7 @@ import pyarrow.csv
 from synthboard.common.errors import InputError
 from synthboard.tabular.config import TableConfig
 from synthboard.tabular.kinds.names import check_width
+from synthboard.tabular.reading.cells import MAX_CELL_BYTES
 from synthboard.tabular.reading.layout import (
     HEAD_ROWS,
     MAX_FOOTNOTES,
@@ -21,7 +23,7 @@ from synthboard.tabular.reading.layout import (
     find_header,
     tidy,
 )
-from synthboard.tabular.reading.limits import MAX_BYTES, check_cells
+from synthboard.tabular.reading.limits import check_cells
 from synthboard.tabular.reading.quoting import with_standard_quotes
 
 SEPARATORS = [",", ";", "\t", "|"]
@@ -37,25 +39,17 @@ SNIFFED_LINES = 30
 SNIFFED_CHARACTERS = 40_000
 # CleverCSV's time grows with the square of a word's length.
 LONG_WORD = re.compile(r"""([^\s,;|"']{200})[^\s,;|"']+""")
-BLOCK_BYTES = 2**24
+BLOCK_BYTES = MAX_CELL_BYTES
 
 
 def read_delimited(data: bytes, config: TableConfig) -> RawTable:
     """`data` is UTF-8."""
-    # A long cell is refused later, with its row and column, wherever in the file it is.
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
-    try:
-        separator = _separator(data, config)
-        data, notes = with_standard_quotes(data, separator)
-        if separator == " " or re.search(f'[{separator}] +"'.encode(), data[:SNIFFED_CHARACTERS]):
-            data = _without_leading_spaces(data, separator)
-        lines = _first_lines(data, HEAD_ROWS + (config.skip_rows or 0))
-        reader = csv.reader(lines, delimiter=separator)
-        rows = [(row, reader.line_num) for row in reader]
-    except csv.Error as error:
-        raise InputError(
-            f"Not readable as a table: {error}. Look for an unclosed quote."
-        ) from error
+    separator = _separator(data, config)
+    data, notes = with_standard_quotes(data, separator)
+    if separator == " " or re.search(f'[{separator}] +"'.encode(), data[:SNIFFED_CHARACTERS]):
+        data = _without_leading_spaces(data, separator)
+    lines = _first_lines(data, HEAD_ROWS + (config.skip_rows or 0))
+    rows = list(_rows(lines, separator))
     # Excel's hint of the separator is no part of the table.
     head = [[] if row[:1] and row[0].lower() == "sep=" else row for row, _ in rows]
     header = find_header(head, config)
@@ -66,7 +60,7 @@ def read_delimited(data: bytes, config: TableConfig) -> RawTable:
     # Only empty lines, which Arrow fills out, can make more cells than the file has bytes.
     if (line_count := data.count(b"\n") or data.count(b"\r")) * len(names) > len(data):
         check_cells(line_count, len(names))
-    frame, ragged = _body(pa.py_buffer(data)[offset:], separator, names, start + 1, BLOCK_BYTES)
+    frame, ragged = _body(pa.py_buffer(data)[offset:], separator, names, start + 1)
     notes += header.notes
     if frame.shape[1] == 1 and config.separator is None:
         notes.append("Only one column was found. If there are more, set dataset.separator.")
@@ -83,6 +77,22 @@ def _lines(data: bytes) -> io.TextIOWrapper:
 
 def _first_lines(data: bytes, count: int) -> list[str]:
     return list(islice(_lines(data), max(count, 1)))
+
+
+def _rows(
+    lines: Iterable[str], separator: str, skip_spaces: bool = False, first_row: int = 1
+) -> Iterator[tuple[list[str], int]]:
+    """Each row's cells, and the number of the line on which it ends."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_BYTES))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=skip_spaces)
+    number = first_row
+    try:
+        for row in reader:
+            yield row, reader.line_num
+            number += 1
+    except csv.Error as error:
+        # With whole lines and lenient quoting, the reader finds no other fault.
+        raise _long_row_error(number) from error
 
 
 def _separator(data: bytes, config: TableConfig) -> str:
@@ -107,8 +117,8 @@ def _separator(data: bytes, config: TableConfig) -> str:
 def _without_leading_spaces(data: bytes, separator: str) -> bytes:
     """Arrow takes a quote after a space for text, and each of several spaces for a separator."""
     rewritten = io.StringIO()
-    rows = csv.reader(_lines(data), delimiter=separator, skipinitialspace=True)
-    csv.writer(rewritten, delimiter=separator).writerows(rows)
+    rows = _rows(_lines(data), separator, skip_spaces=True)
+    csv.writer(rewritten, delimiter=separator).writerows(row for row, _ in rows)
     return rewritten.getvalue().encode()
 
 
@@ -124,7 +134,7 @@ def _names(header: Header, head: list[list[str]]) -> list[str]:
 
 
 def _body(
-    data: pa.Buffer, separator: str, names: list[str], first_row: int, block_bytes: int
+    data: pa.Buffer, separator: str, names: list[str], first_row: int
 ) -> tuple[pd.DataFrame, dict[int, pyarrow.csv.InvalidRow]]:
     """The rows, and by number the ragged ones, which stand whole in their first cell."""
     skipped: list[int] = []
@@ -140,7 +150,7 @@ def _body(
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data if data.size else b"\n"),
-            pyarrow.csv.ReadOptions(use_threads=False, block_size=block_bytes, column_names=places),
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=BLOCK_BYTES, column_names=places),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=True,
@@ -150,9 +160,9 @@ def _body(
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(places, pa.string())),
         )
     except pa.ArrowInvalid as error:
-        if not ragged and block_bytes < data.size:
-            # A row must not be longer than a block.
-            return _body(data, separator, names, first_row, min(data.size, MAX_BYTES))
+        if not ragged and data.size > BLOCK_BYTES:
+            # Arrow stops at a row that is longer than a block, and doesn't say which.
+            _refuse_long_rows(data, separator, first_row)
         if not ragged:
             raise InputError(f"Not readable as a table: {error}") from error
         raise _ragged_error(min(ragged), ragged[min(ragged)], separator) from error
@@ -163,6 +173,17 @@ def _body(
         frame.loc[list(ragged), places[0]] = [row.text for row in ragged.values()]
     frame.columns = names
     return frame, ragged
+
+
+def _refuse_long_rows(data: pa.Buffer, separator: str, first_row: int) -> None:
+    lines = io.TextIOWrapper(pa.BufferReader(data), "utf-8", newline="")
+    for number, (row, _) in enumerate(_rows(lines, separator, first_row=first_row), first_row):
+        if len(separator.join(row).encode()) > BLOCK_BYTES:
+            raise _long_row_error(number)
+
+
+def _long_row_error(number: int) -> InputError:
+    return InputError(f"Row {number} is longer than the limit of 16 MiB. Shorten its long cells.")
 
 
 def _ragged_error(number: int, row: pyarrow.csv.InvalidRow, separator: str) -> InputError:

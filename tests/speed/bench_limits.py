@@ -26,6 +26,7 @@ UNREADABLE = {
     "deep.json": (lambda: '[{"a": ' + "[" * 5000 + "]" * 5000 + "}]", "100 deep"),
     "digits.json": (lambda: '[{"a": ' + "7" * 5000 + "}]", "digits"),
     "cell.csv": (lambda: "n,note\n1.5," + "x" * 40_000_000 + "\n2.5,y\n", "16 MiB"),
+    "late_cell.csv": (lambda: "n,note\n" + "2.5,y\n" * 500 + "1.5," + "x" * 40_000_000, "16 MiB"),
     "heading.csv": (lambda: "n," + "x" * 40_000_000 + "\n1.5,x\n2.5,y\n", "16 MiB"),
     "cell.jsonl": (lambda: '{"n": 1.5, "note": "' + "x" * 40_000_000 + '"}', "16 MiB"),
     "wide.csv": (lambda: "a" + "," * 1_000_000 + "\n" + "1," * 1_000_000 + "1\n", "2,000"),

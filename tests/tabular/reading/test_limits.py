@@ -72,13 +72,19 @@ def test_a_file_too_large_to_keep_while_it_is_measured_comes_whole(tmp_path, mon
     assert unpacking.file_contents(path) == (contents, ".csv")
 
 
-@pytest.mark.parametrize("row", [2, 150])
-def test_a_cell_past_its_limit_is_named_and_can_be_dropped(row, load_text):
-    rows = ["n,note", *(f"{n}.5,short" for n in range(200))]
-    rows[row - 1] = "0.5," + "x" * 17_000_000
-    with pytest.raises(InputError, match=f"'note', row {row}: 'x+…' is longer than the limit"):
+@pytest.mark.parametrize(("row", "lengths"), [(2, [0, 17, 0]), (150, [0, 40, 0]), (150, [12] * 3)])
+def test_a_row_past_its_limit_is_named(row, lengths, load_text):
+    rows = ["a,b,c", *(f"{n}.5,short,text" for n in range(200))]
+    rows[row - 1] = ",".join("x" * 10**6 * megabytes for megabytes in lengths)
+    with pytest.raises(InputError, match=f"Row {row} is longer than the limit of 16 MiB"):
         load_text("\n".join(rows))
-    assert len(load_text("\n".join(rows), drop=["note"]).dataset) == 200
+
+
+def test_a_cell_past_its_limit_is_named_and_can_be_dropped(load_text):
+    text = '{"n": 1.5, "note": "short"}\n{"n": 2.5, "note": "' + "x" * 17_000_000 + '"}'
+    with pytest.raises(InputError, match=r"'note', row 2: 'x+…' is longer than the limit"):
+        load_text(text, "t.jsonl")
+    assert len(load_text(text, "t.jsonl", drop=["note"]).dataset) == 2
 
 
 def test_a_long_cell_is_read_among_the_first_rows_as_it_is_below(load_text):
