@@ -5,6 +5,13 @@ from torch import Tensor, nn
 
 from synthboard.generators.diffusion.blocks import TimedMlp
 
+INDUCTOR_OPTIONS = {
+    "triton.cudagraphs": True,
+    # Otherwise kernels are chosen by timing them, and each choice rounds its sums differently.
+    "deterministic": True,
+    "triton.autotune_pointwise": False,
+}
+
 
 class Objective(nn.Module):  # type: ignore[misc]
     """A network with its loss. Called on a batch and its noise, it returns the loss's terms."""
@@ -38,9 +45,9 @@ class Step:
         use_bfloat16(self.model, bfloat16)
         # Torch compiles a function only so many times, and a search fits many models.
         torch.compiler.reset()
-        mode = "reduce-overhead" if backend == "inductor" else None
+        options = _inductor_options() if backend == "inductor" else None
         self._terms = torch.compile(
-            self.model, fullgraph=True, dynamic=False, backend=backend, mode=mode
+            self.model, fullgraph=True, dynamic=False, backend=backend, options=options
         )
 
     def gradients(self, *batch: Tensor) -> Tensor:
@@ -56,6 +63,12 @@ class Step:
         terms = self.gradients(*batch)
         self.optimiser.step()
         return terms
+
+
+def _inductor_options() -> dict[str, bool]:
+    """Those of INDUCTOR_OPTIONS that the installed torch has."""
+    known = torch._inductor.list_options()
+    return {name: value for name, value in INDUCTOR_OPTIONS.items() if name in known}
 
 
 def use_bfloat16(model: nn.Module, enabled: bool) -> None:
