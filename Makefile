@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 TREE := build/tree/synthboard
 
-.PHONY: install quickstart test lint speed slurm
+.PHONY: install quickstart test lint speed gpu slurm
 
 install: $(INSTALLED)
 
@@ -31,6 +31,13 @@ lint: install
 
 speed: install
 	$(BIN)/pytest tests/speed -o python_files='bench_*.py' --capture no
+
+# The published diffusion sizes. The steps are timed last, when they have the card to themselves.
+gpu: install
+	$(BIN)/python -c 'import torch; torch.cuda.init()'
+	OMP_NUM_THREADS=1 TORCHINDUCTOR_COMPILE_THREADS=4 $(BIN)/pytest -rA --durations 0 \
+		tests/speed/bench_diffusion_sizes.py --numprocesses 6 --dist loadgroup $(ARGS)
+	$(BIN)/pytest tests/speed/bench_diffusion.py -k step --capture no
 
 # Needs root, and Debian's slurmctld, slurmd and munge. The daemons can't outlive the namespaces.
 slurm: install

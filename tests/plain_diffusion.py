@@ -4,6 +4,8 @@ They loop over columns and use torch's stock functions. Only the weights come fr
 """
 
 import math
+from copy import deepcopy
+from functools import partial
 
 import torch
 from torch.nn import functional as fn
@@ -11,6 +13,10 @@ from torch.nn import functional as fn
 from synthboard.generators.diffusion.tabddpm import TabDdpmModel
 from synthboard.generators.diffusion.tabdiff import TabDiffModel
 from synthboard.generators.diffusion.tabsyn import Autoencoder, LatentDiffusion
+
+ON_GPU = torch.cuda.is_available()
+# Its numeric columns, and the levels of each categorical one.
+ADULT_NUMBERS, ADULT_SIZES = 6, [2, 9, 16, 7, 15, 6, 5, 2, 42]
 
 
 def mlp(net, x, time):
@@ -158,15 +164,23 @@ def model_and_batch(name, numbers, sizes, rows, width):
     return TabDdpmModel(numbers, sizes, width, [width, 2 * width, 2 * width, width], 1000), batch
 
 
+def model_at_its_size(name):
+    """For Adult: the published size on a GPU, and the small variants' batch and width on a CPU."""
+    rows, width, device = (4096, 1024, "cuda") if ON_GPU else (256, 128, "cpu")
+    model, batch = model_and_batch(name, ADULT_NUMBERS, ADULT_SIZES, rows, width)
+    return model.to(device), [tensor.to(device) for tensor in batch]
+
+
 NAMES = [loss.__name__ for loss in LOSSES.values()]
 
 
 def assert_same_step(step, batch, tolerance):
     """The loss's terms and every weight's gradient agree, relative to their size."""
-    found = []
-    for gradients in (step.gradients, lambda *rows: plain_gradients(step.model, *rows)):
+    # A copy, since a CUDA graph goes on writing to the gradients that it was recorded with.
+    twin, found = deepcopy(step.model), []
+    for model, gradients in ((step.model, step.gradients), (twin, partial(plain_gradients, twin))):
         torch.manual_seed(1)
-        found.append([gradients(*batch), *(w.grad.clone() for w in step.model.parameters())])
+        found.append([gradients(*batch), *(weight.grad for weight in model.parameters())])
     for fast, plain in zip(*found, strict=True):
         assert plain.norm() > 0
         assert (fast - plain).norm() <= tolerance * plain.norm()

@@ -1,21 +1,21 @@
 """The diffusion models' step beside a plain eager one, and their fits beside the published figures.
 
-The step is timed on the GPU if there is one. The published fits are skipped without one.
+The step is timed on the GPU if there is one. The published fits need one, and the public datasets.
 """
 
+import statistics
 import time
 
 import pytest
 import torch
-from plain_diffusion import NAMES, assert_same_step, model_and_batch, plain_gradients
+from plain_diffusion import NAMES, ON_GPU, model_at_its_size, plain_gradients
 from speed.timing import report
 
 import synthboard
 from support import DATA, data_file
 from synthboard.generators.diffusion.step import Step
 
-ON_GPU = torch.cuda.is_available()
-ADULT = 6, [2, 9, 16, 7, 15, 6, 5, 2, 42]
+EPOCHS, ADULT_BATCHES = 11, 8
 # Shape error %, Trend error % and AUC from the TabDiff paper, as reprinted in arXiv:2602.22586.
 PUBLISHED = {
     ("tabddpm", "adult"): (1.75, 3.01, 0.907),
@@ -27,42 +27,37 @@ PUBLISHED = {
 }
 
 
-def milliseconds(update, repeats):
-    """The median of some updates: process time on a CPU, and wall time on a GPU."""
+def milliseconds(update):
+    """The median of some epochs, per update: process time on a CPU, and wall time on a GPU."""
     clock, times = time.perf_counter if ON_GPU else time.process_time, []
-    for _ in range(repeats):
+    for _ in range(EPOCHS):
         start = clock()
-        update().tolist()
+        # As in a fit, the loss is read back once in each epoch.
+        sum(update() for _ in range(ADULT_BATCHES)).tolist()
         times.append(clock() - start)
-    return 1000 * sorted(times)[repeats // 2]
+    return 1000 * statistics.median(times) / ADULT_BATCHES
 
 
-@pytest.mark.parametrize("compiled", [False, True], ids=["eager", "compiled"])
 @pytest.mark.parametrize("name", NAMES)
-def test_the_fast_step_beside_the_plain_one(name, compiled):
-    """At the published size on a GPU, and at the small variants' batch and width on a CPU."""
+def test_the_fast_step_beside_the_plain_one(name):
     torch.set_num_threads(1)
-    rows, width, device = (4096, 1024, "cuda") if ON_GPU else (256, 128, "cpu")
-    model, batch = model_and_batch(name, *ADULT, rows, width)
-    model, batch = model.to(device), [tensor.to(device) for tensor in batch]
+    model, batch = model_at_its_size(name)
     step, stock = Step(model, 1e-5, 0), torch.optim.AdamW(model.parameters(), 1e-5)
-    if compiled:
-        step.accelerate(bfloat16=False)
-    assert_same_step(step, batch, 1e-2)
 
     def plain_update():
         terms = plain_gradients(model, *batch)
         stock.step()
         return terms
 
-    plain = milliseconds(plain_update, 21)
-    if compiled and ON_GPU:
+    times = {"plain": milliseconds(plain_update), "eager": milliseconds(lambda: step(*batch))}
+    fast = times["eager"]
+    # Only a GPU's fits are compiled.
+    if ON_GPU:
         step.accelerate(torch.cuda.is_bf16_supported(including_emulation=False))
-    fast = milliseconds(lambda: step(*batch), 21)
-    report(f"{name} on {device}, ms a step", plain=plain, fast=fast, ratio=plain / fast)
-    # Only a GPU's fits are compiled. The other pairing is there for its gradients.
-    if compiled == ON_GPU:
-        assert fast <= plain
+        fast = times["accelerated"] = milliseconds(lambda: step(*batch))
+    device = torch.cuda.get_device_name() if ON_GPU else "a CPU"
+    report(f"{name} on {device}, ms a step", **times, ratio=times["plain"] / fast)
+    assert fast <= times["plain"]
 
 
 @pytest.mark.skipif(not ON_GPU, reason="the published settings need a GPU")

@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from mortal import Killed, Mortal
 from scipy import stats
 
 from support import CASES, mixed_table
 from synthboard.common.errors import InputError, ShareableError
 from synthboard.config.composer import Composer
-from synthboard.execution import long_fits
-from synthboard.execution.long_fits import CellFits, WatchedFit
 from synthboard.generators.check import check_generator
 from synthboard.generators.diffusion.encoding import Encoding
 from synthboard.generators.diffusion.methods import TabDdpm, TabDiff, TabSyn
@@ -126,31 +125,10 @@ def test_too_many_categories_are_refused():
         fitted(CHEAP["tabdiff"], table)
 
 
-class Killed(BaseException):
-    pass
-
-
-class Mortal(WatchedFit):
-    """Dies after so many checkpoints."""
-
-    def __init__(self, folder, lives):
-        super().__init__(folder, CellFits(lambda progress: None))
-        self.lives, self.shares = lives, []
-
-    def progress(self, done, total, save=None):
-        super().progress(done, total, save)
-        self.shares.append(done / total)
-        self.lives -= save is not None
-        if not self.lives:
-            raise Killed
-
-
 @pytest.mark.parametrize(
     ("name", "epochs"), [("tabddpm", 2), ("tabdiff", 2), *(("tabsyn", n) for n in (2, 3, 4))]
 )
-def test_a_resumed_fit_gives_the_very_same_rows(name, epochs, tmp_path, monkeypatch):
-    monkeypatch.setattr(long_fits, "CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(long_fits, "CHECKPOINT_SHARE", np.inf)
+def test_a_resumed_fit_gives_the_very_same_rows(name, epochs, tmp_path):
     table = mixed_table()
     with running(Mortal(tmp_path / "whole", -1)) as undisturbed:
         whole = fitted(CHEAP[name], table)

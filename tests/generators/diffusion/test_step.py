@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-from plain_diffusion import NAMES, assert_same_step, model_and_batch
+from plain_diffusion import ADULT_NUMBERS, ADULT_SIZES, NAMES, assert_same_step, model_and_batch
 
 from synthboard.generators.diffusion.categories import Categories
 from synthboard.generators.diffusion.step import Step, use_bfloat16
@@ -29,8 +29,7 @@ def test_bfloat16_changes_the_step_only_by_rounding(name):
 
 
 def test_the_published_networks_have_the_published_size():
-    adult = [2, 9, 16, 7, 15, 6, 5, 2, 42]
-    model, _ = model_and_batch("tabdiff", 6, adult, rows=1, width=1024)
+    model, _ = model_and_batch("tabdiff", ADULT_NUMBERS, ADULT_SIZES, rows=1, width=1024)
     assert round(sum(weight.numel() for weight in model.parameters()), -5) == 10_600_000
     assert (model.rho[0].item(), model.k[0].item()) == pytest.approx((12.0, 1.0025), abs=1e-3)
 
