@@ -8,10 +8,11 @@ from typing import Any
 
 from omegaconf import OmegaConf, open_dict
 
-from synthboard.common.errors import InputError, unknown_name
+from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
 from synthboard.config.grid import Grid, Point, expand
 from synthboard.config.settings import Settings, structured
+from synthboard.curation.labels import label_meant
 from synthboard.generators.references import Fresh
 from synthboard.leaderboard.cell_settings import split_label
 from synthboard.leaderboard.wording import sentence
@@ -80,8 +81,8 @@ def _chosen(composer: Composer, request: Request) -> Chosen:
     lines = {}
     for override in composer.parse(request.overrides):
         key, line = override.key_or_group, str(override.input_line)
-        for start in (start for start in REFUSED if key.startswith(start)):
-            raise InputError(f"{line}: {REFUSED[start]}")
+        if reasons := [why for start, why in REFUSED.items() if key.startswith(start)]:
+            raise InputError(f"{line}: {reasons[0]}")
         if key == "rows" and re.fullmatch(r"rows=\d{1,3}(,\d{3})+", line):
             raise InputError(f"Write the number without commas: {line.replace(',', '')}.")
         if override.is_sweep_override():
@@ -185,11 +186,7 @@ def _labelled(cells: list[Cell], part: str, name: str | None, flag: str) -> list
     labels = sorted({getattr(cell, part) for cell in cells})
     if not labels:
         raise InputError("The study has no cells yet.")
-    meant = [label for label in labels if name is None or label.startswith(f"{name}(")]
-    if name in labels:
-        meant = [name]
-    if not meant:
-        raise unknown_name(flag.removeprefix("--"), str(name), labels)
-    if len(meant) > 1:
-        raise InputError(f"Choose one with {flag}: {'; '.join(meant)}.")
-    return [cell for cell in cells if getattr(cell, part) == meant[0]]
+    if name is None and len(labels) > 1:
+        raise InputError(f"Choose one with {flag}: {'; '.join(labels)}.")
+    meant = labels[0] if name is None else label_meant(flag.removeprefix("--"), name, labels)
+    return [cell for cell in cells if getattr(cell, part) == meant]

@@ -14,6 +14,7 @@ from scipy.stats import norm
 
 from synthboard.leaderboard.wording import sentence
 from synthboard.metrics.privacy.attack.outcome import INFLATION
+from synthboard.metrics.privacy.auc_wording import CHANCE, digits_for
 from synthboard.metrics.privacy.finding import GRAVE_AUC, LEAK_LEVEL
 from synthboard.metrics.verdict import Exposure, leak_finder, verdict_of
 from synthboard.store.folder import Store
@@ -28,7 +29,6 @@ MOST_SPLITS = 32
 Z = float(norm.isf(LEAK_LEVEL / 2))
 # More splits would add little once the interval reaches this far either side of the mean.
 NARROW = 0.04
-CHANCE = 0.5
 
 
 @dataclass(frozen=True)
@@ -89,9 +89,12 @@ class Evidence:
         if auc is None or self.splits == 1:
             found = verdict_of(self._cells[0].scores)
             return Exposure(found.level, sentence(found.reason))
+        mean, low, high = (
+            f"{value:.{digits_for(auc.low, auc.high)}f}" for value in (auc.mean, auc.low, auc.high)
+        )
         pooled = (
-            f"Over {self.splits} splits, the best attack has an AUC of {auc.mean:.2f} "
-            f"({1 - LEAK_LEVEL:.0%} interval {auc.low:.2f} to {auc.high:.2f}). That is how often "
+            f"Over {self.splits} splits, the best attack has an AUC of {mean} "
+            f"({1 - LEAK_LEVEL:.0%} interval {low} to {high}). That is how often "
             "it ranks a person who was trained on above one who was not, where guessing gives 0.50."
         )
         if serious := self._found("serious"):

@@ -14,14 +14,14 @@ def auc_sentence(risk: Risk, level: float, *, two_sided: bool = False) -> str:
     if not two_sided:
         # Such an attack does worse than guessing only by luck.
         high = max(high, CHANCE)
-    digits = _digits(low, high)
+    digits = digits_for(low, high)
     return (
         f"The AUC, how often it suspects a training row more than a held-out one, is "
         f"{auc:.{digits}f} (plausibly {low:.{digits}f} to {high:.{digits}f}); guessing gives 0.50."
     )
 
 
-def _digits(low: float, high: float) -> int:
+def digits_for(low: float, high: float) -> int:
     """Two, or as many as show that the interval leaves out 0.5."""
     digits = 2
     while not low <= CHANCE <= high and CHANCE in (round(low, digits), round(high, digits)):
