@@ -326,6 +326,12 @@ def test_related_tables_keep_their_links(desk):
     assert not secrets & words_of(v for table in new.values() for v in table.to_numpy().ravel())
 
 
+def test_related_tables_do_not_fit_in_one_csv(desk):
+    shop(desk / "shop.db")
+    with pytest.raises(InputError, match="Give --output a folder"):
+        synthboard.generate(data="shop.db", output="new.csv")
+
+
 def test_data_must_be_a_file():
     with pytest.raises(InputError, match="the path of a file"):
         synthboard.generate(data=pd.DataFrame(), output="new.csv")
