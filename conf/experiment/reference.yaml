@@ -1,5 +1,5 @@
 # @package _global_
-# The standing benchmark: 15 generators and the references on six datasets, cut to 21,000 rows
+# The standing benchmark: 13 generators and the references on six datasets, cut to 21,000 rows
 defaults:
   - override /split: thirds
   - override /metrics: [standard, gretel, tabsyn]
@@ -13,7 +13,7 @@ hydra:
     params:
       dataset: adult,bank,beijing,default,magic,shoppers
       generator: >-
-        gaussian_copula,ctgan,tvae,copulagan,boosted,cart,arf,smote,dp_vae,
-        tabddpm_small,tabsyn_small,tabdiff_small,argn,aim,mst,
+        gaussian_copula,ctgan,tvae,boosted,cart,arf,smote,dp_vae,
+        tabddpm_small,tabsyn_small,tabdiff_small,argn,mst,
         fresh,copy,noisy_copy,independent,uniform
       seed: 0
