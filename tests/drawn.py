@@ -4,7 +4,7 @@ from itertools import combinations
 
 from matplotlib.text import Text
 
-from synthboard.report.figures.style import paper_style
+from synthboard.figures.style import paper_style
 
 
 def texts_of(figure):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from synthboard.leaderboard.statistics.comparisons import contests, not_the_best
+from synthboard.statistics.comparisons import contests, not_the_best
 
 NOISE = 0.02
 

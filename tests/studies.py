@@ -11,7 +11,6 @@ from omegaconf import OmegaConf
 
 from synthboard.common.keys import key_of
 from synthboard.leaderboard.board import Board
-from synthboard.leaderboard.weighting import Weighting
 from synthboard.metrics.registry import request
 from synthboard.metrics.score import NO_HOLDOUT, Score
 from synthboard.metrics.verdict import MEASURED
@@ -21,6 +20,7 @@ from synthboard.store.frames import save_dataset, save_split
 from synthboard.store.records import Cell, DatasetInfo, Generation, ScoreOrigin
 from synthboard.store.snapshot import Snapshot
 from synthboard.tabular.dataset import Dataset, Split
+from synthboard.weighting.scheme import Weighting
 
 REFERENCES = ("copy", "independent")
 ODD_NAMES = [

@@ -9,18 +9,15 @@ import pandas as pd
 
 from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
+from synthboard.common.terminal import tell
 from synthboard.curation import editing, exporting, pruning, sharing
 from synthboard.curation.editing import Selection
 from synthboard.curation.labels import seeds_of
 from synthboard.curation.merging import plan_merge, write_merge
 from synthboard.curation.sources import find_source
 from synthboard.curation.status import statuses
-from synthboard.execution.progress import tell
-from synthboard.execution.publishing import publish_tables, remove_report
-from synthboard.execution.reweighing import board_of
 from synthboard.leaderboard.board import typed_frame
 from synthboard.leaderboard.results import grouped
-from synthboard.leaderboard.weighting import Weighting
 from synthboard.metrics.verdict import verdict_of
 from synthboard.store import activity
 from synthboard.store.folder import Store
@@ -29,6 +26,9 @@ from synthboard.store.pending import PendingEdit
 from synthboard.store.records import Cell
 from synthboard.store.snapshot import take_snapshot
 from synthboard.tabular.writing.formulas import defused_notice
+from synthboard.weighting.scheme import Weighting
+from synthboard.workflows.publishing import publish_tables, remove_report
+from synthboard.workflows.stored_study import board_of
 
 Labels = Sequence[str] | str
 STATUS_COLUMNS = {

@@ -9,8 +9,6 @@ import joblib
 import pandas as pd
 
 from synthboard.common.errors import InputError
-from synthboard.leaderboard.composite import composite_of
-from synthboard.leaderboard.weighting import Weighting
 from synthboard.metrics.definition import Metric
 from synthboard.metrics.registry import Request, packaged_metrics, request
 from synthboard.metrics.scoring import Scored, score_dataset
@@ -23,6 +21,8 @@ from synthboard.tabular.kinds.conform import conform
 from synthboard.tabular.kinds.names import with_clean_names
 from synthboard.tabular.loading import load_frame
 from synthboard.tabular.schema import Schema
+from synthboard.weighting.composite import composite_of
+from synthboard.weighting.scheme import Weighting
 
 SCORE_COLUMNS = ["pillar", "value", "score", "status", "note"]
 Metrics = str | Sequence[str | Metric] | Mapping[str, Any]

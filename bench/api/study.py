@@ -1,7 +1,7 @@
 """`synthboard.open_study`: a study's tables, samples and report from Python."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,17 +9,14 @@ import pandas as pd
 
 from synthboard.api.curation import Curation, republish_audits
 from synthboard.common.errors import InputError, unknown_name
-from synthboard.curation.labels import label_meant
-from synthboard.execution.reweighing import board_and_table, board_of, republish, rescore
 from synthboard.leaderboard.board import Board
-from synthboard.leaderboard.names import Naming
-from synthboard.leaderboard.tables.spec import TableSpec
-from synthboard.leaderboard.views import render
 from synthboard.store import frames
 from synthboard.store.folder import Store
 from synthboard.store.records import Cell
 from synthboard.store.snapshot import take_snapshot
 from synthboard.tabular.exchange import as_written
+from synthboard.workflows.selecting import printed, selected
+from synthboard.workflows.stored_study import board_and_table, board_of, republish, rescore
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -67,7 +64,7 @@ class Study(Curation):
         **flags: Any,
     ) -> "Figure":
         """What `synthboard plot` draws, with its flags as keywords. Only `out` writes a file."""
-        from synthboard.api.plots import PlotRequest, plot
+        from synthboard.workflows.plotting import PlotRequest, plot
 
         overrides = _overrides(weighting, table)
         return plot(self._store, PlotRequest(metric, against, **flags), overrides, self.config_dir)
@@ -103,7 +100,7 @@ class Study(Curation):
         return board_of(self._store, _overrides(weighting), self.config_dir)
 
     def _cell(self, dataset: str, generator: str, seed: int) -> Cell:
-        cells = _selected(take_snapshot(self._store).cells, [dataset], [generator])
+        cells = selected(take_snapshot(self._store).cells, [dataset], [generator])
         for cell in (cell for cell in cells if cell.seed == seed):
             if not cell.has_rows:
                 raise InputError(f"{cell.title} came from {cell.source} with its scores alone.")
@@ -123,30 +120,7 @@ def reported(store: Store, overrides: Sequence[str], config_dir: Path | str | No
     return published.add_report()
 
 
-def printed(
-    board: Board, spec: TableSpec, format: str, datasets: Sequence[str], entrants: Sequence[str]
-) -> str:
-    """Datasets and entrants that are given take the place of those that the table lists."""
-    chosen = Naming(entrants=list(entrants), datasets=list(datasets)).over(spec.naming)
-    board = narrowed(board, chosen.datasets, chosen.entrants)
-    return render(board, format, table=replace(spec, naming=chosen))
-
-
-def narrowed(board: Board, datasets: Sequence[str], entrants: Sequence[str]) -> Board:
-    if not datasets and not entrants:
-        return board
-    return board.with_cells(_selected(board.snapshot.cells, datasets, entrants))
-
-
 def _overrides(weighting: str | None, table: str | Sequence[str] | None = None) -> list[str]:
     tables = table if table is None or isinstance(table, str) else f"[{','.join(table)}]"
     chosen = {"weighting": weighting, "table": tables}
     return [f"{group}={name}" for group, name in chosen.items() if name is not None]
-
-
-def _selected(cells: list[Cell], datasets: Sequence[str], entrants: Sequence[str]) -> list[Cell]:
-    for field, chosen in (("dataset", datasets), ("generator", entrants)):
-        labels = sorted({getattr(cell, field) for cell in cells})
-        meant = {label_meant(field, name, labels) for name in chosen}
-        cells = [cell for cell in cells if not meant or getattr(cell, field) in meant]
-    return cells

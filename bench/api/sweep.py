@@ -7,13 +7,14 @@ from pathlib import Path
 import pandas as pd
 
 from synthboard.api.study import Study
+from synthboard.common.terminal import tell
 from synthboard.config.composer import Composer
 from synthboard.config.grid import expand
-from synthboard.execution.progress import tell
-from synthboard.execution.summary import problems
-from synthboard.execution.sweep import carry_out
+from synthboard.curation.sources import find_sources
 from synthboard.planning.plan import study_for
 from synthboard.planning.sweep import plan_sweep
+from synthboard.workflows.problems import problems
+from synthboard.workflows.sweep import carry_out
 
 PathLike = Path | str
 
@@ -38,9 +39,10 @@ def run(
     others = [with_studies] if isinstance(with_studies, str | Path) else with_studies
     command += "".join(f" --with {shlex.quote(str(other))}" for other in others)
     grid = expand(composer, overrides, files, target)
-    plan = plan_sweep(composer, grid, command, force, with_studies=others)
+    sources = find_sources(others)
+    plan = plan_sweep(composer, grid, command, force)
     store = study_for(plan, out)
-    finished = carry_out(store, plan)
+    finished = carry_out(store, plan, sources)
     for line in problems(finished.board):
         tell(line)
     if finished.interrupted:

@@ -7,15 +7,15 @@ import joblib
 from synthboard.auditing.planning import LEAST_FITS, AuditPlan
 from synthboard.auditing.results import Audit, audit_entrant, current_audits
 from synthboard.auditing.views import audit_frame
-from synthboard.execution.progress import tell
-from synthboard.execution.summary import problems
-from synthboard.execution.sweep import carry_out
+from synthboard.common.terminal import tell
 from synthboard.leaderboard.names import Names, Naming
 from synthboard.leaderboard.results import grouped
-from synthboard.leaderboard.tables.formats import as_csv
 from synthboard.store.files import write_text
 from synthboard.store.folder import Store
 from synthboard.store.snapshot import take_snapshot
+from synthboard.tables.formats import as_csv
+from synthboard.workflows.problems import problems
+from synthboard.workflows.sweep import carry_out
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,7 @@ import numpy as np
 from matplotlib.ticker import LogLocator, NullLocator
 
 from synthboard.auditing.results import Audit
-from synthboard.leaderboard.names import Names
-from synthboard.report.figures.style import (
+from synthboard.figures.style import (
     COLOURS,
     COLUMN,
     GREY,
@@ -21,6 +20,7 @@ from synthboard.report.figures.style import (
     paper_style,
     save_both,
 )
+from synthboard.leaderboard.names import Names
 
 PANELS = {"all": "everyone", "outliers": "outliers"}
 # A false-positive rate is drawn only down to where it rests on so many scores.

@@ -15,14 +15,14 @@ from synthboard.auditing.evidence import Evidence, gather
 from synthboard.auditing.rates import Rates, rates
 from synthboard.auditing.shadows import folds, judge
 from synthboard.common.keys import key_of
-from synthboard.leaderboard.tables.escaping import spreadsheet
-from synthboard.leaderboard.tables.formats import as_csv
 from synthboard.metrics.parallel import side_by_side
 from synthboard.metrics.tools.task import auc
 from synthboard.store.files import read_record, write_record, write_text
 from synthboard.store.folder import Store
 from synthboard.store.records import Cell
 from synthboard.store.snapshot import take_snapshot
+from synthboard.tables.escaping import spreadsheet
+from synthboard.tables.formats import as_csv
 from synthboard.tabular.dataset import Dataset, plain
 from synthboard.tabular.encoding import Floats
 from synthboard.tabular.related.entities import people_of

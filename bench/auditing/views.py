@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from synthboard.auditing.results import Audit
-from synthboard.leaderboard.tables.formats import Entry, Table, as_text, wrapped
+from synthboard.tables.formats import Entry, Table, as_text, wrapped
 
 NOTES = (
     "Chance is an AUC of 0.5, and 1% found at 1% false positives. Outliers are the 5% of people "

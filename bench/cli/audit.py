@@ -9,8 +9,8 @@ from synthboard.auditing.planning import audit_grid, plan_audit, study_for_audit
 from synthboard.auditing.views import audit_text
 from synthboard.cli.main import SOME_FAILED
 from synthboard.cli.sweeps import print_config, print_preview
+from synthboard.common.terminal import tell
 from synthboard.config.composer import Composer
-from synthboard.execution.progress import tell
 
 
 def audit(arguments: Namespace) -> int:

@@ -12,7 +12,7 @@ from synthboard.cli.main import SOME_FAILED
 from synthboard.curation.labels import seed_ranges
 from synthboard.curation.sources import find_source
 from synthboard.curation.status import STATES
-from synthboard.leaderboard.views import FOR_PROGRAMS
+from synthboard.tables.views import FOR_PROGRAMS
 
 
 def status(arguments: Namespace) -> None:

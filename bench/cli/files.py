@@ -7,9 +7,9 @@ from urllib.parse import quote
 
 from synthboard.cli.arguments import OVERRIDE
 from synthboard.common.errors import InputError
+from synthboard.common.terminal import tell
 from synthboard.config.composer import Composer
 from synthboard.config.grid import single_point
-from synthboard.execution.progress import tell
 from synthboard.store.outputs import Outputs
 from synthboard.tabular import splitting
 from synthboard.tabular.describe import describe

@@ -5,7 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from synthboard.cli.main import SOME_FAILED
-from synthboard.execution.progress import tell
+from synthboard.common.terminal import tell
 from synthboard.metrics.verdict import ANSWERS
 from synthboard.release.releasing import carry_out_release
 from synthboard.release.request import NotReleased, Request

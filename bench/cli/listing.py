@@ -5,7 +5,8 @@ from argparse import Namespace
 from collections.abc import Iterable
 
 from synthboard.cli.arguments import LISTS
-from synthboard.config.sources import PACKAGED, description, options, user_folders
+from synthboard.conf import PACKAGED
+from synthboard.config.sources import description, options, user_folders
 
 METRIC_LINE = re.compile(r"^(\w+):.*# (.*)$", re.MULTILINE)
 

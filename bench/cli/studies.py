@@ -3,14 +3,15 @@
 import sys
 from argparse import Namespace
 
-from synthboard.api.study import printed, reported
+from synthboard.api.study import reported
 from synthboard.cli.main import SOME_FAILED
 from synthboard.curation.labels import split_labels
-from synthboard.execution import reweighing
-from synthboard.execution.reweighing import board_and_table
-from synthboard.execution.summary import problems
-from synthboard.leaderboard.views import FOR_PROGRAMS, render
 from synthboard.store.folder import Store
+from synthboard.tables.views import FOR_PROGRAMS, render
+from synthboard.workflows import stored_study
+from synthboard.workflows.problems import problems
+from synthboard.workflows.selecting import printed
+from synthboard.workflows.stored_study import board_and_table
 
 
 def leaderboard(arguments: Namespace) -> None:
@@ -30,10 +31,10 @@ def report(arguments: Namespace) -> None:
 
 
 def rescore(arguments: Namespace) -> int:
-    from synthboard.execution.progress import tell
+    from synthboard.common.terminal import tell
 
     store = Store.open(arguments.study)
-    published = reweighing.rescore(store, arguments.overrides, arguments.config_dir)
+    published = stored_study.rescore(store, arguments.overrides, arguments.config_dir)
     print(f"\n{render(published.board)}", flush=True)
     for line in problems(published.board):
         tell(line)

@@ -3,6 +3,7 @@
 import os
 import shlex
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, cast
 
@@ -10,15 +11,16 @@ from omegaconf import OmegaConf
 from tabulate import tabulate
 
 from synthboard.cli.main import INTERRUPTED, SOME_FAILED
+from synthboard.common.terminal import tell
 from synthboard.config.composer import Composer, resolving_hydra
 from synthboard.config.grid import Grid, expand, single_point
-from synthboard.execution.progress import tell
-from synthboard.execution.summary import problems
-from synthboard.execution.sweep import carry_out, preview
-from synthboard.leaderboard.views import render_briefly
+from synthboard.curation.sources import Source, find_sources
 from synthboard.planning.plan import Plan, study_for
 from synthboard.planning.sweep import plan_sweep
 from synthboard.store.folder import Store
+from synthboard.tables.views import render_briefly
+from synthboard.workflows.problems import problems
+from synthboard.workflows.sweep import carry_out, preview
 
 SCORE_KEYS = ("dataset", "metrics", "weighting", "seed", "jobs", "report", "hydra")
 
@@ -29,11 +31,11 @@ def run(arguments: Namespace) -> int:
     grid = expand(composer, arguments.overrides, files, arguments.target)
     if arguments.cfg:
         return print_config(grid, arguments)
-    flags = arguments.force, arguments.dry_run, arguments.with_studies
-    plan = plan_sweep(composer, grid, arguments.command, *flags)
+    others = find_sources(arguments.with_studies)
+    plan = plan_sweep(composer, grid, arguments.command, arguments.force, arguments.dry_run)
     if arguments.dry_run:
-        return print_preview(study_for(plan, arguments.out), plan)
-    return _finish(plan, arguments.out)
+        return print_preview(study_for(plan, arguments.out), plan, others)
+    return _finish(plan, arguments.out, others)
 
 
 def score(arguments: Namespace) -> int:
@@ -55,20 +57,20 @@ def print_config(grid: Grid, arguments: Namespace) -> int:
     return 0
 
 
-def print_preview(store: Store, plan: Plan) -> int:
-    print(tabulate(preview(store, plan), ["cell", "would"], disable_numparse=True))
+def print_preview(store: Store, plan: Plan, others: Sequence[Source] = ()) -> int:
+    print(tabulate(preview(store, plan, others), ["cell", "would"], disable_numparse=True))
     return 0
 
 
-def _finish(plan: Plan, out: str | None) -> int:
+def _finish(plan: Plan, out: str | None, others: Sequence[Source] = ()) -> int:
     store = study_for(plan, out)
-    finished = carry_out(store, plan)
+    finished = carry_out(store, plan, others)
     ranking, is_brief = render_briefly(finished.shown)
     print(f"\n{ranking}", flush=True)
     seeds = {job.cell.seed for job in plan.jobs.values()}
     for line in problems(finished.board):
         tell(line)
-    if any(job.fit for job in plan.jobs.values()) and len(seeds) == 1 and not plan.companions:
+    if any(job.fit for job in plan.jobs.values()) and len(seeds) == 1 and not others:
         tell("For intervals and tests, add seed=0,1,2.")
     where = out if out and not plan.shared.settings.debug else os.path.relpath(store.root)
     if finished.other_cells or is_brief:

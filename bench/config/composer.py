@@ -23,8 +23,10 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
 from synthboard.common.errors import InputError, unknown_name
-from synthboard.config.settings import Settings, structured
-from synthboard.config.sources import GROUPS, PACKAGED, user_folders
+from synthboard.common.structured import structured
+from synthboard.conf import PACKAGED
+from synthboard.config.settings import Settings
+from synthboard.config.sources import GROUPS, user_folders
 
 HYDRA_BEHAVIOUR = "1.3"
 
@@ -83,7 +85,7 @@ class Composer:
             choices = {group: config.hydra.runtime.choices.get(group) for group in GROUPS}
             with resolving_hydra(config), open_dict(config):
                 hydra = config.pop("hydra")
-                settings = structured(Settings, config)
+                settings = structured(Settings, config, other_keys=GROUPS)
                 if "${seed}" in str(config):
                     # It would make each seed another entrant or another dataset.
                     raise InputError("Remove ${seed}: `fit` and `sample` are given their seeds.")

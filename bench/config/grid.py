@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 from hydra.core.override_parser.types import Override, ValueType
 
 from synthboard.common.errors import InputError
+from synthboard.common.structured import Unconfigured
 from synthboard.config.composer import Composed, Composer
-from synthboard.config.settings import Settings, Unconfigured
+from synthboard.config.settings import Settings
 from synthboard.tabular.config import DatasetConfig
 
 MAX_CELLS = 100_000

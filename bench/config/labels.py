@@ -6,18 +6,13 @@ from typing import Any, cast
 
 from omegaconf import OmegaConf
 
+from synthboard.common.config_values import flattened
+from synthboard.common.labels import ENTRANT_KEYS, joined_label, key_in_label, value_in_label
 from synthboard.config.composer import Composed, Composer
 from synthboard.config.grid import Point
 from synthboard.config.secrets import reads_environment, stand_in
 from synthboard.config.settings import Settings
-from synthboard.leaderboard.cell_settings import (
-    ENTRANT_KEYS,
-    joined_label,
-    key_in_label,
-    value_in_label,
-)
-from synthboard.leaderboard.cell_settings import flattened as flattened
-from synthboard.leaderboard.weighting import Weighting
+from synthboard.weighting.scheme import Weighting
 
 DEFAULT_SPLIT = "holdout"
 

@@ -8,7 +8,8 @@ from typing import Any
 
 from omegaconf import DictConfig
 
-from synthboard.leaderboard.cell_settings import FROM_ENVIRONMENT, has_text
+from synthboard.common.config_values import has_text
+from synthboard.common.labels import FROM_ENVIRONMENT
 
 RESOLVER = "oc.env:"
 VARIABLE = re.compile(rf"{re.escape(RESOLVER)}\s*['\"]?(\w+)")

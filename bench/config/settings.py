@@ -1,25 +1,12 @@
-"""The typed form of a composed config. Merging into it is what catches a typo."""
+"""The typed form of a composed config."""
 
-from dataclasses import dataclass, field, fields, is_dataclass
-from typing import Any, TypeVar, cast
-
-from omegaconf import OmegaConf
-from omegaconf.errors import ConfigKeyError, MissingMandatoryValue, OmegaConfBaseException
+from dataclasses import dataclass, field
+from typing import Any
 
 from synthboard.common.errors import InputError, unknown_name
-from synthboard.config.sources import GROUPS
 from synthboard.tabular.config import DatasetConfig, SplitConfig
 
-T = TypeVar("T")
 OFF = (None, "off", "none", "false")
-
-
-class Unconfigured(InputError):
-    """A choice can't run as it is, as when a setting that has no default was not given."""
-
-    def __init__(self, message: str, group: str = "generator") -> None:
-        super().__init__(message)
-        self.group = group
 
 
 @dataclass
@@ -69,23 +56,6 @@ class Settings:
 
     def __post_init__(self) -> None:
         _require_positive({"rows": self.rows, "threads": self.threads, "jobs": self.jobs})
-
-
-def structured(kind: type[T], config: Any, prefix: str = "") -> T:
-    """The config as that dataclass, or an error that names the key."""
-    try:
-        return cast(T, OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(kind), config)))
-    except MissingMandatoryValue as error:
-        key = f"{prefix}{error.full_key}"
-        raise Unconfigured(f"{key} has no default. Set it.", key.partition(".")[0]) from None
-    except OmegaConfBaseException as error:
-        key = f"{prefix}{error.full_key}"
-        if isinstance(error, ConfigKeyError) and is_dataclass(error.object_type):
-            valid = [item.name for item in fields(error.object_type)]
-            valid += GROUPS if error.object_type is Settings else []
-            parent = key.removesuffix(str(error.key))
-            raise unknown_name("setting", key, [parent + name for name in valid]) from None
-        raise InputError(f"{key}: {str(error).splitlines()[0]}") from None
 
 
 def _level(name: str, value: str | None, levels: list[str]) -> str | None:

@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-import synthboard.conf
 from synthboard.common.errors import InputError
+from synthboard.conf import PACKAGED
 
-PACKAGED = Path(synthboard.conf.__file__).parent.resolve()
 GROUPS = ("dataset", "generator", "metrics", "weighting", "split", "experiment")
 # These take no part in a run: they say how a study is shown.
 VIEW_GROUPS = ("table",)

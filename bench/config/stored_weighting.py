@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from synthboard.common.errors import InputError
+from synthboard.common.labels import split_label
 from synthboard.config.composer import Composer
 from synthboard.config.labels import differences, labelled, labelled_weighting
-from synthboard.leaderboard.cell_settings import split_label
-from synthboard.leaderboard.weighting import Weighting
 from synthboard.tabular.config import literal
+from synthboard.weighting.scheme import Weighting
 
 # A weighting's label and its config.
 Labelled = tuple[str, dict[str, Any]]

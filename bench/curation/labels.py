@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count, groupby
 
 from synthboard.common.errors import unknown_name
-from synthboard.leaderboard.cell_settings import QUOTED, split_label
+from synthboard.common.labels import QUOTED, split_label
 from synthboard.store.records import Cell
 
 FIELDS = ("dataset", "generator")

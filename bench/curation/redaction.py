@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from synthboard.config.sources import PACKAGED
-from synthboard.leaderboard.cell_settings import joined_label, split_label
+from synthboard.common.labels import joined_label, split_label
+from synthboard.conf import PACKAGED
 from synthboard.tabular.dataset import Split
 
 BLANK = "…"

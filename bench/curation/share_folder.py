@@ -7,13 +7,13 @@ from pathlib import Path
 from synthboard.common.errors import InputError
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.names import Naming
-from synthboard.leaderboard.views import write_views
-from synthboard.leaderboard.weighting import Weighting
 from synthboard.store.files import bytes_digest
 from synthboard.store.folder import MARKER, ROWLESS, Store, study_owning
+from synthboard.store.imported_cells import Rowless
 from synthboard.store.outputs import Outputs, resolved
-from synthboard.store.rowless import Rowless
 from synthboard.store.snapshot import take_snapshot
+from synthboard.tables.views import write_views
+from synthboard.weighting.scheme import Weighting
 
 # The folders of `private/` that come with rows. Drawing a share's report makes none of them.
 WITH_ROWS = ("cells", "splits", "samples")

@@ -6,19 +6,20 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from synthboard.common.config_values import as_typed
 from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
 from synthboard.curation.redaction import BLANK, Redactor, hidden, without_folders
 from synthboard.curation.share_folder import share_folder, write_share
-from synthboard.leaderboard.cell_settings import as_typed, secret_settings
-from synthboard.leaderboard.families import STATED, families, family_name
+from synthboard.leaderboard.cell_settings import secret_settings
+from synthboard.leaderboard.dataset_variants import STATED, families, family_name
 from synthboard.leaderboard.names import Naming
 from synthboard.metrics.score import NO_HOLDOUT, NO_RANDOM_HOLDOUT, Score
 from synthboard.store.folder import Store
 from synthboard.store.frames import load_split
+from synthboard.store.imported_cells import Rowless
 from synthboard.store.migration import class_ingredient
 from synthboard.store.records import Cell, CodeState, Generation
-from synthboard.store.rowless import Rowless
 from synthboard.store.snapshot import take_snapshot
 from synthboard.tabular.config import DatasetConfig
 

@@ -1,5 +1,6 @@
 """The studies that cells may be taken from: a packaged one by its name, or any by its path."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +25,10 @@ class Source:
 
 def packaged_studies() -> list[str]:
     return sorted(marker.parent.name for marker in PACKAGED.glob(f"*/{MARKER}"))
+
+
+def find_sources(names: Iterable[Path | str]) -> list[Source]:
+    return list(dict.fromkeys(map(find_source, names)))
 
 
 def find_source(name: Path | str) -> Source:

@@ -18,11 +18,12 @@ from omegaconf import DictConfig, open_dict, read_write
 
 from synthboard.common.errors import InputError
 from synthboard.common.plugins import locate
+from synthboard.common.terminal import tell
 from synthboard.config.composer import Composed
 from synthboard.execution.gpus import GpuSeats
 from synthboard.execution.job_folder import JobFolder
 from synthboard.execution.processes.client import close_server, own_search_path
-from synthboard.execution.progress import showing_progress, small_variant, tell
+from synthboard.execution.progress import showing_progress, small_variant
 from synthboard.execution.slurm import MAX_ATTEMPTS, Cluster, ClusterSweep
 from synthboard.execution.stored_work import StoredWork
 from synthboard.execution.worker import JobConfigs, Worker, end_with

@@ -1,6 +1,5 @@
 """Shows a sweep's progress: a live display on a terminal, plain lines elsewhere."""
 
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
-from synthboard.common.terminal import plain_text
+from synthboard.common.terminal import tell
 from synthboard.execution.job_folder import FitProgress, JobFolder
 from synthboard.planning.generator_config import local_class
 from synthboard.planning.job import Job
@@ -24,11 +23,6 @@ MAX_RUNNING_SHOWN = 8
 LONG_SECONDS, WATCHED_SECONDS = 3600, 5
 # Without a terminal, a fit gets a line for each tenth, but no more often than this.
 LINE_SECONDS = 30
-
-
-def tell(message: str) -> None:
-    """Standard output is kept for tables. A message may quote a program, or a user's file."""
-    print(plain_text(message), file=sys.stderr, flush=True)
 
 
 def small_variant(job: Job) -> str | None:

@@ -1,104 +1,44 @@
-"""Carries out a plan: does what is missing, and writes the tables however it ends."""
+"""Does the work of a plan that the study has not done yet."""
 
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from functools import cache
 
 from synthboard.common.errors import InputError
+from synthboard.common.terminal import tell
 from synthboard.execution.launch import launch
-from synthboard.execution.progress import tell
-from synthboard.execution.publishing import Published, publish_tables
 from synthboard.execution.stored_work import StoredWork
-from synthboard.leaderboard.board import Board
 from synthboard.planning.job import Job, MetricSpec
-from synthboard.planning.joining import plan_joining
 from synthboard.planning.missing_scores import related_datasets, scoring_jobs
-from synthboard.planning.pairing import pair_given_samples
 from synthboard.planning.plan import Plan
-from synthboard.planning.resplits import join_resplits
 from synthboard.planning.suite import metric_specs
-from synthboard.store.activity import running
 from synthboard.store.folder import Store
 from synthboard.store.frames import save_split
 from synthboard.store.records import Cell
 from synthboard.store.snapshot import take_snapshot
 
 
-@dataclass(frozen=True)
-class Finished:
-    # Just the cells that were asked for.
-    board: Board
-    # Those, and the cells of other studies on the same datasets and seeds.
-    shown: Board
-    other_cells: int
-    interrupted: bool
-    # The whole study, if it is to get a report.
-    to_report: Published | None
-
-    def write_report(self) -> None:
-        if self.to_report is not None:
-            self.to_report.add_report()
-
-
-def preview(store: Store, plan: Plan) -> list[tuple[str, str]]:
-    """Each cell's title, and what running it would do. Writes nothing."""
-    plan_joining(store, plan)
-    _tell_notices(store, plan)
+def preview_jobs(store: Store, plan: Plan) -> list[tuple[str, str]]:
+    """Each cell's title, and whether running it would "run", "score" or "reuse" it."""
     return [(job.cell.title, _work_left(StoredWork(store, job), job)) for job in plan.jobs.values()]
 
 
-def carry_out(store: Store, plan: Plan) -> Finished:
-    # Files given to `score` find their dataset among stored splits, so they are checked later.
-    joining = None if plan.savers else plan_joining(store, plan)
-    with _writing(store):
-        store.create()
-    with running(store):
-        _store_inputs(store, plan)
-        pair_given_samples(store, plan)
-        if joining is None:
-            join_resplits(store, plan)
-            joining = plan_joining(store, plan)
-        _tell_notices(store, plan)
-        joining.write(store)
-        return _complete(store, plan)
-
-
-def _complete(store: Store, plan: Plan) -> Finished:
-    store.save_weighting(plan.weighting.name, plan.shared.settings.weighting)
-    interrupted = False
-    try:
-        jobs = list(plan.jobs.values())
-        for job in (job for job in jobs if not store.has_record(job.cell)):
+def run_jobs(store: Store, plan: Plan) -> None:
+    """Fits and scores whatever the store lacks. The plan's inputs must be stored already."""
+    jobs = list(plan.jobs.values())
+    for job in jobs:
+        if not store.has_record(job.cell):
             store.save_asked(job.cell)
-        if plan.shared.settings.debug:
-            from synthboard.execution.foreground import fit_in_foreground
+    if plan.shared.settings.debug:
+        from synthboard.execution.foreground import fit_in_foreground
 
-            jobs = fit_in_foreground(store, jobs[0])
-        launch(store, plan.shared, unfinished(store, jobs), plan.largest_bytes)
-        launch(store, plan.shared, _other_cells(store, plan), plan.largest_bytes)
-    except KeyboardInterrupt:
-        interrupted = True
-    finally:
-        published = publish_tables(store, plan.weighting)
-    to_report = published if plan.shared.settings.report and not interrupted else None
-    snapshot = published.board.snapshot
-    # A cell that this run never reached may still hold an outdated record.
-    asked = {(job.cell.id, job.cell.sample_key) for job in plan.jobs.values()}
-    own = [cell for cell in snapshot.cells if (cell.id, cell.sample_key) in asked]
-    tried, ids = {(j.cell.dataset, j.cell.seed) for j in plan.jobs.values()}, {c.id for c in own}
-    joined = [
-        cell
-        for cell in snapshot.cells
-        if cell.id in ids or (not cell.has_rows and (cell.dataset, cell.seed) in tried)
-    ]
-    board = Board(replace(snapshot, cells=own), plan.weighting)
-    shown = Board(replace(snapshot, cells=joined), plan.weighting) if joined != own else board
-    return Finished(board, shown, len(snapshot.cells) - len(joined), interrupted, to_report)
+        jobs = fit_in_foreground(store, jobs[0])
+    launch(store, plan.shared, unfinished(store, jobs), plan.largest_bytes)
+    launch(store, plan.shared, _other_cells(store, plan), plan.largest_bytes)
 
 
-def _tell_notices(store: Store, plan: Plan) -> None:
+def tell_notices(store: Store, plan: Plan) -> None:
     superseded = Counter[str]()
     for cell in (job.cell for job in plan.jobs.values()):
         before = store.cell(cell.id)
@@ -111,7 +51,7 @@ def _tell_notices(store: Store, plan: Plan) -> None:
         if before and before.data.version != cell.data.version:
             superseded[f"{cell.dataset} (its rows, kinds, target or roles)"] += 1
         elif before and before.sample_key != cell.sample_key:
-            tuned = ", the weighting it is tuned for" * bool(cell.config["tune"]["trials"])
+            tuned = ", the weighting it is tuned for" if cell.config["tune"]["trials"] else ""
             superseded[f"{cell.generator} (its code, settings{tuned} or libraries)"] += 1
     changes = [
         f"{label} has changed since it was last run: new cells supersede {count} old one(s)."
@@ -121,8 +61,8 @@ def _tell_notices(store: Store, plan: Plan) -> None:
         tell(notice)
 
 
-def _store_inputs(store: Store, plan: Plan) -> None:
-    with _writing(store):
+def store_inputs(store: Store, plan: Plan) -> None:
+    with explaining_write_errors(store):
         for key, make in plan.splits.items():
             save_split(store, key, make())
         for save in plan.savers:
@@ -130,7 +70,7 @@ def _store_inputs(store: Store, plan: Plan) -> None:
 
 
 @contextmanager
-def _writing(store: Store) -> Iterator[None]:
+def explaining_write_errors(store: Store) -> Iterator[None]:
     try:
         yield
     except OSError as error:

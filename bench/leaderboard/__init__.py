@@ -1,1 +1,1 @@
-"""From stored scores to composites, statistics and tables."""
+"""Ranks the entrants of a study under a weighting."""

@@ -9,18 +9,18 @@ import pandas as pd
 
 from synthboard.common.errors import unknown_name
 from synthboard.leaderboard.cell_settings import setting_columns
+from synthboard.leaderboard.dataset_variants import families
 from synthboard.leaderboard.exposure import ExposureTally, cell_exposure, exposure_of
-from synthboard.leaderboard.families import families
-from synthboard.leaderboard.ground import ground_of
 from synthboard.leaderboard.names import Names, Naming
 from synthboard.leaderboard.ranking import Ranking
+from synthboard.leaderboard.ranking_scope import ground_of
 from synthboard.leaderboard.results import Result, grouped, weigh
-from synthboard.leaderboard.statistics.intervals import mean_of
-from synthboard.leaderboard.weighting import PILLARS, Weighting
 from synthboard.leaderboard.wording import count
-from synthboard.leaderboard.zeros import zero_reason
+from synthboard.leaderboard.zero_reasons import zero_reason
+from synthboard.statistics.intervals import mean_of
 from synthboard.store.records import Cell
 from synthboard.store.snapshot import Snapshot, weighable
+from synthboard.weighting.scheme import PILLARS, Weighting
 
 VERDICTS = dict.fromkeys(("exposure", "exposure_reason", "zero_reason"), object)
 LEADERBOARD_COLUMNS = {

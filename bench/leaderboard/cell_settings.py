@@ -1,63 +1,20 @@
 """What each cell ran with, as columns: swept settings, tuned values and the epsilon it spent."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
 
+from synthboard.common.config_values import as_typed, flattened, has_text
+from synthboard.common.labels import ENTRANT_KEYS, FROM_ENVIRONMENT, split_label
 from synthboard.leaderboard.results import grouped
 from synthboard.store.records import Cell
 
-# The settings outside `generator` that change its samples.
-ENTRANT_KEYS = ("rows", "threads", "protection", "tune")
 # What a fit says of itself. `epsilon` is the guarantee, which a filter or tuning voids.
 REPORTED = ("epsilon", "delta", "epsilon_spent", "stopped_at", "dropped_share")
-# It may end in a column's name, as `columns.weight (kg)` does.
-SETTING_NAME = r"(?!\s)(?:[^()=,]|\([^()=,]*\))+(?<!\s)"
-LABEL = re.compile(rf"(.*?)\(({SETTING_NAME}=.*)\)", re.DOTALL)
-# Text is in single quotes where it could be taken for more than one setting.
-QUOTED = r"'(?:[^'\\]|\\.)*'"
-SETTING = re.compile(rf"({SETTING_NAME})=({QUOTED}|.*?)(?:, (?={SETTING_NAME}=)|\Z)", re.DOTALL)
-NEEDS_QUOTES = re.compile(rf"^'|, {SETTING_NAME}=")
-# In a label, this and a code stand for text that was read from an environment variable.
-FROM_ENVIRONMENT = "env:"
 
 Values = dict[str, Any]
-
-
-def split_label(label: str) -> tuple[str, dict[str, str]]:
-    """`ctgan(epochs=50)` is `ctgan` and `{"epochs": "50"}`. A value keeps its quotes."""
-    if (match := LABEL.fullmatch(label)) is None:
-        return label, {}
-    return match[1], dict(SETTING.findall(match[2]))
-
-
-def joined_label(name: str, overrides: Mapping[str, str]) -> str:
-    """The reverse of `split_label`."""
-    parts = [f"{key}={text}" for key, text in overrides.items()]
-    return f"{name}({', '.join(parts)})" if parts else name
-
-
-def key_in_label(key: str) -> str:
-    """Without the commas or stray brackets of a column's or category's name, which would end it."""
-    return (
-        key if re.match(f"{SETTING_NAME}=", f"{key}=") else " ".join(re.findall(r"\w[\w.]*", key))
-    )
-
-
-def value_in_label(value: Any) -> str:
-    text = as_typed(value)
-    if not NEEDS_QUOTES.search(text):
-        return text
-    escaped = text.replace("\\", "\\\\").replace("'", "\\'")
-    return f"'{escaped}'"
-
-
-def has_text(value: Any) -> bool:
-    if isinstance(value, list | dict):
-        return any(map(has_text, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, str)
 
 
 def setting_columns(cells: Sequence[Cell]) -> pd.DataFrame:
@@ -107,26 +64,6 @@ def secret_settings(cell: Cell) -> Values:
     settings = flattened(cell.config.get("generator", {}))
     read = {k: v for k, v in settings.items() if k.partition(".")[0] in cell.from_environment}
     return {key: value for key, value in read.items() if has_text(value)}
-
-
-def flattened(config: Mapping[str, Any]) -> Values:
-    """Dotted key → value."""
-    flat: Values = {}
-    for key, value in config.items():
-        if isinstance(value, dict):
-            flat |= {f"{key}.{inner}": item for inner, item in flattened(value).items()}
-        else:
-            flat[str(key)] = value
-    return flat
-
-
-def as_typed(value: Any) -> str:
-    """As it is typed on the command line."""
-    if isinstance(value, list):
-        return f"[{','.join(map(as_typed, value))}]"
-    if isinstance(value, bool):
-        return str(value).lower()
-    return "null" if value is None else str(value)
 
 
 def _part(cell: Cell, groups: Iterable[str]) -> Values:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Self
 
-from synthboard.leaderboard.cell_settings import split_label
+from synthboard.common.labels import split_label
 from synthboard.store.folder import Store
 from synthboard.store.records import Cell
 

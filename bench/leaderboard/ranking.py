@@ -12,13 +12,14 @@ from synthboard.leaderboard.results import (
     grouped,
     share_one_split,
 )
-from synthboard.leaderboard.statistics.comparisons import (
+from synthboard.metrics.score import Score
+from synthboard.statistics.comparisons import (
     contests,
     deciding_contests,
     not_the_best,
     significant_pairs,
 )
-from synthboard.leaderboard.statistics.intervals import (
+from synthboard.statistics.intervals import (
     TINY,
     Estimate,
     Runs,
@@ -26,7 +27,6 @@ from synthboard.leaderboard.statistics.intervals import (
     estimate,
     mean_of,
 )
-from synthboard.metrics.score import Score
 
 
 class Ranking:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from synthboard.leaderboard.composite import Outcome, inapplicable, lacks_holdout, outcomes
-from synthboard.leaderboard.weighting import PILLARS, Weighting
 from synthboard.metrics.score import NO_RANDOM_HOLDOUT
 from synthboard.store.records import Cell
+from synthboard.weighting.composite import Outcome, inapplicable, lacks_holdout, outcomes
+from synthboard.weighting.scheme import PILLARS, Weighting
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)

@@ -9,18 +9,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from synthboard.leaderboard.board import Board, typed_frame
-from synthboard.leaderboard.composite import combine
 from synthboard.leaderboard.ranking import Ranking
 from synthboard.leaderboard.results import Result, grouped
-from synthboard.leaderboard.statistics.intervals import TINY, mean_of
-from synthboard.leaderboard.tables.formats import Entry, Table
-from synthboard.leaderboard.tables.layouts import scope, table_of, titled
-from synthboard.leaderboard.tables.marks import ABSENT
-from synthboard.leaderboard.wording import count
+from synthboard.statistics.intervals import TINY, mean_of
 from synthboard.tabular.encoding import Floats
+from synthboard.weighting.composite import combine
 
 if TYPE_CHECKING:
-    from synthboard.leaderboard.statistics.friedman import RankTest
+    from synthboard.statistics.friedman import RankTest
 
 COLUMNS = {
     "generator": object,
@@ -69,7 +65,7 @@ class Standings:
     def rank_test(self) -> "RankTest | None":
         if not self.names or len(self._by_dataset) < 2:
             return None
-        from synthboard.leaderboard.statistics.friedman import rank_test
+        from synthboard.statistics.friedman import rank_test
 
         return rank_test(self.means)
 
@@ -109,35 +105,3 @@ class Standings:
             self.first_shares(),
         )
         return typed_frame(list(zip(*columns, strict=True)), COLUMNS)
-
-    def tables(self) -> list[Table]:
-        """One, or none where there is no contest."""
-        if not self.names:
-            return []
-        rows = {
-            row.generator: {
-                "Generator": Entry(self.board.names.entrant(row.generator), key=row.generator),
-                "Mean rank ↓": Entry(f"{row.mean_rank:.2f}"),
-                "Win / tie / loss": Entry(f"{row.wins} / {row.ties} / {row.losses}"),
-                "Significant": Entry(
-                    ABSENT
-                    if pd.isna(row.significant_wins)
-                    else f"{row.significant_wins} / {row.significant_losses}"
-                ),
-                "Pareto front": Entry("yes" if row.pareto else "no"),
-                "Comes first": Entry(f"{row.first_share:.0%}"),
-            }
-            for row in self.frame.itertuples()
-        }
-        notes = [
-            self.rank_test.verdict()
-            if self.rank_test
-            else "One dataset is too few to test across datasets.",
-            "Wins, ties and losses compare mean composites with every other entrant on each of "
-            f"{count(len(self.means), 'dataset')}. Significant: the wins / losses that pass the "
-            "corrected paired t-test with Holm's method, which needs two seeds or more.",
-            f"The Pareto front is over {', '.join(self.pillars)}. Comes first: the share of all "
-            "pillar weights under which the entrant leads.",
-        ]
-        title = titled(self.board, f"Standings: {scope(self.board, self.overall.results)}")
-        return [table_of(title, rows, set(), notes)]

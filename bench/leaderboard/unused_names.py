@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 
 from synthboard.common.errors import InputError
-from synthboard.leaderboard.cell_settings import REPORTED, settings_of, split_label
+from synthboard.common.labels import split_label
+from synthboard.leaderboard.cell_settings import REPORTED, settings_of
 from synthboard.store.records import Cell
 
 

@@ -4,14 +4,15 @@ from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from typing import Any
 
+from synthboard.common.config_values import flattened
 from synthboard.common.errors import InputError, unknown_name
 from synthboard.common.keys import key_of
+from synthboard.common.structured import Unconfigured
 from synthboard.config.composer import Composer
 from synthboard.config.grid import Grid, Point, skipping
 from synthboard.config.labels import entrant_label, from_environment, overridden
-from synthboard.config.settings import Settings, Tune, Unconfigured
+from synthboard.config.settings import Settings, Tune
 from synthboard.config.space import check_space, dotted
-from synthboard.leaderboard.cell_settings import flattened
 from synthboard.planning.generator_config import Code, checked_settings, files_read, find_code
 from synthboard.planning.identity.entrant import entrant_key, entrant_recipe, ingredients
 from synthboard.store.records import CodeState

@@ -18,8 +18,8 @@ from synthboard.common.errors import InputError, unknown_name
 from synthboard.common.keys import key_of
 from synthboard.common.packaged import is_ours
 from synthboard.common.plugins import locate
+from synthboard.common.structured import Unconfigured, structured
 from synthboard.common.versions import versions
-from synthboard.config.settings import Unconfigured, structured
 from synthboard.generators.contract import Generator, RelatedGenerator
 from synthboard.generators.outside.environment import Environment, Host
 from synthboard.generators.outside.packaged import Packaged

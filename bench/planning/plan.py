@@ -9,12 +9,11 @@ from typing import Any
 from synthboard.common.errors import InputError
 from synthboard.config.composer import Composed
 from synthboard.config.settings import Settings
-from synthboard.curation.sources import Source
 from synthboard.generators.outside.environment import Environment
-from synthboard.leaderboard.weighting import Weighting
 from synthboard.planning.job import Job
 from synthboard.store.folder import Store
 from synthboard.tabular.dataset import Split
+from synthboard.weighting.scheme import Weighting
 
 
 @dataclass
@@ -34,8 +33,6 @@ class Plan:
     largest_bytes: int = 0
     # Each with the name of a generator that needs it.
     unbuilt: dict[Environment, str] = field(default_factory=dict)
-    # The studies that `--with` names.
-    companions: list[Source] = field(default_factory=list)
 
     def add(self, job: Job) -> None:
         """Points that differ only in their suite are one cell, with the metrics of both."""

@@ -5,10 +5,10 @@ from contextlib import suppress
 from typing import Any
 
 from synthboard.common.errors import InputError
-from synthboard.leaderboard.weighting import Weighting
 from synthboard.metrics.registry import request
 from synthboard.planning.identity.score import metric_definition, metric_recipe
 from synthboard.planning.job import MetricSpec
+from synthboard.weighting.scheme import Weighting
 
 # The verdict that goes with any privacy score. No composite depends on it.
 VERDICT = "exposure"

@@ -1,19 +1,17 @@
 """Turns a grid into jobs. Everything that can be refused is refused here, before any training."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import cache, partial
-from pathlib import Path
 
 from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
 from synthboard.common.packaged import is_ours
+from synthboard.common.structured import Unconfigured
 from synthboard.common.versions import release
 from synthboard.config.composer import Composer
 from synthboard.config.grid import Grid, skipping
 from synthboard.config.labels import dataset_label, labelled_weighting
-from synthboard.config.settings import Protection, Unconfigured
-from synthboard.curation.sources import find_source
+from synthboard.config.settings import Protection
 from synthboard.generators.contract import Generator
 from synthboard.generators.references import Fresh
 from synthboard.planning.datasets import DatasetLoader, LoadedDataset, SplitSummary
@@ -29,15 +27,9 @@ from synthboard.store.records import Cell
 
 
 def plan_sweep(
-    composer: Composer,
-    grid: Grid,
-    command: str,
-    force: bool,
-    dry_run: bool = False,
-    with_studies: Sequence[Path | str] = (),
+    composer: Composer, grid: Grid, command: str, force: bool, dry_run: bool = False
 ) -> Plan:
     """Builds the environments that are missing, once all else has been checked."""
-    companions = list(dict.fromkeys(map(find_source, with_studies)))
     plan = _planned(composer, grid, command, force)
     if dry_run:
         plan.notices += [f"Would build the environment of {n}." for n in plan.unbuilt.values()]
@@ -45,7 +37,6 @@ def plan_sweep(
         build_all(plan.unbuilt)
         # What was resolved keys the samples.
         plan = _planned(composer, grid, command, force)
-    plan.companions = companions
     return plan
 
 

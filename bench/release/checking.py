@@ -7,11 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from synthboard.common.errors import InputError
+from synthboard.common.terminal import tell
 from synthboard.config.composer import Composer
 from synthboard.execution.launch import launch
-from synthboard.execution.progress import tell
 from synthboard.execution.steps.synthesis import OWN_COUNT
-from synthboard.execution.sweep import carry_out
 from synthboard.leaderboard.results import Result
 from synthboard.leaderboard.wording import sentence
 from synthboard.metrics.verdict import Exposure
@@ -28,6 +27,7 @@ from synthboard.store.records import Cell, Generation
 from synthboard.tabular.config import SplitConfig
 from synthboard.tabular.dataset import Dataset, Source, Split
 from synthboard.tabular.related.entities import take_entities
+from synthboard.workflows.sweep import carry_out
 
 COMMAND = "synthboard generate"
 # Rows are drawn to spare, since any that equals a real one is left out.

@@ -9,12 +9,13 @@ from typing import Any
 from omegaconf import OmegaConf, open_dict
 
 from synthboard.common.errors import InputError
+from synthboard.common.labels import split_label
+from synthboard.common.structured import structured
 from synthboard.config.composer import Composer
 from synthboard.config.grid import Grid, Point, expand
-from synthboard.config.settings import Settings, structured
+from synthboard.config.settings import Settings
 from synthboard.curation.labels import label_meant
 from synthboard.generators.references import Fresh
-from synthboard.leaderboard.cell_settings import split_label
 from synthboard.leaderboard.wording import sentence
 from synthboard.metrics.verdict import Exposure, verdict_of
 from synthboard.planning.generator_config import find_code

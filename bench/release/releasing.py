@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from synthboard.common.keys import key_of
+from synthboard.common.terminal import tell
 from synthboard.config.composer import Composer
-from synthboard.execution.progress import tell
 from synthboard.metrics.verdict import Exposure, worst
 from synthboard.release.checking import Checked, Checker, study_to_keep
 from synthboard.release.choosing import Chosen, choose, study_findings

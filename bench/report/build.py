@@ -6,10 +6,6 @@ from pathlib import Path
 
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.standings import Standings
-from synthboard.leaderboard.tables.apart import apart_tables
-from synthboard.leaderboard.tables.formats import Table
-from synthboard.leaderboard.tables.layouts import leaderboard_table
-from synthboard.leaderboard.tables.methods import RULES, methods
 from synthboard.leaderboard.wording import count, listed
 from synthboard.metrics.verdict import MILDEST_FIRST
 from synthboard.report.page import environment
@@ -17,6 +13,11 @@ from synthboard.report.sections.entrants import Describer
 from synthboard.report.sections.sharing import low_power, sharing_of
 from synthboard.report.sections.sliders import sliders_of
 from synthboard.store.files import write_text
+from synthboard.tables.formats import Table
+from synthboard.tables.layouts import leaderboard_table
+from synthboard.tables.methods import RULES, methods
+from synthboard.tables.standings import standings_tables
+from synthboard.tables.unranked import apart_tables
 from synthboard.tabular.people.counting import FEWEST
 
 FIGURES = {
@@ -49,7 +50,7 @@ def write_report(board: Board) -> Path:
         sliders=sliders,
         leaderboards=[(each.notes, _leaderboards(each)) for each in sliders.boards],
         apart=apart_tables(board),
-        standings=standings.tables(),
+        standings=standings_tables(standings),
         figures=_figures(standings, root / "figures"),
         datasets=[describer.dataset(name) for name in board.datasets],
         methods=methods(board),
@@ -69,7 +70,7 @@ def _figures(standings: Standings, folder: Path) -> list[dict[str, str]]:
     images = {}
     # One entrant alone makes no comparison, and its run needn't wait for matplotlib.
     if len(standings.overall.entrants) > 1:
-        from synthboard.report.figures.overview import draw_figures
+        from synthboard.figures.overview import draw_figures
 
         images = draw_figures(standings, folder)
     for name in FIGURES.keys() - images.keys():

@@ -16,9 +16,9 @@ from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
 from synthboard.common.machine import this_machine
 from synthboard.store.files import file_digest, read_record, write_record, write_text
+from synthboard.store.imported_cells import Rowless, read_rowless, write_rowless
 from synthboard.store.migration import current_cell
 from synthboard.store.records import Cell, Generation
-from synthboard.store.rowless import Rowless, read_rowless, write_rowless
 
 FORMAT = 3
 MARKER = "study.json"

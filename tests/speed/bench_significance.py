@@ -7,7 +7,7 @@ import pytest
 from simulated_studies import EQUAL_ENTRANTS, mark_rates, steady
 from speed.timing import report
 
-from synthboard.leaderboard.statistics.friedman import rank_test
+from synthboard.statistics.friedman import rank_test
 
 STUDIES = 2000
 # 5%, and the simulation's own error, since some designs are exactly at that level.

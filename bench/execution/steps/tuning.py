@@ -12,8 +12,6 @@ from synthboard.config.space import suggest
 from synthboard.execution.steps.scoring import shared_results
 from synthboard.generators.long_fit import fit_clock
 from synthboard.generators.model import fit_and_sample
-from synthboard.leaderboard.composite import composite_of
-from synthboard.leaderboard.weighting import Weighting
 from synthboard.metrics.registry import request
 from synthboard.metrics.scoring import score_dataset
 from synthboard.planning.generator_config import build
@@ -21,6 +19,8 @@ from synthboard.planning.job import Job
 from synthboard.store.folder import Store
 from synthboard.tabular.dataset import Dataset, Split
 from synthboard.tabular.splitting import validation_split
+from synthboard.weighting.composite import composite_of
+from synthboard.weighting.scheme import Weighting
 
 RANDOM_TRIALS = 5
 FAILED = -1.0

@@ -5,9 +5,9 @@ from dataclasses import asdict, replace
 
 from synthboard.common.keys import key_of
 from synthboard.config.settings import Settings
-from synthboard.leaderboard.weighting import Weighting
 from synthboard.tabular.dataset import Dataset
 from synthboard.tabular.digest import dataset_digest
+from synthboard.weighting.scheme import Weighting
 
 
 def fitted_rows_key(part: Dataset, tuned: bool) -> str:

@@ -12,8 +12,6 @@ from synthboard.common.keys import key_of
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.exposure import cell_exposure, most_exposed
 from synthboard.leaderboard.results import Result, grouped
-from synthboard.leaderboard.statistics.intervals import mean_of
-from synthboard.leaderboard.weighting import PILLARS
 from synthboard.metrics.score import UNDERPOWERED
 from synthboard.report.advice import advice_on
 from synthboard.report.charts import loss_curves
@@ -28,10 +26,12 @@ from synthboard.report.profile import (
 from synthboard.report.sections.losses import losses
 from synthboard.report.sections.quality import quality_of
 from synthboard.report.sections.sharing import Sharing, sharing_over
+from synthboard.statistics.intervals import mean_of
 from synthboard.store.files import read_record
 from synthboard.store.folder import layout_path
 from synthboard.store.frames import load_dataset, load_details
 from synthboard.store.records import Cell
+from synthboard.weighting.scheme import PILLARS
 
 # Raise this when profiles change, and the cached ones are made again.
 PROFILE_VERSION = 3

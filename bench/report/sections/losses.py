@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from synthboard.leaderboard.results import Result
-from synthboard.leaderboard.statistics.intervals import TINY
-from synthboard.leaderboard.weighting import PILLARS, Weighting
 from synthboard.leaderboard.wording import listed, sentence
+from synthboard.statistics.intervals import TINY
+from synthboard.weighting.scheme import PILLARS, Weighting
 
 FAILED, GATED = "failed runs", "a closed gate"
 # For the metrics of the packaged weightings.

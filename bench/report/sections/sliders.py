@@ -12,12 +12,12 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
+from synthboard.common.labels import split_label
 from synthboard.leaderboard.board import Board
-from synthboard.leaderboard.cell_settings import split_label
 from synthboard.leaderboard.ranking import Ranking
-from synthboard.leaderboard.statistics.intervals import Runs
-from synthboard.leaderboard.weighting import PILLARS, Weighting
 from synthboard.report.sections.losses import metric_blame, zeroed_by
+from synthboard.statistics.intervals import Runs
+from synthboard.weighting.scheme import PILLARS, Weighting
 
 
 @dataclass(frozen=True)

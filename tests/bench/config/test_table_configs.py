@@ -4,7 +4,7 @@ import pytest
 
 from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
-from synthboard.config.tables import chosen_table
+from synthboard.workflows.table_overrides import chosen_table
 
 
 def spec_of(folder, text, *overrides):

@@ -151,7 +151,7 @@ def test_a_crash_at_any_step_of_a_rename_loses_nothing(lab, monkeypatch, folder)
 KILLED_AT_THE_TABLES = """
 import os, signal, sys
 from synthboard.cli.main import main
-from synthboard.leaderboard import views
+from synthboard.tables import views
 views.write_text = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
 main(sys.argv[1:])
 """

@@ -3,10 +3,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from synthboard.common.errors import InputError
+from synthboard.common.labels import joined_label, split_label
 from synthboard.config.labels import labelled
 from synthboard.curation.labels import label_meant, seed_ranges, split_labels
 from synthboard.curation.redaction import Redactor
-from synthboard.leaderboard.cell_settings import joined_label, split_label
 
 LABELS = ["a", "a(k=1)", "a(dims=[1,2], k=1)", "a(dims=[2,1], k=1)"]
 

@@ -13,7 +13,7 @@ from synthboard.curation.sharing import without_rows
 from synthboard.generators.references import Independent
 from synthboard.metrics.registry import packaged_metrics
 from synthboard.planning.sweep import plan_sweep
-from synthboard.store.rowless import Rowless, read_rowless, write_rowless
+from synthboard.store.imported_cells import Rowless, read_rowless, write_rowless
 
 SMALL = ["experiment=reference", "dataset=penguins", "generator=independent", "seed=0"]
 

@@ -10,8 +10,8 @@ from studies import board_of, grid
 import synthboard
 from support import QUICK, fits
 from synthboard.cli.main import main
-from synthboard.leaderboard.views import write_views
 from synthboard.store.folder import Store
+from synthboard.tables.views import write_views
 
 GRID = [*QUICK, "generator=bootstrap", "jobs=1"]
 

@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 from studies import cell
 
-from synthboard.leaderboard.cell_settings import setting_columns, split_label
+from synthboard.common.labels import split_label
+from synthboard.leaderboard.cell_settings import setting_columns
 from synthboard.store.records import Generation
 
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from studies import board_of, cell, scores_of, without
 
-from synthboard.leaderboard.views import FORMATS, render, write_views
 from synthboard.metrics.score import Score
+from synthboard.tables.views import FORMATS, render, write_views
 
 VERDICTS = {
     "habit": ["serious"] * 3,

@@ -15,11 +15,11 @@ from studies import ODD_NAMES, UNMEASURED, cell, scheme, scores_of
 from support import ROOT
 from synthboard.cli.main import main
 from synthboard.config.composer import Composer
-from synthboard.execution.reweighing import board_of
 from synthboard.metrics.score import Score
 from synthboard.report.build import write_report
 from synthboard.store.folder import Store
 from synthboard.store.records import DatasetInfo, ScoreOrigin
+from synthboard.workflows.stored_study import board_of
 
 PACKAGED = sorted(path.stem for path in (ROOT / "conf" / "weighting").glob("*.yaml"))
 # The weighting that the study keeps, and what its report was asked for.

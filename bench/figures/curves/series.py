@@ -1,0 +1,277 @@
+"""The numbers behind a curve: which cells make a point, and which points make a line."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from synthboard.common.config_values import as_typed
+from synthboard.common.errors import InputError, unknown_name
+from synthboard.common.labels import split_label
+from synthboard.figures.style import PARTIAL
+from synthboard.leaderboard.board import COSTS, Board
+from synthboard.leaderboard.cell_settings import (
+    REPORTED,
+    setting_columns,
+    settings_of,
+    swept_settings,
+)
+from synthboard.leaderboard.exposure import exposure_of
+from synthboard.leaderboard.names import Names, Naming
+from synthboard.leaderboard.results import SUMMARIES, Result, families_of, grouped
+from synthboard.leaderboard.wording import count, listed
+from synthboard.statistics.intervals import Estimate, estimate
+from synthboard.store.records import Cell
+from synthboard.tables.grid import SCALED_UNITS
+from synthboard.tables.marks import ELSEWHERE, EXPOSED, FAILED, failed
+
+# Choices that have an order of their own.
+LEVELS = ("null", "false", "true", "medium", "high", "auto")
+GROUPS = ("generator", "split", "dataset", "protection", "tune")
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A number that each cell has: a summary, a metric, a cost, or what its fit reported."""
+
+    name: str
+    # A metric's score from 0 to 1, in place of its value.
+    as_score: bool = False
+
+    @property
+    def is_share(self) -> bool:
+        return self.name in SUMMARIES or (self.as_score and self.name not in (*COSTS, *REPORTED))
+
+    def of(self, result: Result) -> float:
+        cell = result.cell
+        if self.name in REPORTED:
+            found = settings_of(cell).get(self.name)
+        elif self.name in COSTS:
+            found = getattr(cell if hasattr(cell, self.name) else cell.generation, self.name, None)
+        else:
+            found = result.value(self.name, self.as_score)
+        return math.nan if found is None else float(found)
+
+    def over(self, results: Sequence[Result]) -> Estimate:
+        """As tables have it: over seeds, then datasets. It is NaN if a dataset lacks it."""
+        units = {r.cell.scores[self.name].unit for r in results if self.name in r.cell.scores}
+        units -= {""}
+        several = len({result.cell.dataset for result in results}) > 1 and not self.as_score
+        if several and (len(units) > 1 or units & SCALED_UNITS):
+            raise InputError(
+                f"{self.name} is {listed(sorted(units))} here, whose scales differ by dataset. "
+                "Add --score, or leave out --average."
+            )
+        runs = {
+            dataset: {r.cell.seed: value for r in own if math.isfinite(value := self.of(r))}
+            for dataset, own in grouped(results, lambda result: result.cell.dataset).items()
+        }
+        return estimate(runs, families_of(results)) if all(runs.values()) else Estimate()
+
+
+@dataclass(frozen=True)
+class Point:
+    # The value of the setting that the curve follows.
+    setting: Any
+    results: list[Result]
+
+
+@dataclass(frozen=True)
+class Curve:
+    name: str
+    reference: bool
+    points: list[Point]
+    # False for an entrant without the setting, which has one point.
+    follows: bool
+
+    def marks(self, measures: Sequence[Measure]) -> list[str]:
+        results = [result for point in self.points for result in point.results]
+        exposure, timed = exposure_of(results), any(each.name in COSTS for each in measures)
+        return [
+            FAILED * any(failed(r, measure.name) for measure in measures for r in results),
+            ELSEWHERE * (timed and any(result.cell.timed_elsewhere for result in results)),
+            EXPOSED[exposure.level] * bool(exposure.sampled),
+        ]
+
+
+@dataclass(frozen=True)
+class Curves:
+    # What the horizontal axis shows, if it is not the setting itself.
+    across: Measure | None
+    # The setting that varies along a curve; "" where none does.
+    setting: str
+    # By the title of each dataset's panel.
+    panels: dict[str, list[Curve]]
+    # For the figure's key, and for the terminal.
+    remarks: list[str]
+    notes: list[str]
+    naming: Naming
+
+
+def curves_of(
+    board: Board,
+    against: str,
+    along: str | None = None,
+    datasets: Sequence[str] = (),
+    entrants: Sequence[str] = (),
+    as_score: bool = False,
+    average: bool = False,
+) -> Curves:
+    results = _named(_named(board.results, "dataset", datasets), "generator", entrants)
+    across, setting, notes = _axis(results, against, along, as_score)
+    # Without the setting, the labels of a curve's cells are all alike.
+    bare = {r.cell.id: _without(r.cell, setting) for r in results}
+    results = _exactly(results, lambda result: bare[result.cell.id].dataset, datasets)
+    results = _exactly(results, lambda result: bare[result.cell.id].generator, entrants)
+    names = Names(board.names.naming, [bare[result.cell.id] for result in results])
+    by_dataset = grouped(results, lambda result: bare[result.cell.id].dataset)
+    panels = {}
+    for dataset in names.datasets_in_order(by_dataset):
+        own = grouped(by_dataset[dataset], lambda result: bare[result.cell.id].generator)
+        order = names.entrants_in_order(sorted(own, key=lambda n: (own[n][0].cell.reference, n)))
+        panels[names.dataset(dataset)] = [_curve(names.entrant(n), own[n], setting) for n in order]
+    if setting and not datasets and not is_trade_off(across):
+        swept = {t: own for t, own in panels.items() if any(len(c.points) > 1 for c in own)}
+        if swept and (others := [title for title in panels if title not in swept]):
+            notes.append(f"Left out {listed(others)}, where no entrant varies {setting}.")
+        panels = swept or panels
+    if average and len(panels) > 1:
+        panels = {f"Mean of {count(len(panels), 'dataset')}": _averaged(panels, notes)}
+    remarks = [f"With {names.shared}."] * bool(names.shared) + [PARTIAL] * bool(board.partial)
+    return Curves(across, setting, panels, remarks, notes, names.naming)
+
+
+def measures_in(results: Sequence[Result]) -> list[str]:
+    scored = {name for result in results for name in result.cell.scores}
+    reported = {n for r in results if r.cell.generation for n in r.cell.generation.details}
+    return [*SUMMARIES, *COSTS, *(name for name in REPORTED if name in reported), *sorted(scored)]
+
+
+def is_trade_off(across: Measure | None) -> bool:
+    """Against a score or a cost, a curve may turn back on itself."""
+    return across is not None and across.name not in REPORTED
+
+
+def is_number(value: Any) -> bool:
+    return type(value) in (int, float) and math.isfinite(value)
+
+
+def in_order(value: Any) -> tuple[int, float, str]:
+    """Off, then choices from mild to strong. Numbers come first, as `null` often means no limit."""
+    if is_number(value):
+        return 0, value, ""
+    text = as_typed(value)
+    return 1, LEVELS.index(text) if text in LEVELS else len(LEVELS), text
+
+
+def _axis(
+    results: list[Result], against: str, along: str | None, as_score: bool
+) -> tuple[Measure | None, str, list[str]]:
+    cells = [result.cell for result in results]
+    settings = [name for name in setting_columns(cells) if name not in REPORTED]
+    measures = measures_in(results)
+    if against not in measures:
+        if along is not None:
+            raise InputError(f"A plot against the setting {against} is along it. Leave out along.")
+        return None, _setting_meant(against, settings, measures), []
+    if along is not None:
+        return Measure(against, as_score), _setting_meant(along, settings, []), []
+    varied = _varied(cells)
+    if against in ("epsilon", "epsilon_spent") and "generator.epsilon" in varied:
+        varied = ["generator.epsilon"]
+    if len(varied) > 1:
+        note = f"Points are not joined, since {listed(varied)} all vary. Choose one with --along."
+        return Measure(against, as_score), "", [note]
+    return Measure(against, as_score), "".join(varied), []
+
+
+def _setting_meant(name: str, settings: list[str], measures: list[str]) -> str:
+    """Its group may be left out, as in `min_leaf`."""
+    for full in (name, *(f"{group}.{name}" for group in GROUPS)):
+        if full in settings:
+            return full
+    swept = f"This study varies {listed(settings)}." if settings else "This study varies none."
+    raise InputError(f"{unknown_name('setting', name, [*settings, *measures])} {swept}")
+
+
+def _varied(cells: list[Cell]) -> list[str]:
+    """The settings in which some generator's variants differ on some table."""
+    distinct = {(cell.dataset, cell.generator): cell for cell in cells}
+    variants = grouped(distinct, lambda labels: tuple(split_label(each)[0] for each in labels))
+    return [
+        name
+        for name in swept_settings(cells)
+        for bare in [{labels: _without(cell, name) for labels, cell in distinct.items()}]
+        if any(len({bare[labels].id for labels in own}) < len(own) for own in variants.values())
+    ]
+
+
+def _without(cell: Cell, setting: str) -> Cell:
+    """With labels that leave the setting out, and no seed."""
+
+    def less(label: str, key: str) -> str:
+        name, overrides = split_label(label)
+        others = ", ".join(f"{k}={value}" for k, value in overrides.items() if k != key)
+        return f"{name}({others})" if others else name
+
+    if setting.startswith(("dataset.", "split.")):
+        return replace(cell, seed=0, dataset=less(cell.dataset, setting.removeprefix("dataset.")))
+    return replace(cell, seed=0, generator=less(cell.generator, setting.removeprefix("generator.")))
+
+
+def _named(results: list[Result], field: str, chosen: Sequence[str]) -> list[Result]:
+    """Every variant of the configs that the chosen labels name."""
+    labels = {getattr(result.cell, field) for result in results}
+    known = {split_label(label)[0] for label in labels}
+    for name in (name for name in chosen if split_label(name)[0] not in known):
+        raise unknown_name(field, name, sorted(known))
+    wanted = {split_label(name)[0] for name in chosen} or known
+    return [r for r in results if split_label(getattr(r.cell, field))[0] in wanted]
+
+
+def _exactly(
+    results: list[Result], label_of: Callable[[Result], str], chosen: Sequence[str]
+) -> list[Result]:
+    """A name stands for its variants only where no curve or panel has just that name."""
+    labels, meant = set(map(label_of, results)), set()
+    for name in chosen:
+        found = ({name} & labels) or {label for label in labels if split_label(label)[0] == name}
+        if not found:
+            raise unknown_name("curve or panel", name, sorted(labels))
+        meant |= found
+    return [result for result in results if not chosen or label_of(result) in meant]
+
+
+def _curve(name: str, results: list[Result], setting: str) -> Curve:
+    values = {result.cell.id: settings_of(result.cell) for result in results}
+    having = [result for result in results if setting in values[result.cell.id]]
+    tuned = f"tuned.{setting.partition('.')[2]}"
+
+    def point_of(result: Result) -> tuple[str, str, str]:
+        # Each seed is tuned apart, and may choose another value.
+        return result.cell.dataset, result.cell.generator, repr(values[result.cell.id].get(tuned))
+
+    points = []
+    for own in grouped(having or results, point_of).values():
+        found: list[Any] = [values[result.cell.id].get(setting) for result in own]
+        # All the training rows of a grouped table are more for one seed than for another.
+        varies = all(map(is_number, found)) and len(set(found)) > 1
+        points.append(Point(round(sum(found) / len(found)) if varies else found[0], own))
+    points.sort(key=lambda point: in_order(point.setting))
+    return Curve(name, results[0].cell.reference, points, bool(having))
+
+
+def _averaged(panels: dict[str, list[Curve]], notes: list[str]) -> list[Curve]:
+    """Only the points that every dataset has, so that a curve never changes its datasets."""
+    averaged, lacking = [], []
+    for name, own in grouped((c for p in panels.values() for c in p), lambda c: c.name).items():
+        each = [{as_typed(point.setting): point for point in curve.points} for curve in own]
+        values = [v for v in each[0] if len(own) == len(panels) and all(v in one for one in each)]
+        points = [
+            Point(each[0][v].setting, [r for one in each for r in one[v].results]) for v in values
+        ]
+        lacking += [name] * any(len(one) > len(values) for one in each)
+        averaged += [replace(own[0], points=points)] * bool(points)
+    if lacking:
+        notes.append(f"Left out the points of {listed(lacking)} that not every dataset has.")
+    return averaged

@@ -1,0 +1,44 @@
+"""Which datasets are variants of one another: the same data, split or read in other ways."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from synthboard.common.labels import joined_label, split_label
+from synthboard.store.records import Cell
+
+# The settings that say where the rows come from. Another value is other data, and no variant.
+SOURCE = ("path", "sheet", "embedded", "openml_id")
+# A shared study has no paths, so it states a family that its labels don't tell.
+STATED = "family"
+
+
+def families(cells: Iterable[Cell]) -> dict[str, str]:
+    """Each dataset's label → its family's name. One name or one source makes a family."""
+    signs: dict[str, set[object]] = {}
+    names: dict[str, str] = {}
+    for cell in {(cell.dataset, cell.has_rows): cell for cell in cells}.values():
+        config = cell.config.get("dataset", {})
+        name = names[cell.dataset] = config.get(STATED) or family_name(cell.dataset)
+        signs.setdefault(cell.dataset, set()).update(filter(None, (name, _source(config))))
+    groups: list[set[object]] = []
+    for own in signs.values():
+        joined = own.union(*(group for group in groups if group & own))
+        groups = [group for group in groups if not group & own] + [joined]
+    return {
+        label: min(name for name in names.values() if name in group)
+        for group in groups
+        for label in signs
+        if signs[label] <= group
+    }
+
+
+def family_name(label: str) -> str:
+    """The label without the overrides that only vary the data."""
+    name, overrides = split_label(label)
+    own = {key: text for key, text in overrides.items() if key.rpartition(".")[2] in SOURCE}
+    return joined_label(name, own)
+
+
+def _source(config: Mapping[str, Any]) -> tuple[object, ...]:
+    tables = (config, *config.get("tables", {}).values())
+    return tuple((key, table[key]) for table in tables for key in SOURCE if table.get(key))

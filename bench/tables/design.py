@@ -1,0 +1,87 @@
+"""For the methods: which entrants ran on which datasets and seeds, and where."""
+
+from collections.abc import Iterable
+
+from synthboard.leaderboard.board import Board
+from synthboard.leaderboard.ranking_scope import pair_of, pairs_text
+from synthboard.leaderboard.results import Result, grouped, share_one_split
+from synthboard.leaderboard.wording import count, listed, seeds_text
+
+NESTED = "A table's smaller training sets are nested in its larger ones, under one holdout."
+
+
+def what_ran(board: Board) -> str:
+    entrants = grouped(board.results, lambda result: result.cell.generator)
+    order = board.names.entrants_in_order(sorted(entrants))
+    alike = grouped(order, lambda name: frozenset(map(pair_of, entrants[name])))
+    references = {name for name, own in entrants.items() if own[0].cell.reference}
+
+    def who(labels: list[str]) -> str:
+        ranked = [board.names.entrant(name) for name in labels if name not in references]
+        others = [board.names.entrant(name) for name in labels if name in references]
+        yardsticks = others and f"the reference{'s' * (len(others) > 1)} {listed(others)}"
+        if ranked and yardsticks:
+            return f"{listed(ranked)}, with {yardsticks},"
+        return yardsticks or listed(ranked)
+
+    datasets = listed(
+        _dataset(board.names.dataset(name), own, with_seeds=len(alike) == 1)
+        for name, own in board.datasets.items()
+    )
+    if len(alike) == 1:
+        sentences = [f"We evaluated {who(order)} on {datasets}."]
+    else:
+        sentences = [f"We used {datasets}. Not every entrant ran on every dataset and seed."]
+        sentences += [
+            f"We evaluated {who(alike[pairs])} on {pairs_text(pairs, board.names)}."
+            for pairs in sorted(alike, key=len, reverse=True)
+        ]
+    if board.names.shared:
+        which = "Every dataset" if len(board.datasets) > 1 else "The dataset"
+        sentences.append(f"{which} had the overrides {board.names.shared}.")
+    cut = any(r.cell.config.get("split", {}).get("train_rows") for r in board.results)
+    sentences += [NESTED] * (cut and len(board.datasets) > 1)
+    if unfinished := len(board.snapshot.unfinished):
+        sentences.append(f"The results are partial, with {count(unfinished, 'cell')} unfinished.")
+    return " ".join(sentences)
+
+
+def provenance(board: Board) -> str:
+    """What was not run in this study, and which times can't be compared."""
+    cells = [result.cell for result in board.results]
+
+    def who(labels: Iterable[str]) -> str:
+        return listed(map(board.names.entrant, board.names.entrants_in_order(sorted({*labels}))))
+
+    sentences = [
+        f"{count(len(own), 'cell')} of {who(cell.generator for cell in own)} came from the "
+        f"study {source}."
+        for source, own in grouped(
+            (cell for cell in cells if cell.source), lambda c: c.source
+        ).items()
+    ]
+    if given := [cell.generator for cell in cells if cell.is_given]:
+        sentences.append(f"The samples of {who(given)} were made elsewhere, and only scored here.")
+    if timed := [cell for cell in cells if cell.timed_elsewhere]:
+        machines = sorted({made.machine for cell in timed if (made := cell.generation)} - {""})
+        where = f" ({'; '.join(machines)})" if machines else ""
+        entrants = who(cell.generator for cell in timed)
+        sentences.append(f"Times of {entrants} were taken on another kind of machine{where}.")
+    return " ".join(sentences)
+
+
+def _dataset(name: str, results: list[Result], with_seeds: bool) -> str:
+    seeds = {result.cell.seed for result in results}
+    trained = _span(result.cell.data.train_rows for result in results)
+    held = _span(result.cell.data.holdout_rows for result in results)
+    facts = [f"{trained} training rows, {'none' if held == '0' else held} held out"]
+    facts += [seeds_text(seeds)] * with_seeds
+    if len(seeds) > 1:
+        facts.append("one fixed split" if share_one_split(results) else "split anew for each seed")
+    return f"{name} ({'; '.join(facts)})"
+
+
+def _span(sizes: Iterable[int]) -> str:
+    """A split that keeps each person's rows together has other sizes under each seed."""
+    found = sorted(set(sizes))
+    return f"{found[0]:,}" + f" to {found[-1]:,}" * (len(found) > 1)

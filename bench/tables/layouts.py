@@ -1,0 +1,122 @@
+"""The leaderboard as a paper prints it, overall and per dataset."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from synthboard.leaderboard.board import Board
+from synthboard.leaderboard.ranking import Ranking
+from synthboard.leaderboard.results import Result, grouped
+from synthboard.leaderboard.wording import count
+from synthboard.tables.columns import Column
+from synthboard.tables.formats import Entry, Table
+from synthboard.tables.marks import (
+    ABSENT,
+    ELSEWHERE,
+    exposure_entry,
+    exposure_mark,
+    footnotes,
+    is_remarkable,
+    marks_of,
+    remarks,
+)
+from synthboard.tables.spec import Measure
+from synthboard.weighting.scheme import PILLARS
+
+ONE_SEED = "One seed gives no interval, and is too few to test a difference on one dataset."
+ACROSS_DATASETS = "Over several datasets, the test is on the gaps from dataset to dataset."
+UNEVEN = (
+    "Entrants ran different seeds. A mean is over all of an entrant's; the order goes by the "
+    "seeds that all share, if any, and tests by those that a pair shares. Only an entrant that "
+    "leads both ways is marked best."
+)
+
+
+def titled(board: Board, title: str) -> str:
+    """A table may be copied without its notes, so its title says that it is partial."""
+    return f"[Partial] {title}" if board.partial else title
+
+
+def scope(board: Board, results: Sequence[Result]) -> str:
+    """As in "3 datasets (split=thirds), 5 seeds"."""
+    seeds = {
+        name: len({result.cell.seed for result in own})
+        for name, own in grouped(results, lambda result: result.cell.dataset).items()
+    }
+    low, high, names = min(seeds.values()), max(seeds.values()), board.names
+    where = names.dataset(*seeds) if len(seeds) == 1 else count(len(seeds), "dataset")
+    where += names.shared and f" ({names.shared})"
+    return f"{where}, {'' if low == high else f'{low} to '}{count(high, 'seed')}"
+
+
+def seed_notes(rankings: Sequence[Ranking]) -> list[str]:
+    single = [ranking for ranking in rankings if ranking.single_seed]
+    across = any(len(ranking.families) > 1 and len(ranking.ranks) > 1 for ranking in single)
+    notes = [ONE_SEED] * bool(single) + [ACROSS_DATASETS] * across
+    return notes + [UNEVEN] * any(ranking.uneven for ranking in rankings)
+
+
+def leaderboard_table(board: Board, dataset: str | None = None, brief: bool = False) -> Table:
+    """`brief` gives no reasons for the entrants that came from another study."""
+    ranking = board.ranking(dataset)
+    pillars = [
+        pillar
+        for pillar in PILLARS
+        if pillar in board.weighting.weighed or any(board.ranking(dataset, pillar).runs.values())
+    ]
+    composite, *columns = (
+        Column(Measure(name, f"{name.title()} ↑"), board.ranking(dataset, name), dataset)
+        for name in ("composite", *pillars)
+    )
+    frame = board.leaderboard(dataset)
+    rows, said = {}, {}
+    for row in frame.itertuples():
+        name, own = row.generator, ranking.entrants[row.generator]
+        interval = f"{row.composite_low:.3f}–{row.composite_high:.3f}"
+        exposure = board.exposure(name, dataset)
+        shown = board.names.entrant(name)
+        if not (brief and all(result.cell.source for result in own)):
+            said[shown] = [exposure.reason if is_remarkable(exposure) else "", row.zero_reason]
+        marks = marks_of(own, "composite") + exposure_mark(exposure, mark_untested=False)
+        rows[name] = {
+            "#": Entry(str(ranking.ranks.get(name, ""))),
+            "Generator": Entry(shown, marks=marks, key=name),
+            composite.measure.name: composite.entry(name, spread=False),
+            "95% interval": Entry(ABSENT if math.isnan(row.composite_low) else interval),
+            **{column.measure.name: column.entry(name, spread=False) for column in columns},
+            "Exposure": exposure_entry(exposure),
+            "Cells": Entry(f"{row.cells_ok}/{row.cells}"),
+            "Fit (s)": Entry(seconds_text(row.fit_seconds), marks=ELSEWHERE * row.timed_elsewhere),
+        }
+    empty = {"95% interval": "composite_low", "Fit (s)": "fit_seconds"}
+    unused = {title for title, column in empty.items() if frame[column].isna().all()}
+    rows = {n: {k: e for k, e in row.items() if k not in unused} for n, row in rows.items()}
+    notes = seed_notes([ranking])
+    if len(ranking.datasets) > 1 and "95% interval" not in unused:
+        notes.append("Overall intervals and tests hold for these datasets, each weighing the same.")
+    title = f"{'Overall: ' if dataset is None else ''}{scope(board, ranking.results)}"
+    title += f", weighting {board.weighting.name}"
+    return table_of(titled(board, title), rows, ranking.references, notes, remarks(said))
+
+
+def seconds_text(seconds: float) -> str:
+    return ABSENT if math.isnan(seconds) else f"{seconds:,.{2 if seconds < 10 else 0}f}"
+
+
+def table_of(
+    title: str,
+    rows: dict[str, dict[str, Entry]],
+    references: set[str],
+    notes: Iterable[str],
+    said: Iterable[str] = (),
+) -> Table:
+    """From entrant → heading → entry, with a footnote for each sign that occurs."""
+    header = list(next(iter(rows.values())))
+    return Table(
+        title=title,
+        header=header,
+        rows=[list(row.values()) for name, row in rows.items() if name not in references],
+        references=[list(row.values()) for name, row in rows.items() if name in references],
+        notes=[*footnotes(entry for row in rows.values() for entry in row.values()), *notes],
+        remarks=list(said),
+        label=header.index("Generator"),
+    )

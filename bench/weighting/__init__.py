@@ -1,0 +1,1 @@
+"""Weighting schemes, and the composite score of a cell under one."""

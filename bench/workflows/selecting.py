@@ -1,0 +1,34 @@
+"""Narrows a study to the datasets and entrants that a user names."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from synthboard.curation.labels import label_meant
+from synthboard.leaderboard.board import Board
+from synthboard.leaderboard.names import Naming
+from synthboard.store.records import Cell
+from synthboard.tables.spec import TableSpec
+from synthboard.tables.views import render
+
+
+def printed(
+    board: Board, spec: TableSpec, format: str, datasets: Sequence[str], entrants: Sequence[str]
+) -> str:
+    """Datasets and entrants that are given take the place of those that the table lists."""
+    chosen = Naming(entrants=list(entrants), datasets=list(datasets)).over(spec.naming)
+    board = narrowed(board, chosen.datasets, chosen.entrants)
+    return render(board, format, table=replace(spec, naming=chosen))
+
+
+def narrowed(board: Board, datasets: Sequence[str], entrants: Sequence[str]) -> Board:
+    if not datasets and not entrants:
+        return board
+    return board.with_cells(selected(board.snapshot.cells, datasets, entrants))
+
+
+def selected(cells: list[Cell], datasets: Sequence[str], entrants: Sequence[str]) -> list[Cell]:
+    for field, chosen in (("dataset", datasets), ("generator", entrants)):
+        labels = sorted({getattr(cell, field) for cell in cells})
+        meant = {label_meant(field, name, labels) for name in chosen}
+        cells = [cell for cell in cells if not meant or getattr(cell, field) in meant]
+    return cells
