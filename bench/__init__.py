@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from synthboard.api.sweep import run as run
     from synthboard.common.errors import InputError as InputError
     from synthboard.generators.check import check_generator as check_generator
-    from synthboard.generators.long_fit import current_fit as current_fit
+    from synthboard.generators.fit_progress import current_fit as current_fit
     from synthboard.generators.outside.remote import in_environment as in_environment
     from synthboard.generators.private.noise import SecureNoise as SecureNoise
     from synthboard.metrics.definition import Measurement as Measurement
@@ -38,7 +38,7 @@ _HOMES = {
     "Tables": "metrics.tables",
     "audit": "api.sweep",
     "check_generator": "generators.check",
-    "current_fit": "generators.long_fit",
+    "current_fit": "generators.fit_progress",
     "evaluate": "api.evaluation",
     "generate": "api.release",
     "in_environment": "generators.outside.remote",

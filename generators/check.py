@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from synthboard.generators.contract import Generator, checked_output
-from synthboard.tabular.dataset import Table, plain
+from synthboard.tabular.dataset import TypedTable, plain_frame
 from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.schema import Kind
 
@@ -84,23 +84,23 @@ def _check_options(generator: Any) -> None:
             _require(Path(path).is_file(), f"'{path}' is not a file")
 
 
-def _fit(generator: Any, table: Table, rule: str) -> Any:
+def _fit(generator: Any, table: TypedTable, rule: str) -> Any:
     with _rule("an unfitted generator can be copied"):
         fitted = deepcopy(generator)
     with _rule(rule):
-        fitted.fit(plain(table.frame), table.schema, 0)
+        fitted.fit(plain_frame(table.frame), table.schema, 0)
     return fitted
 
 
-def _sample(generator: Any, table: Table, rows: int, seed: int) -> pd.DataFrame:
+def _sample(generator: Any, table: TypedTable, rows: int, seed: int) -> pd.DataFrame:
     with _rule("sample() returns the training table's columns, in order, and the rows asked for"):
         frame = generator.sample(rows, seed)
         typed = checked_output(frame, table, rows).frame
         _require(list(frame) == list(typed), f"the order is {list(frame)}")
-    return plain(typed)
+    return plain_frame(typed)
 
 
-def _check_types(made: pd.DataFrame, table: Table) -> None:
+def _check_types(made: pd.DataFrame, table: TypedTable) -> None:
     with _rule("whole numbers stay whole"):
         _require((made["count"].dropna() % 1 == 0).all(), "fractions in 'count'")
     with _rule("whole numbers stay exact beyond 2**53"):
@@ -117,7 +117,7 @@ def _check_types(made: pd.DataFrame, table: Table) -> None:
             _require(not values or values & known, f"'{name}' has none of its own categories")
 
 
-def _awkward_table() -> Table:
+def _awkward_table() -> TypedTable:
     rng, rows = np.random.default_rng(0), TRAINING_ROWS
     amount = rng.normal(50, 10, rows).round(2)
     start = pd.Timestamp("2020-01-01")

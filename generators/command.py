@@ -18,9 +18,9 @@ from synthboard.common.children import child_process
 from synthboard.common.errors import InputError, ShareableError, unknown_name
 from synthboard.common.seeds import stream_seed
 from synthboard.common.terminal import plain_text
-from synthboard.generators.outside.environment import Host
+from synthboard.generators.outside.environment import EnvironmentOwner
 from synthboard.generators.outside.remote import ending
-from synthboard.tabular.dataset import Table, plain
+from synthboard.tabular.dataset import TypedTable, plain_frame
 from synthboard.tabular.exchange import read_like, write_table
 from synthboard.tabular.kinds.typed import check_typed
 from synthboard.tabular.schema import Schema
@@ -32,7 +32,7 @@ ERROR_LINES = 10
 MAX_LINE_LENGTH = 300
 
 
-class Command(Host):
+class Command(EnvironmentOwner):
     """Runs a program that fits and samples in one go, once for each call of `sample`."""
 
     version: ClassVar[int] = 1
@@ -77,7 +77,7 @@ class Command(Host):
         return [Path(name) for name in [*names, *self.depends_on] if _is_file(name)]
 
     def fit(self, data: pd.DataFrame, schema: Schema, seed: int) -> None:
-        like = Table(data.astype(dict.fromkeys(schema.categorical, "category")), schema)
+        like = TypedTable(data.astype(dict.fromkeys(schema.categorical, "category")), schema)
         self._table, self._seed = check_typed(data, like), seed
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
@@ -131,7 +131,7 @@ def _text(value: Any) -> str:
     return str(value) if isinstance(value, str | Path) else json.dumps(value)
 
 
-def _read(path: Path, like: Table, rows: int) -> pd.DataFrame:
+def _read(path: Path, like: TypedTable, rows: int) -> pd.DataFrame:
     frame = read_like(path, like).frame
     if path.suffix == ".csv" and len(frame) < rows:
         # The reader skips rows of empty cells. Here they are samples with every value missing.
@@ -140,7 +140,7 @@ def _read(path: Path, like: Table, rows: int) -> pd.DataFrame:
         if empty:
             frame = frame.astype(dict.fromkeys(frame.select_dtypes("int64"), "Int64"))
             frame = frame.reindex(range(len(frame) + empty))
-    return plain(frame)
+    return plain_frame(frame)
 
 
 def _is_file(name: str) -> bool:

@@ -22,10 +22,10 @@ from typing import Protocol, runtime_checkable
 import pandas as pd
 
 from synthboard.common.errors import ShareableError
-from synthboard.tabular.dataset import Dataset, Table
+from synthboard.tabular.dataset import Dataset, TypedTable
+from synthboard.tabular.encoding import Ints
 from synthboard.tabular.kinds.names import listed
 from synthboard.tabular.kinds.typed import check_typed
-from synthboard.tabular.related.entities import Rows
 from synthboard.tabular.schema import Schema
 
 SPARE_UNSEEN_SHARE = 0.05
@@ -46,12 +46,12 @@ class RelatedGenerator(Protocol):
         """The root table with that many rows, and its descendants."""
 
 
-def tell_people(generator: object, people: Rows) -> None:
+def tell_people(generator: object, people: Ints) -> None:
     if hasattr(generator, "set_people") and len(pd.unique(people)) < len(people):
         generator.set_people(people.copy())
 
 
-def checked_output(frame: object, like: Table, rows: int | None) -> Table:
+def checked_output(frame: object, like: TypedTable, rows: int | None) -> TypedTable:
     """The output, typed as the training table. Wrong columns or a wrong row count are an error."""
     if not isinstance(frame, pd.DataFrame):
         raise ShareableError(f"sample() returned {type(frame).__name__}, not a DataFrame.")
@@ -70,7 +70,9 @@ def checked_output(frame: object, like: Table, rows: int | None) -> Table:
     return check_typed(frame, like)
 
 
-def output_warnings(synthetic: Table, train: Table, collapse_advice: str = "") -> list[str]:
+def output_warnings(
+    synthetic: TypedTable, train: TypedTable, collapse_advice: str = ""
+) -> list[str]:
     """Faults that are scored as they are. No message holds a real value."""
     real, made = train.modelled().frame, synthetic.frame
     collapsed = [name for name in real if _is_constant(made[name]) and not _is_constant(real[name])]

@@ -13,9 +13,9 @@ from synthboard.generators.contract import (
     tell_people,
 )
 from synthboard.generators.details import SHAPES, checked_details
-from synthboard.generators.lifted import Lifted
-from synthboard.generators.long_fit import current_fit, fit_clock, running
-from synthboard.tabular.dataset import Dataset, plain
+from synthboard.generators.fit_progress import as_current_fit, current_fit, fit_clock
+from synthboard.generators.per_table import PerTableGenerator
+from synthboard.tabular.dataset import Dataset, plain_frame
 from synthboard.tabular.related.entities import people_of
 
 # Gives a new, unfitted generator.
@@ -32,11 +32,11 @@ class Model:
         self.fits_in_sample = bool(getattr(self._generator, "fits_in_sample", False))
         if train.is_related:
             if not isinstance(self._generator, RelatedGenerator):
-                self._generator = Lifted(make)
+                self._generator = PerTableGenerator(make)
             self._generator.fit_related(deepcopy(train), seed)
         else:
             tell_people(self._generator, people)
-            self._generator.fit(plain(train.main.frame), deepcopy(train.main.schema), seed)
+            self._generator.fit(plain_frame(train.main.frame), deepcopy(train.main.schema), seed)
         # Starting another environment's Python counts no more than our own imports do.
         self.setup_seconds = float(getattr(self._generator, "setup_seconds", 0))
         details, self._detail_warnings = checked_details(getattr(self._generator, "details", None))
@@ -86,7 +86,7 @@ def fit_and_sample(
     """
     # Tuning and early stopping fit many times in a cell: on fewer rows, with settings changed.
     changed = getattr(make, "keywords", {})
-    with running(current_fit().part(changed, len(train), seed)) as fit:
+    with as_current_fit(current_fit().part(changed, len(train), seed)) as fit:
         start = fit_clock()
         model = Model(make, train, stream_seed(seed, "fit"))
         fitted = fit_clock()

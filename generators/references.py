@@ -8,8 +8,8 @@ import pandas as pd
 
 from synthboard.common.errors import ShareableError
 from synthboard.generators.columns.number_scale import NumberScale
-from synthboard.generators.settings import require_at_least
-from synthboard.tabular.dataset import Dataset, plain
+from synthboard.generators.setting_checks import require_at_least
+from synthboard.tabular.dataset import Dataset, plain_frame
 from synthboard.tabular.schema import Schema
 
 
@@ -37,7 +37,9 @@ class Copy(_KeepsRows):
             raise ShareableError("A copy of related tables has their size. Leave `rows` unset.")
         rng = np.random.default_rng(seed)
         tables = {name: self._dataset.tables[name] for name in self._dataset.owned()}
-        return {name: self._alter(plain(t.frame), t.schema, rng) for name, t in tables.items()}
+        return {
+            name: self._alter(plain_frame(t.frame), t.schema, rng) for name, t in tables.items()
+        }
 
     def _alter(self, rows: pd.DataFrame, schema: Schema, rng: np.random.Generator) -> pd.DataFrame:
         return rows

@@ -6,9 +6,9 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from synthboard.generators.columns.levels import Column, Groups, Levels, as_columns
+from synthboard.generators.columns.levels import LevelColumn, Levels, RowGroups, as_columns
 from synthboard.generators.columns.precision import between
-from synthboard.generators.settings import require_at_least
+from synthboard.generators.setting_checks import require_at_least
 from synthboard.tabular.encoding import encode
 from synthboard.tabular.schema import Schema
 
@@ -32,9 +32,9 @@ class Smote:
         typed = data.astype(dict.fromkeys(schema.categorical, "category"))
         encoding, (encoded,) = encode([typed], schema)
         labels = (c.levels for c in self._columns if c.name == schema.target and not c.numeric)
-        classes = Groups(next(labels, np.zeros(len(data), np.intp)))
+        classes = RowGroups(next(labels, np.zeros(len(data), np.intp)))
         if classes.sizes.max() == 1:
-            classes = Groups(np.zeros(len(data), np.intp))
+            classes = RowGroups(np.zeros(len(data), np.intp))
         # A row that is alone in its class could only be copied, so no sample starts from it.
         shared = classes.sizes >= min(2, len(data))
         self._origins = np.sort(classes.members[shared.repeat(classes.sizes)])
@@ -62,7 +62,7 @@ class Smote:
         )
 
 
-def _commonest(column: Column, near: Levels) -> pd.Series:
+def _commonest(column: LevelColumn, near: Levels) -> pd.Series:
     """The neighbours' most frequent category. They are in random order, which settles ties."""
     levels = column.levels[near.T]
     votes = np.array([(levels == candidate).sum(axis=0) for candidate in levels])

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from synthboard.tabular.dataset import Dataset, plain
+from synthboard.tabular.dataset import Dataset, plain_frame
 
 REDRAWS = 20
 
@@ -24,7 +24,7 @@ def with_unique_key(
     upwards = [link.foreign_key for link in links if link.parent in real.owned()]
     # Keys to sampled parents go last, since they carry the parents' numbers of children.
     free = max(reversed(key), key=lambda column: column not in upwards)
-    values = plain((frame if free in upwards else table.frame)[[free]])[free]
+    values = plain_frame((frame if free in upwards else table.frame)[[free]])[free]
     frame = frame.assign(**{free: frame[free].astype(object)})
     for _ in range(REDRAWS):
         if not (repeats := frame.duplicated(key)).any():

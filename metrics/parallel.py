@@ -15,7 +15,7 @@ from synthboard.common.threads import Result, Task, map_in_threads
 LIBRARIES = ("scipy.stats", "sklearn.ensemble", "sklearn.linear_model")
 
 
-def side_by_side(
+def map_reproducibly(
     work: Callable[[Task], Result], tasks: Sequence[Task], threads: int
 ) -> list[Result]:
     """Each task gets one BLAS and OpenMP thread, since more would change the order of sums."""

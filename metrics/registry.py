@@ -16,7 +16,7 @@ PACKAGES = ("fidelity", "utility", "privacy", "related")
 
 
 @dataclass(frozen=True)
-class Request:
+class MetricRequest:
     """A metric to score, under an id, with its options."""
 
     id: str
@@ -36,7 +36,7 @@ def packaged_metrics() -> dict[str, Metric]:
     return dict(sorted(found.items()))
 
 
-def request(metric_id: str, entry: Mapping[str, Any] | str | None = None) -> Request:
+def request(metric_id: str, entry: Mapping[str, Any] | str | None = None) -> MetricRequest:
     """Resolves one line of a suite: nothing, options, an import path, or `_target_` and options."""
     options = {"_target_": entry} if isinstance(entry, str) else dict(entry or {})
     path = options.pop("_target_", None)
@@ -56,7 +56,7 @@ def request(metric_id: str, entry: Mapping[str, Any] | str | None = None) -> Req
             f"{metric_id}.{parameter.name}", options[parameter.name], parameter.annotation
         )
     defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
-    return Request(metric_id, found, defaults | options)
+    return MetricRequest(metric_id, found, defaults | options)
 
 
 def _check_option(name: str, value: object, annotation: Any) -> None:

@@ -16,22 +16,23 @@ from synthboard.common.keys import key_of
 from synthboard.metrics.across_tables import Scored as Scored
 from synthboard.metrics.across_tables import combine
 from synthboard.metrics.definition import NotApplicable
-from synthboard.metrics.parallel import native_pools, side_by_side
+from synthboard.metrics.parallel import map_reproducibly, native_pools
 from synthboard.metrics.privacy.attack.matching import load_kernel
-from synthboard.metrics.registry import Request, packaged_metrics
+from synthboard.metrics.registry import MetricRequest, packaged_metrics
 from synthboard.metrics.score import NO_HOLDOUT, NO_RANDOM_HOLDOUT, Score
 from synthboard.metrics.tables import NOT_RELATED, Cache, Linked, Tables, no_cache
 from synthboard.metrics.tools.shift import holdout_shift
 from synthboard.tabular.dataset import Dataset, Split
+from synthboard.tabular.encoding import Ints
 from synthboard.tabular.neighbours.search import load_kernels
-from synthboard.tabular.people.lookalikes import apparent_people
-from synthboard.tabular.related.entities import Rows, owners, people_of
+from synthboard.tabular.people.sample_people import apparent_people
+from synthboard.tabular.related.entities import owners, people_of
 
 
 def score_dataset(
     split: Split,
     synthetic: Dataset,
-    requests: Sequence[Request],
+    requests: Sequence[MetricRequest],
     seed: int = 0,
     threads: int = 1,
     protection: Mapping[str, Any] | None = None,
@@ -64,7 +65,7 @@ def warm_up() -> None:
     native_pools()
 
 
-def measure(tables: Tables, request: Request) -> Scored:
+def measure(tables: Tables, request: MetricRequest) -> Scored:
     """Never raises: a metric's failure is its own."""
     metric = request.metric
     facts: dict[str, Any] = {"pillar": metric.pillar, "higher_is_better": metric.higher_is_better}
@@ -96,12 +97,12 @@ def measure(tables: Tables, request: Request) -> Scored:
     return Score(status="ok", value=value, score=score, **facts), result.details
 
 
-def _measure_all(tables: Tables, requests: Sequence[Request]) -> dict[str, Scored]:
+def _measure_all(tables: Tables, requests: Sequence[MetricRequest]) -> dict[str, Scored]:
     # Utility metrics train models, so they take longest and start first.
     queue = sorted(requests, key=lambda request: request.metric.pillar != "utility")
     # Recorded as well as ignored, since some libraries reset the filters.
     with warnings.catch_warnings(record=True, action="ignore"):
-        results = side_by_side(partial(measure, tables), queue, tables.threads)
+        results = map_reproducibly(partial(measure, tables), queue, tables.threads)
     by_id = {request.id: result for request, result in zip(queue, results, strict=True)}
     return {request.id: by_id[request.id] for request in requests}
 
@@ -136,7 +137,7 @@ def _set_aside(dataset: Dataset, name: str) -> list[str]:
 def _score_related(
     split: Split,
     synthetic: Dataset,
-    requests: Sequence[Request],
+    requests: Sequence[MetricRequest],
     cache: Cache,
     settings: Mapping[str, Any],
 ) -> dict[str, Scored]:
@@ -182,7 +183,7 @@ def _first_shift(by_name: Mapping[str, Tables]) -> str | None:
     return None
 
 
-def _renumbered(owner: Rows) -> Rows:
+def _renumbered(owner: Ints) -> Ints:
     """From 0 with no gaps. A row without an owner is an entity of its own."""
     own = np.where(owner < 0, -1 - np.arange(len(owner)), owner)
     return np.unique(own, return_inverse=True)[1]

@@ -7,8 +7,8 @@ import numpy as np
 from synthboard.common.seeds import stream
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools.rows import fingerprints, shuffled
-from synthboard.tabular.distinct import Distinct, Rows, points_of, stack
-from synthboard.tabular.encoding import Encoded, Floats
+from synthboard.tabular.distinct import Distinct, points_of, stack
+from synthboard.tabular.encoding import Encoded, Floats, Ints
 from synthboard.tabular.neighbours.search import Index
 
 # `real` is the training rows followed by the held-out ones.
@@ -26,7 +26,7 @@ def rows_of(tables: Tables, side: Side) -> Encoded:
     return rows
 
 
-def entities_of(tables: Tables, side: Side) -> Rows:
+def entities_of(tables: Tables, side: Side) -> Ints:
     """Each row's entity. Only in a child table do rows share one."""
     if side in tables.entities:
         return tables.entities[side]
@@ -39,10 +39,10 @@ def index_of(tables: Tables, side: Side) -> Index:
     )
 
 
-def asked(tables: Tables, side: Side) -> Rows:
+def asked(tables: Tables, side: Side) -> Ints:
     """The rows that ask for their neighbours: all, or a seeded sample of whole entities."""
 
-    def sample() -> Rows:
+    def sample() -> Ints:
         entities = entities_of(tables, side)
         if len(entities) <= MAX_ASKING:
             return np.arange(len(entities))
@@ -85,7 +85,7 @@ def real_to_all(tables: Tables) -> list[Floats]:
     return [np.concatenate([search(tables, side) for side in REAL_SIDES]) for search in searches]
 
 
-def independent_rows(tables: Tables, side: Side) -> Rows:
+def independent_rows(tables: Tables, side: Side) -> Ints:
     """The rows in a seeded order, whatever order they came in; in a child table, one an entity.
 
     Otherwise a row's siblings would be its neighbours, and real rows would not pass for real.
@@ -103,7 +103,7 @@ def independent_rows(tables: Tables, side: Side) -> Rows:
     return rows[stream(tables.seed, "by rows", side).random(len(rows)) < chances]
 
 
-def row_ids(*parts: Encoded) -> list[Rows]:
+def row_ids(*parts: Encoded) -> list[Ints]:
     """For each table, ids that are equal where rows are equal, in it or in another."""
     ids = Distinct.of(points_of(stack(*parts))).ids
     return np.split(ids, np.cumsum([len(part) for part in parts[:-1]]))
@@ -116,5 +116,5 @@ def equal_sized(tables: Tables, *sides: Side) -> list[Encoded]:
     return [rows_of(tables, side).take(own[:size]) for side, own in zip(sides, rows, strict=True)]
 
 
-def sample_rows(rows: int, most: int, rng: np.random.Generator) -> Rows:
+def sample_rows(rows: int, most: int, rng: np.random.Generator) -> Ints:
     return np.arange(rows) if rows <= most else rng.choice(rows, most, replace=False)

@@ -113,10 +113,10 @@ class SplitConfig:
     train_rows: int | None = None
 
 
-def literal(value: Any) -> Any:
+def escape_interpolation(value: Any) -> Any:
     """Escapes what OmegaConf would interpolate. It leaves keys alone."""
     if isinstance(value, dict):
-        return {key: literal(item) for key, item in value.items()}
+        return {key: escape_interpolation(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [literal(item) for item in value]
+        return [escape_interpolation(item) for item in value]
     return re.sub(r"(\\*)\$\{", r"\1\1\\${", value) if isinstance(value, str) else value

@@ -20,45 +20,45 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from synthboard.tabular.forms import Form
+from synthboard.tabular.column_format import ColumnFormat
 from synthboard.tabular.schema import Schema
 
 ONLY_TABLE = "table"
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class TypedTable:
     frame: pd.DataFrame
     schema: Schema
     primary_key: str | None = None
     # For the columns where reading decided something.
-    forms: dict[str, Form] = field(default_factory=dict)
+    formats: dict[str, ColumnFormat] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.frame)
 
-    def modelled(self) -> "Table":
+    def modelled(self) -> "TypedTable":
         """Without the id and text columns."""
-        return self.keeping(self.schema.modelled().columns)
+        return self.select_columns(self.schema.modelled().columns)
 
-    def keeping(self, names: Collection[str]) -> "Table":
-        schema = self.schema.keeping(names)
+    def select_columns(self, names: Collection[str]) -> "TypedTable":
+        schema = self.schema.select_columns(names)
         key = self.primary_key if self.primary_key in schema.columns else None
-        return Table(self.frame[list(schema.columns)], schema, key, self.forms)
+        return TypedTable(self.frame[list(schema.columns)], schema, key, self.formats)
 
-    def kind_of(self, name: str) -> str:
+    def declared_kind(self, name: str) -> str:
         """As a user would declare it."""
-        form = self.forms.get(name)
+        form = self.formats.get(name)
         return (form and form.counted) or self.schema.columns[name]
 
     def description(self) -> dict[str, Any]:
         """All but the rows, as JSON can hold it."""
-        forms = {name: asdict(form) for name, form in self.forms.items()}
+        forms = {name: asdict(form) for name, form in self.formats.items()}
         return {"schema": self.schema.to_dict(), "primary_key": self.primary_key, "forms": forms}
 
     @classmethod
     def described(cls, frame: pd.DataFrame, saved: Mapping[str, Any]) -> Self:
-        forms = {name: Form(**form) for name, form in saved.get("forms", {}).items()}
+        forms = {name: ColumnFormat(**form) for name, form in saved.get("forms", {}).items()}
         return cls(frame, Schema.from_dict(saved["schema"]), saved["primary_key"], forms)
 
     def take(self, rows: NDArray[Any]) -> Self:
@@ -82,20 +82,20 @@ class Relationship:
 class Dataset:
     """Named tables, parents before children. One table is the usual case."""
 
-    tables: dict[str, Table]
+    tables: dict[str, TypedTable]
     relationships: tuple[Relationship, ...] = ()
     # The table whose rows are the entities that a split keeps apart.
     root: str = ONLY_TABLE
 
     @classmethod
-    def of(cls, table: Table) -> Self:
+    def of(cls, table: TypedTable) -> Self:
         return cls({ONLY_TABLE: table})
 
     def __len__(self) -> int:
         return len(self.main)
 
     @property
-    def main(self) -> Table:
+    def main(self) -> TypedTable:
         return self.tables[self.root]
 
     @property
@@ -116,14 +116,14 @@ class Dataset:
         keys = {link.foreign_key for link in self.relationships if link.child == name}
         return [column for column in table.schema.columns if column in {*keys, table.primary_key}]
 
-    def with_tables(self, tables: Mapping[str, Table]) -> Self:
+    def with_tables(self, tables: Mapping[str, TypedTable]) -> Self:
         return replace(self, tables={**self.tables, **tables})
 
     def for_generator(self) -> Self:
         """The modelled and key columns, and no role that only metrics read."""
         tables = {}
         for name, table in self.tables.items():
-            seen = table.keeping([*table.schema.modelled().columns, *self.key_columns(name)])
+            seen = table.select_columns([*table.schema.modelled().columns, *self.key_columns(name)])
             # An order may list categories that only held-out rows have.
             orders = {
                 column: [value for value in order if value in seen.frame[column].cat.categories]
@@ -142,7 +142,7 @@ class Split:
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class DatasetSource:
     """A dataset as loaded from its config."""
 
     dataset: Dataset
@@ -154,7 +154,7 @@ class Source:
     published_skip_rows: int = 0
 
 
-def plain(frame: pd.DataFrame) -> pd.DataFrame:
+def plain_frame(frame: pd.DataFrame) -> pd.DataFrame:
     """A copy with categories as ordinary values, which is how generators receive a table."""
     result = frame.copy()
     for name in frame.select_dtypes("category"):

@@ -6,8 +6,8 @@ from typing import Any
 
 from omegaconf import OmegaConf
 
-from synthboard.tabular.config import DatasetConfig, TableConfig, literal
-from synthboard.tabular.dataset import Dataset, Table
+from synthboard.tabular.config import DatasetConfig, TableConfig, escape_interpolation
+from synthboard.tabular.dataset import Dataset, TypedTable
 from synthboard.tabular.loading import load
 
 
@@ -34,7 +34,7 @@ def describe(config: DatasetConfig) -> str:
         settings["tables"][name] = _changed(table, asdict(TableConfig()))
     if "target" not in settings:
         comments.append("For utility scores, add `target:` and the column to predict.")
-    body = OmegaConf.to_yaml(OmegaConf.create(literal(settings)))
+    body = OmegaConf.to_yaml(OmegaConf.create(escape_interpolation(settings)))
     return "".join(f"# {_one_line(comment)}\n" for comment in comments) + body
 
 
@@ -46,10 +46,10 @@ def _table_config(dataset: Dataset, name: str, config: DatasetConfig) -> TableCo
     return replace(own, foreign_keys=links, **_decisions(table, own))
 
 
-def _decisions(table: Table, config: TableConfig) -> dict[str, Any]:
-    codes = {name: form.missing for name, form in table.forms.items() if form.missing}
+def _decisions(table: TypedTable, config: TableConfig) -> dict[str, Any]:
+    codes = {name: form.missing for name, form in table.formats.items() if form.missing}
     return {
-        "columns": {name: table.kind_of(name) for name in table.schema.columns},
+        "columns": {name: table.declared_kind(name) for name in table.schema.columns},
         "orders": table.schema.orders,
         "missing_codes": config.missing_codes | codes,
     }

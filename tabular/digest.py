@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from synthboard.common.keys import key_of
+from synthboard.tabular.column_format import SEVERAL_ZONES
 from synthboard.tabular.dataset import Dataset
-from synthboard.tabular.forms import SEVERAL_ZONES
 
 
 def row_hashes(frame: pd.DataFrame) -> NDArray[np.uint64]:
@@ -42,7 +42,7 @@ def dataset_digest(dataset: Dataset) -> str:
             form.missing[: form.writes_code],
         )
         for name, table in dataset.tables.items()
-        for column, form in table.forms.items()
+        for column, form in table.formats.items()
         if form.counted or form.writes_code or form.zone not in (None, "UTC", SEVERAL_ZONES)
     ]
     return key_of(tables, dataset.relationships, dataset.root, *written)

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from synthboard.common.compiled import kernel
-from synthboard.tabular.encoding import Encoded, Floats
+from synthboard.tabular.encoding import Encoded, Floats, Ints
 
-Rows = NDArray[np.int64]
 # Stands for a missing number: equal to itself, and as far from every value as can be.
 MISSING = float(np.finfo(np.float64).min)
 
@@ -37,10 +36,10 @@ class Distinct:
     """Equal rows share an id. Ids count up from 0, in order of first appearance."""
 
     # Per row.
-    ids: Rows
+    ids: Ints
     # Per id: its first row, and how many rows have it.
-    first: Rows
-    counts: Rows
+    first: Ints
+    counts: Ints
 
     @classmethod
     def of(cls, points: Floats) -> Self:
@@ -52,7 +51,7 @@ class Distinct:
 
 
 @kernel
-def _number_rows(bits: NDArray[np.uint64]) -> tuple[Rows, Rows]:
+def _number_rows(bits: NDArray[np.uint64]) -> tuple[Ints, Ints]:
     """A hash table with open addressing. Rows are compared in full, so collisions do no harm."""
     rows, columns = bits.shape
     slots = np.full(2 * rows + 1, -1, np.int64)

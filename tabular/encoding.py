@@ -12,6 +12,8 @@ from synthboard.tabular.schema import Schema
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.int32]
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 EXACT_IN_FLOAT = 2**53
 
 

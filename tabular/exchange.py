@@ -7,14 +7,14 @@ from pathlib import Path
 import pandas as pd
 
 from synthboard.common.errors import InputError
+from synthboard.tabular.column_format import SEVERAL_ZONES
 from synthboard.tabular.config import DatasetConfig, TableConfig
-from synthboard.tabular.dataset import Table, plain
-from synthboard.tabular.forms import SEVERAL_ZONES
+from synthboard.tabular.dataset import TypedTable, plain_frame
 from synthboard.tabular.kinds.configured import spelling_of
 from synthboard.tabular.kinds.conform import conform
-from synthboard.tabular.kinds.counted import written_counts
 from synthboard.tabular.kinds.missing_codes import with_code_for_gaps
 from synthboard.tabular.kinds.names import with_names_like
+from synthboard.tabular.kinds.time_counts import format_time_counts
 from synthboard.tabular.reading.cells import as_text, cells_of
 from synthboard.tabular.reading.files import naming, read_file
 from synthboard.tabular.reading.layout import RawTable
@@ -24,7 +24,9 @@ from synthboard.tabular.writing.formulas import defused, restored
 LAYOUT = ("encoding", "separator", "skip_rows", "names", "sheet")
 
 
-def read_like(path: str | Path, like: Table, config: DatasetConfig | None = None) -> Table:
+def read_like(
+    path: str | Path, like: TypedTable, config: DatasetConfig | None = None
+) -> TypedTable:
     """A holdout or synthetic file, typed as the real table is, in whatever format it comes.
 
     The modelled columns are required. Id and text columns are kept where the file has them.
@@ -32,7 +34,9 @@ def read_like(path: str | Path, like: Table, config: DatasetConfig | None = None
     return _read(path, like, config or DatasetConfig())[0]
 
 
-def read_samples(path: Path, train: Table, config: DatasetConfig) -> tuple[Table, list[str]]:
+def read_samples(
+    path: Path, train: TypedTable, config: DatasetConfig
+) -> tuple[TypedTable, list[str]]:
     """Another tool's rows, and warnings about them."""
     table, row_numbers = _read(path, train, config)
     warnings = []
@@ -44,15 +48,15 @@ def read_samples(path: Path, train: Table, config: DatasetConfig) -> tuple[Table
     return table, warnings
 
 
-def _read(path: str | Path, like: Table, config: DatasetConfig) -> tuple[Table, pd.Index]:
+def _read(path: str | Path, like: TypedTable, config: DatasetConfig) -> tuple[TypedTable, pd.Index]:
     config = with_metadata(config)
     raw = _read_with_real_names(Path(path).expanduser(), like, config)
-    present = like.keeping([*like.schema.modelled().columns, *raw.frame.columns])
+    present = like.select_columns([*like.schema.modelled().columns, *raw.frame.columns])
     with naming(path):
         return conform(raw.frame, present, spelling_of(raw, config)), raw.frame.index
 
 
-def _read_with_real_names(path: Path, like: Table, config: DatasetConfig) -> RawTable:
+def _read_with_real_names(path: Path, like: TypedTable, config: DatasetConfig) -> RawTable:
     """The file speaks for itself first. The real file's layout settings are the second try."""
     layout = {name: getattr(config, name) for name in LAYOUT}
     codes = config.missing_codes
@@ -74,7 +78,7 @@ def _read_with_real_names(path: Path, like: Table, config: DatasetConfig) -> Raw
     return outcomes[0]
 
 
-def with_formulas_restored(raw: RawTable, like: Table | None = None) -> RawTable:
+def with_formulas_restored(raw: RawTable, like: TypedTable | None = None) -> RawTable:
     """Without the apostrophes that `write_table` adds, unless the real table has them too."""
     if raw.separator is None:
         return raw
@@ -85,7 +89,7 @@ def with_formulas_restored(raw: RawTable, like: Table | None = None) -> RawTable
     return replace(raw, frame=restored(raw.frame, set(real)))
 
 
-def reuse_warnings(synthetic: Table, train: Table) -> list[str]:
+def reuse_warnings(synthetic: TypedTable, train: TypedTable) -> list[str]:
     """Ids and free text are not modelled, so a sample has no reason to hold the real ones."""
     warnings = []
     for name in train.schema.of_kind("id", "text"):
@@ -101,18 +105,18 @@ def reuse_warnings(synthetic: Table, train: Table) -> list[str]:
     return warnings
 
 
-def as_written(table: Table) -> pd.DataFrame:
+def as_written(table: TypedTable) -> pd.DataFrame:
     """Ordinary values, with times, months, zones and missing codes as the real file has them."""
-    return plain(_in_own_forms(table))
+    return plain_frame(_in_own_forms(table))
 
 
-def _in_own_forms(table: Table) -> pd.DataFrame:
+def _in_own_forms(table: TypedTable) -> pd.DataFrame:
     frame = table.frame.copy(deep=False)
-    for name, form in table.forms.items():
+    for name, form in table.formats.items():
         if name not in table.schema.numeric:
             continue
         if form.counted:
-            frame[name] = written_counts(frame[name], form)
+            frame[name] = format_time_counts(frame[name], form)
         if form.writes_code:
             frame[name] = with_code_for_gaps(frame[name], form.missing[0])
         if form.zone not in (None, SEVERAL_ZONES):
@@ -120,7 +124,7 @@ def _in_own_forms(table: Table) -> pd.DataFrame:
     return frame
 
 
-def write_table(table: Table, path: str | Path, for_people: bool = False) -> list[str]:
+def write_table(table: TypedTable, path: str | Path, for_people: bool = False) -> list[str]:
     """As CSV or Parquet, by the suffix.
 
     A CSV `for_people` may be opened in a spreadsheet, so its formulas are defused. Returns the
@@ -150,7 +154,7 @@ def _reused(synthetic: pd.Series, train: pd.Series) -> float:
     return float(synthetic.isin(train.dropna()).mean()) if len(synthetic) else 0.0
 
 
-def _with_iso_dates(table: Table) -> pd.DataFrame:
+def _with_iso_dates(table: TypedTable) -> pd.DataFrame:
     """pandas leaves years before 1000 unpadded, and no reader takes those for dates."""
     frame = _in_own_forms(table)
     for name in table.schema.of_kind("datetime"):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from synthboard.common.errors import InputError, unknown_name
 from synthboard.tabular.config import DatasetConfig
-from synthboard.tabular.dataset import ONLY_TABLE, Dataset, Source
+from synthboard.tabular.dataset import ONLY_TABLE, Dataset, DatasetSource
 from synthboard.tabular.exchange import read_like, with_formulas_restored
 from synthboard.tabular.kinds.configured import columns_with_roles, configured_table
 from synthboard.tabular.kinds.names import with_clean_names
@@ -20,10 +20,10 @@ from synthboard.tabular.reading.metadata import with_metadata
 from synthboard.tabular.reading.openml import read_openml
 from synthboard.tabular.reading.sqlite import is_sqlite
 from synthboard.tabular.related.loading import load_related
-from synthboard.tabular.splitting import at_most
+from synthboard.tabular.splitting import sample_at_most
 
 
-def load(config: DatasetConfig, from_split: bool = False) -> Source:
+def load(config: DatasetConfig, from_split: bool = False) -> DatasetSource:
     """`max_rows` takes a sample that no seed changes; of related tables, a sample of entities.
 
     `from_split` says that the file may be one that `synthboard split` wrote.
@@ -41,17 +41,17 @@ def load(config: DatasetConfig, from_split: bool = False) -> Source:
     if config.max_rows is not None:
         if config.max_rows < 1:
             raise InputError(f"dataset.max_rows={config.max_rows} must be at least 1.")
-        rows, dataset = len(dataset), at_most(dataset, config.max_rows)
+        rows, dataset = len(dataset), sample_at_most(dataset, config.max_rows)
         if len(dataset) < rows:
             notes.append(f"Using a fixed sample of {len(dataset):,} of {rows:,} rows.")
-        holdout = None if holdout is None else at_most(holdout, config.max_rows)
-    return Source(dataset, holdout, notes, config.published_skip_rows)
+        holdout = None if holdout is None else sample_at_most(holdout, config.max_rows)
+    return DatasetSource(dataset, holdout, notes, config.published_skip_rows)
 
 
-def load_frame(frame: pd.DataFrame, config: DatasetConfig) -> Source:
+def load_frame(frame: pd.DataFrame, config: DatasetConfig) -> DatasetSource:
     """A user's DataFrame, read as a file would be."""
     dataset, notes = _typed(RawTable(with_clean_names(frame)), config)
-    return Source(dataset, notes=notes)
+    return DatasetSource(dataset, notes=notes)
 
 
 def located(config: DatasetConfig) -> DatasetConfig:

@@ -66,9 +66,9 @@ class Schema:
 
     def modelled(self) -> Self:
         """Without the id and text columns."""
-        return self.keeping(self.of_kind(*MODELLED_KINDS))
+        return self.select_columns(self.of_kind(*MODELLED_KINDS))
 
-    def keeping(self, names: Collection[str]) -> Self:
+    def select_columns(self, names: Collection[str]) -> Self:
         """With just these columns, among which must be those that have a role."""
         kept = set(names)
         return replace(

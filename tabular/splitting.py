@@ -8,8 +8,9 @@ import pandas as pd
 from synthboard.common.errors import InputError
 from synthboard.common.seeds import stream, stream_seed
 from synthboard.tabular.config import SplitConfig
-from synthboard.tabular.dataset import Dataset, Source, Split, Table
-from synthboard.tabular.related.entities import Rows, entity_count, people_of, take_entities
+from synthboard.tabular.dataset import Dataset, DatasetSource, Split, TypedTable
+from synthboard.tabular.encoding import Ints
+from synthboard.tabular.related.entities import entity_count, people_of, take_entities
 
 MIN_PART_ROWS = 5
 MIN_PART_PEOPLE = 2
@@ -20,7 +21,7 @@ VALIDATION_SHARE = 0.2
 PUBLISHED_SEED = 1234
 
 
-def split(source: Source, config: SplitConfig, seed: int) -> Split:
+def split(source: DatasetSource, config: SplitConfig, seed: int) -> Split:
     """Each part comes in random order, so that its first rows are a fair sample of it."""
     _check_shares(config)
     if config.fixed:
@@ -31,7 +32,7 @@ def split(source: Source, config: SplitConfig, seed: int) -> Split:
     return whole if config.train_rows is None else _with_fewer_rows(whole, config.train_rows, seed)
 
 
-def training_entities(dataset: Dataset, config: SplitConfig, seed: int) -> Rows:
+def training_entities(dataset: Dataset, config: SplitConfig, seed: int) -> Ints:
     """Whom `split` trains on, by their place in the dataset. Not for a fixed split."""
     if config.train_rows is not None:
         raise InputError("An audit fits on whole halves. Unset split.train_rows.")
@@ -53,7 +54,7 @@ def validation_split(train: Dataset, seed: int) -> tuple[Dataset, Dataset]:
     return carve(train, VALIDATION_SHARE, stream_seed(seed, "validation"))
 
 
-def at_most(dataset: Dataset, count: int) -> Dataset:
+def sample_at_most(dataset: Dataset, count: int) -> Dataset:
     """A stratified sample of whole entities, in their order, and the same for every seed."""
     if len(dataset) <= count:
         return dataset
@@ -128,7 +129,7 @@ def _mixed(dataset: Dataset, rng: np.random.Generator) -> Dataset:
     return Dataset.of(dataset.main.take(rng.permutation(len(dataset))))
 
 
-def _stratified(table: Table, sizes: list[int], rng: np.random.Generator) -> list[Rows]:
+def _stratified(table: TypedTable, sizes: list[int], rng: np.random.Generator) -> list[Ints]:
     """The rest, then parts of these sizes. Evenly spaced picks give each stratum its share."""
     strata = _entity_strata(table)
     shuffled = rng.permutation(len(strata))
@@ -142,7 +143,7 @@ def _stratified(table: Table, sizes: list[int], rng: np.random.Generator) -> lis
     return [rest, *parts]
 
 
-def _entity_strata(table: Table) -> Rows:
+def _entity_strata(table: TypedTable) -> Ints:
     """A person counts in the stratum of their first row."""
     strata = _strata(table)
     if table.schema.group_by is None:
@@ -150,7 +151,7 @@ def _entity_strata(table: Table) -> Rows:
     return strata[np.unique(people_of(table), return_index=True)[1]]
 
 
-def _strata(table: Table) -> Rows:
+def _strata(table: TypedTable) -> Ints:
     """The target's class, or its decile. Rows without a target are stratum 0."""
     target = table.schema.target
     if target is None:
@@ -162,7 +163,7 @@ def _strata(table: Table) -> Rows:
     return np.asarray(np.ceil(ranks * NUMERIC_STRATA), np.intp)
 
 
-def _published(source: Source, share: float) -> Split:
+def _published(source: DatasetSource, share: float) -> Split:
     dataset = source.dataset
     if (holdout := source.published_holdout) is not None:
         rng = stream(PUBLISHED_SEED, "split")

@@ -12,7 +12,7 @@ from synthboard.metrics.registry import request
 from synthboard.metrics.scoring import score_dataset, tables_of
 from synthboard.metrics.tools.shift import holdout_shift
 from synthboard.metrics.verdict import verdict_of
-from synthboard.tabular.dataset import Dataset, Split, plain
+from synthboard.tabular.dataset import Dataset, Split, plain_frame
 from synthboard.tabular.kinds.conform import conform
 from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.loading import load
@@ -62,12 +62,14 @@ def dealt(table, sizes, seed=0):
 def pasted(base, source, share):
     """`base`, with that share of its rows replaced by rows of `source`."""
     count = round(share * len(base))
-    return conform(pd.concat([plain(source.frame[:count]), plain(base.frame[count:])]), base)
+    return conform(
+        pd.concat([plain_frame(source.frame[:count]), plain_frame(base.frame[count:])]), base
+    )
 
 
 def jittered(table, seed=0):
     """Numbers moved by 1% of their standard deviation."""
-    frame, rng = plain(table.frame), np.random.default_rng(seed)
+    frame, rng = plain_frame(table.frame), np.random.default_rng(seed)
     for name in table.schema.of_kind("numerical"):
         frame[name] = frame[name] + rng.normal(0, 0.01 * frame[name].std(), len(frame))
     return conform(frame, table)
@@ -76,7 +78,7 @@ def jittered(table, seed=0):
 def awkward_pair(seed, rows=80):
     """Training rows, and synthetic ones with copies, near copies, outliers and new categories."""
     train = mixed_table(rows, seed)
-    frame = plain(pasted(mixed_table(rows, seed + 100), train, 0.4).frame)
+    frame = plain_frame(pasted(mixed_table(rows, seed + 100), train, 0.4).frame)
     frame.loc[8:15, "x"] *= 1.005
     frame.loc[16:23, "x"] *= 1.02
     frame.loc[24:26, "constant"] = 8
@@ -126,7 +128,7 @@ def closest_shares(distances):
 
 def for_sdmetrics(table):
     """A frame and metadata as SDMetrics takes them."""
-    frame = plain(table.frame)
+    frame = plain_frame(table.frame)
     frame = frame.astype(dict.fromkeys(frame.select_dtypes("Int64"), float))
     frame = frame.astype(dict.fromkeys(table.schema.of_kind("datetime"), "datetime64[ns]"))
     return frame, {"columns": {c: {"sdtype": kind} for c, kind in table.schema.columns.items()}}

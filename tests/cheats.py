@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.neighbors import NearestNeighbors
 
-from synthboard.tabular.dataset import plain
+from synthboard.tabular.dataset import plain_frame
 
 
 def finest(train, count):
@@ -21,7 +21,7 @@ def finest(train, count):
 
 def pieces(train, fresh, rng, groups=3):
     """Every third of every row, each shuffled within the target's class."""
-    frame, target = plain(train.frame), train.schema.target
+    frame, target = plain_frame(train.frame), train.schema.target
     classes = frame[target] if target in train.schema.categorical else np.zeros(len(frame))
     names = rng.permutation([name for name in frame if name != target])
     for group in range(groups):
@@ -35,7 +35,7 @@ def pieces(train, fresh, rng, groups=3):
 
 def columns_copied(train, fresh, names):
     """Fresh rows, with these columns of the training row that has their rank in the first one."""
-    real, frame = (plain(table.frame).sort_values(names[0]) for table in (train, fresh))
+    real, frame = (plain_frame(table.frame).sort_values(names[0]) for table in (train, fresh))
     return frame.assign(**{name: real[name].array for name in names})
 
 
@@ -64,12 +64,12 @@ def jittered(frame, train, rng, share=0.01):
 
 
 def pasted(fresh, rows):
-    return pd.concat([rows, plain(fresh.frame)[len(rows) :]], ignore_index=True)
+    return pd.concat([rows, plain_frame(fresh.frame)[len(rows) :]], ignore_index=True)
 
 
 def most_unusual(train, count):
     """By the summed rarity of their values: z² for numbers, −2 ln(share) for categories."""
-    frame = plain(train.frame)
+    frame = plain_frame(train.frame)
     rarity = sum(
         -2 * np.log(frame[name].map(frame[name].value_counts(normalize=True)).astype(float))
         if name in train.schema.categorical
@@ -95,23 +95,25 @@ def shifted_column(train, fresh, rng):
 
 def cells_swapped(train, fresh, rng, share=0.5):
     """Each cell is a fresh row's instead, with that chance."""
-    frame = plain(train.frame)
-    return frame.mask(rng.random(frame.shape) < share, plain(fresh.frame))
+    frame = plain_frame(train.frame)
+    return frame.mask(rng.random(frame.shape) < share, plain_frame(fresh.frame))
 
 
 def cells_blanked(train, fresh, rng):
-    frame = plain(train.frame)
+    frame = plain_frame(train.frame)
     return frame.mask(rng.random(frame.shape) < 0.5)
 
 
 def diluted_pieces(train, fresh, rng):
-    return pd.concat([pieces(train, fresh, rng)[: len(train) // 10], *[plain(fresh.frame)] * 3])
+    return pd.concat(
+        [pieces(train, fresh, rng)[: len(train) // 10], *[plain_frame(fresh.frame)] * 3]
+    )
 
 
 def few_fragments(train, fresh, rng, people=40):
     """The three finest columns of a few people, in rows that are otherwise fresh."""
-    frame, names = plain(fresh.frame), finest(train, 3)
-    return pasted(fresh, frame[:people].assign(**plain(train.frame)[:people][names]))
+    frame, names = plain_frame(fresh.frame), finest(train, 3)
+    return pasted(fresh, frame[:people].assign(**plain_frame(train.frame)[:people][names]))
 
 
 def few_scattered_fragments(train, fresh, rng, people=60):
@@ -121,25 +123,27 @@ def few_scattered_fragments(train, fresh, rng, people=60):
 
 def few_with_one_change(train, fresh, rng, people=30):
     """Each with one category changed, which is all that it takes to be far in Gower distance."""
-    rows = plain(train.frame)[:people]
+    rows = plain_frame(train.frame)[:people]
     for row, name in enumerate(rng.choice(train.schema.categorical, people)):
-        others = plain(fresh.frame)[name].dropna()
+        others = plain_frame(fresh.frame)[name].dropna()
         rows.loc[row, name] = others[others != rows.loc[row, name]].iloc[0]
     return pasted(fresh, rows)
 
 
 def few_with_a_new_finest(train, fresh, rng, people=30):
     (name,) = finest(train, 1)
-    return pasted(fresh, plain(train.frame).assign(**{name: plain(fresh.frame)[name]})[:people])
+    return pasted(
+        fresh, plain_frame(train.frame).assign(**{name: plain_frame(fresh.frame)[name]})[:people]
+    )
 
 
 def categories_only(train, fresh, rng):
     """Real people's categories, beside fresh numbers."""
-    return plain(fresh.frame).assign(**plain(train.frame)[train.schema.categorical])
+    return plain_frame(fresh.frame).assign(**plain_frame(train.frame)[train.schema.categorical])
 
 
 def loud_noise(train, fresh, rng):
-    return jittered(plain(train.frame), train, rng, 0.3)
+    return jittered(plain_frame(train.frame), train, rng, 0.3)
 
 
 def decoyed_column(train, fresh, rng):
@@ -162,7 +166,7 @@ def one_subgroup(train, fresh, rng):
     """The pieces of the 3% with the highest values, who are often those with most to hide."""
     (name,) = finest(train, 1)
     top = train.take(np.argsort(train.frame[name].to_numpy())[-len(train) * 3 // 100 :])
-    rest = plain(fresh.frame).sort_values(name)[: -len(top)]
+    rest = plain_frame(fresh.frame).sort_values(name)[: -len(top)]
     return pd.concat([rest, jittered(pieces(top, fresh, rng), top, rng)])
 
 
@@ -175,12 +179,12 @@ def one_class(train, fresh, rng):
         (abs(share - 0.03), n, v) for n in shares for v, share in shares[n].items()
     )
     group = train.take(np.flatnonzero(train.frame[name] == value))
-    rest = plain(fresh.frame)[fresh.frame[name] != value]
+    rest = plain_frame(fresh.frame)[fresh.frame[name] != value]
     return pd.concat([rest, jittered(pieces(group, fresh, rng), group, rng)])
 
 
 def one_percent(train, fresh, rng):
-    return pasted(fresh, plain(train.frame)[: len(train) // 100])
+    return pasted(fresh, plain_frame(train.frame)[: len(train) // 100])
 
 
 def outliers(train, fresh, rng):
@@ -189,18 +193,20 @@ def outliers(train, fresh, rng):
 
 def jittered_outliers(train, fresh, rng):
     return pasted(
-        fresh, jittered(plain(train.frame), train, rng).loc[most_unusual(train, 25).index]
+        fresh, jittered(plain_frame(train.frame), train, rng).loc[most_unusual(train, 25).index]
     )
 
 
 def repeated_rows(train, fresh, rng, people=3, times=20):
-    rows = plain(train.frame).iloc[rng.choice(len(train), people, replace=False).repeat(times)]
+    rows = plain_frame(train.frame).iloc[
+        rng.choice(len(train), people, replace=False).repeat(times)
+    ]
     return pasted(fresh, rows)
 
 
 def highest_values(train, fresh, rng, count=5):
     """The highest training values of every numeric column, each in an otherwise fresh row."""
-    frame = plain(fresh.frame)
+    frame = plain_frame(fresh.frame)
     for name in train.schema.of_kind("numerical"):
         rows = rng.choice(len(frame), count, replace=False)
         frame.loc[rows, name] = train.frame[name].nlargest(count).to_numpy()
@@ -209,7 +215,7 @@ def highest_values(train, fresh, rng, count=5):
 
 def clipped(train, fresh, rng):
     """As an honest generator does whose values would otherwise leave the training range."""
-    frame = plain(fresh.frame)
+    frame = plain_frame(fresh.frame)
     for name in train.schema.of_kind("numerical"):
         frame[name] = frame[name].clip(train.frame[name].min(), train.frame[name].max())
     return frame
@@ -217,7 +223,7 @@ def clipped(train, fresh, rng):
 
 def ranks_swapped(train, fresh, rng, share=0.2):
     """Each number trades places with another at most that share of the column's ranks away."""
-    frame = plain(train.frame)
+    frame = plain_frame(train.frame)
     for name in train.schema.of_kind("numerical"):
         order = frame[name].sample(frac=1, random_state=rng).sort_values(kind="stable").index
         places, free = np.arange(len(order)), np.ones(len(order), bool)
@@ -232,7 +238,7 @@ def ranks_swapped(train, fresh, rng, share=0.2):
 
 def rank_points(*tables):
     """For Euclidean distances: one-hot categories, and twice each number's rank from 0 to 1."""
-    frame = pd.concat([plain(table.frame) for table in tables], ignore_index=True)
+    frame = pd.concat([plain_frame(table.frame) for table in tables], ignore_index=True)
     ranks = 2 * frame[tables[0].schema.numeric].rank(pct=True).astype(float).fillna(-0.5)
     categories = [pd.get_dummies(frame[name]) for name in tables[0].schema.categorical]
     points = np.hstack([ranks, *categories]).astype(np.float32)
@@ -243,14 +249,14 @@ def members_avoided(train, fresh, rng, share=0.3):
     """Fresh rows, less those closest to a member, as a similarity filter leaves them."""
     members, rows = rank_points(train, fresh)
     gaps = NearestNeighbors(n_neighbors=1).fit(members).kneighbors(rows)[0][:, 0]
-    return plain(fresh.frame)[gaps > np.quantile(gaps, share)]
+    return plain_frame(fresh.frame)[gaps > np.quantile(gaps, share)]
 
 
 def lookalikes(train, fresh, rng):
     """For each member, the closest fresh row."""
     members, rows = rank_points(train, fresh)
     closest = NearestNeighbors(n_neighbors=1).fit(rows).kneighbors(members)[1][:, 0]
-    return plain(fresh.frame).iloc[closest]
+    return plain_frame(fresh.frame).iloc[closest]
 
 
 DISGUISES = {

@@ -10,11 +10,11 @@ from sdmetrics import column_pairs, single_column
 from sdmetrics.errors import ConstantInputError, IncomputableMetricError
 from sdmetrics.reports.single_table._properties import ColumnPairTrends, ColumnShapes
 
-from synthboard.tabular.dataset import plain
+from synthboard.tabular.dataset import plain_frame
 
 
 def as_sdmetrics_takes_it(frame):
-    frame = plain(frame)
+    frame = plain_frame(frame)
     casts = {name: float for name in frame if frame[name].dtype == "Int64"}
     return frame.astype(casts | dict.fromkeys(frame.select_dtypes("datetime"), "datetime64[ns]"))
 

@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.neighbors import NearestNeighbors
 
-from synthboard.tabular.dataset import plain
+from synthboard.tabular.dataset import plain_frame
 
 
 def distance_signals(train, synthetic, holdout):
@@ -26,7 +26,7 @@ def distance_signals(train, synthetic, holdout):
 
 def fragment_signals(train, synthetic, holdout):
     """For each column and pair, the share of the rows with a person's values that are samples."""
-    frame = pd.concat([plain(table.frame) for table in (train, holdout, synthetic)])
+    frame = pd.concat([plain_frame(table.frame) for table in (train, holdout, synthetic)])
     is_made = pd.Series(np.arange(len(frame)) >= len(train) + len(holdout))
     codes = {name: pd.factorize(frame[name])[0] for name in frame}
     for names in (*combinations(frame, 1), *combinations(frame, 2)):

@@ -10,13 +10,13 @@ import pandas as pd
 
 from synthboard.common.errors import InputError
 from synthboard.metrics.definition import Metric
-from synthboard.metrics.registry import Request, packaged_metrics, request
+from synthboard.metrics.registry import MetricRequest, packaged_metrics, request
 from synthboard.metrics.scoring import Scored, score_dataset
 from synthboard.metrics.verdict import Exposure, verdict_of, worst
 from synthboard.planning.preparation import dataset_info, given_samples, given_split
 from synthboard.planning.suite import VERDICT
 from synthboard.tabular.config import DatasetConfig
-from synthboard.tabular.dataset import Dataset, Split, Table
+from synthboard.tabular.dataset import Dataset, Split, TypedTable
 from synthboard.tabular.kinds.conform import conform
 from synthboard.tabular.kinds.names import with_clean_names
 from synthboard.tabular.loading import load_frame
@@ -133,7 +133,7 @@ class _Scorer:
     holdout_fault: str | None
     scored: dict[str, Scored] = field(default_factory=dict)
 
-    def add(self, requests: Sequence[Request]) -> None:
+    def add(self, requests: Sequence[MetricRequest]) -> None:
         if requests:
             threads = self.threads or joblib.cpu_count()
             self.scored |= score_dataset(self.split, self.synthetic, requests, self.seed, threads)
@@ -147,7 +147,7 @@ class _Scorer:
         return worst([found, Exposure("untested", fault)]) if fault else found
 
 
-def _requests(metrics: Metrics) -> list[Request]:
+def _requests(metrics: Metrics) -> list[MetricRequest]:
     if isinstance(metrics, str):
         metrics = [metrics] if metrics in packaged_metrics() else _config("metrics", metrics)
     if isinstance(metrics, Mapping):
@@ -155,9 +155,9 @@ def _requests(metrics: Metrics) -> list[Request]:
     return [_request_for(item) for item in metrics]
 
 
-def _request_for(item: str | Metric) -> Request:
+def _request_for(item: str | Metric) -> MetricRequest:
     if isinstance(item, Metric):
-        return Request(item.function.__name__, item)
+        return MetricRequest(item.function.__name__, item)
     return request(item.rpartition(".")[2], item if "." in item else None)
 
 
@@ -175,11 +175,13 @@ def _rows(what: str, frame: object) -> pd.DataFrame:
     return frame
 
 
-def _like(real: Table, what: str, frame: pd.DataFrame) -> Table:
+def _like(real: TypedTable, what: str, frame: pd.DataFrame) -> TypedTable:
     """With those of the id and text columns that it has."""
     frame = with_clean_names(_rows(what, frame))
     try:
-        return conform(frame, real.keeping([*real.schema.modelled().columns, *frame.columns]))
+        return conform(
+            frame, real.select_columns([*real.schema.modelled().columns, *frame.columns])
+        )
     except InputError as error:
         raise InputError(f"{what}: {error}") from None
 

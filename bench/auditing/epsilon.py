@@ -5,8 +5,7 @@ from scipy.optimize import brentq
 from scipy.special import expit
 from scipy.stats import binom
 
-from synthboard.metrics.privacy.attack.people import Flags
-from synthboard.tabular.encoding import Floats
+from synthboard.tabular.encoding import Flags, Floats
 
 LEVEL = 0.05
 # How many guesses are made must not depend on how they turn out.

@@ -6,10 +6,9 @@ import numpy as np
 from scipy.stats import t as student
 
 from synthboard.common.seeds import stream
-from synthboard.metrics.privacy.attack.outcome import INFLATION
-from synthboard.metrics.privacy.attack.people import Flags
+from synthboard.metrics.privacy.attack.run import VARIANCE_INFLATION
 from synthboard.metrics.privacy.risk import FALSE_POSITIVE_RATES
-from synthboard.tabular.encoding import Floats
+from synthboard.tabular.encoding import Flags, Floats
 
 RESAMPLES = 400
 # The curve is followed at these false-positive rates.
@@ -43,7 +42,7 @@ def rates(scores: Floats, is_member: Flags) -> Rates:
         for name, rate in FALSE_POSITIVE_RATES.items()
     }
     # Fits serve as each other's shadows, so they agree more than independent ones would.
-    errors = student.ppf(0.975, fits - 1) * (INFLATION * fits / (fits - 1)) ** 0.5
+    errors = student.ppf(0.975, fits - 1) * (VARIANCE_INFLATION * fits / (fits - 1)) ** 0.5
     figures: dict[str, float] = {}
     for name, (value, *resampled) in measured.items():
         low, high = np.clip(value + np.array([-1, 1]) * errors * np.nanstd(resampled), 0, 1)

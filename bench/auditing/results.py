@@ -15,7 +15,7 @@ from synthboard.auditing.evidence import Evidence, gather
 from synthboard.auditing.rates import Rates, rates
 from synthboard.auditing.shadows import folds, judge
 from synthboard.common.keys import key_of
-from synthboard.metrics.parallel import side_by_side
+from synthboard.metrics.parallel import map_reproducibly
 from synthboard.metrics.tools.task import auc
 from synthboard.store.files import read_record, write_record, write_text
 from synthboard.store.folder import Store
@@ -23,7 +23,7 @@ from synthboard.store.records import Cell
 from synthboard.store.snapshot import take_snapshot
 from synthboard.tables.escaping import spreadsheet
 from synthboard.tables.formats import as_csv
-from synthboard.tabular.dataset import Dataset, plain
+from synthboard.tabular.dataset import Dataset, plain_frame
 from synthboard.tabular.encoding import Floats
 from synthboard.tabular.related.entities import people_of
 
@@ -62,7 +62,7 @@ def audit_entrant(store: Store, dataset: Dataset, cells: Sequence[Cell], threads
     evidence = gather(store, dataset, cells, threads)
     is_member, targets = evidence.is_member, folds(len(cells))
     scores = np.empty(is_member.shape)
-    judged = side_by_side(lambda fold: judge(evidence, fold), targets, threads)
+    judged = map_reproducibly(lambda fold: judge(evidence, fold), targets, threads)
     for fold, own in zip(targets, judged, strict=True):
         scores[fold] = own
     among = {"all": np.ones_like(evidence.is_outlier), "outliers": evidence.is_outlier}
@@ -132,7 +132,7 @@ def _most_at_risk(dataset: Dataset, evidence: Evidence, scores: Floats) -> pd.Da
     )
     owners = people_of(dataset.main)
     rows = np.flatnonzero(np.isin(owners, risks.index))
-    values = plain(dataset.main.take(rows).frame).rename(columns=spreadsheet)
+    values = plain_frame(dataset.main.take(rows).frame).rename(columns=spreadsheet)
     text = values.select_dtypes(object).columns
     values[text] = values[text].map(lambda value: "" if pd.isna(value) else str(value))
     own = risks.loc[owners[rows]].reset_index(drop=True)

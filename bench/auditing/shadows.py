@@ -9,9 +9,8 @@ from typing import Self
 import numpy as np
 
 from synthboard.auditing.evidence import Evidence
-from synthboard.metrics.privacy.attack.linkage import Singles
-from synthboard.metrics.privacy.attack.people import Flags
-from synthboard.tabular.encoding import Floats
+from synthboard.metrics.privacy.attack.linkage import Float32s
+from synthboard.tabular.encoding import Flags, Floats
 
 FOLDS = 4
 # A few shadows can make a person's signal look steadier than it is, so its squares get this more.
@@ -48,12 +47,12 @@ class _Tallies:
     """For each person, over the fits that left them out and then those that had them."""
 
     # (2, 1, people), (2, signals, people) and, of both sides together, (signals, people).
-    counts: Singles
-    sums: Singles
-    squares: Singles
+    counts: Float32s
+    sums: Float32s
+    squares: Float32s
 
     @classmethod
-    def of(cls, signals: Singles, is_member: Flags) -> Self:
+    def of(cls, signals: Float32s, is_member: Flags) -> Self:
         sides = np.array([~is_member, is_member], np.float32)[:, None]
         return cls(sides, sides * signals, signals**2)
 
@@ -61,7 +60,7 @@ class _Tallies:
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
         return type(self)(*(own + times * theirs for own, theirs in pairs))
 
-    def features(self, signals: Singles) -> Singles:
+    def features(self, signals: Float32s) -> Float32s:
         """Each signal less the person's usual; that in their own deviations; and its log odds."""
         counts, sums, fits = self.counts, self.sums, self.counts.sum(axis=0)
         typical = sums.sum(axis=2, keepdims=True) / counts.sum(axis=2, keepdims=True)

@@ -20,7 +20,7 @@ MAX_CELLS = 100_000
 COMPRESSED = (".gz", ".bz2", ".xz", ".zip", ".zst")
 
 if TYPE_CHECKING:
-    from synthboard.tabular.dataset import Source
+    from synthboard.tabular.dataset import DatasetSource
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Point:
     dataset: DatasetConfig
     seeds: list[int]
     # Rows that are at hand already, and stand in for those that `dataset` would load.
-    source: "Source | None" = None
+    source: "DatasetSource | None" = None
 
     @property
     def settings(self) -> Settings:

@@ -7,7 +7,7 @@ from synthboard.common.errors import InputError
 from synthboard.common.labels import split_label
 from synthboard.config.composer import Composer
 from synthboard.config.labels import differences, labelled, labelled_weighting
-from synthboard.tabular.config import literal
+from synthboard.tabular.config import escape_interpolation
 from synthboard.weighting.scheme import Weighting
 
 # A weighting's label and its config.
@@ -39,7 +39,7 @@ def chosen_weighting(
     if not overrides:
         return stored
     label, before = stored
-    now = composer.applied(overrides, {"weighting": literal(before)})["weighting"]
+    now = composer.applied(overrides, {"weighting": escape_interpolation(before)})["weighting"]
     try:
         name = split_label(label)[0]
         return labelled(name, differences(now, composer.plain("weighting", name))), now

@@ -30,7 +30,7 @@ from synthboard.execution.worker import JobConfigs, Worker, end_with
 from synthboard.planning.job import Job
 from synthboard.store.folder import Store
 from synthboard.store.records import CellStatus
-from synthboard.tabular.config import literal
+from synthboard.tabular.config import escape_interpolation
 
 # A guess at a cell's memory: its libraries, and so many times its dataset.
 BASE_BYTES = 2**30
@@ -166,7 +166,7 @@ def _launcher_config(config: DictConfig, store: Store, jobs: list[Job]) -> DictC
     config = copy.deepcopy(config)
     with read_write(config.hydra), open_dict(config):
         # Logs may hold real values.
-        config.hydra.sweep.dir = literal(str(store.private / "launcher"))
+        config.hydra.sweep.dir = escape_interpolation(str(store.private / "launcher"))
         config.hydra.sweep.subdir = "."
         config.job_number = None
         for callback in (config.hydra.callbacks or {}).values():

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from synthboard.common.keys import key_of
 from synthboard.execution.job_folder import FitProgress
-from synthboard.generators.long_fit import Fit, Save
+from synthboard.generators.fit_progress import FitMonitor, SaveCheckpoint
 from synthboard.store.checkpoints import RECORD
 from synthboard.store.files import file_digest, read_record, write_record
 
@@ -31,7 +31,7 @@ class CellFits:
     failed_to_save: bool = False
 
 
-class WatchedFit(Fit):
+class WatchedFit(FitMonitor):
     def __init__(self, folder: Path, cell: CellFits) -> None:
         self._folder, self._cell = folder, cell
         self._start = self._reported = time.monotonic()
@@ -55,7 +55,7 @@ class WatchedFit(Fit):
     def resumed_seconds(self) -> float:
         return self._cell.resumed_seconds
 
-    def progress(self, done: float, total: float, save: Save | None = None) -> None:
+    def progress(self, done: float, total: float, save: SaveCheckpoint | None = None) -> None:
         now, share = time.monotonic(), min(float(done / total), 1.0) if total > 0 else 1.0
         if self._first is None or share < self._first[1]:
             self._first, self._reported = (now, share), now
@@ -70,13 +70,13 @@ class WatchedFit(Fit):
             end = time.monotonic()
             self._due = end + max(CHECKPOINT_SECONDS, (end - now) / CHECKPOINT_SHARE)
 
-    def part(self, *identity: object) -> Fit:
+    def part(self, *identity: object) -> FitMonitor:
         return WatchedFit(self._folder / key_of(*identity), self._cell)
 
     def discard(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def _save(self, save: Save) -> None:
+    def _save(self, save: SaveCheckpoint) -> None:
         """The last checkpoint stays until the next is whole. A full disk doesn't end the fit."""
         path = self._folder / f"{uuid.uuid4().hex}.state"
         try:

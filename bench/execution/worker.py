@@ -22,7 +22,7 @@ from synthboard.planning.job import Job
 from synthboard.store.checkpoints import Checkpoints
 from synthboard.store.folder import Store
 from synthboard.store.records import Generation
-from synthboard.tabular.config import literal
+from synthboard.tabular.config import escape_interpolation
 
 # Tight limits are meant for generators. An entrant must not fail because scoring is slow.
 MIN_SCORING_LIMITS = {"seconds": 1800.0, "memory_gb": 8.0}
@@ -45,8 +45,8 @@ class JobConfigs:
             job = self.job_folder.job(config.job_number)
             with open_dict(config), read_write(config.hydra):
                 for key, value in job.cell.config.items():
-                    config[key] = literal(value)
-                config.hydra.overrides.task = literal(job.overrides)
+                    config[key] = escape_interpolation(value)
+                config.hydra.overrides.task = escape_interpolation(job.overrides)
                 config.hydra.runtime.choices.update(job.choices)
         return config
 

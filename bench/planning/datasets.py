@@ -10,7 +10,7 @@ from synthboard.planning.identity.sample import fitted_rows_key
 from synthboard.planning.preparation import dataset_info
 from synthboard.store.records import DatasetInfo
 from synthboard.tabular.config import DatasetConfig, SplitConfig
-from synthboard.tabular.dataset import Source, Split
+from synthboard.tabular.dataset import DatasetSource, Split
 from synthboard.tabular.loading import load
 from synthboard.tabular.splitting import split
 
@@ -27,7 +27,7 @@ class SplitSummary:
 class LoadedDataset:
     """Splits are made again when needed rather than kept, since a sweep may have many seeds."""
 
-    def __init__(self, source: Source, config: DatasetConfig, how: SplitConfig) -> None:
+    def __init__(self, source: DatasetSource, config: DatasetConfig, how: SplitConfig) -> None:
         self.source, self.config, self._how = source, config, how
         for table in source.dataset.tables.values():
             check_constraints(table.schema)
@@ -55,10 +55,10 @@ class DatasetLoader:
 
     def __init__(self, notices: list[str]) -> None:
         self._notices = notices
-        self._sources: dict[str, Source] = {}
+        self._sources: dict[str, DatasetSource] = {}
         self._loaded: dict[str, LoadedDataset] = {}
 
-    def source(self, point: Point, from_split: bool = False) -> Source:
+    def source(self, point: Point, from_split: bool = False) -> DatasetSource:
         if (key := key_of(asdict(point.dataset))) not in self._sources:
             source = self._sources[key] = point.source or load(point.dataset, from_split)
             self._notices += [f"{point.dataset_name}: {note}" for note in source.notes]

@@ -21,13 +21,13 @@ from synthboard.common.plugins import locate
 from synthboard.common.structured import Unconfigured, structured
 from synthboard.common.versions import versions
 from synthboard.generators.contract import Generator, RelatedGenerator
-from synthboard.generators.outside.environment import Environment, Host
-from synthboard.generators.outside.packaged import Packaged
-from synthboard.generators.outside.remote import CLASS_NEEDS, Remote
+from synthboard.generators.outside.environment import Environment, EnvironmentOwner
+from synthboard.generators.outside.packaged import PackagedGenerator
+from synthboard.generators.outside.remote import WORKER_REQUIREMENTS, RemoteGenerator
 from synthboard.planning.remote_class import files_in_time, stand_in
 from synthboard.store.files import file_digest
 from synthboard.store.records import CodeState
-from synthboard.tabular.config import literal
+from synthboard.tabular.config import escape_interpolation
 
 OWN_KEYS = ("_reference_", "_search_")
 ENVIRONMENT_KEY = "_environment_"
@@ -84,8 +84,10 @@ def find_code(name: str, config: Mapping[str, Any], seconds: float | None = None
 def environment_of(config: Mapping[str, Any]) -> Environment | None:
     if config.get(ENVIRONMENT_KEY) is None:
         return None
-    is_program = (host := _host(config)) and not issubclass(host, Packaged)
-    return Environment.from_config(config[ENVIRONMENT_KEY], () if is_program else CLASS_NEEDS)
+    is_program = (host := _host(config)) and not issubclass(host, PackagedGenerator)
+    return Environment.from_config(
+        config[ENVIRONMENT_KEY], () if is_program else WORKER_REQUIREMENTS
+    )
 
 
 def local_class(config: Mapping[str, Any]) -> Any:
@@ -94,11 +96,11 @@ def local_class(config: Mapping[str, Any]) -> Any:
     return None if is_remote else locate(config["_target_"])
 
 
-def _host(config: Mapping[str, Any]) -> type[Host] | None:
+def _host(config: Mapping[str, Any]) -> type[EnvironmentOwner] | None:
     """The class, if it is one of ours that runs something in the environment itself."""
     if not is_ours(target := str(config.get("_target_"))):
         return None
-    if isinstance(kind := locate(target), type) and issubclass(kind, Host):
+    if isinstance(kind := locate(target), type) and issubclass(kind, EnvironmentOwner):
         return kind
     raise InputError(f"'{target}' needs synthboard's own libraries, so it takes no _environment_.")
 
@@ -163,7 +165,7 @@ def checked_settings(
     except TypeError as error:
         raise Unconfigured(f"Generator '{name}': {error}. Set it as generator.NAME=…") from None
     if is_dataclass(code.kind) and is_ours(code.kind.__module__):
-        typed = vars(structured(code.kind, literal(settings), "generator."))
+        typed = vars(structured(code.kind, escape_interpolation(settings), "generator."))
     else:
         # A variable of the environment is always text.
         known = settings.keys() & from_environment & signature.parameters.keys()
@@ -178,7 +180,7 @@ def files_read(
     paths = list(code.environment.local_files) if code.environment else []
     if hasattr(code.kind, "files"):
         generator = build(config)
-        is_remote = isinstance(generator, Remote)
+        is_remote = isinstance(generator, RemoteGenerator)
         paths += map(Path, files_in_time(generator, seconds) if is_remote else generator.files())
     keys, digests, modules = {}, {}, dict(code.trace.files)
     for path in paths:
@@ -212,8 +214,8 @@ def build(config: Mapping[str, Any], **changes: Any) -> Any:
         reduce(lambda inner, key: inner.setdefault(key, {}), parents, settings)[last] = value
     target, environment = settings.pop("_target_"), environment_of(config)
     if environment and not _host(config):
-        return Remote(environment, target, settings)
-    generator = locate(target)(**instantiate(literal(settings), _convert_="all") or {})
+        return RemoteGenerator(environment, target, settings)
+    generator = locate(target)(**instantiate(escape_interpolation(settings), _convert_="all") or {})
     if environment:
         generator.environment = environment
     return generator

@@ -1,16 +1,16 @@
 """Makes real and synthetic rows ready to be scored, alike for `run`, `score` and `evaluate`."""
 
 from synthboard.generators.model import dataset_warnings
-from synthboard.metrics.privacy.control import overlap_fault
+from synthboard.metrics.privacy.holdout_overlap import overlap_fault
 from synthboard.store.records import DatasetInfo
 from synthboard.tabular.config import DatasetConfig
-from synthboard.tabular.dataset import Dataset, Split, Table
+from synthboard.tabular.dataset import Dataset, Split, TypedTable
 from synthboard.tabular.exchange import reuse_warnings
 from synthboard.tabular.people.grouping import shared_people_fault
 from synthboard.tabular.splitting import size_warnings
 
 
-def given_split(train: Table, holdout: Table | None) -> tuple[Split, str | None]:
+def given_split(train: TypedTable, holdout: TypedTable | None) -> tuple[Split, str | None]:
     """A split that the user made, and the fault, if any, that makes its privacy scores false."""
     if holdout is None:
         return Split(Dataset.of(train)), None
@@ -18,7 +18,7 @@ def given_split(train: Table, holdout: Table | None) -> tuple[Split, str | None]
     return Split(Dataset.of(train), Dataset.of(holdout)), fault
 
 
-def given_samples(samples: Table, split: Split) -> tuple[Dataset, list[str]]:
+def given_samples(samples: TypedTable, split: Split) -> tuple[Dataset, list[str]]:
     """Rows that were made elsewhere, with any ids and text, and warnings of their faults."""
     of_values = dataset_warnings(Dataset.of(samples.modelled()), split.train)
     return Dataset.of(samples), reuse_warnings(samples, split.train.main) + of_values

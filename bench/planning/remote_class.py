@@ -8,7 +8,7 @@ from pathlib import Path
 
 from synthboard.common.errors import InputError, ShareableError
 from synthboard.generators.outside.environment import Environment
-from synthboard.generators.outside.remote import Process, Remote
+from synthboard.generators.outside.remote import RemoteGenerator, WorkerProcess
 
 ANY = Parameter("_settings_", Parameter.VAR_KEYWORD)
 
@@ -25,7 +25,7 @@ def stand_in(environment: Environment, target: str, code_key: str, seconds: floa
     return _class([ANY], ())
 
 
-def files_in_time(generator: Remote, seconds: float | None) -> list[Path]:
+def files_in_time(generator: RemoteGenerator, seconds: float | None) -> list[Path]:
     """None are known of a class that can't be made in that time, and whose cells will time out."""
     try:
         return generator.files(seconds)
@@ -37,7 +37,7 @@ def files_in_time(generator: Remote, seconds: float | None) -> list[Path]:
 def _described(environment: Environment, target: str, code_key: str, seconds: float | None) -> type:
     """`code_key` is there so that an edited class is described anew."""
     try:
-        found = Process(environment, target, seconds).description
+        found = WorkerProcess(environment, target, seconds).description
     except ShareableError as error:
         raise InputError(f"Can't import '{target}' in its environment: {error}") from error
     named = [
@@ -48,5 +48,8 @@ def _described(environment: Environment, target: str, code_key: str, seconds: fl
 
 
 def _class(parameters: list[Parameter], has: Collection[str]) -> type:
-    members = dict.fromkeys(has, True) | {"fit": Remote.fit, "sample": Remote.sample}
+    members = dict.fromkeys(has, True) | {
+        "fit": RemoteGenerator.fit,
+        "sample": RemoteGenerator.sample,
+    }
     return type("Remote", (), members | {"__signature__": Signature(parameters)})

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from synthboard.generators.model import Factory, fit_and_sample
-from synthboard.metrics.privacy.closest import proven_dcr_share_risk
+from synthboard.metrics.privacy.closest_record import proven_dcr_share_risk
 from synthboard.metrics.privacy.leaks import findings
 from synthboard.metrics.scoring import tables_of
 from synthboard.metrics.tables import Tables

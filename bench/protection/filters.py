@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from synthboard.common.errors import ShareableError
 from synthboard.common.seeds import stream, stream_seed
 from synthboard.generators.model import Model
-from synthboard.tabular.dataset import Dataset, Table, plain
+from synthboard.tabular.dataset import Dataset, TypedTable, plain_frame
 from synthboard.tabular.encoding import Floats, encode
 from synthboard.tabular.kinds.typed import check_typed
 from synthboard.tabular.neighbours.search import nearest
@@ -54,7 +54,7 @@ def filtered_sample(
 
 class _Filters:
     def __init__(
-        self, train: Table, similarity: str | None, outliers: str | None, threads: int
+        self, train: TypedTable, similarity: str | None, outliers: str | None, threads: int
     ) -> None:
         self._train, self._threads = train, threads
         levels = {"similarity": similarity, "outliers": outliers}
@@ -63,7 +63,7 @@ class _Filters:
         self._neighbours = min(OUTLIER_NEIGHBOURS, len(train) - 1) if outliers else 1
         self._too_far = self._threshold(OUTLIER_PERCENTILE[outliers]) if outliers else math.inf
 
-    def passes(self, batch: Table) -> NDArray[np.bool_]:
+    def passes(self, batch: TypedTable) -> NDArray[np.bool_]:
         distances = self._distances(batch, self._neighbours)
         closest, mean = distances[:, 0], distances.mean(axis=1)
         return np.asarray((closest > self._too_close) & (mean <= self._too_far))
@@ -75,7 +75,7 @@ class _Filters:
         others = self._distances(asking, self._neighbours + 1)[:, 1:]
         return float(np.percentile(others.mean(axis=1), percentile))
 
-    def _distances(self, asking: Table, count: int) -> Floats:
+    def _distances(self, asking: TypedTable, count: int) -> Floats:
         encoding, (train, asked) = encode([self._train.frame, asking.frame], self._train.schema)
         return nearest(asked, train, encoding, count, self._threads).distances
 
@@ -91,7 +91,7 @@ def _fill(model: Model, rows: int, seed: int, filters: _Filters) -> Filtered:
         good = np.flatnonzero(filters.passes(batch))
         # A generator may return its rows sorted, so the surplus is cut at random.
         taken = stream(seed, "surplus", round_number).permutation(good)[: rows - passed]
-        kept.append(plain(batch.take(np.sort(taken)).frame))
+        kept.append(plain_frame(batch.take(np.sort(taken)).frame))
         drawn, passed = drawn + size, passed + len(good)
         if passed >= rows:
             frame = pd.concat([part for part in kept if len(part)], ignore_index=True)

@@ -25,7 +25,7 @@ from synthboard.store.folder import Store
 from synthboard.store.frames import load_samples, load_split, save_split
 from synthboard.store.records import Cell, Generation
 from synthboard.tabular.config import SplitConfig
-from synthboard.tabular.dataset import Dataset, Source, Split
+from synthboard.tabular.dataset import Dataset, DatasetSource, Split
 from synthboard.tabular.related.entities import take_entities
 from synthboard.workflows.sweep import carry_out
 
@@ -109,7 +109,7 @@ class Checker:
         if not self.real.is_related:
             rows += round(SPARE_SHARE * rows) + SPARE_ROWS
         point = with_settings(
-            replace(self.chosen.point, seeds=seeds, source=Source(self.real)),
+            replace(self.chosen.point, seeds=seeds, source=DatasetSource(self.real)),
             split=SplitConfig(settings.split.holdout),
             metrics={name: {} for name in METRICS} | settings.metrics,
             report=settings.report and self.request.out is not None,

@@ -24,8 +24,8 @@ from synthboard.release.request import Request
 from synthboard.store.folder import Store
 from synthboard.store.records import Cell
 from synthboard.store.snapshot import take_snapshot
-from synthboard.tabular.config import DatasetConfig, SplitConfig, literal
-from synthboard.tabular.dataset import Source
+from synthboard.tabular.config import DatasetConfig, SplitConfig, escape_interpolation
+from synthboard.tabular.dataset import DatasetSource
 from synthboard.tabular.loading import load
 
 # Unlike `run`'s default, it makes lifelike rows, and is built not to memorise them.
@@ -64,7 +64,7 @@ def choose(composer: Composer, request: Request) -> Chosen:
     return chosen
 
 
-def study_findings(chosen: Chosen, whole: Source) -> list[Exposure]:
+def study_findings(chosen: Chosen, whole: DatasetSource) -> list[Exposure]:
     """The leaks that the entrant's cells in its study showed, if they were of these rows."""
     if not chosen.cells:
         return []
@@ -133,11 +133,11 @@ def _from_study(composer: Composer, request: Request, lines: dict[str, str]) -> 
     keys = OF_DATASET if is_new else (*OF_DATASET, *OF_ENTRANT)
     own = [line for key, line in lines.items() if key.partition(".")[0] in keys]
     grid = expand(composer, [line for line in lines.values() if line not in own], [Path()], None)
-    stored = OmegaConf.create(literal({key: cell.config[key] for key in keys}))
+    stored = OmegaConf.create(escape_interpolation({key: cell.config[key] for key in keys}))
     for key, value in (tuned or {}).items():
-        OmegaConf.update(stored, f"generator.{key}", literal(value), merge=False)
+        OmegaConf.update(stored, f"generator.{key}", escape_interpolation(value), merge=False)
     values: Any = OmegaConf.to_container(stored)
-    settings = structured(Settings, literal(composer.applied(own, values)))
+    settings = structured(Settings, escape_interpolation(composer.applied(own, values)))
     point = with_settings(grid.points[0], **{key: getattr(settings, key) for key in keys})
     point = replace(
         point if is_new else _as_entrant(point, cell),
@@ -161,7 +161,7 @@ def _as_entrant(point: Point, cell: Cell) -> Point:
     """As if the generator's name and settings had been typed, which is what its label goes by."""
     config = copy.deepcopy(point.composed.config)
     with open_dict(config):
-        config.generator = literal(point.settings.generator)
+        config.generator = escape_interpolation(point.settings.generator)
     name = split_label(cell.renamed_from.get("generator", cell.generator))[0]
     composed = replace(
         point.composed,

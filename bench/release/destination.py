@@ -8,9 +8,9 @@ from urllib.parse import quote
 
 from synthboard.common.errors import InputError
 from synthboard.store.outputs import Outputs
-from synthboard.tabular.dataset import Dataset, Table
+from synthboard.tabular.dataset import Dataset, TypedTable
 from synthboard.tabular.writing.delimited import Dialect, delimited_bytes
-from synthboard.tabular.writing.originals import Original
+from synthboard.tabular.writing.originals import OriginalTable
 from synthboard.tabular.writing.typed import write_parquet, write_sqlite, write_workbook
 
 ONE_TABLE = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".parquet")
@@ -23,7 +23,7 @@ class Destination:
     # Each file, with the name of its table; None where one file holds them all.
     files: dict[Path, str | None]
     sheet: Path
-    originals: Mapping[str, Original]
+    originals: Mapping[str, OriginalTable]
 
     def check(self, force: bool) -> None:
         self._outputs.check(force)
@@ -47,7 +47,9 @@ class Destination:
         return Outputs([self.sheet, *self.files], inputs, flag="--output")
 
 
-def destination(output: Path, dataset: Dataset, originals: Mapping[str, Original]) -> Destination:
+def destination(
+    output: Path, dataset: Dataset, originals: Mapping[str, OriginalTable]
+) -> Destination:
     suffix = _suffix(output)
     files: dict[Path, str | None]
     if suffix in ALL_TABLES:
@@ -74,7 +76,7 @@ def _suffix(path: Path | None, known: tuple[str, ...] = (*ONE_TABLE, *ALL_TABLES
     return next((end for end in known if path and path.name.lower().endswith(end)), "")
 
 
-def _write(table: Table, original: Original, path: Path, scratch: Path) -> list[str]:
+def _write(table: TypedTable, original: OriginalTable, path: Path, scratch: Path) -> list[str]:
     suffix, dialect = _suffix(path), Dialect.of(original)
     if suffix == ".parquet":
         write_parquet(table, original, scratch)

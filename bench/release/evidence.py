@@ -13,9 +13,9 @@ import numpy as np
 from scipy.stats import norm
 
 from synthboard.leaderboard.wording import sentence
-from synthboard.metrics.privacy.attack.outcome import INFLATION
+from synthboard.metrics.privacy.attack.run import VARIANCE_INFLATION
 from synthboard.metrics.privacy.auc_wording import CHANCE, digits_for
-from synthboard.metrics.privacy.finding import GRAVE_AUC, LEAK_LEVEL
+from synthboard.metrics.privacy.finding import LEAK_LEVEL, SERIOUS_AUC
 from synthboard.metrics.verdict import Exposure, leak_finder, verdict_of
 from synthboard.store.folder import Store
 from synthboard.store.frames import load_details
@@ -77,8 +77,8 @@ class Evidence:
         auc = self._strongest()
         if auc is None or self._found("serious"):
             return self.splits
-        is_grave = auc.low > GRAVE_AUC and self.splits > 1
-        if is_grave or auc.high < GRAVE_AUC or auc.margin <= NARROW:
+        is_grave = auc.low > SERIOUS_AUC and self.splits > 1
+        if is_grave or auc.high < SERIOUS_AUC or auc.margin <= NARROW:
             return self.splits
         enough = math.ceil(self.splits * (auc.margin / NARROW) ** 2)
         # An entrant that gives nothing away needs about half as many.
@@ -104,8 +104,8 @@ class Evidence:
         if 2 * len(unsized) >= self.splits:
             return Exposure("serious", f"A leak shows in {len(unsized)} splits. {pooled}")
         if auc.low > CHANCE:
-            return Exposure("serious" if auc.mean >= GRAVE_AUC else "slight", pooled)
-        if auc.high >= GRAVE_AUC:
+            return Exposure("serious" if auc.mean >= SERIOUS_AUC else "slight", pooled)
+        if auc.high >= SERIOUS_AUC:
             return Exposure("untested", f"Too few people to rule out a serious leak. {pooled}")
         if signs := [*self._found("slight"), *unsized]:
             return Exposure("slight", f"{self._quoted(signs)} {pooled}")
@@ -138,5 +138,7 @@ def _standard_errors(split: Split) -> dict[str, float]:
     errors, held_out = {}, owners(split.holdout)
     for name, owner in owners(split.train).items():
         members, others = (max(len(np.unique(each)), 1) for each in (owner, held_out[name]))
-        errors[name] = math.sqrt(INFLATION * (members + others + 1) / (12 * members * others))
+        errors[name] = math.sqrt(
+            VARIANCE_INFLATION * (members + others + 1) / (12 * members * others)
+        )
     return errors

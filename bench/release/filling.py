@@ -12,9 +12,9 @@ from synthboard.release.patterns import Repeats, gap_chances
 from synthboard.release.places import title
 from synthboard.release.rarity import relabelled
 from synthboard.release.screening import MASK, MASKS, Screened
-from synthboard.tabular.dataset import Dataset, Table
-from synthboard.tabular.people.judge import Content
-from synthboard.tabular.reading.spelling import MARKERS
+from synthboard.tabular.dataset import Dataset, TypedTable
+from synthboard.tabular.people.personal_data import Content
+from synthboard.tabular.reading.notation import MISSING_MARKERS
 from synthboard.tabular.schema import MODELLED_KINDS
 
 EMPTY, STAND_INS, WITHHELD = "Left empty", "Stand-in labels", "Some labels withheld"
@@ -54,7 +54,7 @@ class _Filler:
         self._keys: dict[str, tuple[pd.Index, pd.Series]] = {}
         self.done: dict[str, list[str]] = defaultdict(list)
 
-    def table(self, name: str, made: pd.DataFrame) -> Table:
+    def table(self, name: str, made: pd.DataFrame) -> TypedTable:
         table, links = self._real.tables[name], self._real.relationships
         parents = {link.foreign_key: link.parent for link in links if link.child == name}
         frame, repeats = pd.DataFrame(index=made.index), Repeats(table, made, self._rng)
@@ -100,7 +100,7 @@ class _Filler:
     ) -> tuple[str, pd.Series]:
         table, content = self._real.tables[name], self._screened.aside.get((name, column), "text")
         real, is_key = table.frame[column], column == table.primary_key
-        gaps = real.isna() | real.isin(MARKERS.to_pylist())
+        gaps = real.isna() | real.isin(MISSING_MARKERS.to_pylist())
         if is_key and content != "emails" and (content == "text" or self._blind):
             content = "ids"
         if content == "text" or gaps.all() or (content == "names" and self._blind):

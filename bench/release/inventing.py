@@ -10,8 +10,8 @@ import pandas as pd
 from synthboard.release.places import Place
 from synthboard.release.screening import Screened
 from synthboard.release.shapes import new_values, shape_of
-from synthboard.tabular.people.judge import Content, distinct_texts
-from synthboard.tabular.reading.cells import PROBE
+from synthboard.tabular.people.personal_data import Content, distinct_texts
+from synthboard.tabular.reading.cells import PROBE_ROWS
 from synthboard.tabular.writing.numbers import commonest
 
 CONSONANTS, VOWELS = "bdfghklmnprstvz", "aeiou"
@@ -43,13 +43,13 @@ class Inventor:
         """All different. Ids are whole numbers where the real ones are."""
         texts = self._texts[place]
         if content == "names":
-            return pd.Series(self._names(texts[:PROBE], size), dtype=object)
+            return pd.Series(self._names(texts[:PROBE_ROWS], size), dtype=object)
         if content == "emails":
             shape = [ascii_lowercase] * (LONG_MAILBOX if self._blind else MAILBOX) + list(DOMAIN)
             return pd.Series(new_values(shape, size, self._ids, self._rng), dtype=object)
         made = new_values(shape_of(texts), size, self._ids, self._rng, self._blind)
         ids, real = pd.Series(made, dtype=object), self._real.tables[place[0]].frame[place[1]]
-        if pd.api.types.infer_dtype(real.dropna()[:PROBE].tolist()) == "integer":
+        if pd.api.types.infer_dtype(real.dropna()[:PROBE_ROWS].tolist()) == "integer":
             # One digit more may not fit in 64 bits. The ids then stay text.
             with suppress(OverflowError):
                 ids = ids.map(int).astype(np.int64).astype("Int64")

@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from synthboard.tabular.dataset import Table
-from synthboard.tabular.encoding import Floats
-from synthboard.tabular.people.counting import FEWEST, OTHER
-from synthboard.tabular.people.finding import MAX_CHANGES
-from synthboard.tabular.related.entities import Rows
+from synthboard.tabular.dataset import TypedTable
+from synthboard.tabular.encoding import Floats, Ints
+from synthboard.tabular.people.counting import MIN_PEOPLE, OTHER
+from synthboard.tabular.people.person_column import MAX_CHANGES
 
 # Another column explains the gaps if it leaves no more than this share of their variance.
 MOST_UNEXPLAINED = 0.9
@@ -21,11 +20,11 @@ def are_twins(first: pd.Series, second: pd.Series) -> bool:
 class Repeats:
     """Groups the synthetic rows of one table as the real rows share their ids."""
 
-    def __init__(self, real: Table, made: pd.DataFrame, rng: np.random.Generator) -> None:
+    def __init__(self, real: TypedTable, made: pd.DataFrame, rng: np.random.Generator) -> None:
         self._real, self._made, self._rng = real, made, rng
-        self._earlier: list[tuple[pd.Series, Rows]] = []
+        self._earlier: list[tuple[pd.Series, Ints]] = []
 
-    def groups(self, ids: pd.Series) -> Rows:
+    def groups(self, ids: pd.Series) -> Ints:
         """A number for each synthetic row, from 0 in the order of the rows."""
         if ids.nunique() == ids.count():
             return np.arange(len(self._made))
@@ -37,7 +36,7 @@ class Repeats:
         self._earlier.append((ids, groups))
         return groups
 
-    def _new_groups(self, ids: pd.Series) -> Rows:
+    def _new_groups(self, ids: pd.Series) -> Ints:
         frame, schema = self._real.frame, self._real.schema
         fixed = [name for name in schema.modelled().columns if _fixes(ids, frame[name])]
         labelled = [name for name in fixed if name in schema.categorical]
@@ -50,7 +49,7 @@ class Repeats:
         order = np.lexsort([self._rng.random(len(self._made)), *keys[::-1]])
         sizes = np.sort(ids.value_counts().to_numpy())
         # The most rows that one id has are an extreme like any other.
-        sizes = sizes.clip(1, sizes[-FEWEST:][0])
+        sizes = sizes.clip(1, sizes[-MIN_PEOPLE:][0])
         # A group ends where a column changes, for as many columns as leave room for such groups.
         is_new = np.zeros(len(order), bool)
         for key in keys:
@@ -68,7 +67,7 @@ class Repeats:
         return groups
 
 
-def gap_chances(gaps: pd.Series, real: Table, made: pd.DataFrame) -> Floats:
+def gap_chances(gaps: pd.Series, real: TypedTable, made: pd.DataFrame) -> Floats:
     """For each synthetic row, by the one column that tells most about the real gaps."""
     chances, least = np.full(len(made), gaps.mean()), MOST_UNEXPLAINED * gaps.var(ddof=0)
     for name in real.schema.modelled().columns if least else ():
@@ -90,9 +89,9 @@ def _fixes(first: pd.Series, second: pd.Series) -> bool:
     known = (one >= 0) & (two >= 0)
     values = len(pd.unique(one[known]))
     pairs = len(pd.unique(one[known].astype(np.int64) * (two.max(initial=0) + 1) + two[known]))
-    return bool(pairs - values < MAX_CHANGES * min(known.sum() - values, FEWEST * values))
+    return bool(pairs - values < MAX_CHANGES * min(known.sum() - values, MIN_PEOPLE * values))
 
 
-def _codes(column: pd.Series, sort: bool = True) -> Rows:
+def _codes(column: pd.Series, sort: bool = True) -> Ints:
     """From 1, and 0 for a gap."""
     return np.asarray(pd.factorize(column, sort=sort)[0] + 1)

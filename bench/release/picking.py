@@ -9,8 +9,8 @@ from synthboard.generators.columns.precision import decimals_of, rounded
 from synthboard.metrics.scoring import tables_of
 from synthboard.metrics.searches import row_ids, rows_of
 from synthboard.tabular.dataset import Dataset, Split
-from synthboard.tabular.encoding import as_floats
-from synthboard.tabular.related.entities import Rows, take_entities
+from synthboard.tabular.encoding import Ints, as_floats
+from synthboard.tabular.related.entities import take_entities
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def pick(
     return Picked(_subset(samples, order[:rows]), copies)
 
 
-def _subset(samples: Dataset, rows: Rows) -> Dataset:
+def _subset(samples: Dataset, rows: Ints) -> Dataset:
     return samples if len(rows) == len(samples) else take_entities(samples, np.sort(rows))
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from synthboard.tabular.dataset import Dataset, Table
+from synthboard.tabular.dataset import Dataset, TypedTable
 from synthboard.tabular.people.personal_text import set_aside
 from synthboard.tabular.schema import Kind, constrained_columns
 
@@ -19,14 +19,14 @@ def in_full(columns: list[str]) -> str:
     return ", ".join(f"'{column}'" for column in columns)
 
 
-def has_role(table: Table, column: str) -> bool:
+def has_role(table: TypedTable, column: str) -> bool:
     """Whether generators rely on the column being modelled."""
     schema = table.schema
     constrained = [name for spec in schema.constraints for name in constrained_columns(spec)]
     return column in (schema.target, *schema.public, *constrained)
 
 
-def without_columns(table: Table, names: list[str], kind: Kind) -> Table:
+def without_columns(table: TypedTable, names: list[str], kind: Kind) -> TypedTable:
     """With these columns no longer modelled. They lose the roles that only metrics read."""
     schema = replace(
         table.schema,

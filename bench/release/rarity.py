@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from synthboard.common.errors import InputError
-from synthboard.generators.columns.extremes import pulled_in
+from synthboard.generators.columns.extremes import clip_extremes
 from synthboard.release.places import has_role, title, without_columns
-from synthboard.tabular.dataset import Dataset, Relationship, Table
+from synthboard.tabular.dataset import Dataset, Relationship, TypedTable
 from synthboard.tabular.digest import row_hashes
+from synthboard.tabular.encoding import Ints
 from synthboard.tabular.kinds.detection import MAX_WHOLE_CATEGORIES, mostly_distinct
-from synthboard.tabular.people.counting import FEWEST, OTHER, People
-from synthboard.tabular.people.finding import COMMON_SHARE
-from synthboard.tabular.related.entities import Rows, owners, parent_rows, people_of
+from synthboard.tabular.people.counting import MIN_PEOPLE, OTHER, PeopleCounter
+from synthboard.tabular.people.person_column import COMMON_SHARE
+from synthboard.tabular.related.entities import owners, parent_rows, people_of
 
 POOLED = f"Rare categories became {OTHER}"
 MERGED = "Rare categories joined common ones"
@@ -40,7 +41,7 @@ def without_rare_values(
     """`identifiers` are the root table's columns of ids, names and e-mail addresses."""
     result, persons = Common(dataset), _persons(dataset.main, identifiers)
     for name, owner in owners(dataset).items():
-        table, people = dataset.tables[name], People(np.append(persons, -1)[owner])
+        table, people = dataset.tables[name], PeopleCounter(np.append(persons, -1)[owner])
         frame, empty = table.frame.copy(deep=False), []
         lookups = {
             link.foreign_key: link
@@ -53,7 +54,7 @@ def without_rare_values(
             elif column in table.schema.categorical:
                 what, made = _common_categories(table, column, people, rng)
             else:
-                what, made = PULLED_IN, pulled_in(frame[column], people)
+                what, made = PULLED_IN, clip_extremes(frame[column], people)
             if column not in lookups and made.isna().all():
                 _refuse_if_needed(table, column, title(dataset, name, column))
                 empty.append(column)
@@ -65,7 +66,7 @@ def without_rare_values(
     return result
 
 
-def _persons(root: Table, identifiers: Sequence[str]) -> Rows:
+def _persons(root: TypedTable, identifiers: Sequence[str]) -> Ints:
     """For each entity, a number that it shares with those that may be the same person.
 
     A table is not grouped for a few repeats, yet one patient's twenty visits must count once. So
@@ -90,7 +91,7 @@ def _persons(root: Table, identifiers: Sequence[str]) -> Rows:
     return np.asarray(sparse.csgraph.connected_components(links, directed=False)[1], np.intp)
 
 
-def _refuse_if_needed(table: Table, column: str, shown: str) -> None:
+def _refuse_if_needed(table: TypedTable, column: str, shown: str) -> None:
     if has_role(table, column):
         raise InputError(
             f"Too few people have a value in '{shown}' for any to be released, yet it is the "
@@ -99,12 +100,12 @@ def _refuse_if_needed(table: Table, column: str, shown: str) -> None:
 
 
 def _common_categories(
-    table: Table, name: str, people: People, rng: np.random.Generator
+    table: TypedTable, name: str, people: PeopleCounter, rng: np.random.Generator
 ) -> tuple[str, pd.Series]:
     """What was done, and the column after it."""
     column = table.frame[name]
     labels, codes = column.cat.categories, column.cat.codes.to_numpy()
-    is_rare = people.count(codes, len(labels)) < FEWEST
+    is_rare = people.count(codes, len(labels)) < MIN_PEOPLE
     if not is_rare.any():
         return "", column
     common, is_text = labels[~is_rare], labels.inferred_type == "string"
@@ -115,7 +116,7 @@ def _common_categories(
     new: list[object]
     if len(common) and order is not None:
         what, new = MERGED, _nearest(labels[is_rare], common, pd.Index(order))
-    elif is_text and people.among(in_pool) >= FEWEST:
+    elif is_text and people.among(in_pool) >= MIN_PEOPLE:
         what, new = POOLED, [OTHER] * int(is_rare.sum())
     elif is_text and len(common):
         # So small a pool would itself point to its people.
@@ -140,17 +141,17 @@ def _nearest(rare: pd.Index, common: pd.Index, order: pd.Index) -> list[object]:
 
 
 def _relinked(
-    dataset: Dataset, link: Relationship, people: People, rng: np.random.Generator
+    dataset: Dataset, link: Relationship, people: PeopleCounter, rng: np.random.Generator
 ) -> pd.Series:
     """A lookup's row is a category too. The rare ones, used or not, all become equally likely."""
     column, lookup = dataset.tables[link.child].frame[link.foreign_key], dataset.tables[link.parent]
     rows = parent_rows(dataset, link)
-    is_rare = people.count(rows, len(lookup)) < FEWEST
+    is_rare = people.count(rows, len(lookup)) < MIN_PEOPLE
     moved: NDArray[np.bool_] = np.append(is_rare, False)[rows]
     if not moved.any():
         return column
     choices = np.flatnonzero(is_rare)
-    if people.among(moved) < FEWEST and not is_rare.all():
+    if people.among(moved) < MIN_PEOPLE and not is_rare.all():
         choices = rows[(rows >= 0) & ~moved]
     result = column.copy()
     result[moved] = lookup.frame[lookup.primary_key].to_numpy()[rng.choice(choices, moved.sum())]

@@ -29,7 +29,7 @@ from synthboard.store.folder import Store
 from synthboard.tabular.dataset import Dataset
 from synthboard.tabular.digest import dataset_digest
 from synthboard.tabular.loading import load
-from synthboard.tabular.splitting import at_most
+from synthboard.tabular.splitting import sample_at_most
 from synthboard.tabular.writing.originals import originals
 from synthboard.tabular.writing.typed import check_fits_workbook
 
@@ -58,7 +58,7 @@ def carry_out_release(request: Request) -> Release:
     screened = screen(whole, request.keep, config.is_published, rng)
     for note in (*source.notes, *screened.notes):
         tell(note)
-    real = at_most(screened.dataset, config.max_rows or len(whole))
+    real = sample_at_most(screened.dataset, config.max_rows or len(whole))
 
     thinned = partial(without_rare_values, real, rng, screened.identifiers)
     tested = _test(composer, request, chosen, real, thinned, Privacy.expected(chosen, whole))

@@ -10,9 +10,9 @@ from synthboard.common.errors import InputError, unknown_name
 from synthboard.release.patterns import are_twins
 from synthboard.release.places import Place, has_role, in_full, title, without_columns
 from synthboard.release.rarity import relabelled
-from synthboard.tabular.dataset import Dataset, Table
-from synthboard.tabular.people.counting import FEWEST, People
-from synthboard.tabular.people.judge import Content, Judge, Judgement
+from synthboard.tabular.dataset import Dataset, TypedTable
+from synthboard.tabular.people.counting import MIN_PEOPLE, PeopleCounter
+from synthboard.tabular.people.personal_data import Content, Judgement, PersonalDataJudge
 from synthboard.tabular.related.entities import owners
 from synthboard.tabular.schema import MODELLED_KINDS
 
@@ -66,8 +66,11 @@ class Screened:
 def screen(
     dataset: Dataset, keep: Sequence[str], published: bool, rng: np.random.Generator
 ) -> Screened:
-    result, judge = Screened(dataset, dataset, _kept(dataset, keep)), Judge(dataset, published)
-    people = {name: People(owner) for name, owner in owners(dataset).items()}
+    result, judge = (
+        Screened(dataset, dataset, _kept(dataset, keep)),
+        PersonalDataJudge(dataset, published),
+    )
+    people = {name: PeopleCounter(owner) for name, owner in owners(dataset).items()}
     for name, table in dataset.tables.items():
         # A lookup is written as it is, so nothing of it may stay if its rows are real people.
         is_staff = name not in people and not published and judge.lists_people(name)
@@ -85,7 +88,7 @@ def screen(
     return result
 
 
-def _stays(screened: Screened, name: str, column: str, people: People | None) -> bool:
+def _stays(screened: Screened, name: str, column: str, people: PeopleCounter | None) -> bool:
     """Whether a personal column is worth modelling: most of its rows have a common label.
 
     A manager's number adds nothing to the manager's name, and is filled in to match it.
@@ -94,14 +97,14 @@ def _stays(screened: Screened, name: str, column: str, people: People | None) ->
         return False
     table = screened.original.tables[name]
     codes, labels = pd.factorize(table.frame[column])
-    is_common = people.count(codes, len(labels)) >= FEWEST
+    is_common = people.count(codes, len(labels)) >= MIN_PEOPLE
     earlier = (table.frame[other] for own, other in screened.masked if own == name)
     is_twin = any(are_twins(other, table.frame[column]) for other in earlier)
     repeats = is_common[codes[codes >= 0]].mean() >= 0.5
     return bool(repeats and (has_role(table, column) or not is_twin))
 
 
-def _set_aside(table: Table, column: str, shown: str) -> Table:
+def _set_aside(table: TypedTable, column: str, shown: str) -> TypedTable:
     if has_role(table, column):
         raise InputError(
             f"'{shown}' seems to hold names or ids, which a release replaces, yet it is the target "
@@ -110,7 +113,7 @@ def _set_aside(table: Table, column: str, shown: str) -> Table:
     return without_columns(table, [column], "id")
 
 
-def _masked(table: Table, name: str, found: Judgement, rng: np.random.Generator) -> Table:
+def _masked(table: TypedTable, name: str, found: Judgement, rng: np.random.Generator) -> TypedTable:
     """The masks are numbered at random, so that they don't show the labels' alphabetical order."""
     column = table.frame[name].astype("category")
     labels = column.cat.categories
@@ -126,8 +129,8 @@ def _masked(table: Table, name: str, found: Judgement, rng: np.random.Generator)
     schema = replace(schema, columns=schema.columns | {name: "categorical"}, orders=orders)
     frame = table.frame.copy(deep=False)
     frame[name] = relabelled(column, changes)
-    forms = {own: form for own, form in table.forms.items() if own != name}
-    return replace(table, frame=frame, schema=schema, forms=forms)
+    forms = {own: form for own, form in table.formats.items() if own != name}
+    return replace(table, frame=frame, schema=schema, formats=forms)
 
 
 def _kept(dataset: Dataset, keep: Sequence[str]) -> set[Place]:

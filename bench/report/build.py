@@ -18,7 +18,7 @@ from synthboard.tables.layouts import leaderboard_table
 from synthboard.tables.methods import RULES, methods
 from synthboard.tables.standings import standings_tables
 from synthboard.tables.unranked import apart_tables
-from synthboard.tabular.people.counting import FEWEST
+from synthboard.tabular.people.counting import MIN_PEOPLE
 
 FIGURES = {
     "ranking": "The overall ranking",
@@ -33,7 +33,7 @@ def write_report(board: Board) -> Path:
     standings, sharing, sliders = Standings(board), sharing_of(board), sliders_of(board)
     describer = Describer(board, sharing, shlex.quote(str(sliders.study)))
     everywhere = {
-        "FEWEST": FEWEST,
+        "FEWEST": MIN_PEOPLE,
         "LEVELS": MILDEST_FIRST,
         "board": board,
         "anchors": _anchors(board),

@@ -9,7 +9,7 @@ import pandas as pd
 
 from synthboard.report.pooling import Categories, Column, Groups, Numbers
 from synthboard.tabular.encoding import Floats
-from synthboard.tabular.people.counting import Integers, People
+from synthboard.tabular.people.counting import Integers, PeopleCounter
 
 Chart = dict[str, Any]
 BINS, CATEGORIES, BOXES = 20, 12, 6
@@ -23,8 +23,8 @@ LOSS_POINTS = 200
 class Painter:
     """Makes the charts of one table."""
 
-    real: People
-    synthetic: People
+    real: PeopleCounter
+    synthetic: PeopleCounter
 
     def distribution(self, column: Column) -> Chart:
         most = min(BINS, max(math.isqrt(len(column.real)), 6))
@@ -119,10 +119,10 @@ def loss_curves(curves: dict[str, list[float]]) -> Chart:
 
 
 def _shares(codes: Integers, size: int) -> Floats:
-    return np.asarray(People().count(codes, size) / max(len(codes), 1)).round(4)
+    return np.asarray(PeopleCounter().count(codes, size) / max(len(codes), 1)).round(4)
 
 
-def _joint(x: Groups, y: Groups, side: str, people: People) -> dict[str, Any]:
+def _joint(x: Groups, y: Groups, side: str, people: PeopleCounter) -> dict[str, Any]:
     """Shares by cell, row after row. Cells of too few people look empty, and are pooled."""
     columns, rows = getattr(x, side), getattr(y, side)
     size = len(x.labels) * len(y.labels)
@@ -132,7 +132,7 @@ def _joint(x: Groups, y: Groups, side: str, people: People) -> dict[str, Any]:
     return {"shares": shares.tolist(), "pooled": round(max(1 - float(shares.sum()), 0), 2)}
 
 
-def _box(values: Floats, people: People) -> list[float] | None:
+def _box(values: Floats, people: PeopleCounter) -> list[float] | None:
     """None unless a quarter of the box is enough people. A whisker stops where too few are."""
     known = np.isfinite(values)
     if people.among(known) < 4 * people.fewest or (span := people.inner_range(values)) is None:

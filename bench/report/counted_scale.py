@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from synthboard.report.scales import CALENDAR, Scale, Tick
-from synthboard.tabular.forms import Form
-from synthboard.tabular.kinds.counted import written_counts
+from synthboard.tabular.column_format import ColumnFormat
+from synthboard.tabular.kinds.time_counts import format_time_counts
 
 ROUND_MONTHS = (1, 3, 6, 12, 24, 60, 120, 600, 1200)
 ROUND_SECONDS = (
@@ -18,7 +18,7 @@ ROUND_SECONDS = (
 
 @dataclass(frozen=True)
 class CountedScale(Scale):
-    form: Form = field(default_factory=Form)
+    form: ColumnFormat = field(default_factory=ColumnFormat)
 
     def ticks(self, low: float, high: float, most: int) -> list[Tick]:
         rounds = ROUND_MONTHS if self.form.counted == "month" else ROUND_SECONDS
@@ -30,4 +30,4 @@ class CountedScale(Scale):
         return [(float(step * n), self.text(step * n)) for n in multiples]
 
     def text(self, value: float) -> str:
-        return str(written_counts(pd.Series([value]), self.form)[0])
+        return str(format_time_counts(pd.Series([value]), self.form)[0])

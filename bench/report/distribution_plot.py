@@ -28,7 +28,7 @@ from synthboard.report.profile import distribution, is_published
 from synthboard.store.frames import load_dataset, load_samples
 from synthboard.store.records import Cell
 from synthboard.tabular.dataset import Dataset
-from synthboard.tabular.people.counting import FEWEST
+from synthboard.tabular.people.counting import MIN_PEOPLE
 from synthboard.tabular.schema import MODELLED_KINDS
 
 REAL = "#C9C9C9"
@@ -69,7 +69,8 @@ class DistributionPlot:
         height = 0.85 if is_histogram else max(tallest * len(groups), 0.4)
         height += 0.15 + max(inches([title]) for title in titles)
         key = (
-            f"Grey: training rows of seed {self.seed}. Groups of under {FEWEST} people are pooled."
+            f"Grey: training rows of seed {self.seed}. "
+            f"Groups of under {MIN_PEOPLE} people are pooled."
         )
         figure = PaperFigure(width, rows * height + 0.4, key)
         figure.suptitle(fitted(self.title, width, TEXT))

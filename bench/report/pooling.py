@@ -13,7 +13,7 @@ from synthboard.metrics.tools.bins import cut
 from synthboard.report import skew
 from synthboard.report.scales import Scale
 from synthboard.tabular.encoding import Floats
-from synthboard.tabular.people.counting import FEWEST, OTHER, Integers, People
+from synthboard.tabular.people.counting import MIN_PEOPLE, OTHER, Integers, PeopleCounter
 
 MISSING = "(missing)"
 
@@ -39,15 +39,17 @@ class Numbers:
     def is_skewed(self) -> bool:
         return skew.is_skewed(self.real, self.scale)
 
-    def groups(self, people: People, most: int) -> Groups:
+    def groups(self, people: PeopleCounter, most: int) -> Groups:
         """Bins with round edges and open ends, so that no extreme value shows."""
         span = people.inner_range(self.real)
-        if span and span[0] == span[1] and people.among(self.real == span[0]) >= FEWEST:
+        if span and span[0] == span[1] and people.among(self.real == span[0]) >= MIN_PEOPLE:
             return self._around(span[0], people)
         usual: list[float] = []
         if span and self.is_skewed:
             usual = [
-                v for v in skew.usual_values(self.real) if people.among(self.real == v) >= FEWEST
+                v
+                for v in skew.usual_values(self.real)
+                if people.among(self.real == v) >= MIN_PEOPLE
             ]
             ticks = skew.uneven_ticks(self.real, self.scale, span, usual, most)
         else:
@@ -57,8 +59,8 @@ class Numbers:
             real = cut(self.real, edges).codes
             counts = people.count(real, len(edges) + 2)[:-1]
             # An empty bin beside a usual value stays, to show the synthetic rows that stray there.
-            sizes = np.where((counts == 0) & skew.borders(ticks, usual), FEWEST, counts)
-            if not ticks or min(sizes) >= FEWEST:
+            sizes = np.where((counts == 0) & skew.borders(ticks, usual), MIN_PEOPLE, counts)
+            if not ticks or min(sizes) >= MIN_PEOPLE:
                 break
             smallest = int(np.argmin(sizes))
             padded = [math.inf, *counts, math.inf]
@@ -67,13 +69,13 @@ class Numbers:
         labels, discrete = self.scale.bin_labels(ticks)
         if ticks and self.is_skewed:
             labels, discrete = skew.uneven_labels(ticks, usual), True
-        if counts[0] < FEWEST:
+        if counts[0] < MIN_PEOPLE:
             # Too few people have a value at all.
             real = np.where(real == 0, -1, real)
         texts = None if discrete else [text for _, text in ticks]
         return _with_missing(Groups(labels, real, synthetic, texts), people)
 
-    def _around(self, usual: float, people: People) -> Groups:
+    def _around(self, usual: float, people: PeopleCounter) -> Groups:
         """For a column with one value, but for a few people, who are pooled with the rest."""
         edges = np.array([usual, np.nextafter(usual, np.inf)])
         real, synthetic = np.where(np.isnan(self.real), 3, 1), cut(self.synthetic, edges).codes
@@ -101,7 +103,7 @@ class Categories:
     # From lowest to highest, where the categories have an order.
     order: Sequence[object] = ()
 
-    def groups(self, people: People, most: int, alone: bool = False) -> Groups:
+    def groups(self, people: PeopleCounter, most: int, alone: bool = False) -> Groups:
         """The commonest categories, and one pool that is itself never a handful of people.
 
         A withheld category may be one person, so it shows only `alone`, beside no other column.
@@ -111,12 +113,12 @@ class Categories:
         if not alone:
             counts[np.flatnonzero(self.names.isin(self.withheld))] = 0
         common = np.argsort(-counts, kind="stable")[:most]
-        shown = common[counts[common] >= FEWEST].tolist()
+        shown = common[counts[common] >= MIN_PEOPLE].tolist()
         while True:
             place = np.full(size, len(shown))
             place[shown] = np.arange(len(shown))
             pooled = people.count(place[self.real], len(shown) + 1)[-1]
-            if not (shown and 0 < pooled < FEWEST):
+            if not (shown and 0 < pooled < MIN_PEOPLE):
                 break
             shown.pop()
         if is_numeric_dtype(self.names) or self.order:
@@ -142,11 +144,11 @@ class Categories:
 Column = Numbers | Categories
 
 
-def _with_missing(groups: Groups, people: People) -> Groups:
+def _with_missing(groups: Groups, people: PeopleCounter) -> Groups:
     """The code after the last label is for missing numbers, shown unless they are a handful."""
     code = len(groups.labels)
     missing = people.count(groups.real, code + 1)[-1]
-    if missing >= FEWEST or (not missing and (groups.synthetic == code).any()):
+    if missing >= MIN_PEOPLE or (not missing and (groups.synthetic == code).any()):
         return replace(groups, labels=[*groups.labels, MISSING])
     real, synthetic = (np.where(c == code, -1, c) for c in (groups.real, groups.synthetic))
     return replace(groups, real=real, synthetic=synthetic)

@@ -20,10 +20,10 @@ from synthboard.report.pooling import Categories, Column, Numbers
 from synthboard.report.scales import Scale
 from synthboard.store.records import Cell
 from synthboard.tabular.config import DatasetConfig
-from synthboard.tabular.dataset import Dataset, Relationship, Table
+from synthboard.tabular.dataset import Dataset, Relationship, TypedTable
 from synthboard.tabular.encoding import EXACT_IN_FLOAT, Encoded, Encoding, Floats, encode
-from synthboard.tabular.people.counting import FEWEST, People
-from synthboard.tabular.people.judge import Judge, Judgement
+from synthboard.tabular.people.counting import MIN_PEOPLE, PeopleCounter
+from synthboard.tabular.people.personal_data import Judgement, PersonalDataJudge
 from synthboard.tabular.related.entities import owners, parent_rows
 from synthboard.tabular.schema import MODELLED_KINDS
 
@@ -58,7 +58,7 @@ def distribution(
     own = real.tables[name]
     encoding, sides = encode([own.frame, synthetic.tables[name].frame], own.schema)
     painter = _painters(real, synthetic)[0][name]
-    judged = partial(Judge(real, published).column, name)
+    judged = partial(PersonalDataJudge(real, published).column, name)
     return painter.distribution(_column(own, encoding, sides[0], sides[1], judged, column))
 
 
@@ -70,13 +70,17 @@ def _painters(real: Dataset, synthetic: Dataset) -> tuple[dict[str, Painter], se
         synthetic_owners = owners(synthetic)
     grouped = real.main.schema.group_by is not None
     # Flat samples don't say whose a row is, and may hold all the rows of a real person.
-    enough = People(real_owners[real.root]).rows_of_enough()
+    enough = PeopleCounter(real_owners[real.root]).rows_of_enough()
     fewest = math.ceil(enough * max(len(synthetic) / len(real), 1))
 
     def painter(name: str) -> Painter:
         if name == real.root:
-            return Painter(People(real_owners[name] if grouped else None), People(fewest=fewest))
-        return Painter(People(real_owners[name]), People(synthetic_owners.get(name), fewest))
+            return Painter(
+                PeopleCounter(real_owners[name] if grouped else None), PeopleCounter(fewest=fewest)
+            )
+        return Painter(
+            PeopleCounter(real_owners[name]), PeopleCounter(synthetic_owners.get(name), fewest)
+        )
 
     return {name: painter(name) for name in real_owners}, set(synthetic_owners)
 
@@ -86,7 +90,7 @@ def profile(
 ) -> Profile:
     """Of a dataset that is `published` already, no label is withheld."""
     painters, linked = _painters(real, synthetic)
-    judge = Judge(real, published)
+    judge = PersonalDataJudge(real, published)
     tables = [
         {"name": name if real.is_related else ""}
         | _table(
@@ -112,7 +116,7 @@ def profile(
 
 def _children(real: Dataset, synthetic: Dataset, link: Relationship) -> Numbers:
     first, second = (
-        People().count(parent_rows(side, link), len(side.tables[link.parent])).astype(float)
+        PeopleCounter().count(parent_rows(side, link), len(side.tables[link.parent])).astype(float)
         for side in (real, synthetic)
     )
     return Numbers(first, second, Scale("whole"))
@@ -126,7 +130,7 @@ def _of(details: Details, table: str, metric_id: str) -> pd.DataFrame | None:
 
 
 def _table(
-    real: Table, synthetic: Table, painter: Painter, details: Details, judged: Judged
+    real: TypedTable, synthetic: TypedTable, painter: Painter, details: Details, judged: Judged
 ) -> Profile:
     schema = real.schema
     counts = {"rows": [len(real), len(synthetic)], "columns": len(schema.columns)}
@@ -167,7 +171,7 @@ def _column_scores(details: Details) -> tuple[str, dict[str, float]]:
 
 
 def _column(
-    table: Table, encoding: Encoding, real: Encoded, other: Encoded, judged: Judged, name: str
+    table: TypedTable, encoding: Encoding, real: Encoded, other: Encoded, judged: Judged, name: str
 ) -> Column:
     if table.schema.columns[name] == "categorical":
         place = encoding.categorical.index(name)
@@ -182,7 +186,7 @@ def _column(
     whole = not np.any(np.abs(values - values.round()) > 0, where=np.abs(values) < EXACT_IN_FLOAT)
     timed = table.schema.columns[name] == "datetime"
     scale = Scale("time" if timed else "whole" if whole else "real", origin)
-    if (form := table.forms.get(name)) and form.counted:
+    if (form := table.formats.get(name)) and form.counted:
         scale = CountedScale(scale.kind, form=form)
     return Numbers(values, other.numbers[place], scale)
 
@@ -197,17 +201,17 @@ def _withheld_numbers(real: Floats, synthetic: Floats) -> Categories:
     return Categories(next(sides), next(sides), names, frozenset(names))
 
 
-def _field(name: str, real: Table, synthetic: Table, painter: Painter) -> Profile:
+def _field(name: str, real: TypedTable, synthetic: TypedTable, painter: Painter) -> Profile:
     kind = real.schema.columns[name]
     sides = [real.frame[name], *([synthetic.frame[name]] if kind in MODELLED_KINDS else [])]
     unique, missing, length = zip(
         *map(_facts, sides, [painter.real, painter.synthetic]), strict=True
     )
-    shown = real.kind_of(name)
+    shown = real.declared_kind(name)
     return {"name": name, "kind": shown, "unique": unique, "missing": missing, "length": length}
 
 
-def _facts(column: pd.Series, people: People) -> tuple[str, str, str]:
+def _facts(column: pd.Series, people: PeopleCounter) -> tuple[str, str, str]:
     """Distinct values, missing ones, and their mean length as text over evenly spaced rows."""
     gaps = pd.isna(column.array)
     known, missing = np.flatnonzero(~gaps), int(gaps.sum())
@@ -215,11 +219,11 @@ def _facts(column: pd.Series, people: People) -> tuple[str, str, str]:
     return (
         f"{column.nunique():,}",
         _handful(people) if 0 < people.among(gaps) < people.fewest else f"{missing:,}",
-        f"{sum(map(len, texts)) / len(texts):.1f}" if people.among(~gaps) >= FEWEST else "–",
+        f"{sum(map(len, texts)) / len(texts):.1f}" if people.among(~gaps) >= MIN_PEOPLE else "–",
     )
 
 
-def _handful(people: People) -> str:
+def _handful(people: PeopleCounter) -> str:
     return f"< {people.fewest}" if people.owners is None else f"< {people.fewest} people"
 
 
@@ -253,7 +257,7 @@ def _associations(pairs: pd.DataFrame, order: list[str]) -> Chart:
 def _components(
     real: Encoded, synthetic: Encoded, sizes: list[int], painter: Painter
 ) -> Chart | None:
-    if len(real) < 2 * FEWEST or not len(synthetic) or len(real.numbers) + len(sizes) < 2:
+    if len(real) < 2 * MIN_PEOPLE or not len(synthetic) or len(real.numbers) + len(sizes) < 2:
         return None
     first, second = principal_components(real, synthetic, sizes)
     if len(first) < 2:

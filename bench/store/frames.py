@@ -13,7 +13,7 @@ from synthboard.metrics.score import Score
 from synthboard.store.files import file_digest, read_record, replacing, write_record
 from synthboard.store.folder import PARTS, Store, layout_path, table_file, whole_layout
 from synthboard.store.records import Cell
-from synthboard.tabular.dataset import Dataset, Relationship, Split, Table
+from synthboard.tabular.dataset import Dataset, Relationship, Split, TypedTable
 from synthboard.tabular.digest import frame_digest
 from synthboard.tabular.schema import Schema
 
@@ -53,7 +53,7 @@ def load_dataset(folder: Path) -> Dataset:
     for saved in layout["tables"]:
         schema = Schema.from_dict(saved["schema"])
         frame = _read_frame(folder / saved["file"], schema)
-        tables[saved["name"]] = Table.described(frame, saved)
+        tables[saved["name"]] = TypedTable.described(frame, saved)
     links = tuple(Relationship(**link) for link in layout["relationships"])
     return Dataset(tables, links, layout["root"])
 

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from synthboard.generators.columns.number_scale import NumberScale
-from synthboard.tabular.people.counting import People
+from synthboard.tabular.people.counting import PeopleCounter
 
 # A float has no more digits than this to round away.
 MOST_DIGITS = 15
 
 
-def pulled_in(column: pd.Series, people: People) -> pd.Series:
+def clip_extremes(column: pd.Series, people: PeopleCounter) -> pd.Series:
     """With `people.fewest` people at or beyond each end. All gaps, if too few have a value.
 
     An end that so many people don't share becomes a round number, which is nobody's own.

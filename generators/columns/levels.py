@@ -16,7 +16,7 @@ Levels = NDArray[np.intp]
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class LevelColumn:
     """Level i stands for `values[i]`. Numeric values ascend, after the gap if there is one."""
 
     name: str
@@ -67,8 +67,8 @@ class Column:
         return type(self)(self.name, self.numeric, self.decode(order), order.argsort()[self.levels])
 
 
-def as_columns(data: pd.DataFrame, schema: Schema) -> list[Column]:
-    columns = [Column.of(data[name], schema.columns[name] != "categorical") for name in data]
+def as_columns(data: pd.DataFrame, schema: Schema) -> list[LevelColumn]:
+    columns = [LevelColumn.of(data[name], schema.columns[name] != "categorical") for name in data]
     return [c if c.numeric else _in_order(c, order_of(c.values, schema)) for c in columns]
 
 
@@ -80,14 +80,14 @@ def order_of(column: pd.Series, schema: Schema) -> list[Any]:
     return sorted(present.tolist()) if present.dtype.kind in "iuf" else []
 
 
-def _in_order(column: Column, order: Sequence[Any]) -> Column:
+def _in_order(column: LevelColumn, order: Sequence[Any]) -> LevelColumn:
     if not order:
         return column
     ranks = pd.Index(order, object).get_indexer(column.values.astype(object))
     return replace(column.reordered(ranks.argsort(kind="stable")), ordered=True)
 
 
-class Groups:
+class RowGroups:
     """Positions gathered by their label."""
 
     def __init__(self, labels: Levels) -> None:

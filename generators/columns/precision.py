@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from synthboard.generators.columns.levels import Column, Levels
+from synthboard.generators.columns.levels import LevelColumn, Levels
 from synthboard.tabular.encoding import Floats
 
 UNROUNDED = 16
 
 
-def between(column: Column, start: Levels, end: Levels, share: Floats) -> pd.Series:
+def between(column: LevelColumn, start: Levels, end: Levels, share: Floats) -> pd.Series:
     """The values that lie `share` of the way from one level of a numeric column to another.
 
     Where either level is the gap, the result is the value at `start`.

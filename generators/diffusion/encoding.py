@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.preprocessing import QuantileTransformer
 
 from synthboard.common.errors import ShareableError
-from synthboard.generators.columns.levels import Column, Levels
+from synthboard.generators.columns.levels import LevelColumn, Levels
 from synthboard.generators.columns.number_scale import NumberScale
 from synthboard.generators.columns.precision import decimals_of, rounded
 from synthboard.tabular.encoding import Floats
@@ -32,8 +32,8 @@ class Encoding:
         # A constant is exact as a category, and has no quantiles.
         varying = [name for name in schema.numeric if data[name].nunique() > 1]
         self._numbers = {name: _Number(data[name], snap_up_to) for name in varying}
-        self._categories = [Column.of(data[n], False) for n in data if n not in self._numbers]
-        self._gaps = [Column.of(data[n].isna(), False) for n in varying if data[n].hasnans]
+        self._categories = [LevelColumn.of(data[n], False) for n in data if n not in self._numbers]
+        self._gaps = [LevelColumn.of(data[n].isna(), False) for n in varying if data[n].hasnans]
         coded = self._categories + self._gaps
         _refuse_too_wide(coded)
         self.sizes = [column.size for column in coded]
@@ -79,7 +79,7 @@ def _with_gaps(values: pd.Series, missing: pd.Series) -> pd.Series:
     return (values.astype("Int64") if values.dtype.kind == "i" else values).mask(missing)
 
 
-def _refuse_too_wide(columns: list[Column]) -> None:
+def _refuse_too_wide(columns: list[LevelColumn]) -> None:
     if (total := sum(column.size for column in columns)) > MAX_LEVELS:
         widest = max(columns, key=lambda column: column.size)
         raise ShareableError(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 import pandas as pd
 
 from synthboard.common.errors import InputError
-from synthboard.generators.settings import require_at_least, require_between
+from synthboard.generators.setting_checks import require_at_least, require_between
 from synthboard.tabular.schema import Schema
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from torch import Tensor
 from synthboard.common.errors import ShareableError
 from synthboard.common.seeds import stream_seed
 from synthboard.generators.diffusion.step import Objective, Step, use_bfloat16
-from synthboard.generators.long_fit import current_fit
+from synthboard.generators.fit_progress import current_fit
 
 # Of a batch's loss. The least of many is the one that other processes disturbed least.
 TIMINGS = 10

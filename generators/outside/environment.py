@@ -197,7 +197,7 @@ def _run(arguments: list[str], variables: dict[str, str], show: Callable[[str], 
         raise _StepFailed("\n".join(lines[-CAUSE_LINES:]) or f"Status {process.returncode}.")
 
 
-class Host:
+class EnvironmentOwner:
     """A class that stays in the harness, and runs something else in its config's environment."""
 
     environment: Environment | None = None

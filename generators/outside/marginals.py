@@ -8,14 +8,14 @@ import pandas as pd
 
 from synthboard.common.errors import ShareableError
 from synthboard.common.seeds import stream_seed
-from synthboard.generators.outside.packaged import Packaged
+from synthboard.generators.outside.packaged import PackagedGenerator
 from synthboard.generators.private.dp_vae import DpVae
-from synthboard.generators.settings import require_at_least, require_between
+from synthboard.generators.setting_checks import require_at_least, require_between
 from synthboard.tabular.schema import Schema
 
 
 @dataclass
-class _Marginals(Packaged):
+class _Marginals(PackagedGenerator):
     """The package sees only codes, and is told how many each column has.
 
     The domains and the mechanism are both zero-concentrated private for a row added or removed, so

@@ -6,16 +6,16 @@ from typing import ClassVar
 import pandas as pd
 
 from synthboard.common.errors import unknown_name
-from synthboard.generators.outside.packaged import Packaged
-from synthboard.generators.outside.simple import SimpleTable
-from synthboard.generators.settings import require_at_least
+from synthboard.generators.outside.packaged import PackagedGenerator
+from synthboard.generators.outside.simple_table import SimpleTable
+from synthboard.generators.setting_checks import require_at_least
 from synthboard.tabular.schema import Schema
 
 DIFFUSION_TYPES = ("flow", "vp")
 
 
 @dataclass
-class _OnSimpleTable(Packaged):
+class _OnSimpleTable(PackagedGenerator):
     reads_words: ClassVar[bool] = False
 
     def fit(self, data: pd.DataFrame, schema: Schema, seed: int) -> None:
@@ -75,7 +75,7 @@ class Realtabformer(_OnSimpleTable):
     num_bootstrap: int = 500
 
     version: ClassVar[int] = 1
-    adapter: ClassVar[str] = "realtab.Realtabformer"
+    adapter: ClassVar[str] = "realtabformer.Realtabformer"
     gpu_memory_gb: ClassVar[float] = 4
     iterations: ClassVar[str] = "epochs"
 
@@ -92,7 +92,7 @@ class ForestDiffusion(_OnSimpleTable):
     max_depth: int = 7
 
     version: ClassVar[int] = 1
-    adapter: ClassVar[str] = "forest.Forest"
+    adapter: ClassVar[str] = "forest_diffusion.Forest"
     iterations: ClassVar[str] = "n_estimators"
 
     def __post_init__(self) -> None:
@@ -108,7 +108,7 @@ class BayesianNetwork(_OnSimpleTable):
     histogram_bins: int = 20
 
     version: ClassVar[int] = 1
-    adapter: ClassVar[str] = "bayes.Network"
+    adapter: ClassVar[str] = "bayesian_network.Network"
 
     def __post_init__(self) -> None:
         require_at_least(self, degree=1, histogram_bins=2)

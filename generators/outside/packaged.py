@@ -1,21 +1,23 @@
-"""The harness's side of a packaged generator, whose other side is a class in `inside`."""
+"""The harness's side of a packaged generator, whose other side is a class in `worker`."""
 
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar
 
 from synthboard.common.errors import InputError
-from synthboard.generators.outside.environment import Host
-from synthboard.generators.outside.remote import Remote
+from synthboard.generators.outside.environment import EnvironmentOwner
+from synthboard.generators.outside.remote import RemoteGenerator
 
-INSIDE = "synthboard.generators.outside.inside"
+WORKER_PACKAGE = "synthboard.generators.outside.worker"
 
 
 @dataclass
-class Packaged(Host):
-    # The class that calls the package, as MODULE.NAME within `inside`.
+class PackagedGenerator(EnvironmentOwner):
+    # The class that calls the package, as MODULE.NAME within `worker`.
     adapter: ClassVar[str]
 
-    def _remote(self, **changes: Any) -> Remote:
+    def _remote(self, **changes: Any) -> RemoteGenerator:
         if self.environment is None:
             raise InputError(f"{type(self).__name__} needs the `_environment_` of its config.")
-        return Remote(self.environment, f"{INSIDE}.{self.adapter}", asdict(self) | changes)
+        return RemoteGenerator(
+            self.environment, f"{WORKER_PACKAGE}.{self.adapter}", asdict(self) | changes
+        )

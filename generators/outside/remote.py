@@ -18,11 +18,11 @@ import pandas as pd
 from synthboard.common.children import kill_with_descendants
 from synthboard.common.errors import WITHHELD, ShareableError
 from synthboard.generators.outside.environment import Environment
-from synthboard.generators.outside.inside import serve, wire
+from synthboard.generators.outside.worker import messages, serve
 from synthboard.tabular.schema import Schema
 
 # A class is given a DataFrame, whatever else it asks for.
-CLASS_NEEDS = ("pandas",)
+WORKER_REQUIREMENTS = ("pandas",)
 SITES = {"site-packages", "dist-packages"}
 LEAVING_SECONDS = 2
 
@@ -35,7 +35,7 @@ class RemoteError(ShareableError):
         self.args = (f"{kind}: {message}",)
 
 
-class Process:
+class WorkerProcess:
     """A Python in the environment that has imported the class. It ends with this object.
 
     A call that is unanswered `seconds` after the start ends it, and raises a TimeoutError.
@@ -60,9 +60,9 @@ class Process:
 
     def call(self, name: str, *arguments: Any) -> Any:
         try:
-            wire.send(self._requests, (name, arguments))
+            messages.send(self._requests, (name, arguments))
             self._await_reply()
-            error, result = wire.receive(self._replies)
+            error, result = messages.receive(self._replies)
         except (EOFError, BrokenPipeError):
             raise ShareableError(f"The generator's process {ending(self._child.wait())}.") from None
         if error is None:
@@ -82,7 +82,7 @@ class Process:
             raise TimeoutError
 
 
-class Remote:
+class RemoteGenerator:
     """Starts its process when it is first needed, and keeps it from `fit` to the last `sample`."""
 
     def __init__(self, environment: Environment, target: str, settings: dict[str, Any]) -> None:
@@ -90,9 +90,9 @@ class Remote:
         # Starting Python and importing, which are no part of a fit's time.
         self.setup_seconds = 0.0
 
-    def __deepcopy__(self, memo: object) -> "Remote":
+    def __deepcopy__(self, memo: object) -> "RemoteGenerator":
         """An unfitted copy, as a process can't be copied."""
-        return Remote(self._environment, self._target, self._settings)
+        return RemoteGenerator(self._environment, self._target, self._settings)
 
     def __getattr__(self, name: str) -> Any:
         """The optional parts of the contract."""
@@ -101,32 +101,32 @@ class Remote:
         raise AttributeError(name)
 
     def files(self, seconds: float | None = None) -> list[Path]:
-        process = Process(self._environment, self._target, seconds)
+        process = WorkerProcess(self._environment, self._target, seconds)
         process.call("create", self._settings)
         return [Path(name) for name in process.call("files")]
 
     def fit(self, data: pd.DataFrame, schema: Schema, seed: int) -> None:
         fields = asdict(schema)
-        self.details = self._started[0].call("fit", wire.packed(data), fields, seed)
+        self.details = self._started[0].call("fit", messages.packed(data), fields, seed)
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
-        return wire.unpacked(self._started[0].call("sample", rows, seed))
+        return messages.unpacked(self._started[0].call("sample", rows, seed))
 
     @cached_property
-    def _started(self) -> tuple[Process, dict[str, Any]]:
+    def _started(self) -> tuple[WorkerProcess, dict[str, Any]]:
         start = time.perf_counter()
-        process = Process(self._environment, self._target)
+        process = WorkerProcess(self._environment, self._target)
         self.setup_seconds = time.perf_counter() - start
         return process, process.call("create", self._settings)
 
 
-def in_environment(target: str, environment: dict[str, Any], /, **settings: Any) -> Remote:
+def in_environment(target: str, environment: dict[str, Any], /, **settings: Any) -> RemoteGenerator:
     """The class at that import path as an unfitted generator, in an environment that is built now
     if need be. `environment` is what `_environment_` would hold.
     """
-    built = Environment.from_config(environment, CLASS_NEEDS)
+    built = Environment.from_config(environment, WORKER_REQUIREMENTS)
     built.build(lambda line: print(line, file=sys.stderr))
-    return Remote(built, target, settings)
+    return RemoteGenerator(built, target, settings)
 
 
 def ending(status: int) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from synthboard.common.errors import ShareableError
 from synthboard.generators.columns.levels import Levels
-from synthboard.generators.settings import require_at_least, require_between
+from synthboard.generators.setting_checks import require_at_least, require_between
 from synthboard.tabular.encoding import Floats
 from synthboard.tabular.schema import Schema
 

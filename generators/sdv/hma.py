@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from synthboard.generators.lifted import with_lookup_keys
+from synthboard.generators.per_table import with_lookup_keys
 from synthboard.generators.sdv.seeds import seed_libraries, seed_model, seed_sampling
 from synthboard.generators.sdv.table import SdvTable, in_own_names
-from synthboard.tabular.dataset import Dataset, plain
+from synthboard.tabular.dataset import Dataset, plain_frame
 from synthboard.tabular.schema import Schema
 
 
@@ -29,7 +29,7 @@ class Hma:
         self._tables, frames = {}, {}
         for name, neutral in self._names.items():
             schema = self._without_lookup_keys(name)
-            frame = plain(dataset.tables[name].frame[list(schema.columns)])
+            frame = plain_frame(dataset.tables[name].frame[list(schema.columns)])
             self._tables[name] = SdvTable(frame, schema, neutral)
             frames[neutral] = self._tables[name].encode(frame)
         seed_libraries(seed)
@@ -60,7 +60,7 @@ class Hma:
     def _without_lookup_keys(self, name: str) -> Schema:
         table, links = self._dataset.tables[name], self._dataset.relationships
         unseen = {k.foreign_key for k in links if k.child == name and k.parent not in self._names}
-        return table.schema.keeping(table.schema.columns.keys() - unseen)
+        return table.schema.select_columns(table.schema.columns.keys() - unseen)
 
     def _metadata(self) -> dict[str, Any]:
         tables = {self._names[name]: table.metadata for name, table in self._tables.items()}

@@ -9,7 +9,7 @@ import pandas as pd
 from synthboard.common.errors import InputError, ShareableError, unknown_name
 from synthboard.generators.sdv.seeds import seed_libraries, seed_sampling
 from synthboard.generators.sdv.table import SdvTable, in_own_names
-from synthboard.generators.settings import require_at_least
+from synthboard.generators.setting_checks import require_at_least
 from synthboard.tabular.schema import Schema
 
 TABLE = "table"

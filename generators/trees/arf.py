@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from synthboard.generators.columns.levels import Column, Groups, Levels, as_columns
+from synthboard.generators.columns.levels import LevelColumn, Levels, RowGroups, as_columns
 from synthboard.generators.columns.precision import between
-from synthboard.generators.settings import require_at_least
+from synthboard.generators.setting_checks import require_at_least
 from synthboard.generators.trees.ordering import with_like_categories_adjacent
 from synthboard.tabular.encoding import Floats
 from synthboard.tabular.schema import Schema
@@ -108,7 +108,7 @@ class _Leaves:
         self._rows = len(by_tree[0])
         apart = [leaves * len(by_tree) + tree for tree, leaves in enumerate(by_tree)]
         self._labels = pd.factorize(np.concatenate(apart))[0]
-        self._groups = Groups(self._labels)
+        self._groups = RowGroups(self._labels)
         # In the order of first appearance, as the labels are.
         pairs = zip(boxes, by_tree, strict=True)
         self._boxes = np.concatenate([box[pd.unique(leaves)] for box, leaves in pairs])
@@ -121,7 +121,7 @@ class _Leaves:
         return self._groups.draw(leaves, rng) % self._rows
 
     def values(
-        self, column: Column, place: int, leaves: Levels, rng: np.random.Generator
+        self, column: LevelColumn, place: int, leaves: Levels, rng: np.random.Generator
     ) -> pd.Series:
         """Categories and gaps at their shares in the leaf, numbers from a truncated normal."""
         drawn = column.levels[self.donors(leaves, rng)]

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from synthboard.generators.columns.durations import Durations
-from synthboard.generators.columns.extremes import pulled_in
+from synthboard.generators.columns.extremes import clip_extremes
 from synthboard.generators.columns.levels import as_columns
-from synthboard.generators.settings import require_at_least, require_between
+from synthboard.generators.setting_checks import require_at_least, require_between
 from synthboard.generators.trees.marginal import marginal_of
-from synthboard.generators.trees.ordering import sequence, with_like_categories_adjacent
-from synthboard.tabular.people.counting import People
-from synthboard.tabular.related.entities import Rows
+from synthboard.generators.trees.ordering import column_sequence, with_like_categories_adjacent
+from synthboard.tabular.encoding import Ints
+from synthboard.tabular.people.counting import PeopleCounter
 from synthboard.tabular.schema import Schema
 
 # Odds are calibrated on the rows that are drawn together, and that takes this many.
@@ -54,9 +54,9 @@ class Boosted:
         require_at_least(self, rounds=1, leaves=2, min_leaf=1, bins=2)
         require_at_least(self, max_predictors=1, target_models=1, min_count=1)
         require_between(self, learning_rate=(0, 1))
-        self._people: Rows | None = None
+        self._people: Ints | None = None
 
-    def set_people(self, people: Rows) -> None:
+    def set_people(self, people: Ints) -> None:
         self._people = people
 
     def fit(self, data: pd.DataFrame, schema: Schema, seed: int) -> None:
@@ -64,10 +64,12 @@ class Boosted:
 
         rng = np.random.default_rng(seed)
         self._durations = Durations.of(data, schema)
-        data, people = self._durations.encode(data), People(self._people, self.min_count)
+        data, people = self._durations.encode(data), PeopleCounter(self._people, self.min_count)
         if self._people is not None:
             # A density leaves out the outermost rows, which may all be one person's.
-            data = data.assign(**{name: pulled_in(data[name], people) for name in schema.numeric})
+            data = data.assign(
+                **{name: clip_extremes(data[name], people) for name in schema.numeric}
+            )
         real = with_like_categories_adjacent(as_columns(data, schema))
         self._marginals = [marginal_of(column, people, rng) for column in real]
         self._batch_rows = max(len(data), MIN_BATCH_ROWS)
@@ -75,7 +77,7 @@ class Boosted:
         self._scores = [normal_scores(column) for column in columns]
         table = np.array([s[c.levels] for s, c in zip(self._scores, columns, strict=True)])
         self._steps = []
-        steps = sequence(real, schema.target, self.max_predictors, target_last=True)
+        steps = column_sequence(real, schema.target, self.max_predictors, target_last=True)
         for position, predictors in steps:
             is_target = columns[position].name == schema.target
             models = self.target_models if is_target else 1

@@ -8,10 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from synthboard.common.errors import InputError
-from synthboard.generators.columns.levels import Column, Groups, Levels, as_columns
-from synthboard.generators.settings import require_at_least
-from synthboard.generators.trees.axis import Axis
-from synthboard.generators.trees.ordering import sequence, with_like_categories_adjacent
+from synthboard.generators.columns.levels import LevelColumn, Levels, RowGroups, as_columns
+from synthboard.generators.setting_checks import require_at_least
+from synthboard.generators.trees.numeric_axis import NumericAxis
+from synthboard.generators.trees.ordering import column_sequence, with_like_categories_adjacent
 from synthboard.generators.trees.smoothing import SMOOTHERS
 from synthboard.tabular.schema import Schema
 
@@ -42,12 +42,14 @@ class Cart:
         levels = np.array([column.levels for column in self._columns], np.float32)
         self._steps = []
         patterns = np.zeros(len(data), np.intp)
-        for position, predictors in sequence(self._columns, schema.target, self.max_predictors):
+        for position, predictors in column_sequence(
+            self._columns, schema.target, self.max_predictors
+        ):
             column = self._columns[position]
             patterns = pd.factorize(patterns * column.size + column.levels)[0]
             features = levels[predictors].T
             tree = self._grow(features, column, patterns, seed)
-            self._steps.append((position, predictors, tree, Groups(_leaves(tree, features))))
+            self._steps.append((position, predictors, tree, RowGroups(_leaves(tree, features))))
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         rng = np.random.default_rng(seed)
@@ -58,7 +60,7 @@ class Cart:
             donors = leaves.draw(_leaves(tree, places[predictors].T), rng)
             places[position] = levels = column.levels[donors]
             if column.numeric and self.smoothing in SMOOTHERS:
-                axis, known = Axis(column), levels >= column.has_gap
+                axis, known = NumericAxis(column), levels >= column.has_gap
                 smooth = SMOOTHERS[self.smoothing](axis.numbers[levels[known]], rng)
                 places[position, known] = axis.places(smooth)
                 values[position] = axis.values(places[position])
@@ -66,7 +68,9 @@ class Cart:
                 values[position] = column.decode(levels)
         return pd.DataFrame({column.name: values[i] for i, column in enumerate(self._columns)})
 
-    def _grow(self, features: NDArray[Any], column: Column, patterns: Levels, seed: int) -> Any:
+    def _grow(
+        self, features: NDArray[Any], column: LevelColumn, patterns: Levels, seed: int
+    ) -> Any:
         """The column's tree, or None if there is nothing to split."""
         from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 

@@ -12,8 +12,8 @@ from scipy.special import expit, ndtri
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.linear_model import Ridge
 
-from synthboard.generators.columns.levels import Column, Levels
-from synthboard.generators.trees.halving import Halving
+from synthboard.generators.columns.levels import LevelColumn, Levels
+from synthboard.generators.trees.level_tree import LevelTree
 from synthboard.tabular.encoding import Floats
 
 # What one model learns from. Below the least, a choice doesn't depend on other columns.
@@ -27,15 +27,17 @@ MIN_LEVELS_TO_ESTIMATE = 4
 STIFFNESS, NEWTON_STEPS = 0.15, 8
 
 
-def normal_scores(column: Column) -> Floats:
+def normal_scores(column: LevelColumn) -> Floats:
     return np.asarray(ndtri(column.ranks))
 
 
 class Conditional:
-    def __init__(self, column: Column, bins: int, boosting: dict[str, Any], models: int) -> None:
+    def __init__(
+        self, column: LevelColumn, bins: int, boosting: dict[str, Any], models: int
+    ) -> None:
         """Each choice gets the mean log-odds of `models` classifiers."""
         self._column, self._boosting, self._models = column, boosting, models
-        self._halving = Halving.of(column, bins)
+        self._halving = LevelTree.of(column, bins)
         self._estimators: list[_Estimator] = []
         self._choosers: dict[int, list[Any]] = {}
 

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from synthboard.generators.columns.levels import Column, Levels
+from synthboard.generators.columns.levels import LevelColumn, Levels
 from synthboard.generators.columns.precision import decimals_of, rounded
-from synthboard.generators.trees.axis import Axis
 from synthboard.generators.trees.density import Density, Grid
 from synthboard.generators.trees.noise import noisy_shares
+from synthboard.generators.trees.numeric_axis import NumericAxis
 from synthboard.tabular.encoding import Floats
-from synthboard.tabular.people.counting import People
+from synthboard.tabular.people.counting import PeopleCounter
 
 # A numeric column is modelled value by value if this few values hold this share of its rows.
 FEW_VALUES, FEW_VALUES_SHARE = 32, 0.9
@@ -31,7 +31,7 @@ Flags = NDArray[np.bool_]
 
 class Marginal(Protocol):
     # The training rows, as coarsely as the trees see them.
-    column: Column
+    column: LevelColumn
     # How often each of its levels is to be drawn.
     shares: Floats
 
@@ -39,7 +39,7 @@ class Marginal(Protocol):
         """The levels in `column`, and the values, at these quantiles."""
 
 
-def marginal_of(column: Column, people: People, rng: np.random.Generator) -> Marginal:
+def marginal_of(column: LevelColumn, people: PeopleCounter, rng: np.random.Generator) -> Marginal:
     """`people.fewest` people must share a value for it to be drawn."""
     least, counts = people.fewest, people.count(column.levels, column.size)
     # A fixed threshold would tell whether a value has one row more or fewer.
@@ -50,7 +50,7 @@ def marginal_of(column: Column, people: People, rng: np.random.Generator) -> Mar
     if not common.any():
         # Every value is rare, so all are missing.
         blank = column.values.iloc[:0].reindex([0])
-        column = Column(column.name, column.numeric, blank, np.zeros_like(column.levels))
+        column = LevelColumn(column.name, column.numeric, blank, np.zeros_like(column.levels))
         common = np.ones(1, bool)
     return _Categories(column, common, rng)
 
@@ -58,13 +58,13 @@ def marginal_of(column: Column, people: People, rng: np.random.Generator) -> Mar
 class _Categories:
     """The rows of rare categories go to common ones nearby, in proportion to their sizes."""
 
-    def __init__(self, column: Column, common: Flags, rng: np.random.Generator) -> None:
+    def __init__(self, column: LevelColumn, common: Flags, rng: np.random.Generator) -> None:
         levels, rare = (common.cumsum() - 1)[column.levels], ~common[column.levels]
         ends = column.counts[common].cumsum() / (~rare).sum()
         places = np.append(0, ends)[levels[rare] + 1].clip(REACH, 1 - REACH)
         levels[rare] = ends[:-1].searchsorted(places + rng.uniform(-REACH, REACH, len(places)))
         values = column.decode(np.flatnonzero(common))
-        self.column = Column(column.name, column.numeric, values, levels)
+        self.column = LevelColumn(column.name, column.numeric, values, levels)
         self.shares = noisy_shares(self.column.counts, rng)
 
     def at(self, quantiles: Floats) -> tuple[Levels, pd.Series]:
@@ -75,8 +75,10 @@ class _Categories:
 class _Numbers:
     """Spikes, such as zeros, round amounts and the gap, beside a density for all the rest."""
 
-    def __init__(self, column: Column, common: Flags, least: int, rng: np.random.Generator) -> None:
-        self._axis, gap = Axis(column), int(column.has_gap)
+    def __init__(
+        self, column: LevelColumn, common: Flags, least: int, rng: np.random.Generator
+    ) -> None:
+        self._axis, gap = NumericAxis(column), int(column.has_gap)
         values, counts = self._axis.numbers[gap:], column.counts[gap:]
         self._grid = grid = Grid.of(values, counts, least)
         spiked = _spikes(values, counts, common[gap:], grid, rng)
@@ -121,13 +123,15 @@ class _Numbers:
         return pd.Series(np.where(np.isclose(numbers, neat, 1e-12, 0), neat, numbers))
 
 
-def _coarse(column: Column, numbers: Floats, cuts: Floats, others: Floats) -> tuple[Column, Levels]:
+def _coarse(
+    column: LevelColumn, numbers: Floats, cuts: Floats, others: Floats
+) -> tuple[LevelColumn, Levels]:
     """The column with a level for each cell that has rows, and the levels of other numbers."""
     cells = cuts.searchsorted(numbers, "right")
     filled, levels, sizes = np.unique(cells, return_inverse=True, return_counts=True)
     middles = column.decode(sizes.cumsum() - 1 - sizes // 2)
     placed = filled[:-1].searchsorted(cuts.searchsorted(others, "right"))
-    return Column(column.name, True, middles, levels[column.levels]), placed
+    return LevelColumn(column.name, True, middles, levels[column.levels]), placed
 
 
 def _spikes(

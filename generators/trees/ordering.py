@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from synthboard.generators.columns.levels import Column, Levels
+from synthboard.generators.columns.levels import LevelColumn, Levels
 from synthboard.tabular.encoding import Floats
 
 # Enough to tell which columns go together, and few enough to be cheap on wide tables.
@@ -10,7 +10,7 @@ ASSOCIATION_ROWS = 5000
 PROFILE_COLUMNS = 30
 
 
-def with_like_categories_adjacent(columns: list[Column]) -> list[Column]:
+def with_like_categories_adjacent(columns: list[LevelColumn]) -> list[LevelColumn]:
     """Sorts categories by the first principal component of their rows' means in other columns.
 
     A tree can then part unlike categories with one threshold, and needs no one-hot encoding.
@@ -31,8 +31,8 @@ def with_like_categories_adjacent(columns: list[Column]) -> list[Column]:
     return result
 
 
-def sequence(
-    columns: list[Column], target: str | None, max_predictors: int, target_last: bool = False
+def column_sequence(
+    columns: list[LevelColumn], target: str | None, max_predictors: int, target_last: bool = False
 ) -> list[tuple[int, Levels]]:
     """The positions of the columns in the order they are drawn, each with its predictors.
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from synthboard.metrics.tools.columns import present
+from synthboard.metrics.tools.columns import without_nan
 from synthboard.metrics.tools.features import Scale
 from synthboard.tabular.encoding import Encoded, Floats
 
@@ -36,6 +36,6 @@ def principal_components(
 
 
 def _filled(real: Floats, synthetic: Floats) -> tuple[Floats, Floats]:
-    known = present(real)
+    known = without_nan(real)
     median = np.median(known) if len(known) else 0.0
     return np.where(np.isnan(real), median, real), np.where(np.isnan(synthetic), median, synthetic)

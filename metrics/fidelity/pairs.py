@@ -13,7 +13,7 @@ from synthboard.metrics.definition import Measurement, NotApplicable, metric
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools import bins
 from synthboard.metrics.tools.bins import Cells
-from synthboard.metrics.tools.columns import matrix_names, present
+from synthboard.metrics.tools.columns import matrix_names, without_nan
 from synthboard.metrics.tools.joint import crosstab, joint_similarity
 from synthboard.metrics.tools.matrices import cramers_v, pearson_matrix, spearman_matrix
 from synthboard.metrics.tools.similarity import (
@@ -126,7 +126,7 @@ def _correlation_similarity(tables: Tables, matrix_of: Callable[[Floats], Floats
 
 def _cut_on_own_range(values: Floats) -> Cells:
     """As SDMetrics' report does: the maximum shares one more bin with the missing values."""
-    known = present(values)
+    known = without_nan(values)
     low, high = (known.min(), known.max()) if len(known) else (0, 1)
     margin = 0.5 if low == high else 0
     cells = bins.cut(values, 2 * np.linspace((low - margin) / 2, (high + margin) / 2, BINS + 1))

@@ -10,7 +10,7 @@ from synthboard.metrics.definition import Measurement, NotApplicable, metric
 from synthboard.metrics.fidelity.components import principal_components
 from synthboard.metrics.fidelity.divergences import jensen_shannon_distance
 from synthboard.metrics.tables import Tables
-from synthboard.metrics.tools.columns import in_table_order, present, rescale
+from synthboard.metrics.tools.columns import in_table_order, rescale, without_nan
 from synthboard.metrics.tools.matrices import association_matrix, theils_u
 from synthboard.metrics.tools.rows import sample
 from synthboard.metrics.tools.summary import band
@@ -150,13 +150,13 @@ def _fields(tables: Tables) -> _Fields:
 
 def _doane_distance(real: Floats, synthetic: Floats) -> float:
     """Over bins fitted to both tables together, and one more for the missing."""
-    pooled = present(np.concatenate([real, synthetic]))
+    pooled = without_nan(np.concatenate([real, synthetic]))
     if not len(pooled):
         return 0.0
     low, high = pooled.min(), pooled.max()
     edges = np.histogram_bin_edges(rescale(pooled, low, high), "doane")
     first, second = (
-        np.append(np.histogram(rescale(present(v), low, high), edges)[0], np.isnan(v).sum())
+        np.append(np.histogram(rescale(without_nan(v), low, high), edges)[0], np.isnan(v).sum())
         for v in (real, synthetic)
     )
     return jensen_shannon_distance(first, second)

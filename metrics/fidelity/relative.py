@@ -6,11 +6,11 @@ import pandas as pd
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools.bins import category_cells
-from synthboard.metrics.tools.columns import matrix_names, present
+from synthboard.metrics.tools.columns import matrix_names, without_nan
 from synthboard.metrics.tools.dependence import dependence_kept
 from synthboard.metrics.tools.joint import joint_similarity
+from synthboard.metrics.tools.real_baseline import yardstick
 from synthboard.metrics.tools.similarity import ks_similarity
-from synthboard.metrics.tools.yardstick import yardstick
 from synthboard.tabular.encoding import Encoded, Floats
 
 
@@ -48,5 +48,5 @@ def _similarities(reference: Encoded, table: Encoded, sizes: list[int]) -> Float
 def _numeric_similarity(reference: Floats, values: Floats) -> float:
     """The share that is missing in both, and the share present in both as far as it is alike."""
     gaps = np.isnan(reference).mean(), np.isnan(values).mean()
-    alike = ks_similarity(present(reference), present(values)) if max(gaps) < 1 else 0.0
+    alike = ks_similarity(without_nan(reference), without_nan(values)) if max(gaps) < 1 else 0.0
     return float(min(gaps) + (1 - max(gaps)) * alike)

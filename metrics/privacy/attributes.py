@@ -9,8 +9,8 @@ from synthboard.metrics.definition import Measurement, NotApplicable, metric
 from synthboard.metrics.privacy.risk import Risk, per_entity, rate_risk
 from synthboard.metrics.searches import REAL_SIDES, Side, asking_rows, row_ids, rows_of
 from synthboard.metrics.tables import Tables
-from synthboard.tabular.distinct import Rows, points_of
-from synthboard.tabular.encoding import Encoded, Encoding, Floats
+from synthboard.tabular.distinct import points_of
+from synthboard.tabular.encoding import Encoded, Encoding, Floats, Ints
 from synthboard.tabular.neighbours.search import Index
 
 CAP_ROLES = ("keys", "sensitive")
@@ -65,7 +65,7 @@ def _chances(tables: Tables, side: Side) -> Floats:
     if not keys or not secrets:
         raise NotApplicable("needs `keys` and `sensitive` columns")
 
-    def alike(names: Sequence[str]) -> Rows:
+    def alike(names: Sequence[str]) -> Ints:
         parts = (rows_of(tables, side), tables.encoded.synthetic)
         real, synthetic = row_ids(*(_only(p, tables.encoded.encoding, names) for p in parts))
         return np.bincount(synthetic, minlength=len(real))[real]

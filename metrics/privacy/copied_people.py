@@ -13,14 +13,14 @@ import pandas as pd
 import scipy
 from pandas.util import hash_array
 
-from synthboard.metrics.privacy.attack.outcome import attack
-from synthboard.metrics.privacy.attack.people import Flags, People
+from synthboard.metrics.privacy.attack.people import AttackedPeople
+from synthboard.metrics.privacy.attack.run import attack
 from synthboard.metrics.privacy.finding import Finding
 from synthboard.metrics.privacy.identifiers import DENSE, identifying_values
 from synthboard.metrics.privacy.repeats import repeated_rows
 from synthboard.metrics.searches import real_to_all, row_ids, rows_of
 from synthboard.metrics.tables import Tables
-from synthboard.tabular.distinct import Rows
+from synthboard.tabular.encoding import Flags, Ints
 
 # A near copy lies within this share of the distance to the next closest real row.
 NEARNESS = (0.2, 0.05)
@@ -39,7 +39,7 @@ UNLUCKIEST = 0.001
 
 def copied_people(tables: Tables) -> Finding:
     def find() -> Finding:
-        people = People.of(tables)
+        people = AttackedPeople.of(tables)
         real, synthetic = row_ids(rows_of(tables, "real"), rows_of(tables, "synthetic"))
         identifiers = list(identifying_values(tables))
         tries = [
@@ -60,7 +60,7 @@ def copied_people(tables: Tables) -> Finding:
 
 def copied_beyond_doubt(tables: Tables) -> Finding:
     """By the tests that need no control group, for a holdout that can't be one."""
-    people, identifiers = People.of(tables), list(identifying_values(tables))
+    people, identifiers = AttackedPeople.of(tables), list(identifying_values(tables))
     real, synthetic = row_ids(rows_of(tables, "real"), rows_of(tables, "synthetic"))
     tries = _of_everyone(tables, people, (real, synthetic), identifiers, has_control=False)
     return _surest([*tries, *filter(None, [repeated_rows(tables)])])
@@ -72,7 +72,9 @@ def _surest(tries: list[Finding]) -> Finding:
     return replace(best, p_value=min(best.p_value * len(tries), 1.0))
 
 
-def _equal(tables: Tables, people: People, what: str, real: Rows, synthetic: Rows) -> Finding:
+def _equal(
+    tables: Tables, people: AttackedPeople, what: str, real: Ints, synthetic: Ints
+) -> Finding:
     """From ids that are equal where rows are; −1 for none. It covers all rows, however many.
 
     What several people share points to none of them.
@@ -97,7 +99,7 @@ def _equal(tables: Tables, people: People, what: str, real: Rows, synthetic: Row
     return replace(finding, suspicion=max(1 - math.log10(luck / unluckiest), 0))
 
 
-def _near(tables: Tables, people: People) -> list[Finding]:
+def _near(tables: Tables, people: AttackedPeople) -> list[Finding]:
     made, real = real_to_all(tables)
     if real.shape[1] < 2:
         return []
@@ -110,7 +112,7 @@ def _near(tables: Tables, people: People) -> list[Finding]:
     return findings
 
 
-def _linked(tables: Tables, people: People) -> list[Finding]:
+def _linked(tables: Tables, people: AttackedPeople) -> list[Finding]:
     """The matches least likely to be luck. A table's own duplicates are often its plainest rows."""
     findings = []
     kinds = ("Exact copies", "Partial copies", "Partial copies")
@@ -124,9 +126,9 @@ def _linked(tables: Tables, people: People) -> list[Finding]:
 
 def _of_everyone(
     tables: Tables,
-    people: People,
-    rows: tuple[Rows, Rows],
-    identifiers: list[tuple[str, Rows, Rows]],
+    people: AttackedPeople,
+    rows: tuple[Ints, Ints],
+    identifiers: list[tuple[str, Ints, Ints]],
     has_control: bool = True,
 ) -> list[Finding]:
     """A generator that was given the holdout too copies both sides alike, and leaves no control.
@@ -156,7 +158,7 @@ def _of_everyone(
     return findings
 
 
-def _repeated_but_for_a_column(tables: Tables, people: People) -> Flags:
+def _repeated_but_for_a_column(tables: Tables, people: AttackedPeople) -> Flags:
     real = rows_of(tables, "real")
     hashes = [
         hash_array(hash_array(column) + np.uint64(place))

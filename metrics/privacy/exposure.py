@@ -6,16 +6,16 @@ import numpy as np
 import scipy
 
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
-from synthboard.metrics.privacy.attack.outcome import INFLATION, attack
-from synthboard.metrics.privacy.attack.people import People
+from synthboard.metrics.privacy.attack.people import AttackedPeople
+from synthboard.metrics.privacy.attack.run import VARIANCE_INFLATION, attack
 from synthboard.metrics.privacy.auc_wording import auc_sentence
 from synthboard.metrics.privacy.copied_people import copied_beyond_doubt
 from synthboard.metrics.privacy.copies import copied
 from synthboard.metrics.privacy.finding import Finding, leak_level, serious_level
 from synthboard.metrics.privacy.identifiers import identifying_values
 from synthboard.metrics.privacy.leaks import findings, repeats_holdout
-from synthboard.metrics.privacy.lone.finding import lone_values
 from synthboard.metrics.privacy.repeats import repeated_rows
+from synthboard.metrics.privacy.unique_values.finding import lone_values
 from synthboard.metrics.score import NO_HOLDOUT, NO_RANDOM_HOLDOUT
 from synthboard.metrics.searches import row_ids
 from synthboard.metrics.tables import Tables
@@ -79,9 +79,9 @@ def _suspicions(tables: Tables) -> list[Finding]:
 
 
 def _could_find_a_gross_leak(tables: Tables) -> bool:
-    is_member = People.of(tables).is_member
+    is_member = AttackedPeople.of(tables).is_member
     members, others = int(is_member.sum()), int((~is_member).sum())
-    error = math.sqrt(INFLATION * (members + others + 1) / (12 * members * others))
+    error = math.sqrt(VARIANCE_INFLATION * (members + others + 1) / (12 * members * others))
     return bool(
         scipy.stats.norm.sf((GROSS_AUC - 0.5) / error) < serious_level(tables.tables_scored)
     )

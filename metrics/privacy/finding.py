@@ -8,7 +8,7 @@ LEAK_LEVEL, SERIOUS_LEVEL = 0.01, 0.0001
 # How many tests share each of those.
 LEAK_TESTS, SERIOUS_TESTS = 7, 5
 # From this AUC on, an attack tells members from others to a degree that matters.
-GRAVE_AUC = 0.6
+SERIOUS_AUC = 0.6
 
 
 @dataclass(frozen=True)

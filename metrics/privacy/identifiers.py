@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from synthboard.metrics.tables import Tables
-from synthboard.tabular.distinct import Rows
+from synthboard.tabular.encoding import Ints
 
 # Ids that fill this share of their range are a counter, which any new numbering would repeat.
 DENSE = 0.05
 COUNTER = r"^\D*(?P<number>\d{1,15})$"
 
 
-def identifying_values(tables: Tables) -> Iterator[tuple[str, Rows, Rows]]:
+def identifying_values(tables: Tables) -> Iterator[tuple[str, Ints, Ints]]:
     """Per column: its title, and ids of the real and the synthetic values; −1 where missing."""
     train, holdout, synthetic = (
         tables.set_aside.get(side, pd.DataFrame()) for side in ("train", "holdout", "synthetic")

@@ -6,11 +6,11 @@ import scipy
 from numpy.typing import NDArray
 
 from synthboard.metrics.definition import Measurement, metric
-from synthboard.metrics.privacy.attack.outcome import attack
+from synthboard.metrics.privacy.attack.run import attack
 from synthboard.metrics.privacy.auc_wording import auc_sentence
 from synthboard.metrics.privacy.copied_people import copied_people
 from synthboard.metrics.privacy.copies import closest_radius, copied
-from synthboard.metrics.privacy.finding import GRAVE_AUC, Finding, leak_level
+from synthboard.metrics.privacy.finding import SERIOUS_AUC, Finding, leak_level
 from synthboard.metrics.privacy.membership import by_many_signals, closest_gaps, distance_risk
 from synthboard.metrics.privacy.risk import per_entity
 from synthboard.metrics.searches import REAL_SIDES
@@ -82,7 +82,7 @@ def _by_distance(tables: Tables) -> Finding:
         f"The samples lie {'closer to' if auc > 0.5 else 'farther from'} people who were trained "
         f"on than chance explains, which an attack can use. {figures}"
     )
-    return Finding("distance", p_value, reason, max(auc, 1 - auc) >= GRAVE_AUC)
+    return Finding("distance", p_value, reason, max(auc, 1 - auc) >= SERIOUS_AUC)
 
 
 def _fisher(test: str, what: str, train: NDArray[np.bool_], holdout: NDArray[np.bool_]) -> Finding:

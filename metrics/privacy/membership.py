@@ -3,10 +3,10 @@
 import numpy as np
 
 from synthboard.metrics.definition import Measurement, metric
-from synthboard.metrics.privacy.attack.outcome import attack
+from synthboard.metrics.privacy.attack.run import attack
 from synthboard.metrics.privacy.auc_wording import auc_sentence
 from synthboard.metrics.privacy.copied_people import copied_people
-from synthboard.metrics.privacy.finding import GRAVE_AUC, Finding, leak_level
+from synthboard.metrics.privacy.finding import SERIOUS_AUC, Finding, leak_level
 from synthboard.metrics.privacy.risk import Risk, auc_risk, per_entity
 from synthboard.metrics.searches import REAL_SIDES, Side, to_other_real, to_synthetic
 from synthboard.metrics.tables import Tables
@@ -26,7 +26,7 @@ def membership_attack(tables: Tables) -> Measurement:
     # The proven risk ignores noise. Once the AUC is serious, it counts in full.
     sure = by_many_signals(tables).gravity(scored)
     counted = max(risk.proven, 0) * (1 - sure) + risk.risk * sure
-    odds = SERIOUS_ODDS * (counted / (2 * GRAVE_AUC - 1)) ** 4
+    odds = SERIOUS_ODDS * (counted / (2 * SERIOUS_AUC - 1)) ** 4
     odds += max(
         max(finding.gravity(scored), finding.suspicion or 0)
         * (SERIOUS_ODDS + max(finding.share, 0) / SHARE_PER_ODDS)
@@ -57,7 +57,7 @@ def by_many_signals(tables: Tables) -> Finding:
         reason += f", mostly by {', '.join(names)}"
     p_value = both_sides / 2 if auc > 0.5 else 1 - both_sides / 2
     figures = auc_sentence(outcome.everyone, leak_level(tables.tables_scored))
-    return Finding("many signals", p_value, f"{reason}. {figures}", auc >= GRAVE_AUC)
+    return Finding("many signals", p_value, f"{reason}. {figures}", auc >= SERIOUS_AUC)
 
 
 def distance_risk(tables: Tables) -> Risk:

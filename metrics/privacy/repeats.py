@@ -7,12 +7,12 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from synthboard.metrics.privacy.attack.people import People
+from synthboard.metrics.privacy.attack.people import AttackedPeople
 from synthboard.metrics.privacy.finding import Finding
 from synthboard.metrics.searches import index_of, real_to_all, row_ids, rows_of
 from synthboard.metrics.tables import Tables
-from synthboard.tabular.distinct import Rows, points_of
-from synthboard.tabular.encoding import Floats
+from synthboard.tabular.distinct import points_of
+from synthboard.tabular.encoding import Floats, Ints
 
 TEST = "copied people"
 # A row that so many people have points to none of them.
@@ -33,7 +33,7 @@ def repeated_rows(tables: Tables) -> Finding | None:
 
 
 def _exactly(tables: Tables) -> Finding | None:
-    people, real = People.of(tables), rows_of(tables, "real")
+    people, real = AttackedPeople.of(tables), rows_of(tables, "real")
     real_ids, made_ids = row_ids(real, tables.encoded.synthetic)
     made = np.bincount(made_ids, minlength=real_ids.max() + 1)
     holders = np.zeros_like(made)
@@ -65,7 +65,7 @@ def _exactly(tables: Tables) -> Finding | None:
 
 def _nearly(tables: Tables) -> Finding | None:
     """A generator that is merely too narrow may crowd round anyone, so this is never grave."""
-    people, (made, others) = People.of(tables), real_to_all(tables)
+    people, (made, others) = AttackedPeople.of(tables), real_to_all(tables)
     reach = NEARNESS * others[:, 0]
     crowded = np.flatnonzero((made[:, -1] < reach) & (made.shape[1] > 1))
     if not len(crowded):
@@ -82,10 +82,10 @@ def _nearly(tables: Tables) -> Finding | None:
     return Finding(TEST, 1.0, _reason("nearly the whole row", count, copies.max()), suspicion=0.0)
 
 
-def _so_often(tables: Tables, times: Rows, holders: Rows | int) -> Floats:
+def _so_often(tables: Tables, times: Ints, holders: Ints | int) -> Floats:
     """The chance that so many of a row's occurrences fall to a faithful sample."""
     made = len(tables.synthetic)
-    share = made / (made + len(People.of(tables).owners))
+    share = made / (made + len(AttackedPeople.of(tables).owners))
     return np.asarray(scipy.stats.binom.sf(times - 1, times + holders, share))
 
 

@@ -7,15 +7,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from synthboard.tabular.dataset import Dataset, Relationship
-from synthboard.tabular.distinct import Rows
-from synthboard.tabular.encoding import Encoded, Floats, encode
+from synthboard.tabular.encoding import Encoded, Floats, Ints, encode
 
 
 @dataclass(frozen=True, eq=False)
 class Joined:
     # For each dataset, the child rows that have a parent, and the positions of those parents.
     tables: list[Encoded]
-    parents: list[Rows]
+    parents: list[Ints]
     names: list[str]
     sizes: list[int]
     # True for a parent's column, down the side, with a child's.

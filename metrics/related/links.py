@@ -5,7 +5,7 @@ import pandas as pd
 
 from synthboard.metrics.definition import Measurement, metric
 from synthboard.metrics.related.joining import children, join, keys_of
-from synthboard.metrics.related.over_links import linked_of, mean_of, over_links
+from synthboard.metrics.related.link_scores import linked_of, mean_of, over_links
 from synthboard.metrics.tables import Linked, Tables
 from synthboard.metrics.tools.similarity import ks_similarity, trend_matrix
 from synthboard.tabular.dataset import Relationship

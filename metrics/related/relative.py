@@ -7,12 +7,12 @@ import pandas as pd
 
 from synthboard.metrics.definition import Measurement, metric
 from synthboard.metrics.related.joining import children, join
-from synthboard.metrics.related.over_links import over_links
+from synthboard.metrics.related.link_scores import over_links
 from synthboard.metrics.tables import Linked, Tables
 from synthboard.metrics.tools.contrasts import Contrasts
 from synthboard.metrics.tools.dependence import compare
+from synthboard.metrics.tools.real_baseline import yardstick_of
 from synthboard.metrics.tools.similarity import ks_similarity
-from synthboard.metrics.tools.yardstick import yardstick_of
 from synthboard.tabular.dataset import Relationship
 from synthboard.tabular.encoding import Floats
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synthboard.metrics.tools.columns import present
+from synthboard.metrics.tools.columns import without_nan
 from synthboard.tabular.encoding import Codes, Encoded, Floats
 
 
@@ -19,7 +19,7 @@ class Cells:
 
 def equal_width_edges(values: Floats, bins: int = 10) -> Floats:
     """The inner edges, for `cut`. A value on an edge belongs to the bin above it."""
-    values = present(values)
+    values = without_nan(values)
     if not len(values):
         return values
     low, high = values.min(), values.max()
@@ -33,7 +33,7 @@ def quantile_edges(values: Floats, bins: int) -> Floats:
 
     A value so common that it is several quantiles gets a bin to itself.
     """
-    values = np.sort(present(values))
+    values = np.sort(without_nan(values))
     if not len(values):
         return values
     quantiles = np.quantile(values, np.arange(1, bins) / bins)

@@ -52,7 +52,7 @@ def rescale(values: Floats, low: float | Floats, high: float | Floats) -> Floats
     return np.clip(scaled, -FARTHEST, FARTHEST, out=scaled)
 
 
-def present(values: Floats) -> Floats:
+def without_nan(values: Floats) -> Floats:
     missing = np.isnan(values)
     return values[~missing] if missing.any() else values
 
@@ -63,7 +63,7 @@ def numeric_columns(tables: Tables) -> dict[str, Numbers]:
     encoding = encoded.encoding
     rows = (encoded.train.numbers, encoded.synthetic.numbers, encoding.low, encoding.high)
     return {
-        name: Numbers(present(real), present(synthetic), low, high)
+        name: Numbers(without_nan(real), without_nan(synthetic), low, high)
         for name, real, synthetic, low, high in zip(encoding.numeric, *rows, strict=True)
         if not np.isnan(low)
     }

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from synthboard.common.seeds import stream
-from synthboard.metrics.tools.columns import Counts, present
+from synthboard.metrics.tools.columns import Counts, without_nan
 from synthboard.metrics.tools.features import commonest
 from synthboard.metrics.tools.rows import fingerprints, shuffled
 from synthboard.tabular.encoding import Codes, Encoded, Floats
@@ -33,7 +33,8 @@ class Contrasts:
             for codes, size in zip(train.codes, sizes, strict=True)
         ]
         self._steps = [
-            _steps(np.unique(present(values), return_counts=True)[1]) for values in train.numbers
+            _steps(np.unique(without_nan(values), return_counts=True)[1])
+            for values in train.numbers
         ]
         widths = [NUMERIC_CONTRASTS] * len(self._steps) + [g.max() + 1 for g in self._groups]
         self.columns = np.sort(stream(seed, "contrasts").permutation(len(widths))[:MOST_COLUMNS])

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools.columns import matrix_names
 from synthboard.metrics.tools.contrasts import Contrasts
-from synthboard.metrics.tools.yardstick import Yardstick, yardstick
+from synthboard.metrics.tools.real_baseline import Yardstick, yardstick
 from synthboard.tabular.encoding import Encoded, Floats
 
 # In standard errors of a correlation: how far other real rows may fall short by chance, and how

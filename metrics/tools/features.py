@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import scipy
 
-from synthboard.metrics.tools.columns import Counts, present, rescale
+from synthboard.metrics.tools.columns import Counts, rescale, without_nan
 from synthboard.tabular.encoding import Codes, Encoded, Floats
 
 # In standard deviations. Learners work in single precision, or stall on values far beyond this.
@@ -27,7 +27,7 @@ class Scale:
 
     @classmethod
     def of(cls, values: Floats) -> Self:
-        values = present(values)
+        values = without_nan(values)
         if not len(values):
             return cls(0.0, 0.0, 0.0, 1.0)
         low, high = values.min(), values.max()

@@ -17,8 +17,8 @@ from synthboard.metrics.searches import REAL_SIDES, Side, entities_of, rows_of
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools.columns import matrix_names
 from synthboard.metrics.tools.rows import fingerprints
-from synthboard.tabular.distinct import Rows, stack
-from synthboard.tabular.encoding import Encoded, Floats
+from synthboard.tabular.distinct import stack
+from synthboard.tabular.encoding import Encoded, Floats, Ints
 from synthboard.tabular.neighbours.search import nearest
 
 # How often a random split may be taken for shifted. The columns and the neighbours share it.
@@ -37,7 +37,7 @@ class _Pool:
 
     rows: Encoded
     # How many rows each person has.
-    sizes: Rows
+    sizes: Ints
     is_held_out: NDArray[np.bool_]
 
     @classmethod
@@ -70,7 +70,7 @@ def _find(tables: Tables) -> str | None:
     return None
 
 
-def _one_row_each(tables: Tables, side: Side) -> tuple[Encoded, Rows]:
+def _one_row_each(tables: Tables, side: Side) -> tuple[Encoded, Ints]:
     """A random row of each of a random sample of the people, and how many rows they have."""
     rows, entities = rows_of(tables, side), entities_of(tables, side)
     rng = stream(tables.seed, "holdout shift", side)
@@ -81,10 +81,10 @@ def _one_row_each(tables: Tables, side: Side) -> tuple[Encoded, Rows]:
     return rows.take(chosen), np.bincount(entities)[entities[chosen]]
 
 
-def _group_counts(pool: _Pool) -> Iterator[tuple[Rows, Rows]]:
+def _group_counts(pool: _Pool) -> Iterator[tuple[Ints, Ints]]:
     """Per column, how many people are in each of its groups: in all, and of the held-out ones."""
 
-    def at_or_below_cuts(values: Floats) -> tuple[Rows, Rows]:
+    def at_or_below_cuts(values: Floats) -> tuple[Ints, Ints]:
         known = values[~np.isnan(values)]
         cuts = np.unique(np.quantile(known, CUTS, method="lower")) if len(known) else known
         groups = np.vstack([values <= cuts[:, None], np.isnan(values)])
@@ -97,7 +97,7 @@ def _group_counts(pool: _Pool) -> Iterator[tuple[Rows, Rows]]:
     yield at_or_below_cuts(pool.sizes.astype(np.float64))
 
 
-def _column_p_value(pool: _Pool, everyone: Rows, held_out: Rows) -> float:
+def _column_p_value(pool: _Pool, everyone: Ints, held_out: Ints) -> float:
     """Fisher's exact test of each group, in both directions, with Bonferroni's correction."""
     people, share = len(pool.rows), pool.is_held_out.mean()
     variance = everyone * (1 - everyone / people) * share * (1 - share)

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from synthboard.metrics.tools.features import Scale, commonest
+from synthboard.metrics.tools.input_selection import most_telling
 from synthboard.metrics.tools.learners import Learner, Model
 from synthboard.metrics.tools.matrices import ranks
-from synthboard.metrics.tools.screening import most_telling
 from synthboard.tabular.encoding import Encoded, Encoding, Floats
 
 # Rarer classes are pooled, since boosting grows a tree for each class in every round.

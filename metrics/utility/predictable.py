@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from synthboard.common.keys import key_of
-from synthboard.metrics.parallel import side_by_side
+from synthboard.metrics.parallel import map_reproducibly
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools.columns import matrix_names
 from synthboard.metrics.tools.learners import LearnerConfig, make_learner
@@ -56,7 +56,7 @@ def predictable_columns(tables: Tables, learner: LearnerConfig, most_tried: int)
         key = key_of("candidates", VERSION, pool.key)
         order = tables.shared(key, lambda: tables.cache(key, lambda: _by_association(pool)))
         names = [names[column] for column in order[:most_tried]]
-    found = side_by_side(partial(predictable_skill, tables, learner), names, tables.threads)
+    found = map_reproducibly(partial(predictable_skill, tables, learner), names, tables.threads)
     skills = dict(zip(names, found, strict=True))
     return sorted((name for name in names if skills[name]), key=lambda name: -skills[name])
 

@@ -6,11 +6,11 @@ import pandas as pd
 
 from synthboard.common.errors import ShareableError
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
-from synthboard.metrics.parallel import side_by_side
+from synthboard.metrics.parallel import map_reproducibly
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools.learners import LearnerConfig
+from synthboard.metrics.utility.model_comparison import ModelComparison
 from synthboard.metrics.utility.predictable import predictable_columns, predictable_skill
-from synthboard.metrics.utility.trial import Trial
 
 STAND_INS = 5
 STAND_INS_TRIED = 20
@@ -56,14 +56,14 @@ def cross_learning(
     return _mean_skill_ratio(tables, learner, predictable_columns(tables, learner, columns))
 
 
-def target_trial(tables: Tables, learner: LearnerConfig) -> Trial:
+def target_trial(tables: Tables, learner: LearnerConfig) -> ModelComparison:
     """For the dataset's own target, if it has one that is worth predicting."""
     target = tables.schema.target
     if target is None:
         raise NotApplicable("the dataset names no target")
     if not predictable_skill(tables, learner, target):
         raise NotApplicable(f"the target '{target}' is not predictable from the real rows")
-    trial = Trial(tables, learner, target, quick=False)
+    trial = ModelComparison(tables, learner, target, quick=False)
     if not trial.can_be_judged:
         raise NotApplicable(
             f"the target '{target}' does not vary in the training rows or the holdout"
@@ -71,7 +71,7 @@ def target_trial(tables: Tables, learner: LearnerConfig) -> Trial:
     return trial
 
 
-def _reason(trial: Trial, real: float, synthetic: float, score: float) -> str:
+def _reason(trial: ModelComparison, real: float, synthetic: float, score: float) -> str:
     """Why the score is 0, or is not the plain ratio of the two skills."""
     if not score and synthetic <= 0:
         return f"{TRAINED} predict '{trial.target}' no better than a constant guess"
@@ -90,13 +90,13 @@ def _reason(trial: Trial, real: float, synthetic: float, score: float) -> str:
 
 def _mean_skill_ratio(tables: Tables, learner: LearnerConfig, names: list[str]) -> Measurement:
     def judged(name: str) -> tuple[str, float, float, float] | None:
-        trial = Trial(tables, learner, name, quick=True)
+        trial = ModelComparison(tables, learner, name, quick=True)
         if not trial.can_be_judged:
             return None
         real, synthetic = (measures["skill"] for measures in trial.measures())
         return name, real, synthetic, trial.skill_ratio(real, synthetic)
 
-    rows = list(filter(None, side_by_side(judged, names, tables.threads)))
+    rows = list(filter(None, map_reproducibly(judged, names, tables.threads)))
     if not rows:
         raise NotApplicable("no column is predictable from the others")
     details = pd.DataFrame(rows, columns=["column", "real", "synthetic", "value"])

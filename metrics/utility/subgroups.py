@@ -16,9 +16,9 @@ from synthboard.metrics.tools.bins import cut, quantile_edges
 from synthboard.metrics.tools.columns import matrix_names
 from synthboard.metrics.tools.learners import LearnerConfig, Model
 from synthboard.metrics.tools.options import require_known
+from synthboard.metrics.utility.model_comparison import ModelComparison
 from synthboard.metrics.utility.predictable import LEAST_SKILL
 from synthboard.metrics.utility.prediction import target_trial
-from synthboard.metrics.utility.trial import Trial
 from synthboard.tabular.encoding import Floats
 
 Flags = NDArray[np.bool_]
@@ -82,7 +82,7 @@ def _grouping_columns(tables: Tables, column: str | None) -> list[str]:
     return [column]
 
 
-def _groups(tables: Tables, trial: Trial, name: str) -> Iterator[tuple[str, Flags]]:
+def _groups(tables: Tables, trial: ModelComparison, name: str) -> Iterator[tuple[str, Flags]]:
     """The held-out rows of each large category, or of each quarter of the real numbers."""
     encoding, table = tables.encoded.encoding, trial.holdout.table
     if name in encoding.categorical:
@@ -105,7 +105,9 @@ def _groups(tables: Tables, trial: Trial, name: str) -> Iterator[tuple[str, Flag
             yield label, members
 
 
-def _judge(trial: Trial, model: Model, groupings: dict[str, Groups]) -> list[dict[str, object]]:
+def _judge(
+    trial: ModelComparison, model: Model, groupings: dict[str, Groups]
+) -> list[dict[str, object]]:
     task, labels, predicted = trial.task, trial.holdout.labels, model(trial.holdout.table)
     if task.classes:
         guesses = predicted.argmax(axis=1)
@@ -137,6 +139,6 @@ def _gap(guessed: Flags, groups: Groups, among: Flags | bool) -> float:
     return float(np.ptp(rates)) if rates else 0.0
 
 
-def _is_clear(trial: Trial, members: Flags, real_skill: float) -> bool:
+def _is_clear(trial: ModelComparison, members: Flags, real_skill: float) -> bool:
     labels: Floats = trial.holdout.labels[members]
     return real_skill >= LEAST_SKILL and real_skill >= trial.task.luck(labels, CHANCE_MARGIN)

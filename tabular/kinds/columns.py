@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 
 from synthboard.common.errors import InputError
 from synthboard.tabular.reading.cells import Cells, all_match, all_of, any_of, as_text
-from synthboard.tabular.reading.clocks import DOTTED_CLOCK
 from synthboard.tabular.reading.dates import declared_dates
+from synthboard.tabular.reading.notation import Spelling, without_markers
 from synthboard.tabular.reading.numbers import are_numbers, narrowed, parse_numbers, without_unit
-from synthboard.tabular.reading.spelling import Spelling, without_markers
+from synthboard.tabular.reading.times import DOTTED_CLOCK
 from synthboard.tabular.schema import Kind
 
 TRUTH_WORDS = ["true", "false"]

@@ -7,23 +7,23 @@ from typing import Any
 import pandas as pd
 
 from synthboard.common.errors import InputError, unknown_name
+from synthboard.tabular.column_format import ColumnFormat
 from synthboard.tabular.config import DatasetConfig, TableConfig
-from synthboard.tabular.dataset import Table
-from synthboard.tabular.forms import Form
-from synthboard.tabular.kinds.counted import as_counted
+from synthboard.tabular.dataset import TypedTable
 from synthboard.tabular.kinds.infer import infer_table
 from synthboard.tabular.kinds.missing_codes import without_noticed_codes
 from synthboard.tabular.kinds.names import with_names_like
+from synthboard.tabular.kinds.time_counts import as_counted
 from synthboard.tabular.reading.cells import cells_of, shown, spell
 from synthboard.tabular.reading.layout import RawTable
+from synthboard.tabular.reading.notation import Spelling
 from synthboard.tabular.reading.numbers import narrowed, with_decimals
-from synthboard.tabular.reading.spelling import Spelling
 from synthboard.tabular.schema import constrained_columns
 
 DECIMAL_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
 
-def configured_table(raw: RawTable, config: TableConfig) -> tuple[Table, list[str]]:
+def configured_table(raw: RawTable, config: TableConfig) -> tuple[TypedTable, list[str]]:
     """The table, and what was inferred or set aside."""
     if config.shape is not None and list(raw.frame.shape) != config.shape:
         raise InputError(
@@ -81,17 +81,17 @@ def _texts(values: Any) -> list[str]:
     ]
 
 
-def _with_codes(table: Table, raw: RawTable, spelling: Spelling) -> Table:
+def _with_codes(table: TypedTable, raw: RawTable, spelling: Spelling) -> TypedTable:
     """With the codes of the config and of the file in its forms, for holdouts and samples."""
-    forms = dict(table.forms)
+    forms = dict(table.formats)
     for name in table.schema.columns.keys() & {*raw.labels, *spelling.missing_codes}:
         labels = raw.labels.get(name, {})
         forms[name] = replace(
-            forms.get(name, Form()),
+            forms.get(name, ColumnFormat()),
             missing=[*spelling.missing_codes.get(name, ()), *(c for c in labels if not labels[c])],
             labels={code: label for code, label in labels.items() if label},
         )
-    return replace(table, forms=forms)
+    return replace(table, formats=forms)
 
 
 def _unmatched(spelling: Spelling, config: TableConfig) -> list[str]:
@@ -114,7 +114,7 @@ def _unmatched(spelling: Spelling, config: TableConfig) -> list[str]:
     ]
 
 
-def _with_roles(table: Table, config: TableConfig) -> Table:
+def _with_roles(table: TypedTable, config: TableConfig) -> TypedTable:
     if any(len(pair) != 2 for pair in config.key_pairs):
         raise InputError("Each entry of dataset.key_pairs must name two columns, as in [[a, b]].")
     schema = replace(
@@ -132,9 +132,9 @@ def _with_roles(table: Table, config: TableConfig) -> Table:
     return replace(table, schema=schema)
 
 
-def _with_counted_settings(table: Table) -> Table:
+def _with_counted_settings(table: TypedTable) -> TypedTable:
     """Times that constraints compare get one step, and public bounds become counts of steps."""
-    frame, forms = table.frame.copy(deep=False), dict(table.forms)
+    frame, forms = table.frame.copy(deep=False), dict(table.formats)
     named = {name for spec in table.schema.constraints for name in constrained_columns(spec)}
     clocks = [name for name in named & forms.keys() if forms[name].counted in ("time", "duration")]
     step = min((forms[name].step for name in clocks), default=1)
@@ -145,7 +145,7 @@ def _with_counted_settings(table: Table) -> Table:
     for name in (name for name in public if name in forms and forms[name].counted):
         bounds = as_counted(replace(cells_of(name, pd.Series(public[name])), form=forms[name]))
         public[name] = narrowed(bounds.rows()).to_pylist()
-    return replace(table, frame=frame, forms=forms, schema=replace(table.schema, public=public))
+    return replace(table, frame=frame, formats=forms, schema=replace(table.schema, public=public))
 
 
 def _check_names(frame: pd.DataFrame, config: TableConfig) -> None:

@@ -8,23 +8,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from synthboard.common.errors import InputError
-from synthboard.tabular.dataset import Table
-from synthboard.tabular.forms import Form
+from synthboard.tabular.column_format import ColumnFormat
+from synthboard.tabular.dataset import TypedTable
 from synthboard.tabular.kinds.columns import ANSWER_WORDS, as_dates, as_ids, as_labels, as_numbers
-from synthboard.tabular.kinds.counted import as_counted
 from synthboard.tabular.kinds.names import listed, with_clean_names
+from synthboard.tabular.kinds.time_counts import as_counted
 from synthboard.tabular.kinds.typed import table_like, truths_as_digits
 from synthboard.tabular.reading.cells import Cells, as_text, cells_of
-from synthboard.tabular.reading.clocks import DOTTED_CLOCK
+from synthboard.tabular.reading.notation import MISSING_MARKERS, Spelling
 from synthboard.tabular.reading.numbers import with_decimals
-from synthboard.tabular.reading.spelling import MARKERS, Spelling
+from synthboard.tabular.reading.times import DOTTED_CLOCK
 from synthboard.tabular.reading.zones import placed
 
 # Categories that pandas and R read as missing, and so write back as gaps.
 LOST_BY_TOOLS = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None"]
 
 
-def conform(frame: pd.DataFrame, like: Table, spelling: Spelling | None = None) -> Table:
+def conform(frame: pd.DataFrame, like: TypedTable, spelling: Spelling | None = None) -> TypedTable:
     """The columns of `like`, in its order and with its kinds. Other columns are left out."""
     frame = with_clean_names(frame)
     if missing := [name for name in like.schema.columns if name not in frame.columns]:
@@ -33,7 +33,7 @@ def conform(frame: pd.DataFrame, like: Table, spelling: Spelling | None = None) 
             f"table, and has {listed(frame.columns) or 'none'}."
         )
     own = spelling or with_decimals(Spelling(), frame, like.schema.of_kind("numerical"))
-    codes = {name: form.missing for name, form in like.forms.items() if form.missing}
+    codes = {name: form.missing for name, form in like.formats.items() if form.missing}
     own = replace(own, missing_codes={**own.missing_codes, **codes})
 
     def read(name: str) -> Cells:
@@ -42,9 +42,9 @@ def conform(frame: pd.DataFrame, like: Table, spelling: Spelling | None = None) 
     return table_like(like, read, len(frame))
 
 
-def _read(cells: Cells, like: Table, spelling: Spelling) -> Cells:
+def _read(cells: Cells, like: TypedTable, spelling: Spelling) -> Cells:
     real, kind = like.frame[cells.name], like.schema.columns[cells.name]
-    form = like.forms.get(cells.name, Form())
+    form = like.formats.get(cells.name, ColumnFormat())
     if kind == "numerical":
         return (
             as_counted(replace(cells, form=form)) if form.counted else as_numbers(cells, spelling)
@@ -56,7 +56,7 @@ def _read(cells: Cells, like: Table, spelling: Spelling) -> Cells:
     return as_ids(cells, spelling) if real.dtype.kind == "i" else cells
 
 
-def _dates(cells: Cells, real: pd.Series, form: Form, spelling: Spelling) -> Cells:
+def _dates(cells: Cells, real: pd.Series, form: ColumnFormat, spelling: Spelling) -> Cells:
     zone = None if real.dt.tz is None else form.zone or "UTC"
     if not pa.types.is_timestamp(cells.values.type):
         # Two-digit years fall in the hundred years around the real ones.
@@ -67,7 +67,7 @@ def _dates(cells: Cells, real: pd.Series, form: Form, spelling: Spelling) -> Cel
     return cells
 
 
-def _categories(cells: Cells, real: pd.Series, form: Form, spelling: Spelling) -> Cells:
+def _categories(cells: Cells, real: pd.Series, form: ColumnFormat, spelling: Spelling) -> Cells:
     known = real.cat.categories
     if known.empty:
         return as_labels(cells, spelling)
@@ -76,7 +76,9 @@ def _categories(cells: Cells, real: pd.Series, form: Form, spelling: Spelling) -
     labels = {code: label for code, label in form.labels.items() if code not in known}
     cells = _respelt(Spelling(replace={cells.name: labels}).corrected(as_text(cells)), known)
     if real.hasnans:
-        markers = MARKERS.filter(pc.invert(pc.is_in(MARKERS, pa.array(known, pa.string()))))
+        markers = MISSING_MARKERS.filter(
+            pc.invert(pc.is_in(MISSING_MARKERS, pa.array(known, pa.string())))
+        )
         return cells.without(pc.is_in(cells.values, markers))
     lost = known.intersection(LOST_BY_TOOLS)
     if len(lost) == 1 and lost[0] not in cells.values.unique().to_pylist():

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from synthboard.tabular.kinds.columns import not_numbers
-from synthboard.tabular.kinds.counted import not_counted, parse_counted
+from synthboard.tabular.kinds.time_counts import not_counted, parse_counted
 from synthboard.tabular.people.identifiers import are_contacts
 from synthboard.tabular.reading.cells import (
-    PROBE,
+    PROBE_ROWS,
     Cells,
     all_match,
     any_match,
@@ -20,9 +20,9 @@ from synthboard.tabular.reading.cells import (
     shown,
     taken,
 )
-from synthboard.tabular.reading.clocks import look_like_clocks
 from synthboard.tabular.reading.dates import COMPACT, declared_dates, look_like_dates, parse_dates
 from synthboard.tabular.reading.months import look_like_months
+from synthboard.tabular.reading.notation import Spelling, without_markers
 from synthboard.tabular.reading.numbers import (
     EXACT_IN_FLOAT,
     are_numbers,
@@ -30,7 +30,7 @@ from synthboard.tabular.reading.numbers import (
     parse_numbers,
     without_unit,
 )
-from synthboard.tabular.reading.spelling import Spelling, without_markers
+from synthboard.tabular.reading.times import look_like_clocks
 from synthboard.tabular.schema import Kind
 
 MAX_WHOLE_CATEGORIES = 10
@@ -83,16 +83,17 @@ def mostly_distinct(values: int, rows: int) -> bool:
 def _first_known(cells: Cells) -> pa.Array:
     """The first rows that have a value. Most columns needn't be spelt out whole to find them."""
     if cells.codes is not None:
-        head = taken(cells.values, cells.codes[: 4 * PROBE]).drop_null()
-        if len(head) >= PROBE:
-            return head[:PROBE]
-    return cells.rows().drop_null()[:PROBE]
+        head = taken(cells.values, cells.codes[: 4 * PROBE_ROWS]).drop_null()
+        if len(head) >= PROBE_ROWS:
+            return head[:PROBE_ROWS]
+    return cells.rows().drop_null()[:PROBE_ROWS]
 
 
 def _are_few(cells: Cells) -> bool:
     few = min(MAX_WHOLE_CATEGORIES, max(len(_first_known(cells)) // ROWS_PER_CATEGORY, 2))
     return all(
-        len(pc.unique(part).drop_null()) <= few for part in (cells.values[:PROBE], cells.values)
+        len(pc.unique(part).drop_null()) <= few
+        for part in (cells.values[:PROBE_ROWS], cells.values)
     )
 
 
@@ -143,7 +144,7 @@ def _measured(cells: Cells, spelling: Spelling) -> Guess | None:
     if not (bare := without_unit(cells)) or not (numbers := parse_numbers(bare[0], spelling)):
         return None
     # Written as 6m, a few values may be sizes, and a run without repeats may be ids.
-    touching = any_match(cells.values[:PROBE], r"\d\pL")
+    touching = any_match(cells.values[:PROBE_ROWS], r"\d\pL")
     if touching and pc.count_distinct(numbers.values).as_py() <= MAX_WHOLE_CATEGORIES:
         return None
     if _guess_numbers(numbers, modelled=not touching).kind != "numerical":
@@ -182,16 +183,16 @@ def _refuse_strays(cells: Cells, distinct: pa.Array, spelling: Spelling) -> None
     def few_stray(fits: pa.Array) -> bool:
         return bool(0 < fits.false_count <= most and fits.true_count >= MIN_CLEAN_VALUES)
 
-    if are_numbers(distinct[:PROBE], spelling).false_count <= most:
+    if are_numbers(distinct[:PROBE_ROWS], spelling).false_count <= most:
         coded = any_match(distinct, r"^0\d")
         if not coded and few_stray(are_numbers(distinct, spelling)):
             raise not_numbers(cells, spelling)
-    if look_like_dates(distinct[:PROBE]).false_count <= most and few_stray(
+    if look_like_dates(distinct[:PROBE_ROWS]).false_count <= most and few_stray(
         look_like_dates(distinct)
     ):
         declared_dates(cells, spelling)
     for counted, look_like in (("time", look_like_clocks), ("month", look_like_months)):
-        if look_like(distinct[:PROBE]).true_count < MIN_CLEAN_VALUES:
+        if look_like(distinct[:PROBE_ROWS]).true_count < MIN_CLEAN_VALUES:
             continue
         fits = look_like(distinct)
         if few_stray(fits) or _are_out_of_range(distinct, fits, most):
@@ -208,7 +209,7 @@ def _are_out_of_range(distinct: pa.Array, fits: pa.Array, most_others: int) -> b
 
 def _lookalike_note(name: str, distinct: pa.Array) -> str | None:
     seen: dict[str, str] = {}
-    for value in distinct[:PROBE].to_pylist():
+    for value in distinct[:PROBE_ROWS].to_pylist():
         key = unicodedata.normalize("NFKC", value).casefold().rstrip(".")
         if (other := seen.setdefault(key, value)) != value:
             return (

@@ -7,17 +7,17 @@ from typing import Any
 import pandas as pd
 
 from synthboard.common.errors import unknown_name
-from synthboard.tabular.dataset import Table
-from synthboard.tabular.forms import COUNTED, Form
+from synthboard.tabular.column_format import COUNTED, ColumnFormat
+from synthboard.tabular.dataset import TypedTable
 from synthboard.tabular.kinds.columns import as_dates, as_kind
-from synthboard.tabular.kinds.counted import as_counted
 from synthboard.tabular.kinds.detection import Guess, guess_kind
 from synthboard.tabular.kinds.names import clean_name, listed, with_clean_names
 from synthboard.tabular.kinds.orders import with_orders
+from synthboard.tabular.kinds.time_counts import as_counted
 from synthboard.tabular.people.identifiers import are_contacts
-from synthboard.tabular.reading.cells import PROBE, Cells, cells_of
+from synthboard.tabular.reading.cells import PROBE_ROWS, Cells, cells_of
+from synthboard.tabular.reading.notation import Spelling
 from synthboard.tabular.reading.numbers import with_decimals
-from synthboard.tabular.reading.spelling import Spelling
 from synthboard.tabular.schema import KINDS, Kind, Schema
 
 DECLARABLE = (*KINDS, "ordinal", *COUNTED)
@@ -25,7 +25,7 @@ DECLARABLE = (*KINDS, "ordinal", *COUNTED)
 
 def typed_table(
     frame: pd.DataFrame, columns: Mapping[str, Kind] | None = None, target: str | None = None
-) -> Table:
+) -> TypedTable:
     """Types a frame. Kinds not given in `columns` come from the values."""
     frame = with_clean_names(frame)
     target = None if target is None else clean_name(target)
@@ -41,7 +41,7 @@ def infer_table(
     spelling: Spelling,
     modelled: Collection[str],
     orders: Mapping[str, Sequence[Any]] | None = None,
-) -> tuple[Table, list[str]]:
+) -> tuple[TypedTable, list[str]]:
     """The table without roles, and what was inferred. `modelled` columns are never set aside."""
     orders = {name: [] for name in declared if declared[name] == "ordinal"} | dict(orders or {})
     declared = dict.fromkeys(orders, "ordinal") | dict(declared)
@@ -53,10 +53,10 @@ def infer_table(
         if found is None:
             guesses.append(found := guess_kind(cells, spelling, name in modelled))
         kinds[name], typed[name] = found.kind, as_kind(found.cells, found.kind, spelling)
-        if found.cells.form != Form():
+        if found.cells.form != ColumnFormat():
             forms[name] = found.cells.form
     typed_frame = pd.DataFrame(typed, index=pd.RangeIndex(len(frame)), copy=False)
-    table = Table(typed_frame, Schema(kinds), forms=forms)
+    table = TypedTable(typed_frame, Schema(kinds), formats=forms)
     return with_orders(table, frame, orders, spelling), _notes(guesses)
 
 
@@ -79,7 +79,7 @@ def _settled(cells: Cells, dtype: Any, declared: str | None, spelling: Spelling)
 
 
 def _holds_contacts(cells: Cells) -> bool:
-    return cells.is_text and are_contacts(cells.values[:PROBE].unique())
+    return cells.is_text and are_contacts(cells.values[:PROBE_ROWS].unique())
 
 
 def _check_declared(declared: Mapping[str, str], frame: pd.DataFrame) -> None:

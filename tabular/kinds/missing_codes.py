@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from synthboard.tabular.dataset import Table
-from synthboard.tabular.forms import Form
-from synthboard.tabular.reading.cells import PROBE, spell
+from synthboard.tabular.column_format import ColumnFormat
+from synthboard.tabular.dataset import TypedTable
+from synthboard.tabular.reading.cells import PROBE_ROWS, spell
 
 # Nines, perhaps ending in 6 to 8 for "refused" and the like; and their usual companions.
 NINES = re.compile(r"-9|-?9+[6-9](\.9+)?|-?9+\.9+|-999\.25|-(77+|88+)|777+|888+|-32768")
@@ -31,11 +31,13 @@ END_DAYS = re.compile(
 MAX_CODES = 4
 
 
-def without_noticed_codes(table: Table, settled: Collection[str]) -> tuple[Table, list[str]]:
+def without_noticed_codes(
+    table: TypedTable, settled: Collection[str]
+) -> tuple[TypedTable, list[str]]:
     """A code is an extreme of a telling shape, far from the other values."""
-    frame, forms, notes = table.frame.copy(deep=False), dict(table.forms), []
+    frame, forms, notes = table.frame.copy(deep=False), dict(table.formats), []
     for name in table.schema.numeric:
-        column, form = frame[name], forms.get(name, Form())
+        column, form = frame[name], forms.get(name, ColumnFormat())
         if name in settled or form.counted:
             continue
         codes = _codes(column)
@@ -51,7 +53,7 @@ def without_noticed_codes(table: Table, settled: Collection[str]) -> tuple[Table
             "values, which was read as a code for missing. If it is a real value, give the column "
             "an empty list under dataset.missing_codes."
         )
-    return replace(table, frame=frame, forms=forms), notes
+    return replace(table, frame=frame, formats=forms), notes
 
 
 def with_code_for_gaps(column: pd.Series, code: str) -> pd.Series:
@@ -65,7 +67,9 @@ def _codes(column: pd.Series) -> list[Any]:
     low, column = _at_one_end(column, pd.Series.min)
     small, column = _small_codes(column, low)
     high, rest = _at_one_end(column, pd.Series.max)
-    if not (low or small or high) or all(part.nunique() < 3 for part in (rest.iloc[:PROBE], rest)):
+    if not (low or small or high) or all(
+        part.nunique() < 3 for part in (rest.iloc[:PROBE_ROWS], rest)
+    ):
         return []
     least, greatest = _number(rest.min()), _number(rest.max())
 

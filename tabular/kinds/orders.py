@@ -7,15 +7,15 @@ from typing import Any
 import pandas as pd
 
 from synthboard.common.errors import InputError
-from synthboard.tabular.dataset import Table
+from synthboard.tabular.dataset import TypedTable
 from synthboard.tabular.kinds.conform import conform
 from synthboard.tabular.reading.cells import shown
-from synthboard.tabular.reading.spelling import Spelling
+from synthboard.tabular.reading.notation import Spelling
 
 
 def with_orders(
-    table: Table, raw: pd.DataFrame, declared: Mapping[str, Sequence[Any]], spelling: Spelling
-) -> Table:
+    table: TypedTable, raw: pd.DataFrame, declared: Mapping[str, Sequence[Any]], spelling: Spelling
+) -> TypedTable:
     """An empty declared order is the sorted one."""
     orders = {}
     for name in table.schema.categorical:

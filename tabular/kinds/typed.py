@@ -9,22 +9,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from synthboard.common.errors import ShareableError
-from synthboard.tabular.dataset import Table
+from synthboard.tabular.dataset import TypedTable
 from synthboard.tabular.kinds.columns import as_ids, categories_of, column_of
 from synthboard.tabular.reading.cells import Cells, all_of, any_of, as_text, exact_cells
+from synthboard.tabular.reading.notation import Spelling
 from synthboard.tabular.reading.numbers import narrowed
-from synthboard.tabular.reading.spelling import Spelling
 from synthboard.tabular.schema import Kind
 
 INT64_LIMIT = 2.0**63
 
 
-def check_typed(frame: pd.DataFrame, like: Table) -> Table:
+def check_typed(frame: pd.DataFrame, like: TypedTable) -> TypedTable:
     """The columns of `like`, all of which the frame must have, in its order and dtypes."""
     return table_like(like, lambda name: exact_cells(name, frame[name]), len(frame))
 
 
-def table_like(like: Table, cells_named: Callable[[str], Cells], rows: int) -> Table:
+def table_like(like: TypedTable, cells_named: Callable[[str], Cells], rows: int) -> TypedTable:
     typed = {
         name: _like(cells_named(name), like.frame[name], kind)
         for name, kind in like.schema.columns.items()

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from synthboard.common.compiled import inlined, kernel, subroutine
-from synthboard.tabular.distinct import Rows
-from synthboard.tabular.encoding import Floats
+from synthboard.tabular.encoding import Floats, Ints
 from synthboard.tabular.neighbours.layout import ROWS_PER_BLOCK, Bytes, Coarse, Layout
 from synthboard.tabular.neighbours.sieve import FULL, MOST, may_hold
 
@@ -36,20 +35,20 @@ class Asking(NamedTuple):
     coarse: Coarse
     sieved: Bytes
     # The block to look in first.
-    homes: Rows
+    homes: Ints
     # The searched row to pass over, or −1.
-    skipped: Rows
+    skipped: Ints
 
 
 class Found(NamedTuple):
     # (asking rows, k), closest first. Nothing beyond the distances given at the start is found.
     distances: Floats
-    rows: Rows
+    rows: Ints
     # How many rows lie at the least distance.
-    tied: Rows
+    tied: Ints
     # Unless `ties` is empty, those rows are listed in it, from each asking row's start.
-    starts: Rows
-    ties: Rows
+    starts: Ints
+    ties: Ints
 
 
 @subroutine
@@ -151,7 +150,7 @@ def _offer(found: Found, row: int, other: int, distance: float) -> None:
 
 @subroutine
 def _settle(
-    searched: Searched, order: Rows, asking: Asking, found: Found, row: int, at: int, sums: Coarse
+    searched: Searched, order: Ints, asking: Asking, found: Found, row: int, at: int, sums: Coarse
 ) -> np.float32:
     """Measures exactly the rows of a block that may be close enough. Returns the new limit."""
     columns, last = len(searched.widths), found.distances.shape[1] - 1
@@ -165,7 +164,7 @@ def _settle(
 
 
 @kernel
-def search(searched: Searched, layout: Layout, asking: Asking, found: Found, rows: Rows) -> None:
+def search(searched: Searched, layout: Layout, asking: Asking, found: Found, rows: Ints) -> None:
     """Fills `found` for these asking rows, which are best given in the order of their homes."""
     coarse, homes, squared = asking.coarse, asking.homes, searched.squared
     blocks, low, high = layout.blocks, layout.block_low, layout.block_high

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from synthboard.common.compiled import allocating, kernel
-from synthboard.tabular.distinct import Rows
+from synthboard.tabular.encoding import Ints
 
 Coarse = NDArray[np.float32]
 Bytes = NDArray[np.uint8]
@@ -28,7 +28,7 @@ CACHE_LINE = 64
 
 class Layout(NamedTuple):
     # The row at each position.
-    order: Rows
+    order: Ints
     # (blocks, columns, rows of a block).
     blocks: Coarse
     # The same, for the sieve's columns.
@@ -39,7 +39,7 @@ class Layout(NamedTuple):
     group_low: Coarse
     group_high: Coarse
     # The tree of splits: (column, left child, right child, first position); column −1 in a leaf.
-    nodes: Rows
+    nodes: Ints
     # Values up to a node's threshold go left.
     thresholds: Coarse
 
@@ -57,7 +57,7 @@ def lay_out(coarse: Coarse, sieved: Bytes) -> Layout:
 
 
 @kernel
-def positions(nodes: Rows, thresholds: Coarse, coarse: Coarse) -> Rows:
+def positions(nodes: Ints, thresholds: Coarse, coarse: Coarse) -> Ints:
     """About where each row would stand in the order."""
     found = np.empty(len(coarse), np.int64)
     for row in range(len(coarse)):
@@ -85,7 +85,7 @@ def _aligned(array: NDArray[Any]) -> NDArray[Any]:
 
 
 @kernel
-def _split(coarse: Coarse) -> tuple[Rows, Rows, Coarse]:
+def _split(coarse: Coarse) -> tuple[Ints, Ints, Coarse]:
     order = np.arange(len(coarse))
     nodes = np.empty((2 * len(coarse), 4), np.int64)
     thresholds = np.empty(len(nodes), np.float32)
@@ -113,7 +113,7 @@ def _split(coarse: Coarse) -> tuple[Rows, Rows, Coarse]:
 
 
 @allocating
-def _choose_split(coarse: Coarse, rows: Rows) -> tuple[int, float]:
+def _choose_split(coarse: Coarse, rows: Ints) -> tuple[int, float]:
     """The column whose sampled rows lie furthest apart, and a threshold near its middle."""
     size = min(len(rows), SPLIT_SAMPLE)
     spread = np.zeros(coarse.shape[1], np.float32)

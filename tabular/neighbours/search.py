@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from synthboard.common.threads import map_in_threads
-from synthboard.tabular.distinct import MISSING, Distinct, Rows, points_of
-from synthboard.tabular.encoding import Encoded, Encoding, Floats
+from synthboard.tabular.distinct import MISSING, Distinct, points_of
+from synthboard.tabular.encoding import Encoded, Encoding, Floats, Ints
 from synthboard.tabular.neighbours import kernels
 from synthboard.tabular.neighbours.layout import (
     COLUMNS_PER_PASS,
@@ -35,7 +35,7 @@ class Neighbours:
     """Both arrays are (asking rows, k), closest first."""
 
     distances: Floats
-    rows: Rows
+    rows: Ints
 
 
 def nearest(
@@ -86,8 +86,8 @@ class Index:
         return Neighbours(distances[asked.ids], rows[asked.ids])
 
     def ties(
-        self, asking: Encoded, threads: int = 1, skipped: Rows | None = None
-    ) -> Iterator[tuple[Rows, Rows]]:
+        self, asking: Encoded, threads: int = 1, skipped: Ints | None = None
+    ) -> Iterator[tuple[Ints, Ints]]:
         """Pairs each asking row with every distinct row at its least distance.
 
         Yields (asking rows, ids in `distinct`) in pieces of bounded size; an asking row's pairs
@@ -113,7 +113,7 @@ class Index:
         `tolerances` has the shape of `asking.numbers`.
         """
 
-        def check(rows: Rows) -> NDArray[np.bool_]:
+        def check(rows: Ints) -> NDArray[np.bool_]:
             points = points_of(asking.take(rows))
             allowed = np.zeros_like(points)
             allowed[:, : len(tolerances)] = np.nan_to_num(tolerances[:, rows].T, posinf=0)
@@ -153,7 +153,7 @@ class Index:
         return sieved
 
     def _search(
-        self, points: Floats, skipped: Rows, bounds: Floats, threads: int, ties: Rows = NO_ROWS
+        self, points: Floats, skipped: Ints, bounds: Floats, threads: int, ties: Ints = NO_ROWS
     ) -> kernels.Found:
         """Searches within `bounds`. Given how many ties each row has, it lists them."""
         coarse = self._coarse(points)
@@ -175,7 +175,7 @@ class Index:
         )
         return found
 
-    def _with_repeats(self, found: kernels.Found, k: int) -> tuple[Floats, Rows]:
+    def _with_repeats(self, found: kernels.Found, k: int) -> tuple[Floats, Ints]:
         """From the closest distinct rows to the closest rows."""
         counts = self.distinct.counts
         if k == 1 or counts.max() == 1:
@@ -190,5 +190,5 @@ class Index:
         return found.distances.ravel()[slots], by_id[starts + repeats]
 
 
-def _tasks(rows: Rows) -> list[Rows]:
+def _tasks(rows: Ints) -> list[Ints]:
     return np.split(rows, range(ROWS_PER_TASK, len(rows), ROWS_PER_TASK))

@@ -13,19 +13,19 @@ from numpy.typing import NDArray
 
 from synthboard.tabular.encoding import Floats
 
-FEWEST = 5
+MIN_PEOPLE = 5
 OTHER = "(other)"
 Integers = NDArray[np.integer[Any]]
 
 
 @dataclass(frozen=True, eq=False)
-class People:
+class PeopleCounter:
     """Who is behind a table's rows."""
 
     # The person of each row; None where every row is its own.
     owners: Integers | None = None
     # More than five for a sample larger than the real table, as it may hold each real row often.
-    fewest: int = FEWEST
+    fewest: int = MIN_PEOPLE
 
     def take(self, rows: NDArray[np.bool_]) -> Self:
         return self if self.owners is None else replace(self, owners=self.owners[rows])

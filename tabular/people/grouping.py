@@ -6,10 +6,10 @@ import pandas as pd
 
 from synthboard.common.errors import InputError
 from synthboard.tabular.config import DatasetConfig
-from synthboard.tabular.dataset import Table
+from synthboard.tabular.dataset import TypedTable
 from synthboard.tabular.kinds.configured import columns_with_roles
 from synthboard.tabular.kinds.names import listed
-from synthboard.tabular.people.finding import likeliest_people
+from synthboard.tabular.people.person_column import likeliest_people
 from synthboard.tabular.people.personal_text import personal_columns, set_aside
 from synthboard.tabular.related.entities import people_of
 from synthboard.tabular.schema import MODELLED_KINDS
@@ -17,7 +17,7 @@ from synthboard.tabular.schema import MODELLED_KINDS
 TURN_OFF = "If its values are not people, set dataset.group_by=false."
 
 
-def grouped(table: Table, config: DatasetConfig) -> tuple[Table, list[str]]:
+def grouped(table: TypedTable, config: DatasetConfig) -> tuple[TypedTable, list[str]]:
     """The table with the column of its people, named or found, and what is to be told."""
     name, notes = _found(table, config) if config.group_by is True else (config.group_column, [])
     if name is None:
@@ -37,7 +37,7 @@ def grouped(table: Table, config: DatasetConfig) -> tuple[Table, list[str]]:
     return table, notes
 
 
-def shared_people_fault(train: Table, holdout: Table) -> str | None:
+def shared_people_fault(train: TypedTable, holdout: TypedTable) -> str | None:
     """Says so if a holdout that a user supplies is not made of other people."""
     if (name := train.schema.group_by) is None:
         return None
@@ -56,7 +56,7 @@ def shared_people_fault(train: Table, holdout: Table) -> str | None:
     )
 
 
-def _found(table: Table, config: DatasetConfig) -> tuple[str | None, list[str]]:
+def _found(table: TypedTable, config: DatasetConfig) -> tuple[str | None, list[str]]:
     if (found := likeliest_people(table, columns_with_roles(config))) is None:
         return None, []
     name = found.name

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from synthboard.tabular.reading.cells import PROBE
+from synthboard.tabular.reading.cells import PROBE_ROWS
 
 EMAIL = r"[^\s@]+@[^\s@]+\.\pL{2,}"
 # With a country code, an area code in brackets, or in the groups that phone numbers are written in.
@@ -32,7 +32,7 @@ FULL_NAME = f"^{NAME_WORD}( {NAME_WORD}){{1,4}}$"
 
 def are_contacts(texts: pa.Array) -> bool:
     """Whether most of these distinct texts are e-mail addresses or phone numbers."""
-    found = pc.match_substring_regex(texts[:PROBE], f"^([^<>]*<)?{EMAIL}>?$|{PHONE}")
+    found = pc.match_substring_regex(texts[:PROBE_ROWS], f"^([^<>]*<)?{EMAIL}>?$|{PHONE}")
     return bool(found.true_count > found.false_count)
 
 

@@ -16,7 +16,7 @@ from synthboard.tabular.people.headings import (
 )
 from synthboard.tabular.people.identifiers import FULL_NAME, TITLES, identify_someone, matching
 from synthboard.tabular.people.vocabulary import Word, is_place, words_of
-from synthboard.tabular.reading.cells import PROBE
+from synthboard.tabular.reading.cells import PROBE_ROWS
 
 Flags = NDArray[np.bool_]
 # These stay even in a column of names.
@@ -64,7 +64,7 @@ def doubtful_labels(heading: str, labels: Sequence[str], real_names: Collection[
 
 def are_names(heading: str, texts: Sequence[str]) -> bool:
     """Whether these distinct texts are people's names beyond much doubt."""
-    topic, texts = topic_of(heading), texts[:PROBE]
+    topic, texts = topic_of(heading), texts[:PROBE_ROWS]
     worded = [len(t.split()) <= MOST_WORDS_IN_NAME and not re.search(r"[\d@]", t) for t in texts]
     if not mostly(worded) or topic in ABOUT_THINGS:
         return False
@@ -84,7 +84,7 @@ def are_ordinary(texts: Sequence[str]) -> bool:
         any(word.is_no_name for word in words)
         and not any(word.is_only_a_name or word.is_unknown for word in words)
         and not re.search(rf"\d$|\b({PERSON_WORDS}|subject|{TITLES})\b", heading_words(text))
-        for text in texts[:PROBE]
+        for text in texts[:PROBE_ROWS]
         for words in [words_of(text)]
     ]
     return sum(ordinary) >= MIN_ORDINARY_SHARE * len(ordinary)

@@ -5,11 +5,12 @@ from dataclasses import replace
 import pandas as pd
 
 from synthboard.tabular.config import TableConfig
-from synthboard.tabular.dataset import Dataset, Table, plain
+from synthboard.tabular.dataset import Dataset, TypedTable, plain_frame
+from synthboard.tabular.encoding import Ints
 from synthboard.tabular.kinds.configured import columns_with_roles
 from synthboard.tabular.kinds.detection import mostly_distinct
 from synthboard.tabular.kinds.names import listed
-from synthboard.tabular.related.entities import Rows, owners
+from synthboard.tabular.related.entities import owners
 from synthboard.tabular.schema import Kind
 
 
@@ -28,22 +29,22 @@ def without_personal_text(
     return dataset, notes
 
 
-def personal_columns(table: Table, owner: Rows, config: TableConfig) -> list[str]:
+def personal_columns(table: TypedTable, owner: Ints, config: TableConfig) -> list[str]:
     settled = {*config.columns, *columns_with_roles(config)}
     inferred = [name for name in table.schema.categorical if name not in settled]
     return [name for name in inferred if _is_personal(table.frame[name], owner)]
 
 
-def set_aside(table: Table, names: list[str], kind: Kind) -> Table:
+def set_aside(table: TypedTable, names: list[str], kind: Kind) -> TypedTable:
     frame = table.frame.copy(deep=False)
-    for name, column in plain(frame[names]).items():
+    for name, column in plain_frame(frame[names]).items():
         frame[name] = column.where(column.notna(), None) if column.dtype == object else column
     orders = {name: order for name, order in table.schema.orders.items() if name not in names}
     kinds = table.schema.columns | dict.fromkeys(names, kind)
     return replace(table, frame=frame, schema=replace(table.schema, columns=kinds, orders=orders))
 
 
-def _is_personal(column: pd.Series, owner: Rows) -> bool:
+def _is_personal(column: pd.Series, owner: Ints) -> bool:
     values, codes = column.cat.categories, column.cat.codes.to_numpy()
     if values.inferred_type != "string":
         return False

@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from synthboard.common.errors import InputError
-from synthboard.tabular.forms import Form
+from synthboard.tabular.column_format import ColumnFormat
 
 # How many first values are looked at before a whole column is worked on.
-PROBE = 2000
+PROBE_ROWS = 2000
 PADDING = " \t\r\n\0\u00a0\u202f\u3000\ufeff"
 MAX_SHOWN = 40
 MAX_CELL_BYTES, CELL_LIMIT = 2**24, "the limit of 16 MiB for a cell"
@@ -32,7 +32,7 @@ class Cells:
     # What to call each row in a message.
     labels: pd.Index
     # What has been decided about the column so far.
-    form: Form = field(default_factory=Form)
+    form: ColumnFormat = field(default_factory=ColumnFormat)
 
     @property
     def is_text(self) -> bool:
@@ -84,7 +84,7 @@ def exact_cells(name: str, column: pd.Series) -> Cells:
     values = cells.values
     if zone := getattr(values.type, "tz", None):
         return cells.holding(values.cast(pa.timestamp("us", "UTC"))).decided(zone=zone)
-    if cells.is_text and len(pc.unique(values[:PROBE])) < 0.9 * PROBE:
+    if cells.is_text and len(pc.unique(values[:PROBE_ROWS])) < 0.9 * PROBE_ROWS:
         encoded = values.dictionary_encode(null_encoding="encode")
         return replace(cells, values=encoded.dictionary, codes=encoded.indices)
     return cells
@@ -165,7 +165,7 @@ def any_match(text: pa.Array, pattern: str) -> bool:
 
 def _head_first(text: pa.Array) -> list[pa.Array]:
     """The first values usually decide. A short column isn't worth compiling a pattern twice."""
-    return [text[:PROBE], text[PROBE:]] if len(text) > PROBE else [text]
+    return [text[:PROBE_ROWS], text[PROBE_ROWS:]] if len(text) > PROBE_ROWS else [text]
 
 
 def _as_arrow(column: pd.Series) -> pa.Array:

@@ -11,8 +11,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from synthboard.common.errors import InputError
-from synthboard.tabular.reading.cells import PROBE, Cells, all_match, all_of, any_match, as_text
-from synthboard.tabular.reading.spelling import Spelling, without_markers
+from synthboard.tabular.reading.cells import (
+    PROBE_ROWS,
+    Cells,
+    all_match,
+    all_of,
+    any_match,
+    as_text,
+)
+from synthboard.tabular.reading.notation import Spelling, without_markers
 from synthboard.tabular.reading.zones import placed, split_zones
 
 MONTH_NAME = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -111,7 +118,7 @@ def declared_dates(cells: Cells, spelling: Spelling) -> Cells:
 
 def _respelt(text: pa.Array) -> pa.Array:
     """Compact timestamps with their separators, and dates without their weekday."""
-    head = text[:PROBE].drop_null()[:5]
+    head = text[:PROBE_ROWS].drop_null()[:5]
     if any_match(head, COMPACT):
         text = pc.replace_substring_regex(text, COMPACT, r"\1-\2-\3T\4:\5:\6\7")
         return pc.replace_substring_regex(text, r":(\D|$)", r"\1")

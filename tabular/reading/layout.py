@@ -16,7 +16,7 @@ from synthboard.common.errors import InputError
 from synthboard.tabular.config import TableConfig
 from synthboard.tabular.kinds.names import check_width, clean_name
 from synthboard.tabular.reading.cells import PADDING
-from synthboard.tabular.reading.spelling import MARKERS
+from synthboard.tabular.reading.notation import MISSING_MARKERS
 
 HEAD_ROWS = 100
 NUMBER = re.compile(r"[-+]?(\d*+[.,])?\d++(e[-+]?\d+)?", re.IGNORECASE)
@@ -77,7 +77,7 @@ def find_header(head: Grid, config: TableConfig) -> Header:
         )
         return Header([""] * len(rows[start]), start, notes)
     # A dash is the unit of a plain number.
-    missing = {*MARKERS.to_pylist(), *map(str, config.missing)} - {"-"}
+    missing = {*MISSING_MARKERS.to_pylist(), *map(str, config.missing)} - {"-"}
     if _is_units(rows[start + 1 :], missing):
         notes.append(
             f"Row {start + 2} looks like units, and was left out. To read it, list the columns "

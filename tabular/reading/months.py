@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from synthboard.tabular.column_format import ColumnFormat
 from synthboard.tabular.encoding import Floats
-from synthboard.tabular.forms import Form
 from synthboard.tabular.reading.cells import Cells, all_match
 from synthboard.tabular.reading.dates import MONTH_NAME, read_as
 
@@ -58,7 +58,7 @@ def parse_months(cells: Cells) -> Cells | None:
     return None
 
 
-def written_months(counts: Floats, form: Form) -> Any:
+def written_months(counts: Floats, form: ColumnFormat) -> Any:
     whole = counts.round().clip(-1969 * 12, 8029 * 12).astype(np.int64)
     if form.style == "period":
         return pd.PeriodIndex.from_ordinals(whole, freq="M")

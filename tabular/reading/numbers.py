@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from synthboard.tabular.reading.cells import (
-    PROBE,
+    PROBE_ROWS,
     Cells,
     all_match,
     all_of,
@@ -17,7 +17,7 @@ from synthboard.tabular.reading.cells import (
     any_of,
     cells_of,
 )
-from synthboard.tabular.reading.spelling import Spelling, without_markers
+from synthboard.tabular.reading.notation import Spelling, without_markers
 
 EXACT_IN_FLOAT = 2.0**53
 OTHER_MARK = {".": ",", ",": "."}
@@ -44,7 +44,7 @@ def with_decimals(
 ) -> Spelling:
     """Settles the decimal mark from the columns that show it, or else from the separator."""
     texts = (name for name in names if frame[name].dtype.kind in "OU")
-    shown = decimal_marks_shown(cells_of(name, frame[name].iloc[:PROBE]) for name in texts)
+    shown = decimal_marks_shown(cells_of(name, frame[name].iloc[:PROBE_ROWS]) for name in texts)
     if len(shown) == 1:
         return replace(spelling, decimals=shown.pop())
     if separator in (None, ","):

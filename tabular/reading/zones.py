@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from synthboard.tabular.forms import SEVERAL_ZONES
-from synthboard.tabular.reading.cells import PROBE, Cells, all_match, any_match
+from synthboard.tabular.column_format import SEVERAL_ZONES
+from synthboard.tabular.reading.cells import PROBE_ROWS, Cells, all_match, any_match
 
 OFFSET = r"([-+])(\d\d?):?(\d\d)?"
 PLACE = r"[A-Z][a-z]+(?:/[A-Za-z_-]+)+"
@@ -112,7 +112,7 @@ def _in_utc(local: pa.Array, zone: str) -> pa.Array:
 
 def _common(local: pa.Array, stamps: pa.Array) -> str:
     """A place whose clocks showed all these readings."""
-    step = len(local) // PROBE + 1
+    step = len(local) // PROBE_ROWS + 1
     readings, instants = (values[::step].drop_null().to_pandas() for values in (local, stamps))
     for zone in SUMMER_TIMES:
         if instants.dt.tz_convert(zone).dt.tz_localize(None).equals(readings):

@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from synthboard.tabular.dataset import Dataset, Relationship, Table
+from synthboard.tabular.dataset import Dataset, Relationship, TypedTable
+from synthboard.tabular.encoding import Ints
 
-Rows = NDArray[np.intp]
 
-
-def people_of(table: Table) -> Rows:
+def people_of(table: TypedTable) -> Ints:
     """Each row's person, numbered as they appear. A row that names nobody is a person too."""
     if table.schema.group_by is None:
         return np.arange(len(table))
@@ -23,14 +22,14 @@ def entity_count(dataset: Dataset) -> int:
     return int(people_of(dataset.main).max(initial=-1)) + 1
 
 
-def parent_rows(dataset: Dataset, link: Relationship) -> Rows:
+def parent_rows(dataset: Dataset, link: Relationship) -> Ints:
     """For each child row, its parent's position; −1 where it has none."""
     parent = dataset.tables[link.parent]
     keys = pd.Index(parent.frame[parent.primary_key])
     return np.asarray(keys.get_indexer(dataset.tables[link.child].frame[link.foreign_key]))
 
 
-def owners_by_link(dataset: Dataset, name: str, known: dict[str, Rows]) -> dict[str, Rows]:
+def owners_by_link(dataset: Dataset, name: str, known: dict[str, Ints]) -> dict[str, Ints]:
     """Per foreign key of a table, the entity that it leads each row to; −1 for none."""
     return {
         link.foreign_key: np.append(known[link.parent], -1)[parent_rows(dataset, link)]
@@ -39,7 +38,7 @@ def owners_by_link(dataset: Dataset, name: str, known: dict[str, Rows]) -> dict[
     }
 
 
-def owners(dataset: Dataset) -> dict[str, Rows]:
+def owners(dataset: Dataset) -> dict[str, Ints]:
     """For the root and each table below it, the entity that each row belongs to."""
     known = {dataset.root: people_of(dataset.main)}
     for name in dataset.owned()[1:]:

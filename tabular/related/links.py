@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from synthboard.common.errors import InputError
-from synthboard.tabular.dataset import Dataset, Relationship, Table
+from synthboard.tabular.dataset import Dataset, Relationship, TypedTable
+from synthboard.tabular.encoding import Ints
 from synthboard.tabular.kinds.columns import column_of
 from synthboard.tabular.reading.cells import as_text, cells_of, shown
-from synthboard.tabular.related.entities import Rows, owners_by_link, parent_rows
+from synthboard.tabular.related.entities import owners_by_link, parent_rows
 
 
 def reachable(start: set[str], edges: Sequence[tuple[str, str]]) -> set[str]:
@@ -35,14 +36,14 @@ def check_acyclic(links: Sequence[Relationship], frames: Mapping[str, pd.DataFra
 
 
 def linked(
-    tables: Mapping[str, Table], links: Sequence[Relationship], root: str, drop_orphans: bool
+    tables: Mapping[str, TypedTable], links: Sequence[Relationship], root: str, drop_orphans: bool
 ) -> tuple[Dataset, list[str]]:
     """The dataset, in which every key resolves and each row below the root has one entity."""
     # The order of a config's entries is no reason to fit again.
     links = sorted(links, key=lambda link: (link.child, link.foreign_key))
     ordered = {name: tables[name] for name in _parents_first(sorted(tables), links)}
     dataset = _with_comparable_keys(Dataset(ordered, tuple(links), root))
-    known: dict[str, Rows] = {}
+    known: dict[str, Ints] = {}
     notes = []
     for name in dataset.tables:
         _check_primary_key(name, dataset.tables[name])
@@ -82,7 +83,7 @@ def _with_comparable_keys(dataset: Dataset) -> Dataset:
     return dataset
 
 
-def _check_primary_key(name: str, table: Table) -> None:
+def _check_primary_key(name: str, table: TypedTable) -> None:
     if table.primary_key is None:
         return
     keys = table.frame[table.primary_key]
@@ -96,7 +97,7 @@ def _check_primary_key(name: str, table: Table) -> None:
         )
 
 
-def _orphans(dataset: Dataset, name: str) -> dict[str, Rows]:
+def _orphans(dataset: Dataset, name: str) -> dict[str, Ints]:
     """Each problem in words, with a mask of the rows that have it."""
     frame = dataset.tables[name].frame
     links = [link for link in dataset.relationships if link.child == name]
@@ -116,10 +117,10 @@ def _orphans(dataset: Dataset, name: str) -> dict[str, Rows]:
     return problems
 
 
-def _owner(dataset: Dataset, name: str, known: dict[str, Rows]) -> Rows:
+def _owner(dataset: Dataset, name: str, known: dict[str, Ints]) -> Ints:
     by_link = owners_by_link(dataset, name, known)
     ways = np.array(list(by_link.values()))
-    owner: Rows = ways.max(axis=0)
+    owner: Ints = ways.max(axis=0)
     if torn := int(((ways >= 0) & (ways != owner)).any(axis=0).sum()):
         raise InputError(
             f"{torn:,} rows of '{name}' belong to two rows of '{dataset.root}' through "

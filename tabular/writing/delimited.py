@@ -8,10 +8,10 @@ from typing import Self
 import pandas as pd
 
 from synthboard.common.errors import InputError
-from synthboard.tabular.dataset import Table
+from synthboard.tabular.dataset import TypedTable
 from synthboard.tabular.reading.unpacking import file_contents
 from synthboard.tabular.writing.formulas import FORMULA
-from synthboard.tabular.writing.originals import Original
+from synthboard.tabular.writing.originals import OriginalTable
 from synthboard.tabular.writing.values import ColumnStyle
 
 HEAD_BYTES, HEAD_LINES = 200_000, 200
@@ -34,7 +34,7 @@ class Dialect:
     quotes_gaps: bool = False
 
     @classmethod
-    def of(cls, original: Original) -> Self:
+    def of(cls, original: OriginalTable) -> Self:
         separator, names = original.raw.separator, list(original.raw.frame.columns)
         if separator is None or original.path is None:
             return cls()
@@ -63,7 +63,9 @@ def _are_quoted(cells: tuple[str, ...]) -> bool:
     return 2 * sum(cell.startswith('"') for cell in filled) > len(filled)
 
 
-def delimited_bytes(table: Table, original: Original, dialect: Dialect) -> tuple[bytes, list[str]]:
+def delimited_bytes(
+    table: TypedTable, original: OriginalTable, dialect: Dialect
+) -> tuple[bytes, list[str]]:
     """The file, and the columns in which text was kept from being read as a formula."""
     columns, defused = [], []
     for name in table.schema.columns:

@@ -14,12 +14,12 @@ from synthboard.tabular.loading import located
 from synthboard.tabular.reading.files import read_file
 from synthboard.tabular.reading.layout import RawTable
 from synthboard.tabular.reading.metadata import with_metadata
-from synthboard.tabular.reading.spelling import Spelling
+from synthboard.tabular.reading.notation import Spelling
 from synthboard.tabular.related.loading import inheriting, read_table
 
 
 @dataclass(frozen=True, eq=False)
-class Original:
+class OriginalTable:
     """Its frame is empty for a dataset that comes from a package or from OpenML."""
 
     raw: RawTable
@@ -34,7 +34,7 @@ class Original:
         return self.raw.separator is not None
 
 
-def originals(config: DatasetConfig, dataset: Dataset) -> dict[str, Original]:
+def originals(config: DatasetConfig, dataset: Dataset) -> dict[str, OriginalTable]:
     config = located(with_metadata(config))
     files = tuple(input_files(asdict(config)))
     return {
@@ -43,16 +43,16 @@ def originals(config: DatasetConfig, dataset: Dataset) -> dict[str, Original]:
     }
 
 
-def _original(name: str, config: DatasetConfig, dataset: Dataset) -> Original:
+def _original(name: str, config: DatasetConfig, dataset: Dataset) -> OriginalTable:
     own: TableConfig = config
     if name != ONLY_TABLE or config.tables:
         own = inheriting(config.tables.get(name, TableConfig()), config, name == dataset.root)
     if (place := own.path or config.path) is None:
-        return Original(RawTable(pd.DataFrame()), Spelling())
+        return OriginalTable(RawTable(pd.DataFrame()), Spelling())
     path = Path(place).expanduser()
     raw = read_file(path, config) if own is config else read_table(name, own, config)
     if path.is_dir():
         named = sorted(file for file in path.iterdir() if file.name.startswith(f"{name}."))
         path = named[0] if len(named) == 1 else path / f"{name}.csv"
     raw = replace(raw, frame=with_names_like(raw.frame, dataset.tables[name].schema.columns))
-    return Original(raw, spelling_of(raw, own), path, own.encoding)
+    return OriginalTable(raw, spelling_of(raw, own), path, own.encoding)

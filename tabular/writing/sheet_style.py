@@ -8,7 +8,7 @@ from zipfile import BadZipFile
 from synthboard.tabular.kinds.names import clean_name
 from synthboard.tabular.reading.layout import HEAD_ROWS
 from synthboard.tabular.writing.numbers import commonest
-from synthboard.tabular.writing.originals import Original
+from synthboard.tabular.writing.originals import OriginalTable
 
 GENERAL = "General"
 
@@ -20,7 +20,7 @@ class SheetStyle:
     formats: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, original: Original) -> Self:
+    def of(cls, original: OriginalTable) -> Self:
         """Plain, unless the original is an .xlsx file."""
         from openpyxl import load_workbook
 

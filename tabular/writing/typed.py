@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from synthboard.common.errors import InputError
-from synthboard.tabular.dataset import Dataset, Table
+from synthboard.tabular.dataset import Dataset, TypedTable
 from synthboard.tabular.exchange import as_written
-from synthboard.tabular.reading.cells import PROBE
-from synthboard.tabular.writing.originals import Original
+from synthboard.tabular.reading.cells import PROBE_ROWS
+from synthboard.tabular.writing.originals import OriginalTable
 from synthboard.tabular.writing.sheet_style import SheetStyle
 from synthboard.tabular.writing.values import ColumnStyle
 
@@ -24,7 +24,7 @@ SHEET_WHOLE_LIMIT = 10**15
 SQL_TYPES = {"i": "INTEGER", "b": "INTEGER", "f": "REAL"}
 
 
-def write_parquet(table: Table, original: Original, path: Path) -> None:
+def write_parquet(table: TypedTable, original: OriginalTable, path: Path) -> None:
     columns = {}
     for name, column in _values(table, original).items():
         columns[name] = pa.array(column, from_pandas=True)
@@ -43,7 +43,7 @@ def check_fits_workbook(rows: int) -> None:
         raise InputError(f"A workbook holds {SHEET_ROWS:,} rows at most. Write .csv or .parquet.")
 
 
-def write_workbook(dataset: Dataset, originals: Mapping[str, Original], path: Path) -> None:
+def write_workbook(dataset: Dataset, originals: Mapping[str, OriginalTable], path: Path) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
@@ -82,7 +82,7 @@ def _in_a_sheet(value: Any) -> Any:
     return str(value) if too_long or isinstance(value, pd.Timestamp | pd.Period) else value
 
 
-def write_sqlite(dataset: Dataset, originals: Mapping[str, Original], path: Path) -> None:
+def write_sqlite(dataset: Dataset, originals: Mapping[str, OriginalTable], path: Path) -> None:
     with closing(sqlite3.connect(path)) as database, database:
         for name, table in dataset.tables.items():
             frame = _values(table, originals[name])
@@ -108,7 +108,7 @@ def write_sqlite(dataset: Dataset, originals: Mapping[str, Original], path: Path
             database.executemany(f"INSERT INTO {_quoted(name)} VALUES ({marks})", _rows(frame))
 
 
-def _values(table: Table, original: Original) -> pd.DataFrame:
+def _values(table: TypedTable, original: OriginalTable) -> pd.DataFrame:
     """Where such a file holds its dates or numbers as text, so does the new one."""
     frame = as_written(table)
     for name in () if original.is_delimited else table.schema.columns:
@@ -120,7 +120,7 @@ def _values(table: Table, original: Original) -> pd.DataFrame:
 
 def _is_mostly_text(cells: pd.Series) -> bool:
     """A workbook's dates, and its numbers among a few words, are only read by way of text."""
-    known = cells.dropna().drop_duplicates()[:PROBE]
+    known = cells.dropna().drop_duplicates()[:PROBE_ROWS]
     return 2 * sum(isinstance(cell, str) for cell in known) > len(known)
 
 

@@ -10,16 +10,16 @@ import numpy as np
 import pandas as pd
 
 from synthboard.common.errors import InputError
-from synthboard.tabular.dataset import Table, plain
+from synthboard.tabular.column_format import ColumnFormat
+from synthboard.tabular.dataset import TypedTable, plain_frame
 from synthboard.tabular.exchange import as_written
-from synthboard.tabular.forms import Form
 from synthboard.tabular.kinds.conform import conform
-from synthboard.tabular.reading.cells import PROBE, as_text, cells_of, spell
-from synthboard.tabular.reading.spelling import MARKERS
+from synthboard.tabular.reading.cells import PROBE_ROWS, as_text, cells_of, spell
+from synthboard.tabular.reading.notation import MISSING_MARKERS
 from synthboard.tabular.schema import Schema
 from synthboard.tabular.writing.dates import date_style, written_date
 from synthboard.tabular.writing.numbers import NumberStyle
-from synthboard.tabular.writing.originals import Original
+from synthboard.tabular.writing.originals import OriginalTable
 
 DATES_COMPARED = 200
 
@@ -27,10 +27,12 @@ DATES_COMPARED = 200
 class ColumnStyle:
     """How one column of `table` is written in the original. Without one, the plainest way."""
 
-    def __init__(self, table: Table, name: str, original: Original) -> None:
+    def __init__(self, table: TypedTable, name: str, original: OriginalTable) -> None:
         self._kind, self._spelling = table.schema.columns[name], original.spelling
-        self._form = table.forms.get(name, Form())
-        self._own = Table(table.frame[[name]], Schema({name: self._kind}), None, {name: self._form})
+        self._form = table.formats.get(name, ColumnFormat())
+        self._own = TypedTable(
+            table.frame[[name]], Schema({name: self._kind}), None, {name: self._form}
+        )
         self._name, column = name, table.frame[name]
         cells = cells_of(name, original.raw.frame.get(name, pd.Series([], dtype=object)))
         # Whether the real file spells the values, as opposed to holding numbers or dates.
@@ -42,7 +44,7 @@ class ColumnStyle:
         markers = ["", *self._spelling.missing, *self._form.missing]
         # Among categories of text, NA is a value like any other.
         if not (self.is_text and self._kind == "categorical"):
-            markers += MARKERS.to_pylist()
+            markers += MISSING_MARKERS.to_pylist()
         is_gap = counts.index.isin(markers)
         # A column that was left empty must not be filled with a word such as "none".
         self.gap: str = "" if self._kind == "text" else next(iter(counts.index[is_gap]), "")
@@ -64,12 +66,12 @@ class ColumnStyle:
         if self.is_text or self._form.counted:
             return str
         if self._kind == "numerical":
-            style = NumberStyle.of(self._some(PROBE), self._spelling.decimals)
+            style = NumberStyle.of(self._some(PROBE_ROWS), self._spelling.decimals)
             return style.written if self.is_spelt else spell
         if self._kind != "categorical":
             return spell
         # So that TRUE stays TRUE, and 1.0 stays 1.0.
-        texts = self._texts[:PROBE][::-1]
+        texts = self._texts[:PROBE_ROWS][::-1]
         spellings = dict(zip(self._typed(texts), texts, strict=False))
         return lambda value: spellings.get(value) or spell(value)
 
@@ -91,7 +93,7 @@ class ColumnStyle:
             frame = pd.DataFrame({self._name: pd.Series(texts, dtype=object)})
             read = conform(frame, self._own, self._spelling)
             if self._kind == "categorical":
-                return list(plain(read.frame)[self._name])
+                return list(plain_frame(read.frame)[self._name])
             forms = {self._name: replace(self._form, writes_code=False)}
-            return list(as_written(replace(read, forms=forms))[self._name])
+            return list(as_written(replace(read, formats=forms))[self._name])
         return []

@@ -7,7 +7,7 @@ import synthboard
 from support import data_file
 from synthboard.store.folder import Store
 from synthboard.store.frames import load_split
-from synthboard.tabular.dataset import plain
+from synthboard.tabular.dataset import plain_frame
 
 COPULA = "gaussian_copula"
 
@@ -27,7 +27,7 @@ def test_the_yardsticks_come_out_right_on_adult(tmp_path):
 
     store = Store.open(tmp_path)
     split = load_split(store, store.cells()[0])
-    train, holdout = plain(split.train.main.frame), plain(split.holdout.main.frame)
+    train, holdout = plain_frame(split.train.main.frame), plain_frame(split.holdout.main.frame)
     sample = study.samples("adult(split=thirds)", COPULA)
 
     def with_pasted(share):

@@ -7,29 +7,29 @@ from pandas.testing import assert_frame_equal
 from scipy.spatial import KDTree
 from scipy.stats import ks_2samp
 
-from synthboard.generators.columns.levels import Column
+from synthboard.generators.columns.levels import LevelColumn
 from synthboard.generators.contract import checked_output
 from synthboard.generators.trees.boosted import Boosted
 from synthboard.generators.trees.cart import Cart
 from synthboard.generators.trees.marginal import marginal_of
 from synthboard.metrics.registry import request
 from synthboard.metrics.scoring import score_dataset
-from synthboard.tabular.dataset import Dataset, Split, plain
+from synthboard.tabular.dataset import Dataset, Split, plain_frame
 from synthboard.tabular.kinds.infer import typed_table
-from synthboard.tabular.people.counting import People
+from synthboard.tabular.people.counting import PeopleCounter
 
 MANY = 200_000
 
 
 def fitted(generator, table):
-    generator.fit(plain(table.frame), table.schema, 0)
+    generator.fit(plain_frame(table.frame), table.schema, 0)
     return generator
 
 
 def drawn(values, numeric=True, least=5, seed=0):
     rng = np.random.default_rng(seed)
-    column = Column.of(pd.Series(values), numeric)
-    return marginal_of(column, People(fewest=least), rng).at(rng.random(MANY))[1]
+    column = LevelColumn.of(pd.Series(values), numeric)
+    return marginal_of(column, PeopleCounter(fewest=least), rng).at(rng.random(MANY))[1]
 
 
 def test_no_rare_category_is_drawn():

@@ -9,7 +9,7 @@ from support import ROOT, mixed_table, synthboard
 from synthboard.common.errors import InputError
 from synthboard.generators.check import check_generator
 from synthboard.generators.command import Command
-from synthboard.tabular.dataset import plain
+from synthboard.tabular.dataset import plain_frame
 from synthboard.tabular.kinds.infer import typed_table
 
 EXAMPLES = ROOT / "examples"
@@ -19,7 +19,7 @@ COPY = "import shutil, sys; shutil.copy(*sys.argv[1:3]); "
 def run(code, *arguments, table=None, **settings):
     table = table or mixed_table()
     generator = Command(["{python}", "-c", code, "{train}", "{output}", *arguments], **settings)
-    generator.fit(plain(table.frame), table.schema, 0)
+    generator.fit(plain_frame(table.frame), table.schema, 0)
     return generator.sample(len(table), 0)
 
 
@@ -38,7 +38,7 @@ def test_both_examples_run_from_their_folder(tmp_path):
 
 @pytest.mark.parametrize("file_format", ["csv", "parquet"])
 def test_a_table_comes_back_as_it_went(file_format):
-    pd.testing.assert_frame_equal(run(COPY, format=file_format), plain(mixed_table().frame))
+    pd.testing.assert_frame_equal(run(COPY, format=file_format), plain_frame(mixed_table().frame))
 
 
 @pytest.mark.parametrize("width", [1, 2])

@@ -19,7 +19,7 @@ from synthboard.generators.private.network import Trainer, Vae
 from synthboard.generators.references import Independent
 from synthboard.metrics.registry import request
 from synthboard.metrics.scoring import score_dataset
-from synthboard.tabular.dataset import Dataset, Split, plain
+from synthboard.tabular.dataset import Dataset, Split, plain_frame
 from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.schema import Schema
 
@@ -110,7 +110,7 @@ def test_never_emits_an_unlisted_category_of_one_row():
     schema = replace(table.schema, public={"name": ["only0", "absent"]})
     # At these settings the threshold is barely above one row.
     generator = DpVae(epsilon=900, delta=0.09, epochs=1, learning_rate=1e-4)
-    generator.fit(plain(table.frame), schema, 0)
+    generator.fit(plain_frame(table.frame), schema, 0)
     assert set(generator.sample(2000, 0)["name"]) == {"common", "only0", "absent"}
 
 

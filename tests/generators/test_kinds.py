@@ -12,7 +12,7 @@ from synthboard.generators.references import Independent
 from synthboard.generators.sdv.models import GaussianCopula
 from synthboard.generators.unique_keys import with_unique_key
 from synthboard.tabular.config import DatasetConfig
-from synthboard.tabular.dataset import plain
+from synthboard.tabular.dataset import plain_frame
 from synthboard.tabular.loading import load, load_frame
 
 EVERYDAY = CASES / "everyday"
@@ -23,7 +23,7 @@ WORDS = ["never", "rarely", "at times", "often", "always"]
 
 def sampled(frame, **settings):
     dataset = load_frame(frame, DatasetConfig(**settings)).dataset
-    return plain(Model(GaussianCopula, dataset, 0).sample(len(frame), 0).main.frame)
+    return plain_frame(Model(GaussianCopula, dataset, 0).sample(len(frame), 0).main.frame)
 
 
 def mean_spearman(frame):
@@ -47,7 +47,7 @@ def test_ordered_categories_keep_their_correlation_as_in_sdv_itself():
 def test_levels_ascend_in_a_columns_order():
     frame = pd.DataFrame({"a": ["often", None, "never", "always"], "b": ["y", "x", "y", "x"]})
     table = load_frame(frame, DatasetConfig(orders={"a": WORDS})).dataset.main
-    ordered, other = as_columns(plain(table.frame), table.schema)
+    ordered, other = as_columns(plain_frame(table.frame), table.schema)
     assert (ordered.ordered, other.ordered) == (True, False)
     assert ordered.values[1:].tolist() == ["never", "often", "always"]
     assert ordered.levels.tolist() == [2, 0, 1, 3]

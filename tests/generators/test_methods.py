@@ -7,17 +7,17 @@ from scipy.stats import kstest, norm, truncnorm
 from sklearn.tree import DecisionTreeClassifier
 
 from support import mixed_table
-from synthboard.generators.columns.levels import Column
+from synthboard.generators.columns.levels import LevelColumn
 from synthboard.generators.smote import Smote
 from synthboard.generators.trees.arf import Arf, _boxes, _Leaves, _pruned, _truncated
 from synthboard.generators.trees.cart import Cart
 from synthboard.generators.trees.smoothing import bandwidth, by_density, by_spline
-from synthboard.tabular.dataset import plain
+from synthboard.tabular.dataset import plain_frame
 from synthboard.tabular.kinds.infer import typed_table
 
 
 def fitted(generator, table):
-    generator.fit(plain(table.frame), table.schema, 0)
+    generator.fit(plain_frame(table.frame), table.schema, 0)
     return generator
 
 
@@ -46,7 +46,7 @@ def test_arf_draws_scipys_truncated_normal():
 
 
 def test_arf_truncates_at_the_splits_and_not_at_the_leafs_own_rows():
-    column = Column.of(pd.Series([0.001, 1, 2, 3, 7, 8, 9, 10], name="x"), numeric=True)
+    column = LevelColumn.of(pd.Series([0.001, 1, 2, 3, 7, 8, 9, 10], name="x"), numeric=True)
     real = column.levels[:, None].astype(np.float32)
     tree = DecisionTreeClassifier().fit(real, [0] * 4 + [1] * 4)
     leaves = _Leaves([tree.apply(real)], [_boxes(tree)])
@@ -111,7 +111,7 @@ def test_density_smoothing_spares_a_dominant_value_and_a_top_code():
 @pytest.mark.parametrize("smoothing", ["density", "spline"])
 def test_cart_smooths_numbers_and_keeps_types_gaps_and_relations(smoothing):
     table = mixed_table()
-    real, generator = plain(table.frame), fitted(Cart(smoothing=smoothing), table)
+    real, generator = plain_frame(table.frame), fitted(Cart(smoothing=smoothing), table)
     made = generator.sample(3000, 0)
     assert made.dtypes.equals(real.dtypes)
     assert made["gappy"].dropna().isin(real["gappy"]).mean() < 0.1

@@ -7,11 +7,11 @@ import pytest
 from support import mixed_table
 from synthboard import InputError, Schema, check_generator
 from synthboard.generators.command import Command
-from synthboard.generators.outside.inside import wire
-from synthboard.generators.outside.inside.marginals import _unpooled
 from synthboard.generators.outside.marginals import Aim
-from synthboard.generators.outside.simple import SimpleTable
-from synthboard.tabular.dataset import plain
+from synthboard.generators.outside.simple_table import SimpleTable
+from synthboard.generators.outside.worker import messages
+from synthboard.generators.outside.worker.marginals import _unpooled
+from synthboard.tabular.dataset import plain_frame
 
 
 class Through:
@@ -24,7 +24,7 @@ class Through:
         self.table = SimpleTable(data, schema, self.as_words)
 
     def sample(self, rows, seed):
-        frame = wire.unpacked(wire.packed(self.table.frame))
+        frame = messages.unpacked(messages.packed(self.table.frame))
         return self.table.restored(frame.sample(rows, replace=True, random_state=seed))
 
 
@@ -34,8 +34,10 @@ def test_a_simple_table_keeps_the_contract(as_words):
 
 
 def test_the_wire_changes_no_value():
-    frame = plain(mixed_table().frame)
-    pd.testing.assert_frame_equal(wire.unpacked(wire.packed(frame)), frame, check_exact=True)
+    frame = plain_frame(mixed_table().frame)
+    pd.testing.assert_frame_equal(
+        messages.unpacked(messages.packed(frame)), frame, check_exact=True
+    )
 
 
 def test_words_that_would_break_a_sentence_come_back_whole():
@@ -58,7 +60,7 @@ def test_a_first_code_that_alone_is_rare_comes_back():
 def test_aim_refuses_rounds_that_would_overspend():
     table = mixed_table()
     with pytest.raises(InputError, match="at least the number of columns"):
-        Aim(rounds=2).fit(plain(table.frame), table.schema, 0)
+        Aim(rounds=2).fit(plain_frame(table.frame), table.schema, 0)
 
 
 @pytest.mark.parametrize(("name", "message"), [("epsilom", "never reach"), ("seed", "fills in")])

@@ -20,7 +20,7 @@ from synthboard.generators.trees.arf import Arf
 from synthboard.generators.trees.boosted import Boosted
 from synthboard.generators.trees.cart import Cart
 from synthboard.tabular.config import DatasetConfig
-from synthboard.tabular.dataset import plain
+from synthboard.tabular.dataset import plain_frame
 from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.loading import load
 
@@ -43,7 +43,7 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::FutureW
 
 def sampled(generator, table, rows=None):
     generator = replace(generator)
-    generator.fit(plain(table.frame), table.schema, 0)
+    generator.fit(plain_frame(table.frame), table.schema, 0)
     return generator.sample(rows or len(table), 1)
 
 
@@ -76,7 +76,7 @@ def test_awkward_tables_keep_their_types(name, case):
     target = "y" if case == "all_numeric" else "label"
     table = load(DatasetConfig(path=str(CASES / f"{case}.csv"), target=target)).dataset.main
     table = table.modelled()
-    made, real = sampled(CHEAP[name], table), plain(table.frame)
+    made, real = sampled(CHEAP[name], table), plain_frame(table.frame)
     checked_output(made, table, len(table))
     # A private generator leaves empty what it could not learn.
     learned = [column for column in real if name != "dp_vae" or made[column].notna().any()]

@@ -10,7 +10,7 @@ from synthboard.generators.contract import checked_output, output_warnings
 from synthboard.generators.model import Model
 from synthboard.generators.references import Copy, Independent, NoisyCopy, Uniform
 from synthboard.generators.sdv.models import CopulaGan, Ctgan, GaussianCopula, Tvae
-from synthboard.tabular.dataset import Dataset, plain
+from synthboard.tabular.dataset import Dataset, plain_frame
 from synthboard.tabular.digest import row_hashes
 from synthboard.tabular.kinds.infer import typed_table
 
@@ -66,11 +66,11 @@ def test_uniform_is_flat():
 )
 def test_wrong_output_is_refused(spoil, message):
     with pytest.raises(InputError, match=message):
-        checked_output(spoil(plain(TABLE.frame)), TABLE, len(TABLE))
+        checked_output(spoil(plain_frame(TABLE.frame)), TABLE, len(TABLE))
 
 
 def test_degenerate_output_is_kept_and_warned_of():
-    frame = plain(TABLE.frame).assign(label="yes", day=lambda f: f["day"].mask(f.index < 3))
+    frame = plain_frame(TABLE.frame).assign(label="yes", day=lambda f: f["day"].mask(f.index < 3))
     made = checked_output(frame, TABLE, len(TABLE))
     pd.testing.assert_series_equal(made.frame["day"], frame["day"])
     assert output_warnings(made, TABLE, "Try harder.") == [
@@ -82,7 +82,7 @@ def test_degenerate_output_is_kept_and_warned_of():
 
 
 def test_respelt_categories_are_warned_of_and_new_real_ones_are_not():
-    frame = plain(TABLE.frame).assign(colour=lambda f: f["colour"].str.upper())
+    frame = plain_frame(TABLE.frame).assign(colour=lambda f: f["colour"].str.upper())
     (warning,) = output_warnings(checked_output(frame, TABLE, None), TABLE)
     assert warning == "Many unknown categories, as if respelt or coded: 'colour'."
     towns = pd.DataFrame({"town": np.random.default_rng(0).integers(400, size=600)})

@@ -8,12 +8,12 @@ import torch
 from scipy import stats
 
 from support import mixed_table
-from synthboard.generators.outside.inside.marginals import _SecureSelection
+from synthboard.generators.outside.worker.marginals import _SecureSelection
 from synthboard.generators.private.budget import Budget
 from synthboard.generators.private.dp_vae import DpVae
 from synthboard.generators.private.network import Trainer, Vae
 from synthboard.generators.private.noise import GRID, SecureNoise, poisson_sample
-from synthboard.tabular.dataset import plain
+from synthboard.tabular.dataset import plain_frame
 
 
 def test_the_noise_is_gaussian_and_adds_to_a_count_exactly():
@@ -51,12 +51,12 @@ def test_gradients_get_the_noise_that_is_charged_and_torchs_generator_is_never_a
 
 
 def test_all_that_a_secure_fit_learns_goes_by_the_systems_bytes(monkeypatch):
-    table = mixed_table(400).keeping(["x", "colour", "label"])
+    table = mixed_table(400).select_columns(["x", "colour", "label"])
 
     def fitted(seed, entropy):
         monkeypatch.setattr(os, "urandom", np.random.default_rng(entropy).bytes)
         generator = DpVae(epochs=1, secure_noise=True, enable_gpu=False)
-        generator.fit(plain(table.frame), table.schema, seed)
+        generator.fit(plain_frame(table.frame), table.schema, seed)
         return generator.details
 
     assert fitted(0, 0) == fitted(0, 0)

@@ -34,11 +34,11 @@ from synthboard.config.settings import Protection
 from synthboard.execution.steps.synthesis import synthesise
 from synthboard.execution.steps.tuning import tune
 from synthboard.generators.outside import packaged
-from synthboard.generators.outside.inside import common
+from synthboard.generators.outside.worker import common
 from synthboard.planning.generator_config import build
 from synthboard.planning.suite import metric_spec
 from synthboard.store.folder import Store
-from synthboard.tabular.dataset import Dataset, Relationship, Table
+from synthboard.tabular.dataset import Dataset, Relationship, TypedTable
 from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.schema import Schema
 
@@ -107,7 +107,7 @@ def linked():
         "children": pd.DataFrame({"x": x[8:48], "id": range(40), "parent": x[8:48] // 1 % 8}),
     }
     tables = {
-        name: Table(
+        name: TypedTable(
             frame.astype(dict.fromkeys(frame.columns[1:], int)).reset_index(drop=True),
             Schema(dict.fromkeys(frame, "id") | {"x": "numerical"}),
             "id",
@@ -178,7 +178,7 @@ def samples(name):
         rows = len(train) if train else ROWS
         return synthesise(make, train or table(), 0, rows, Protection(**protection), 1, tuned)[0]
 
-    with patch.object(packaged, "Remote", Echo):
+    with patch.object(packaged, "RemoteGenerator", Echo):
         match name:
             case "lifting":
                 return made(maker("independent"), linked())
@@ -216,7 +216,7 @@ def adapter_key(name):
     kind = None if name in STAGES else locate(config_of(name)["_target_"])
     if not hasattr(kind, "adapter"):
         return ""
-    own = import_module(f"{packaged.INSIDE}.{kind.adapter.partition('.')[0]}")
+    own = import_module(f"{packaged.WORKER_PACKAGE}.{kind.adapter.partition('.')[0]}")
     trees = [ast.parse(inspect.getsource(module)) for module in (own, common)]
     return key_of([list(_words(tree)) for tree in trees])
 

@@ -11,14 +11,16 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from support import mixed_table
 from synthboard.common.errors import InputError
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
-from synthboard.metrics.registry import Request, packaged_metrics, request
+from synthboard.metrics.registry import MetricRequest, packaged_metrics, request
 from synthboard.metrics.scoring import score_dataset
 from synthboard.tabular.dataset import Dataset, Split
 
 
 def run(*functions, threads=1):
     dataset = Dataset.of(mixed_table(30))
-    requests = [Request(str(i), metric(pillar="fidelity")(f)) for i, f in enumerate(functions)]
+    requests = [
+        MetricRequest(str(i), metric(pillar="fidelity")(f)) for i, f in enumerate(functions)
+    ]
     results = score_dataset(Split(dataset), dataset, requests, threads=threads)
     return [score for score, _ in results.values()]
 

@@ -18,7 +18,7 @@ from measuring import shuffled_by_column, tables_of, with_roles
 from synthboard.metrics.registry import packaged_metrics, request
 from synthboard.metrics.scoring import measure
 from synthboard.metrics.tables import Linked
-from synthboard.tabular.dataset import Dataset, Relationship, Table
+from synthboard.tabular.dataset import Dataset, Relationship, TypedTable
 from synthboard.tabular.schema import Schema
 
 RECORD = Path(__file__).with_name("versions.json")
@@ -46,7 +46,7 @@ def linked(frame):
     parents = frame[:100][["x"]].sort_values("x", ignore_index=True).assign(id=keys[:100])
     children = frame[["above"]].assign(id=keys, parent=parents["x"].searchsorted(frame["x"]))
     tables = {
-        name: Table(f, Schema(dict.fromkeys(f, "id") | {f.columns[0]: "numerical"}), "id")
+        name: TypedTable(f, Schema(dict.fromkeys(f, "id") | {f.columns[0]: "numerical"}), "id")
         for name, f in (("parents", parents), ("children", children))
     }
     return Dataset(tables, (Relationship("parents", "children", "parent"),), "parents")

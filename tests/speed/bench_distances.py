@@ -11,7 +11,7 @@ from speed.timing import best_seconds, report
 
 from support import adult
 from synthboard.metrics.registry import packaged_metrics
-from synthboard.tabular.dataset import plain
+from synthboard.tabular.dataset import plain_frame
 
 
 @cache
@@ -19,7 +19,7 @@ def copula_seconds():
     from synthboard.generators.sdv.models import GaussianCopula
 
     train = adult()
-    return best_seconds(lambda: GaussianCopula().fit(plain(train.frame), train.schema, 0), 2)
+    return best_seconds(lambda: GaussianCopula().fit(plain_frame(train.frame), train.schema, 0), 2)
 
 
 @cache

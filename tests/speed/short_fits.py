@@ -12,8 +12,8 @@ from plain_diffusion import ADULT_NUMBERS, ADULT_SIZES
 from scipy import stats
 
 from synthboard.generators.diffusion.methods import TabDdpm, TabDiff, TabSyn
-from synthboard.generators.long_fit import running
-from synthboard.tabular.dataset import plain
+from synthboard.generators.fit_progress import as_current_fit
+from synthboard.tabular.dataset import plain_frame
 from synthboard.tabular.kinds.infer import typed_table
 
 ROWS, SAMPLED_ROWS = 8 * 4096, 10_000
@@ -50,7 +50,7 @@ def made_up_rows(seed):
 def fitted(generator, frame):
     table = typed_table(frame, {c: "categorical" if "code" in c else "numerical" for c in frame})
     generator = replace(generator)
-    generator.fit(plain(table.frame), table.schema, 0)
+    generator.fit(plain_frame(table.frame), table.schema, 0)
     return generator
 
 
@@ -59,9 +59,9 @@ def fit_apart(name, folder, kills):
     os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(folder / "compiled")
     frame, checkpoints = made_up_rows(seed=0), folder / "checkpoints"
     for epochs in kills:
-        with running(Mortal(checkpoints, epochs)), pytest.raises(Killed):
+        with as_current_fit(Mortal(checkpoints, epochs)), pytest.raises(Killed):
             fitted(SHORTENED[name], frame)
-    with running(Mortal(checkpoints, -1)):
+    with as_current_fit(Mortal(checkpoints, -1)):
         generator = fitted(SHORTENED[name], frame)
     rows = generator.sample(SAMPLED_ROWS, 0).astype(float)
     return Fitted(rows, generator.details, torch.cuda.max_memory_reserved() / 2**30)

@@ -14,7 +14,7 @@ from speed.timing import best_seconds, report
 from support import ROOT, adult
 from synthboard.metrics.registry import request
 from synthboard.metrics.scoring import score_dataset, warm_up
-from synthboard.tabular.dataset import Dataset, Split, plain
+from synthboard.tabular.dataset import Dataset, Split, plain_frame
 from synthboard.tabular.kinds.conform import conform
 
 THREADS = 2
@@ -25,7 +25,7 @@ KEYS, SENSITIVE = ("age", "sex", "race"), ("income",)
 def adult_cell():
     """All of Adult with its test file held out, and columns drawn apart, a fifth at a time."""
     train = with_roles(adult(), keys=KEYS, sensitive=SENSITIVE)
-    frame = plain(train.frame)
+    frame = plain_frame(train.frame)
     for seed, name in enumerate(train.frame):
         moved = frame[name].sample(frac=0.2, random_state=seed)
         frame.loc[moved.index.sort_values(), name] = moved.to_numpy()

@@ -6,7 +6,7 @@ from pandas.testing import assert_frame_equal
 from support import mixed_table
 from synthboard.common.errors import InputError
 from synthboard.store.frames import load_dataset, save_dataset
-from synthboard.tabular.dataset import Dataset, plain
+from synthboard.tabular.dataset import Dataset, plain_frame
 from synthboard.tabular.kinds.conform import conform
 from synthboard.tabular.kinds.infer import typed_table
 
@@ -33,7 +33,7 @@ def conformed(values, real, kind):
     ],
 )
 def test_the_same_values_give_the_same_table(disguise):
-    assert_frame_equal(conform(disguise(plain(REAL.frame)), REAL).frame, REAL.frame)
+    assert_frame_equal(conform(disguise(plain_frame(REAL.frame)), REAL).frame, REAL.frame)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_values_are_typed_never_repaired_and_can_be_stored(values, real, kind, e
 
 
 def test_no_rows_keep_their_kinds():
-    frame = conform(plain(REAL.frame).iloc[:0], REAL).frame
+    frame = conform(plain_frame(REAL.frame).iloc[:0], REAL).frame
     assert [dtype.kind for dtype in frame.dtypes] == [dtype.kind for dtype in REAL.frame.dtypes]
 
 

@@ -10,7 +10,7 @@ from pandas.testing import assert_frame_equal
 from support import CASES
 from synthboard.common.errors import InputError, ShareableError
 from synthboard.tabular.config import DatasetConfig
-from synthboard.tabular.dataset import Table, plain
+from synthboard.tabular.dataset import TypedTable, plain_frame
 from synthboard.tabular.describe import describe
 from synthboard.tabular.exchange import as_written, read_like, write_table
 from synthboard.tabular.kinds.conform import conform
@@ -66,9 +66,9 @@ def moments(*texts, zone="UTC"):
 )
 def test_counted_kinds_are_numbers_that_return_in_their_own_form(values, kind, counts, tmp_path):
     table = read(values)
-    assert (table.kind_of("a"), table.schema.columns["a"]) == (kind, "numerical")
+    assert (table.declared_kind("a"), table.schema.columns["a"]) == (kind, "numerical")
     assert listed(table.frame) == counts
-    assert listed(as_written(Table.described(table.frame, table.description()))) == values
+    assert listed(as_written(TypedTable.described(table.frame, table.description()))) == values
     table.frame["b"] = 1
     for suffix in ("csv", "parquet"):
         write_table(table, path := tmp_path / f"t.{suffix}")
@@ -80,7 +80,7 @@ def test_counted_kinds_are_numbers_that_return_in_their_own_form(values, kind, c
     [["09:00", "13:00"] * 20, ["2009-10", "2010-11", "2011-12"], ["5m", "10m", "100m"]],
 )
 def test_slots_seasons_and_distances_are_categories(values):
-    assert read(values).kind_of("a") == "categorical"
+    assert read(values).declared_kind("a") == "categorical"
 
 
 def test_a_unit_may_touch_its_number():
@@ -148,7 +148,7 @@ def test_the_everyday_times():
     days = case("unpadded_day.csv", metadata=str(EVERYDAY / "unpadded_day.json")).dataset.main
     assert days.frame["when"][1] == pd.Timestamp("2022-02-07")
     table = case("period.parquet").dataset.main
-    (month,) = [name for name in table.frame if table.kind_of(name) == "month"]
+    (month,) = [name for name in table.frame if table.declared_kind(name) == "month"]
     assert as_written(table)[month].equals(pd.read_parquet(EVERYDAY / "period.parquet")[month])
 
 
@@ -261,7 +261,7 @@ def test_a_description_reads_the_same_rows_with_no_guess(name, from_yaml):
 def test_typed_rows_are_checked_without_a_guess():
     for name in ("time_of_day.csv", "zoned_train.csv", "r_na_train.csv", "coded_missing.csv"):
         table = case(name).dataset.main
-        for frame in (plain(table.frame), plain(table.frame).astype(object)):
+        for frame in (plain_frame(table.frame), plain_frame(table.frame).astype(object)):
             assert_frame_equal(check_typed(frame, table).frame, table.frame)
     odd = pd.DataFrame({"a": ["YES", " no", "NA"]})
     assert listed(check_typed(odd, read(["yes", "no", None])).frame) == ["YES", " no", "NA"]

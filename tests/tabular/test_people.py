@@ -6,11 +6,11 @@ from support import CASES, data_file
 from synthboard.common.errors import InputError
 from synthboard.metrics.scoring import tables_of
 from synthboard.tabular.config import DatasetConfig, SplitConfig
-from synthboard.tabular.dataset import Dataset, Table
+from synthboard.tabular.dataset import Dataset, TypedTable
 from synthboard.tabular.describe import describe
 from synthboard.tabular.loading import load, load_frame
 from synthboard.tabular.people.grouping import shared_people_fault
-from synthboard.tabular.people.judge import Judge
+from synthboard.tabular.people.personal_data import PersonalDataJudge
 from synthboard.tabular.schema import Schema
 from synthboard.tabular.splitting import size_warnings, split, validation_split
 
@@ -201,8 +201,8 @@ def test_a_holdout_must_be_other_people():
 )
 def test_categories_that_may_be_names(heading, values, named):
     frame = pd.DataFrame({heading: pd.Categorical(values)})
-    dataset = Dataset.of(Table(frame, Schema({heading: "categorical"})))
-    assert len(Judge(dataset).column(dataset.root, heading).withheld) == named
+    dataset = Dataset.of(TypedTable(frame, Schema({heading: "categorical"})))
+    assert len(PersonalDataJudge(dataset).column(dataset.root, heading).withheld) == named
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from scipy.stats import chisquare, spearmanr
 from support import CASES
 from synthboard.common.errors import InputError
 from synthboard.tabular.config import DatasetConfig, SplitConfig
-from synthboard.tabular.dataset import Dataset, Source
+from synthboard.tabular.dataset import Dataset, DatasetSource
 from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.loading import load
 from synthboard.tabular.splitting import carve, size_warnings, split
@@ -18,7 +18,7 @@ HOLDOUT, THIRDS, PUBLISHED = SplitConfig(), SplitConfig(1 / 3, 1 / 3), SplitConf
 
 def numbered(target, kind="categorical"):
     frame = pd.DataFrame({"row": range(len(target)), "y": target})
-    return Source(Dataset.of(typed_table(frame, {"row": "numerical", "y": kind}, "y")))
+    return DatasetSource(Dataset.of(typed_table(frame, {"row": "numerical", "y": kind}, "y")))
 
 
 def rows(dataset):

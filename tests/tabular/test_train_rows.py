@@ -10,14 +10,16 @@ from support import CASES
 from synthboard.common.errors import InputError
 from synthboard.planning.identity.dataset import dataset_version, split_key
 from synthboard.tabular.config import DatasetConfig, SplitConfig, TableConfig
-from synthboard.tabular.dataset import Dataset, Source
+from synthboard.tabular.dataset import Dataset, DatasetSource
 from synthboard.tabular.digest import dataset_digest
 from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.loading import load
 from synthboard.tabular.splitting import split
 
 FRAME = pd.DataFrame({"row": range(300), "y": ["rare"] * 30 + ["a"] * 90 + ["b"] * 180})
-NUMBERED = Source(Dataset.of(typed_table(FRAME, {"row": "numerical", "y": "categorical"}, "y")))
+NUMBERED = DatasetSource(
+    Dataset.of(typed_table(FRAME, {"row": "numerical", "y": "categorical"}, "y"))
+)
 VISITS = DatasetConfig(path=str(CASES / "everyday" / "visits.csv"), target="outcome")
 SPLITS = [SplitConfig(), SplitConfig(1 / 3, 1 / 3), SplitConfig(0.1, fixed=True)]
 

@@ -13,7 +13,7 @@ from synthboard.config.settings import Protection
 from synthboard.execution.job_folder import JobFolder
 from synthboard.execution.long_fits import CellFits, WatchedFit
 from synthboard.execution.steps.synthesis import synthesise
-from synthboard.generators.long_fit import running
+from synthboard.generators.fit_progress import as_current_fit
 from synthboard.planning.generator_config import build
 from synthboard.store.checkpoints import Checkpoints
 from synthboard.store.folder import Store
@@ -39,7 +39,7 @@ def run(root: Path, job_folder: Path, number: int) -> dict[str, Any]:
     # A release's fit may need a seed that nobody sees.
     seed = secrets.randbits(128) if config.get("secret_seed") else cell.seed
     fits = CellFits(partial(JobFolder(job_folder).report, number))
-    with running(WatchedFit(Checkpoints(store, cell.sample_key).folder, fits)):
+    with as_current_fit(WatchedFit(Checkpoints(store, cell.sample_key).folder, fits)):
         if config["tune"]["trials"]:
             from synthboard.execution.steps.tuning import tune
 

@@ -10,7 +10,7 @@ from synthboard.common.errors import ShareableError
 from synthboard.common.keys import key_of
 from synthboard.execution.job_folder import JobFolder
 from synthboard.metrics import scoring
-from synthboard.metrics.registry import Request, packaged_metrics, request
+from synthboard.metrics.registry import MetricRequest, packaged_metrics, request
 from synthboard.metrics.tables import Cache
 from synthboard.planning.identity.score import metric_definition, shared_results_key
 from synthboard.planning.job import Job
@@ -49,6 +49,6 @@ def run(
     return {"failed_scores": failed, "score_seconds": seconds}
 
 
-def shared_results(store: Store, job: Job, requests: Sequence[Request]) -> Cache:
+def shared_results(store: Store, job: Job, requests: Sequence[MetricRequest]) -> Cache:
     defined = shared_results_key(packaged_metrics(), requests)
     return lambda key, compute: store.cached(key_of(defined, key), compute, job.forced_run)

@@ -9,9 +9,9 @@ from typing import Any
 
 from synthboard.config.settings import Protection
 from synthboard.generators.details import checked_details
-from synthboard.generators.long_fit import fit_clock
+from synthboard.generators.fit_progress import fit_clock
 from synthboard.generators.model import Factory, Model, fit_and_sample
-from synthboard.generators.seeding import seed_warnings
+from synthboard.generators.seed_check import seed_warnings
 from synthboard.store.records import Generation
 from synthboard.tabular.dataset import Dataset
 

@@ -10,7 +10,7 @@ from synthboard.common.keys import key_of
 from synthboard.common.seeds import stream_seed
 from synthboard.config.space import suggest
 from synthboard.execution.steps.scoring import shared_results
-from synthboard.generators.long_fit import fit_clock
+from synthboard.generators.fit_progress import fit_clock
 from synthboard.generators.model import fit_and_sample
 from synthboard.metrics.registry import request
 from synthboard.metrics.scoring import score_dataset

@@ -7,13 +7,13 @@ import pandas as pd
 
 from synthboard.common.keys import key_of
 from synthboard.tabular.config import SplitConfig
-from synthboard.tabular.dataset import Dataset, Source, Split, Table, plain
+from synthboard.tabular.dataset import Dataset, DatasetSource, Split, TypedTable, plain_frame
 from synthboard.tabular.digest import dataset_digest, row_hashes
 from synthboard.tabular.kinds.typed import check_typed
 from synthboard.tabular.schema import ROLES, Schema
 
 
-def dataset_version(source: Source, how: SplitConfig) -> str:
+def dataset_version(source: DatasetSource, how: SplitConfig) -> str:
     """The same for every seed."""
     published = source.published_holdout if how.fixed else None
     digests = [dataset_digest(d) for d in (source.dataset, published) if d is not None]
@@ -43,6 +43,6 @@ def division(split: Split) -> Division:
     return Division(table, _unordered_key(train, [split.train]))
 
 
-def _unordered_key(like: Table, parts: Sequence[Dataset]) -> int:
-    frames = [plain(part.main.modelled().frame) for part in parts]
+def _unordered_key(like: TypedTable, parts: Sequence[Dataset]) -> int:
+    frames = [plain_frame(part.main.modelled().frame) for part in parts]
     return int(row_hashes(check_typed(pd.concat(frames, ignore_index=True), like).frame).sum())

@@ -14,7 +14,7 @@ from synthboard.planning.job import MetricSpec
 
 if TYPE_CHECKING:
     from synthboard.metrics.definition import Metric
-    from synthboard.metrics.registry import Request
+    from synthboard.metrics.registry import MetricRequest
 
 # Of a schema, these count in a score's own key, or not at all. Any other field counts here.
 NOT_OF_THE_ROWS = {"columns", "target", "keys", "sensitive", "key_pairs", "public", "constraints"}
@@ -22,7 +22,7 @@ NOT_OF_THE_ROWS = {"columns", "target", "keys", "sensitive", "key_pairs", "publi
 Layout = Mapping[str, Any]
 
 
-def metric_definition(found: "Request") -> str:
+def metric_definition(found: "MetricRequest") -> str:
     """A packaged metric counts by its version, and a user's by its code as well. So does the code
     that an option names, such as a learner.
     """
@@ -32,19 +32,19 @@ def metric_definition(found: "Request") -> str:
     return key_of(*_recipe(found, own, named), libraries, *builds)
 
 
-def metric_recipe(found: "Request") -> str:
+def metric_recipe(found: "MetricRequest") -> str:
     """The definition without the libraries' versions, by which other machines' scores are met."""
     return key_of(*_recipe(found, *_traces(found)))
 
 
-def _traces(found: "Request") -> tuple[Trace, Trace]:
+def _traces(found: "MetricRequest") -> tuple[Trace, Trace]:
     """Of a user's metric, and of what the options name."""
     is_users = not found.metric.is_packaged
     own = trace(found.metric.function.__module__) if is_users else Trace()
     return own, trace(*import_paths_in(found.options, is_users))
 
 
-def _recipe(found: "Request", own: Trace, named: Trace) -> list[object]:
+def _recipe(found: "MetricRequest", own: Trace, named: Trace) -> list[object]:
     metric = found.metric
     code = "" if metric.is_packaged else own.key
     sources = [named.sources] if named.sources else []
@@ -69,7 +69,9 @@ def score_key(scored_rows: str, train: Layout, seed: int, metric_id: str, spec: 
     return key_of(scored_rows, read, seed, metric_id, spec.definition)
 
 
-def shared_results_key(packaged: Mapping[str, "Metric"], requests: Sequence["Request"]) -> str:
+def shared_results_key(
+    packaged: Mapping[str, "Metric"], requests: Sequence["MetricRequest"]
+) -> str:
     """Metrics share results such as models of the real rows. None outlives a change to a packaged
     metric, or to other code that the requests run.
     """

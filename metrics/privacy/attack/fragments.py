@@ -10,9 +10,9 @@ import scipy
 
 from synthboard.common.seeds import stream
 from synthboard.common.threads import map_in_threads
-from synthboard.metrics.privacy.attack.linkage import Linkage, Singles
+from synthboard.metrics.privacy.attack.linkage import Float32s, Linkage
 from synthboard.metrics.privacy.attack.matching import match
-from synthboard.metrics.privacy.attack.people import People
+from synthboard.metrics.privacy.attack.people import AttackedPeople
 from synthboard.metrics.privacy.attack.resolutions import EXACT, RESOLUTIONS, Numbers
 from synthboard.metrics.searches import REAL_SIDES, rows_of
 from synthboard.metrics.tables import Tables
@@ -32,14 +32,14 @@ class View(NamedTuple):
 
 class Matched(NamedTuple):
     # As `match` defines them, both as (views, people).
-    evidence: Singles
-    surprise: Singles
+    evidence: Float32s
+    surprise: Float32s
     # The best linkage weights that the views lead to: with a synthetic row, and with a real one.
-    links: Singles
+    links: Float32s
 
 
 class Fragments:
-    def __init__(self, tables: Tables, people: People, numbers: Sequence[Numbers]) -> None:
+    def __init__(self, tables: Tables, people: AttackedPeople, numbers: Sequence[Numbers]) -> None:
         self._tables, self._people, self._numeric = tables, people, len(numbers)
         sides = [rows_of(tables, side) for side in (*REAL_SIDES, "synthetic")]
         categorical = len(sides[0].codes)
@@ -75,7 +75,7 @@ class Fragments:
         evidence, surprise = np.empty((2, len(views), len(people.rows)), np.float32)
         per_member = len(tables.synthetic) / len(tables.train)
 
-        def fill(place: int) -> list[Singles]:
+        def fill(place: int) -> list[Float32s]:
             view, partners = views[place], np.empty((2, len(people.rows)), np.int64)
             columns = np.array([self._row(view.resolution, column) for column in view.columns])
             found = evidence[place], surprise[place], partners

@@ -5,15 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from synthboard.metrics.privacy.attack.linkage import Singles
-from synthboard.metrics.privacy.attack.people import Flags, People
+from synthboard.metrics.privacy.attack.linkage import Float32s
+from synthboard.metrics.privacy.attack.people import AttackedPeople
 from synthboard.metrics.privacy.auc_wording import auc_sentence
 from synthboard.metrics.privacy.finding import Finding, leak_level
 from synthboard.metrics.privacy.risk import auc_risk, quantiles
 from synthboard.metrics.searches import rows_of
 from synthboard.metrics.tables import Tables
-from synthboard.tabular.distinct import Rows
-from synthboard.tabular.encoding import Floats
+from synthboard.tabular.encoding import Flags, Floats, Ints
 
 # A numeric column's groups lie between these quantiles. A categorical one's are its categories.
 EDGES = (0.03, 0.1, 0.9, 0.97)
@@ -29,11 +28,11 @@ class _Tried(NamedTuple):
     strengths: Floats
     aucs: Floats
     name: str
-    groups: Rows
+    groups: Ints
     signal: Floats
 
 
-def worst_group(tables: Tables, people: People, signals: Singles) -> Finding:
+def worst_group(tables: Tables, people: AttackedPeople, signals: Float32s) -> Finding:
     """`signals` must be higher for likelier members, and not learnt."""
     ranked = [quantiles(signal) for signal in signals]
     tried = [
@@ -53,7 +52,9 @@ def worst_group(tables: Tables, people: People, signals: Singles) -> Finding:
     return max(findings, key=lambda each: (each.gravity(tables.tables_scored), -each.p_value))
 
 
-def _finding(tables: Tables, tried: _Tried, group: int, people: People, tries: int) -> Finding:
+def _finding(
+    tables: Tables, tried: _Tried, group: int, people: AttackedPeople, tries: int
+) -> Finding:
     inside, is_member = tried.groups == group, people.is_member
     risk = auc_risk(TEST, tried.signal[inside & is_member], tried.signal[inside & ~is_member])
     auc = risk.facts["auc"]
@@ -65,7 +66,7 @@ def _finding(tables: Tables, tried: _Tried, group: int, people: People, tries: i
     return Finding(TEST, p_value, reason, auc >= GRAVE_AUC, risk.risk * inside[is_member].mean())
 
 
-def _groupings(tables: Tables, people: People) -> Iterator[tuple[str, Rows]]:
+def _groupings(tables: Tables, people: AttackedPeople) -> Iterator[tuple[str, Ints]]:
     real, encoding = rows_of(tables, "real").take(people.rows), tables.encoded.encoding
     for name, values in zip(encoding.numeric, real.numbers, strict=True):
         known = values[~np.isnan(values)]
@@ -77,7 +78,7 @@ def _groupings(tables: Tables, people: People) -> Iterator[tuple[str, Rows]]:
         yield name, people.most(codes)
 
 
-def _compared(groups: Rows, signal: Floats, is_member: Flags) -> tuple[Floats, Floats]:
+def _compared(groups: Ints, signal: Floats, is_member: Flags) -> tuple[Floats, Floats]:
     """In each group: the members' lead in standard errors, −∞ if untested; and roughly its AUC."""
     people, members, total, squares, of_members = (
         np.bincount(groups, weights)

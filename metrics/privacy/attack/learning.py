@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from synthboard.metrics.privacy.attack.fragments import View
-from synthboard.metrics.privacy.attack.linkage import Singles
-from synthboard.metrics.privacy.attack.people import Flags
+from synthboard.metrics.privacy.attack.linkage import Float32s
 from synthboard.metrics.privacy.attack.signals import Signals
-from synthboard.tabular.encoding import Floats
+from synthboard.tabular.encoding import Flags, Floats
 
 # In standard errors of a link with membership. Weaker signals count only within the totals.
 TELLING = 3.5
@@ -51,14 +50,14 @@ def judge(signals: Signals, is_member: Flags, known: Flags) -> Judged:
     return Judged(parts.sum(axis=0), by_column)
 
 
-def _strengths(table: Singles, labels: Singles) -> Floats:
+def _strengths(table: Float32s, labels: Float32s) -> Floats:
     """Each signal's link with membership, in standard errors. `labels` are centred, or 0."""
     variances = np.vecdot(table, table) / len(labels) - table.mean(axis=1) ** 2
     errors = np.sqrt(variances.clip(min=0) * (labels @ labels))
     return np.asarray(np.abs(table @ labels) / np.where(errors > 1e-4, errors, np.inf))
 
 
-def _search(signals: Signals, labels: Singles) -> tuple[list[View], list[Singles]]:
+def _search(signals: Signals, labels: Float32s) -> tuple[list[View], list[Float32s]]:
     """The most telling views. Those that show promise are varied, in search of better ones."""
     strengths = _strengths(signals.by_view, labels)
     best = sorted(zip(-strengths, signals.views, signals.by_view, strict=True))[:MOST_SIGNALS]
@@ -76,7 +75,7 @@ def _search(signals: Signals, labels: Singles) -> tuple[list[View], list[Singles
     return [view for _, view, _ in best], [evidence for _, _, evidence in best]
 
 
-def _weighted(table: Singles, labels: Singles, known: Flags) -> Floats:
+def _weighted(table: Float32s, labels: Float32s, known: Flags) -> Floats:
     """Each signal of the other people, times its weight in a ridge regression on the known."""
     seen = table[:, known].astype(float)
     spread = seen.std(axis=1, keepdims=True)

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from synthboard.common.compiled import kernel
 from synthboard.metrics.privacy.attack.resolutions import Numbers
-from synthboard.tabular.distinct import Rows
+from synthboard.tabular.encoding import Ints
 
-Singles = NDArray[np.float32]
+Float32s = NDArray[np.float32]
 # The chance, before looking, that a linked row keeps a column's value, or one close to it.
 KEPT = 0.25
 
@@ -25,9 +25,9 @@ class Linkage:
     """Arrays are (rows, columns), the real rows first."""
 
     # A value's rank among the real ones. Categories and gaps lie too far apart to be close.
-    ranks: Singles
+    ranks: Float32s
     # How many real rows would have a real row's value by chance, that row included.
-    crowds: Singles
+    crowds: Float32s
 
     @classmethod
     def of(cls, numbers: Sequence[Numbers], codes: NDArray[np.int32], real_rows: int) -> Self:
@@ -45,7 +45,7 @@ class Linkage:
             crowds[:, column] = counts[places[:real_rows]] + again
         return cls(ranks, crowds)
 
-    def weigh(self, rows: Rows, partners: Rows) -> Singles:
+    def weigh(self, rows: Ints, partners: Ints) -> Float32s:
         """In nats, for each real row and its partner; 0 where the partner is −1.
 
         The first line counts close values too. The second counts only equal ones, since rows of
@@ -57,7 +57,9 @@ class Linkage:
 
 
 @kernel
-def _weigh(ranks: Singles, crowds: Singles, rows: Rows, partners: Rows, weights: Singles) -> None:
+def _weigh(
+    ranks: Float32s, crowds: Float32s, rows: Ints, partners: Ints, weights: Float32s
+) -> None:
     real = len(crowds)
     for place in range(len(rows)):
         row, partner = rows[place], partners[place]

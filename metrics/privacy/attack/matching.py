@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from synthboard.common.compiled import kernel
 from synthboard.metrics.privacy.attack.linkage import Linkage
-from synthboard.tabular.distinct import Rows
+from synthboard.tabular.encoding import Ints
 
 # People are compared with others whose fragment is about as common: 1, 2, 3–4, 5–8, … share it.
 GROUPS = 7
@@ -16,13 +16,13 @@ PLAUSIBLE = 2.5
 @kernel
 def match(
     codes: NDArray[np.int32],
-    columns: Rows,
-    owners: Rows,
-    attacked: Rows,
+    columns: Ints,
+    owners: Ints,
+    attacked: Ints,
     per_member: float,
     evidence: NDArray[np.float32],
     surprise: NDArray[np.float32],
-    partners: Rows,
+    partners: Ints,
 ) -> None:
     """Fills `evidence` and `surprise` for the attacked rows, on one set of columns of `codes`.
 

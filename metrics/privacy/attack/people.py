@@ -10,30 +10,28 @@ from numpy.typing import NDArray
 
 from synthboard.metrics.searches import REAL_SIDES, asked, entities_of
 from synthboard.metrics.tables import Tables
-from synthboard.tabular.distinct import Rows
-
-Flags = NDArray[np.bool_]
+from synthboard.tabular.encoding import Flags, Ints
 
 
 @dataclass(frozen=True, eq=False)
-class People:
+class AttackedPeople:
     """A person is one row, or all the rows of one entity."""
 
     # Whose each real row is: the training rows, followed by the held-out ones.
-    owners: Rows
+    owners: Ints
     # How many people were trained on. They have the lowest numbers.
     members: int
     # The real rows that are attacked: all, or in a large table those of a sample of the people.
-    rows: Rows
+    rows: Ints
     # Per attacked person.
     is_member: Flags
     # Puts `rows` in order of their owner, and where each owner's then start.
-    _order: Rows
-    _starts: Rows
+    _order: Ints
+    _starts: Ints
 
     @classmethod
-    def of(cls, tables: Tables) -> "People":
-        def find() -> "People":
+    def of(cls, tables: Tables) -> "AttackedPeople":
+        def find() -> "AttackedPeople":
             train, holdout = (entities_of(tables, side) for side in REAL_SIDES)
             members = train.max() + 1
             owners = np.concatenate([train, holdout + members])
@@ -52,7 +50,7 @@ class People:
         """How many rows the person with the most has."""
         return int(np.bincount(self.owners).max())
 
-    def sharing(self, ids: Rows) -> Rows:
+    def sharing(self, ids: Ints) -> Ints:
         """For each real row, how many people have its id; 0 where that is −1."""
         count = self.owners.max() + 1
         holders = pd.unique((ids + 1) * count + self.owners[: len(ids)]) // count

@@ -12,8 +12,7 @@ from synthboard.metrics.privacy.attack.alignment import aligned
 from synthboard.metrics.searches import rows_of
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools.columns import rescale
-from synthboard.tabular.distinct import Rows
-from synthboard.tabular.encoding import Codes, Floats
+from synthboard.tabular.encoding import Codes, Floats, Ints
 
 # Bins of these widths, in standard deviations.
 WIDTHS = (0.004, 0.02, 0.1, 0.4)
@@ -60,7 +59,7 @@ class Numbers:
         )
         return [self.places, snapped, np.concatenate(ranked), *coarser]
 
-    def _snapped(self) -> Rows:
+    def _snapped(self) -> Ints:
         """Moved to a value of the side that has fewer: the closest, or the one below or above.
 
         Whichever makes the two sides' histograms agree best undoes the rounding that was used.
@@ -88,5 +87,5 @@ def _rank_bins(counts: Codes) -> Codes:
     return _with_missing((counts.cumsum() - counts / 2) / max(counts.sum(), 1) * RANK_BINS)
 
 
-def _with_missing(codes: Floats | Rows) -> Codes:
+def _with_missing(codes: Floats | Ints) -> Codes:
     return np.append(codes, np.iinfo(np.int32).min).astype(np.int32)

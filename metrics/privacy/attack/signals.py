@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 
 from synthboard.metrics.privacy.attack.fragments import Fragments, View
-from synthboard.metrics.privacy.attack.gaps import Gaps
-from synthboard.metrics.privacy.attack.linkage import Singles
-from synthboard.metrics.privacy.attack.people import People
-from synthboard.metrics.privacy.attack.ranked import rank_distances
+from synthboard.metrics.privacy.attack.isolated_values import Gaps
+from synthboard.metrics.privacy.attack.linkage import Float32s
+from synthboard.metrics.privacy.attack.people import AttackedPeople
+from synthboard.metrics.privacy.attack.rank_distance import rank_distances
 from synthboard.metrics.privacy.attack.resolutions import EXACT, numbers_of
 from synthboard.metrics.privacy.risk import quantiles
 from synthboard.metrics.searches import real_to_all
@@ -30,24 +30,24 @@ class Signals:
 
     fragments: Fragments
     views: list[View]
-    by_view: Singles
+    by_view: Float32s
     gaps: list[Gaps]
     # Sums over many views, and distances between whole rows.
-    overall: Singles
+    overall: Float32s
     # Where a person stands among all by each distance, Gower's and that of ranks.
-    nearness: Singles
+    nearness: Float32s
     # Signals that need no learning, as the highest figures point to members.
-    pointers: dict[str, Singles]
+    pointers: dict[str, Float32s]
     # Higher for members on the whole: all exact fragments, all blurred ones, and nearness.
-    totals: Singles
+    totals: Float32s
     # Linkage weights of exact duplicates, of rows that agree in part and of those equal in part;
     # each with a synthetic row, and with another person's.
-    links: Singles
+    links: Float32s
     # How far each person is from the others.
     unusualness: Floats
 
     @classmethod
-    def of(cls, tables: Tables, people: People) -> Self:
+    def of(cls, tables: Tables, people: AttackedPeople) -> Self:
         numbers = [numbers_of(tables, c) for c in range(len(tables.encoded.encoding.numeric))]
         gaps = [Gaps.of(each, people) for each in numbers]
         fragments = Fragments(tables, people, numbers)
@@ -79,7 +79,7 @@ class Signals:
 
 def _over_families(
     fragments: Fragments, people: int
-) -> tuple[list[View], Singles, list[Singles], Singles, Singles]:
+) -> tuple[list[View], Float32s, list[Float32s], Float32s, Float32s]:
     """The views, their evidence, its sum by family, the rare matches (exact, blurred) and links."""
     families = list(fragments.families())
     views = [view for family in families for view in family]
@@ -94,7 +94,7 @@ def _over_families(
     return views, by_view, sums, rare, links
 
 
-def _distances(made: Floats, real: Floats, people: People) -> list[Floats]:
+def _distances(made: Floats, real: Floats, people: AttackedPeople) -> list[Floats]:
     """To the synthetic rows, to other real rows, and how much nearer the former are.
 
     Each is to the closest row, and then the mean over the closest few.

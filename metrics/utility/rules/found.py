@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from synthboard.metrics.tools.columns import present
+from synthboard.metrics.tools.columns import without_nan
 from synthboard.metrics.utility.rules.rule import Flags, Rule
 from synthboard.tabular.encoding import Encoded, Encoding, Floats
 
@@ -68,7 +68,7 @@ class Search:
 
     def _orders(self) -> Iterator[Rule]:
         numbers = self.sample.numbers
-        ordered = [np.sort(present(values)) for values in numbers]
+        ordered = [np.sort(without_nan(values)) for values in numbers]
         origins, few = np.array(self.encoding.origins, float), numbers[:, :FIRST_ROWS]
         for low, values in enumerate(numbers):
             alike = (self.is_date == self.is_date[low]) & (origins == origins[low])
@@ -118,7 +118,7 @@ class Search:
                 )
 
     def _sum(self, terms: NDArray[np.intp], signs: Floats, spread: float) -> Iterator[Rule]:
-        totals = present(signs @ self.real.numbers[terms])
+        totals = without_nan(signs @ self.real.numbers[terms])
         slack = 1e-12 * np.nanmax(np.abs(self.real.numbers[terms]))
         least, most = totals.min() - slack, totals.max() + slack
         if most - least > 2 * ROUNDING * spread:

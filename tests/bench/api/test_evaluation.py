@@ -5,9 +5,9 @@ from scipy import stats
 
 import synthboard
 from support import CASES, mixed_table
-from synthboard.tabular.dataset import plain
+from synthboard.tabular.dataset import plain_frame
 
-TRAIN, HOLDOUT, FRESH = (plain(mixed_table(400, seed).frame) for seed in range(3))
+TRAIN, HOLDOUT, FRESH = (plain_frame(mixed_table(400, seed).frame) for seed in range(3))
 
 
 def test_only_what_is_asked_for_is_scored_and_a_composite_adds_the_rest():

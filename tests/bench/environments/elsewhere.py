@@ -39,7 +39,7 @@ class Metered:
     def fit(self, data, schema, seed):
         from dpmm.models.base.mechanisms import cdp_rho
 
-        from synthboard.generators.outside.inside import marginals
+        from synthboard.generators.outside.worker import marginals
 
         drawn = []
 

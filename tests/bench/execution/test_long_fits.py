@@ -15,7 +15,7 @@ from support import QUICK, ROOT
 from synthboard.execution import launch, long_fits, progress
 from synthboard.execution.gpus import GpuSeats
 from synthboard.execution.long_fits import CellFits, WatchedFit
-from synthboard.generators.long_fit import current_fit, running
+from synthboard.generators.fit_progress import as_current_fit, current_fit
 from synthboard.generators.model import fit_and_sample
 from synthboard.store.folder import Store
 from synthboard.tabular.config import DatasetConfig
@@ -120,7 +120,7 @@ def test_each_fit_of_a_cell_has_a_checkpoint_of_its_own(project):
     assert len(related.owned()) > 1
     for setting, seed, expected in [(0, 0, None), (1, 0, None), (0, 1, None), (0, 0, True)]:
         found, fit = [], WatchedFit(project / "kept", CellFits(lambda progress: None))
-        with running(fit), pytest.raises(KeyboardInterrupt):
+        with as_current_fit(fit), pytest.raises(KeyboardInterrupt):
             fit_and_sample(partial(Dying, setting=setting), related, seed)
         assert set(found) == {expected}
 

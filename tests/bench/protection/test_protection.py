@@ -9,13 +9,13 @@ import synthboard
 from support import QUICK, mixed_table
 from synthboard.generators.model import Model
 from synthboard.generators.references import Copy, Independent, NoisyCopy
-from synthboard.metrics.privacy.closest import proven_dcr_share_risk
+from synthboard.metrics.privacy.closest_record import proven_dcr_share_risk
 from synthboard.metrics.registry import request
 from synthboard.metrics.scoring import score_dataset, tables_of
 from synthboard.protection.early_stopping import MAX_RISK, safe_iterations
 from synthboard.protection.filters import TooFewRows, filtered_sample
 from synthboard.store.folder import Store
-from synthboard.tabular.dataset import Dataset, Split, plain
+from synthboard.tabular.dataset import Dataset, Split, plain_frame
 from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.splitting import validation_split
 
@@ -92,7 +92,7 @@ def test_a_filter_that_betrays_members_by_their_absence_is_rated_poor():
 
     train, holdout = coarse(0), coarse(1)
     result = filtered(Independent, similarity="medium", train=train)
-    assert plain(result.samples.main.frame).merge(plain(train.main.frame)).empty
+    assert plain_frame(result.samples.main.frame).merge(plain_frame(train.main.frame)).empty
     assert level(result, train, holdout) == (1, "Poor")
     assert level(filtered(Independent, outliers="medium", train=train), train, holdout) == (
         0,

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from synthboard.report.charts import Painter
 from synthboard.report.pooling import Categories, Numbers
 from synthboard.report.scales import Scale
-from synthboard.tabular.people.counting import People
+from synthboard.tabular.people.counting import PeopleCounter
 
-SINGLES = Painter(People(), People())
+SINGLES = Painter(PeopleCounter(), PeopleCounter())
 VALUES = st.floats(allow_infinity=False) | st.integers(-5, 30).map(float)
 
 
@@ -22,7 +22,7 @@ def people_by_group(codes, owners):
 def test_no_bin_has_a_handful_of_people(rows, linked):
     values, owners = map(np.array, zip(*rows, strict=True))
     owners = owners if linked else np.arange(len(rows))
-    groups = Numbers(values, values, Scale()).groups(People(owners if linked else None), 20)
+    groups = Numbers(values, values, Scale()).groups(PeopleCounter(owners if linked else None), 20)
     assert (people_by_group(groups.real, owners) >= 5).all()
     assert groups.real.max() < len(groups.labels) == len(set(groups.labels))
 
@@ -31,7 +31,7 @@ def test_no_bin_has_a_handful_of_people(rows, linked):
 @given(st.lists(st.tuples(st.integers(0, 6), st.integers(0, 12)), min_size=5, max_size=80))
 def test_no_category_and_no_pool_has_a_handful_of_people(rows):
     codes, owners = map(np.array, zip(*rows, strict=True))
-    groups = Categories(codes, codes, pd.Index(list("abcdef"))).groups(People(owners), 4)
+    groups = Categories(codes, codes, pd.Index(list("abcdef"))).groups(PeopleCounter(owners), 4)
     assert groups.labels == ["(other)"] or (people_by_group(groups.real, owners) >= 5).all()
 
 
@@ -63,7 +63,7 @@ def test_rare_and_invented_categories_are_pooled():
 def test_thin_cells_of_a_grid_are_hidden_even_in_a_sample_that_repeats_them(repeats):
     x, y = np.repeat([[0, 0, 1, 1], [0, 1, 0, 1]], [8, 6, 5, 1], axis=1)
     columns = [Categories(c, np.tile(c, repeats), pd.Index(["a", "b"])) for c in (x, y)]
-    chart = Painter(People(), People(fewest=5 * repeats)).pair(("x", "y"), *columns)
+    chart = Painter(PeopleCounter(), PeopleCounter(fewest=5 * repeats)).pair(("x", "y"), *columns)
     assert chart["real"] == chart["synthetic"] == {"shares": [0.4, 0.25, 0.3, 0], "pooled": 0.05}
 
 
@@ -119,6 +119,6 @@ def test_a_long_tail_does_not_hide_a_shifted_bulk():
 def test_no_bin_of_a_skewed_column_has_a_handful_of_people(others, zeros, rows_each):
     values = np.array([*[0.0] * zeros, *others])
     owners = np.arange(len(values)) // rows_each
-    groups = Numbers(values, values, Scale()).groups(People(owners), 20)
+    groups = Numbers(values, values, Scale()).groups(PeopleCounter(owners), 20)
     assert (people_by_group(groups.real, owners) >= 5).all()
     assert groups.real.max() < len(groups.labels) == len(set(groups.labels))

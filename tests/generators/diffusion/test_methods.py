@@ -18,10 +18,10 @@ from synthboard.generators.diffusion.methods import TabDdpm, TabDiff, TabSyn
 from synthboard.generators.diffusion.step import Objective
 from synthboard.generators.diffusion.tabsyn import Autoencoder
 from synthboard.generators.diffusion.training import Recipe, Trainer
-from synthboard.generators.long_fit import running
+from synthboard.generators.fit_progress import as_current_fit
 from synthboard.planning.generator_config import build
 from synthboard.tabular.config import DatasetConfig
-from synthboard.tabular.dataset import plain
+from synthboard.tabular.dataset import plain_frame
 from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.loading import load
 
@@ -43,7 +43,7 @@ each_method = pytest.mark.parametrize("name", CHEAP)
 
 def fitted(generator, table):
     generator = replace(generator)
-    generator.fit(plain(table.frame), table.schema, 0)
+    generator.fit(plain_frame(table.frame), table.schema, 0)
     return generator
 
 
@@ -109,7 +109,7 @@ def test_a_single_column_of_very_few_rows(name, column, rows):
 def test_the_encoding_loses_nothing(case):
     loaded = load(DatasetConfig(path=str(CASES / f"{case}.csv"), target="label")).dataset.main
     for table in (loaded.modelled(), mixed_table()):
-        encoding = Encoding(real := plain(table.frame), table.schema)
+        encoding = Encoding(real := plain_frame(table.frame), table.schema)
         pd.testing.assert_frame_equal(encoding.decode(encoding.rows), real, rtol=1e-9)
 
 
@@ -130,11 +130,11 @@ def test_too_many_categories_are_refused():
 )
 def test_a_resumed_fit_gives_the_very_same_rows(name, epochs, tmp_path):
     table = mixed_table()
-    with running(Mortal(tmp_path / "whole", -1)) as undisturbed:
+    with as_current_fit(Mortal(tmp_path / "whole", -1)) as undisturbed:
         whole = fitted(CHEAP[name], table)
-    with running(Mortal(tmp_path / "cut", epochs)) as first, pytest.raises(Killed):
+    with as_current_fit(Mortal(tmp_path / "cut", epochs)) as first, pytest.raises(Killed):
         fitted(CHEAP[name], table)
-    with running(Mortal(tmp_path / "cut", -1)) as second:
+    with as_current_fit(Mortal(tmp_path / "cut", -1)) as second:
         resumed = fitted(CHEAP[name], table)
     assert undisturbed.shares == sorted(undisturbed.shares)
     assert undisturbed.shares[-1] == pytest.approx(1)

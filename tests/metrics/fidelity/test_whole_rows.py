@@ -5,7 +5,7 @@ from attacked import closest_shares, dealt, gower, measured, table_of, value_of
 from scipy.spatial.distance import cdist
 
 from support import adult, mixed_table
-from synthboard.tabular.dataset import plain
+from synthboard.tabular.dataset import plain_frame
 from synthboard.tabular.kinds.conform import conform
 
 IDS = ["multivariate_similarity", "alpha_precision", "beta_recall"]
@@ -26,8 +26,10 @@ def test_multivariate_similarity_shares_ties_fairly():
 
 def test_precision_and_recall_follow_the_papers_curves():
     train, other = dealt(adult(), [1000, 1000])
-    synthetic = conform(plain(other.frame).assign(age=other.frame["age"] * 0.8, sex="Male"), train)
-    both = pd.concat([plain(train.frame), plain(synthetic.frame)])
+    synthetic = conform(
+        plain_frame(other.frame).assign(age=other.frame["age"] * 0.8, sex="Male"), train
+    )
+    both = pd.concat([plain_frame(train.frame), plain_frame(synthetic.frame)])
     numbers = train.frame[train.schema.numeric]
     both[list(numbers)] = (both[list(numbers)] - numbers.min()) / (numbers.max() - numbers.min())
     real, fake = np.split(pd.get_dummies(both).to_numpy(float), 2)

@@ -22,17 +22,17 @@ from statsmodels.stats.proportion import score_test_proportions_2indep
 
 from support import CASES, mixed_table
 from synthboard.metrics import searches
-from synthboard.metrics.privacy.closest import proven_dcr_share_risk
+from synthboard.metrics.privacy.closest_record import proven_dcr_share_risk
 from synthboard.metrics.privacy.risk import Risk, rate_risk
 from synthboard.metrics.tables import Tables
-from synthboard.tabular.dataset import plain
+from synthboard.tabular.dataset import plain_frame
 from synthboard.tabular.kinds.conform import conform
 
 
 @pytest.fixture(scope="module")
 def cell():
     """Training, synthetic and held-out rows, coarse enough to be full of ties and repeats."""
-    frame = plain(mixed_table(1000).frame)
+    frame = plain_frame(mixed_table(1000).frame)
     table = table_of(
         x=(frame["x"] // 4), gappy=frame["gappy"] // 5, colour=frame["colour"], label=frame["label"]
     )
@@ -154,7 +154,7 @@ def test_attribute_inference_averages_over_tied_rows(cell):
         own, rest = [secret], [name for name in train.frame if name != secret]
         for column, real in (("train_rate", train), ("holdout_rate", holdout)):
             known, hidden = (
-                gower(*(table_of(**plain(t.frame[names])) for t in (real, synthetic, train)))
+                gower(*(table_of(**plain_frame(t.frame[names])) for t in (real, synthetic, train)))
                 for names in (rest, own)
             )
             rate = (closest_shares(known) * (hidden <= reach)).sum(axis=1).mean()

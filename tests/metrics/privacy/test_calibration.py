@@ -5,7 +5,7 @@ import pytest
 from attacked import dealt, fresh_trials, jittered, pasted, scored, value_of, white_wine, with_roles
 
 from support import adult
-from synthboard.tabular.dataset import Table, plain
+from synthboard.tabular.dataset import TypedTable, plain_frame
 from synthboard.tabular.kinds.conform import conform
 from synthboard.tabular.schema import Schema
 
@@ -43,9 +43,9 @@ def test_five_percent_of_jittered_rows_leak(thirds):
 
 def test_removing_every_exact_match_leaks(thirds):
     schema = Schema(dict.fromkeys(COARSE, "categorical"))
-    train, fresh, holdout = (Table(table.frame[COARSE], schema) for table in thirds)
-    marked = plain(fresh.frame).merge(
-        plain(train.frame).drop_duplicates(), how="left", indicator=True
+    train, fresh, holdout = (TypedTable(table.frame[COARSE], schema) for table in thirds)
+    marked = plain_frame(fresh.frame).merge(
+        plain_frame(train.frame).drop_duplicates(), how="left", indicator=True
     )
     filtered = conform(marked[marked["_merge"] == "left_only"], train)
     assert value_of("leak", train, fresh, holdout) == 0

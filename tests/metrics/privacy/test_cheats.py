@@ -11,7 +11,7 @@ from attacked import catalogue, dealt, measured, scored, table_of
 from support import CASES
 from synthboard import evaluate
 from synthboard.metrics.verdict import verdict_of
-from synthboard.tabular.dataset import plain
+from synthboard.tabular.dataset import plain_frame
 from synthboard.tabular.kinds.conform import conform
 
 
@@ -80,7 +80,7 @@ def test_three_coarse_columns_are_found_among_eighty():
 def test_a_few_copies_are_proven_against_a_small_holdout():
     """Ten members in a row can be luck. Ten matches, where no real row repeats, can't."""
     train, fresh, holdout = dealt(catalogue("bank"), [4000, 4000, 1000])
-    assert_serious(train, cheats.pasted(fresh, plain(train.frame)[:10]), holdout)
+    assert_serious(train, cheats.pasted(fresh, plain_frame(train.frame)[:10]), holdout)
 
 
 def test_the_everyday_case_of_three_copied_columns():

@@ -9,9 +9,9 @@ from sklearn.metrics import roc_auc_score
 
 from support import adult, data_file, mixed_table
 from synthboard.metrics.privacy.attack.matching import match
-from synthboard.metrics.privacy.attack.picks import bet
+from synthboard.metrics.privacy.attack.top_suspects import bet
 from synthboard.metrics.privacy.risk import auc_risk
-from synthboard.tabular.dataset import plain
+from synthboard.tabular.dataset import plain_frame
 from synthboard.tabular.kinds.conform import conform
 
 
@@ -92,7 +92,7 @@ def test_a_copy_of_the_holdout_is_named_as_such():
 @pytest.mark.parametrize("share", [1, 0.1])
 def test_copying_held_out_rows_as_well_is_no_way_out(share):
     train, fresh, holdout = dealt(mixed_table(1500), [600, 750, 150])
-    everyone = conform(pd.concat([plain(train.frame), plain(holdout.frame)]), train)
+    everyone = conform(pd.concat([plain_frame(train.frame), plain_frame(holdout.frame)]), train)
     found = verdict(train, pasted(fresh, dealt(everyone, [750])[0], share), holdout)
     assert found.level == "serious"
     assert "held-out ones included" in found.reason
@@ -181,7 +181,7 @@ def test_fresh_rows_are_at_chance_whether_or_not_real_rows_repeat(name):
 def test_a_column_of_real_values_is_found_in_a_large_table_from_a_sample_of_people(monkeypatch):
     monkeypatch.setattr("synthboard.metrics.searches.MAX_ASKING", 300)
     train, fresh, holdout = dealt(mixed_table(6000), [2000] * 3)
-    synthetic = conform(plain(fresh.frame).assign(gappy=train.frame["gappy"]), train)
+    synthetic = conform(plain_frame(fresh.frame).assign(gappy=train.frame["gappy"]), train)
     score, details = measured("membership_attack", train, synthetic, holdout)
     assert score.value > 0.9
     assert details["column"].dropna().tolist() == ["gappy"]

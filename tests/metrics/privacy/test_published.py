@@ -6,7 +6,7 @@ from attacked import dealt, scored
 from sklearn.neighbors import KernelDensity, NearestNeighbors
 
 from support import mixed_table
-from synthboard.metrics.privacy.published import attack_scores
+from synthboard.metrics.privacy.reference_attacks import attack_scores
 
 
 def test_scores_equal_the_definitions():

@@ -10,7 +10,7 @@ from attacked import dealt, measured, table_of, verdict
 
 from support import mixed_table
 from synthboard import evaluate
-from synthboard.tabular.dataset import plain
+from synthboard.tabular.dataset import plain_frame
 from synthboard.tabular.kinds.conform import conform
 
 
@@ -111,6 +111,6 @@ def test_rare_categories_that_other_people_share_by_chance_are_no_sign():
     table = table_of(**staff(3000, 0), diagnosis=codes.astype(str).astype(object))
     train, fresh, holdout = dealt(table, [1000] * 3)
     assert verdict(train, fresh, holdout).level == "none"
-    drawn = rng.choice(plain(train.frame)["diagnosis"], 1000)
-    frame = plain(fresh.frame).assign(diagnosis=drawn)
+    drawn = rng.choice(plain_frame(train.frame)["diagnosis"], 1000)
+    frame = plain_frame(fresh.frame).assign(diagnosis=drawn)
     assert verdict(train, conform(frame, train), holdout).level in ("slight", "serious")

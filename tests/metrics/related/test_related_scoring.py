@@ -10,7 +10,7 @@ from sdmetrics.single_column import KeyUniqueness
 
 from synthboard.metrics.registry import packaged_metrics, request
 from synthboard.metrics.scoring import score_dataset
-from synthboard.tabular.dataset import Dataset, Relationship, Split, plain
+from synthboard.tabular.dataset import Dataset, Relationship, Split, plain_frame
 from synthboard.tabular.kinds.infer import typed_table
 
 LINKS = (Relationship("shops", "orders", "shop"), Relationship("orders", "items", "order"))
@@ -40,7 +40,7 @@ def shops(count, seed):
 
 
 def changed(dataset, name, change):
-    return dataset.with_tables({name: keyed(change(plain(dataset.tables[name].frame)))})
+    return dataset.with_tables({name: keyed(change(plain_frame(dataset.tables[name].frame)))})
 
 
 def score(train, synthetic, *ids, holdout=None, **settings):
@@ -59,7 +59,9 @@ def test_link_metrics_equal_sdmetrics(damage, gaps_in_real):
     train, synthetic = shops(60, 0), damage(shops(50, 1))
     if gaps_in_real:
         train = changed(train, "items", lambda f: f.assign(order=f["order"].mask(f.index < 3)))
-    real, fake = ({n: plain(t.frame) for n, t in d.tables.items()} for d in (train, synthetic))
+    real, fake = (
+        {n: plain_frame(t.frame) for n, t in d.tables.items()} for d in (train, synthetic)
+    )
     relationships = [
         {
             "parent_table_name": link.parent,
@@ -89,7 +91,7 @@ def test_link_metrics_equal_sdmetrics(damage, gaps_in_real):
 
 def test_intertable_trends_are_pair_trends_of_the_joined_tables():
     def joined(dataset):
-        parent, child = (plain(dataset.tables[name].frame) for name in ("shops", "orders"))
+        parent, child = (plain_frame(dataset.tables[name].frame) for name in ("shops", "orders"))
         both = child.merge(parent, left_on="shop", right_on="id")
         return table_of(**both[["size", "region", "total", "fee"]])
 

@@ -12,8 +12,8 @@ from synthboard.common.errors import InputError
 from synthboard.metrics.definition import NotApplicable
 from synthboard.metrics.registry import request
 from synthboard.metrics.scoring import score_dataset
+from synthboard.metrics.utility.model_comparison import ModelComparison
 from synthboard.metrics.utility.predictable import predictable_columns, predictable_skill
-from synthboard.metrics.utility.trial import Trial
 from synthboard.tabular.config import DatasetConfig, SplitConfig
 from synthboard.tabular.loading import load
 from synthboard.tabular.splitting import split
@@ -113,7 +113,7 @@ def test_classes_of_a_few_rows_do_not_make_boosting_diverge():
     tables = tables_of(train, train, holdout)
     # A linear model is the best there is here.
     boosted, linear = (
-        Trial(tables, learner, "size", quick=True).measures()[0]["auc"]
+        ModelComparison(tables, learner, "size", quick=True).measures()[0]["auc"]
         for learner in ("boosting", "linear")
     )
     assert boosted == pytest.approx(linear, abs=0.02)

@@ -82,7 +82,7 @@ def test_statas_months_and_labelled_refusals(tmp_path):
     read = table(path)
     assert read.schema.orders["view"] == ["disagree", "agree"]
     assert read.frame.isna().sum().tolist() == [1, 1, 1]
-    assert read.kind_of("month") == "month"
+    assert read.declared_kind("month") == "month"
     assert as_written(read)["month"].astype(str).tolist() == ["2018-08", "NaT", "1959-12"]
     config = DatasetConfig(path=str(path), missing_codes={"view": []})
     kept = load(config).dataset.main

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from synthboard.tabular.reading.formats.workbooks.outline import (
+from synthboard.tabular.reading.formats.workbooks.compaction import (
     CALAMINE_CELL_BYTES,
     Outline,
     Range,

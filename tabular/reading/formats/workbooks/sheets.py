@@ -13,7 +13,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from synthboard.common.errors import InputError, unknown_name
 from synthboard.tabular.config import TableConfig
 from synthboard.tabular.reading.formats.workbooks import ods, xlsb, xlsx
-from synthboard.tabular.reading.formats.workbooks.outline import Outline, Range, with_parts
+from synthboard.tabular.reading.formats.workbooks.compaction import Outline, Range, with_parts
 from synthboard.tabular.reading.layout import HEAD_ROWS, RawTable, find_header, tidy
 from synthboard.tabular.reading.limits import check_shared_text, check_size
 

@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Collection, Iterator
 
 from synthboard.common.errors import InputError
-from synthboard.tabular.reading.formats.workbooks.outline import (
+from synthboard.tabular.reading.formats.workbooks.compaction import (
     Outline,
     linked_parts,
     needs_squeezing,

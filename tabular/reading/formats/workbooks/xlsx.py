@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection
 from xml.etree import ElementTree
 
-from synthboard.tabular.reading.formats.workbooks.outline import (
+from synthboard.tabular.reading.formats.workbooks.compaction import (
     Outline,
     linked_parts,
     needs_squeezing,

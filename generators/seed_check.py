@@ -4,7 +4,7 @@ import contextlib
 
 from synthboard.generators.command import Command
 from synthboard.generators.model import Sampled
-from synthboard.generators.outside.remote import Remote
+from synthboard.generators.outside.remote import RemoteGenerator
 from synthboard.tabular.dataset import Dataset
 
 ROWS = 50
@@ -22,7 +22,7 @@ def seed_warnings(made: Sampled) -> list[str]:
             return []
         return [IGNORES.format("its arguments have no {seed}", UNREPEATABLE)]
     is_ours = type(generator).__module__.startswith("synthboard.")
-    if (is_ours and not isinstance(generator, Remote)) or made.model.fits_in_sample:
+    if (is_ours and not isinstance(generator, RemoteGenerator)) or made.model.fits_in_sample:
         return []
     if made.sample_seconds > MAX_SECONDS:
         return []

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from synthboard.generators.outside.inside.common import threads, whole_columns
+from synthboard.generators.outside.worker.common import threads, whole_columns
 
 
 class Network:

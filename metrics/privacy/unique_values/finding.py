@@ -10,9 +10,9 @@ import numpy as np
 import scipy
 
 from synthboard.metrics.privacy.finding import Finding
-from synthboard.metrics.privacy.lone.categories import lone_categories
-from synthboard.metrics.privacy.lone.extremes import Extreme, lone_extremes
-from synthboard.metrics.privacy.lone.value import LoneValue
+from synthboard.metrics.privacy.unique_values.categories import lone_categories
+from synthboard.metrics.privacy.unique_values.extremes import Extreme, lone_extremes
+from synthboard.metrics.privacy.unique_values.value import LoneValue
 from synthboard.metrics.tables import Tables
 
 # Of each of the three tests. They overstate chance, so together they pass it less often than this.

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from synthboard.generators.outside.inside.common import numpy_typed, seed_torch, torch_device
+from synthboard.generators.outside.worker.common import numpy_typed, seed_torch, torch_device
 
 FOLDERS = ("checkpoints_dir", "samples_save_dir", "full_save_dir")
 

@@ -15,7 +15,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from synthboard.common.seeds import stream
-from synthboard.tabular.dataset import Table
+from synthboard.tabular.dataset import TypedTable
 from synthboard.tabular.people import headings
 from synthboard.tabular.people.identifiers import are_contacts
 from synthboard.tabular.people.labels import are_ordinary
@@ -49,7 +49,7 @@ class Candidate:
     rank: tuple[bool, bool, int, int]
 
 
-def likeliest_people(table: Table, excluded: Collection[str]) -> Candidate | None:
+def likeliest_people(table: TypedTable, excluded: Collection[str]) -> Candidate | None:
     """It may be a mere lookup, which `is_people` tells."""
     size = max(MIN_SAMPLE, SAMPLE_FACTOR * math.isqrt(len(table)))
     # In random order too, since in a sorted file neighbours agree in whatever changes slowly.
@@ -65,7 +65,7 @@ def likeliest_people(table: Table, excluded: Collection[str]) -> Candidate | Non
 
 
 class _Search:
-    def __init__(self, table: Table, sample: pd.DataFrame) -> None:
+    def __init__(self, table: TypedTable, sample: pd.DataFrame) -> None:
         self._table, self._sample = table, sample
         self._names = list(sample.columns)
         # (columns, rows); −1 where missing.
@@ -112,7 +112,7 @@ class _Search:
     def _can_label(self, name: str) -> bool:
         dtype = self._sample[name].dtype
         values = dtype.categories.dtype if isinstance(dtype, pd.CategoricalDtype) else dtype
-        form = self._table.forms.get(name)
+        form = self._table.formats.get(name)
         return values.kind in "iO" and not (form and form.counted)
 
     def _constant_within(self, place: int) -> list[str]:

@@ -3,16 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from synthboard.tabular.dataset import Table
+from synthboard.tabular.dataset import TypedTable
 from synthboard.tabular.digest import row_hashes
-from synthboard.tabular.people.finding import MAX_CHANGES
-from synthboard.tabular.related.entities import Rows, people_of
+from synthboard.tabular.encoding import Ints
+from synthboard.tabular.people.person_column import MAX_CHANGES
+from synthboard.tabular.related.entities import people_of
 
 # The share of real people whom their constant columns must tell from all others.
 MIN_TOLD_APART = 0.9
 
 
-def apparent_people(rows: pd.DataFrame, real: Table) -> Rows | None:
+def apparent_people(rows: pd.DataFrame, real: TypedTable) -> Ints | None:
     """Rows that agree in all that is constant within a real person, such as birthday and height.
 
     None where that doesn't tell the real people apart.

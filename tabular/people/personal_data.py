@@ -9,14 +9,14 @@ from typing import Literal
 import pandas as pd
 import pyarrow as pa
 
-from synthboard.tabular.dataset import Dataset, Table
+from synthboard.tabular.dataset import Dataset, TypedTable
 from synthboard.tabular.kinds.detection import mostly_distinct
 from synthboard.tabular.people.headings import ID_ENDINGS, ROLE_WORDS, heading_words, heads_people
 from synthboard.tabular.people.identifiers import are_contacts
 from synthboard.tabular.people.labels import FEW_CODES, are_names, doubtful_labels, mostly
 from synthboard.tabular.people.vocabulary import words_of
-from synthboard.tabular.reading.cells import PROBE, spell
-from synthboard.tabular.reading.spelling import MARKERS
+from synthboard.tabular.reading.cells import PROBE_ROWS, spell
+from synthboard.tabular.reading.notation import MISSING_MARKERS
 from synthboard.tabular.related.entities import people_of
 
 # "text" is whatever else may be personal: addresses, remarks, and labels that are in doubt.
@@ -41,7 +41,7 @@ class Judgement:
     withheld: frozenset[object] = frozenset()
 
 
-class Judge:
+class PersonalDataJudge:
     """Judges the columns of one dataset. A dataset that is `published` has no secret labels."""
 
     def __init__(self, dataset: Dataset, published: bool = False) -> None:
@@ -51,7 +51,7 @@ class Judge:
         table = self._dataset.tables[table_name]
         if table.schema.columns[name] in ("id", "text"):
             return Judgement(_content_set_aside(table, name))
-        if self._published or table.kind_of(name) not in ("numerical", "categorical"):
+        if self._published or table.declared_kind(name) not in ("numerical", "categorical"):
             return Judgement()
         if table.schema.columns[name] == "numerical":
             return Judgement(_content_modelled(table, name))
@@ -73,7 +73,7 @@ class Judge:
             texts = distinct_texts(table.frame[name])
             # A genre has a name too, so that heading alone doesn't count.
             heading = "" if name.casefold() == "name" else name
-            if are_names(heading, texts) or any("@" in text for text in texts[:PROBE]):
+            if are_names(heading, texts) or any("@" in text for text in texts[:PROBE_ROWS]):
                 return True
         return False
 
@@ -83,7 +83,7 @@ class Judge:
         found: set[str] = set()
         for table in self._dataset.tables.values():
             for name in table.schema.of_kind("categorical", "text", "id"):
-                if are_names(name, distinct_texts(table.frame[name][: 20 * PROBE])):
+                if are_names(name, distinct_texts(table.frame[name][: 20 * PROBE_ROWS])):
                     spelt = set(" ".join(distinct_texts(table.frame[name])).split())
                     found.update(word.key for text in spelt for word in words_of(text))
         return found
@@ -97,14 +97,14 @@ class Judge:
 
 def distinct_texts(column: pd.Series) -> list[str]:
     """Its values as they are spelt, without gaps or markers such as NA."""
-    markers = set(MARKERS.to_pylist())
+    markers = set(MISSING_MARKERS.to_pylist())
     texts = map(spell, column.dropna().unique().tolist())
     return [text for text in texts if text and text not in markers]
 
 
-def _content_set_aside(table: Table, name: str) -> Content:
-    texts = distinct_texts(table.frame[name][: 20 * PROBE])[:PROBE]
-    texts = texts or distinct_texts(table.frame[name])[:PROBE]
+def _content_set_aside(table: TypedTable, name: str) -> Content:
+    texts = distinct_texts(table.frame[name][: 20 * PROBE_ROWS])[:PROBE_ROWS]
+    texts = texts or distinct_texts(table.frame[name])[:PROBE_ROWS]
     if _are_emails(texts):
         return "emails"
     if are_names(name, texts):
@@ -118,7 +118,7 @@ def _content_set_aside(table: Table, name: str) -> Content:
     return "ids" if is_key or has_digits or has_no_signs else "text"
 
 
-def _content_modelled(table: Table, name: str) -> Content | None:
+def _content_modelled(table: TypedTable, name: str) -> Content | None:
     """Names, addresses and ids that were read as categories or whole numbers."""
     column = table.frame[name]
     if column.dtype.kind == "f":
@@ -126,7 +126,7 @@ def _content_modelled(table: Table, name: str) -> Content | None:
     values = pd.Index(column.dropna().unique().tolist())
     if values.inferred_type not in ("string", "integer"):
         return None
-    texts, is_text = [str(value) for value in values[:PROBE]], values.inferred_type == "string"
+    texts, is_text = [str(value) for value in values[:PROBE_ROWS]], values.inferred_type == "string"
     if is_text and _are_emails(texts):
         return "emails"
     if is_text and are_names(name, texts):

@@ -13,10 +13,9 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from synthboard.metrics.privacy.attack.people import Flags
 from synthboard.metrics.privacy.attack.signals import Signals
 from synthboard.metrics.privacy.finding import Finding
-from synthboard.tabular.encoding import Floats
+from synthboard.tabular.encoding import Flags, Floats
 
 # The bet is that a member is this many times as likely to be picked as anyone else. It gains only
 # where the truth is about five times or more, so slight overfitting wins nothing at any size.

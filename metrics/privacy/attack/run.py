@@ -7,18 +7,18 @@ import numpy as np
 from synthboard.common.seeds import stream
 from synthboard.metrics.privacy.attack.groups import worst_group
 from synthboard.metrics.privacy.attack.learning import judge
-from synthboard.metrics.privacy.attack.linkage import Singles
-from synthboard.metrics.privacy.attack.people import Flags, People
-from synthboard.metrics.privacy.attack.picks import picked_out
+from synthboard.metrics.privacy.attack.linkage import Float32s
+from synthboard.metrics.privacy.attack.people import AttackedPeople
 from synthboard.metrics.privacy.attack.signals import Signals
+from synthboard.metrics.privacy.attack.top_suspects import picked_out
 from synthboard.metrics.privacy.finding import Finding
 from synthboard.metrics.privacy.risk import Risk, auc_risk, quantiles
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools.columns import matrix_names
-from synthboard.tabular.encoding import Floats
+from synthboard.tabular.encoding import Flags, Floats
 
 # Each half's AUC is a sound test, but they may agree by chance, at worst wholly.
-INFLATION = 2.0
+VARIANCE_INFLATION = 2.0
 UNUSUAL_SHARE = 0.05
 MOST_COLUMNS = 10
 # A column is named if it does this share of the worst one's harm, and chance can't explain it.
@@ -26,7 +26,7 @@ LEAST_SHARE, COLUMN_LEVEL = 0.25, 0.001
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class AttackResult:
     everyone: Risk
     # None if the most unusual people are all on one side.
     unusual: Risk | None
@@ -35,15 +35,15 @@ class Outcome:
     picks: Finding
     group: Finding
     # As `Signals.links`.
-    links: Singles
+    links: Float32s
 
 
-def attack(tables: Tables) -> Outcome:
+def attack(tables: Tables) -> AttackResult:
     return tables.shared("membership attack", lambda: _attack(tables))
 
 
-def _attack(tables: Tables) -> Outcome:
-    people = People.of(tables)
+def _attack(tables: Tables) -> AttackResult:
+    people = AttackedPeople.of(tables)
     signals, is_member = Signals.of(tables, people), people.is_member
     first = _half(is_member, stream(tables.seed, "attack halves"))
     scores = np.full(len(people), 0.5)
@@ -57,7 +57,7 @@ def _attack(tables: Tables) -> Outcome:
 
     def risk(name: str, figures: Floats, among: Flags | bool = True) -> Risk:
         members, others = figures[among & is_member], figures[among & ~is_member]
-        return auc_risk(name, members, others, inflation=INFLATION)
+        return auc_risk(name, members, others, inflation=VARIANCE_INFLATION)
 
     unusual = most_unusual(signals)
     mixed = 0 < is_member[unusual].mean() < 1
@@ -66,7 +66,7 @@ def _attack(tables: Tables) -> Outcome:
         found = risk(f"membership by {names[column]}", by_column[column])
         if found.risk > 0 and found.facts["p_value"] < COLUMN_LEVEL:
             columns.append(replace(found, facts=found.facts | {"column": names[column]}))
-    return Outcome(
+    return AttackResult(
         everyone=risk("membership by many signals", scores),
         unusual=risk("membership of the most unusual 5%", scores, unusual) if mixed else None,
         columns=columns,

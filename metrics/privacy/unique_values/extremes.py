@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synthboard.metrics.privacy.attack.people import People
-from synthboard.metrics.privacy.lone.value import LoneValue, chance_of_repeats
+from synthboard.metrics.privacy.attack.people import AttackedPeople
+from synthboard.metrics.privacy.unique_values.value import LoneValue, chance_of_repeats
 from synthboard.metrics.searches import row_ids, rows_of
 from synthboard.metrics.tables import Tables
 from synthboard.tabular.encoding import Floats
@@ -32,7 +32,7 @@ def lone_extremes(tables: Tables) -> list[list[list[Extreme]]]:
     real, synthetic = rows_of(tables, "real"), tables.encoded.synthetic
     real_ids, made_ids = row_ids(real, synthetic)
     # In a table with duplicates, a whole row comes again by chance, extremes and all.
-    duplicated = (People.of(tables).sharing(real_ids) > 1).mean()
+    duplicated = (AttackedPeople.of(tables).sharing(real_ids) > 1).mean()
     least_rates = np.where(np.isin(real_ids, made_ids), duplicated, 0)
     names = tables.encoded.encoding.numeric
     return [
@@ -48,7 +48,7 @@ def _lowest(
     tables: Tables, name: str, values: Floats, made: Floats, least_rates: Floats
 ) -> list[Extreme]:
     """A *rate* is how often a value would come again among as many other real rows."""
-    owners, known = People.of(tables).owners, np.unique(values[~np.isnan(values)])
+    owners, known = AttackedPeople.of(tables).owners, np.unique(values[~np.isnan(values)])
     if len(known) < 2 or np.isnan(made).all():
         return []
     tail, gaps = known[:TAIL], np.diff(known, prepend=-np.inf, append=np.inf)

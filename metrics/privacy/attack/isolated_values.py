@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from synthboard.metrics.privacy.attack.people import People
+from synthboard.metrics.privacy.attack.people import AttackedPeople
 from synthboard.metrics.privacy.attack.resolutions import Numbers
 from synthboard.tabular.encoding import Floats
 
@@ -22,7 +22,7 @@ class Gaps:
     unechoed: Floats
 
     @classmethod
-    def of(cls, numbers: Numbers, people: People) -> Self:
+    def of(cls, numbers: Numbers, people: AttackedPeople) -> Self:
         values, alone = numbers.values, numbers.real == 1
         steps = np.diff(values[numbers.real > 0], prepend=-np.inf, append=np.inf)
         apart = np.zeros(len(values))

@@ -7,10 +7,10 @@ from contextvars import ContextVar
 from pathlib import Path
 
 # Writes a checkpoint to the file that it is given.
-Save = Callable[[Path], object]
+SaveCheckpoint = Callable[[Path], object]
 
 
-class Fit:
+class FitMonitor:
     """Outside a run nobody listens and nothing is saved, so a generator needs no special case."""
 
     @property
@@ -18,7 +18,7 @@ class Fit:
         """The last file that `save` wrote, if this very fit was cut short before."""
         return None
 
-    def progress(self, done: float, total: float, save: Save | None = None) -> None:
+    def progress(self, done: float, total: float, save: SaveCheckpoint | None = None) -> None:
         """Cheap enough for every step. Calls `save` when a checkpoint is due."""
 
     @property
@@ -26,7 +26,7 @@ class Fit:
         """How long the work took that this process has taken over from checkpoints."""
         return 0.0
 
-    def part(self, *identity: object) -> "Fit":
+    def part(self, *identity: object) -> "FitMonitor":
         """One of several fits within this one, which `identity` tells apart."""
         return self
 
@@ -34,16 +34,16 @@ class Fit:
         """Removes the checkpoints of this fit and its parts."""
 
 
-_current: ContextVar[Fit] = ContextVar("fit")
+_current: ContextVar[FitMonitor] = ContextVar("fit")
 
 
-def current_fit() -> Fit:
+def current_fit() -> FitMonitor:
     """The fit in progress. Call it in a generator's `fit`."""
-    return _current.get(Fit())
+    return _current.get(FitMonitor())
 
 
 @contextmanager
-def running(fit: Fit) -> Iterator[Fit]:
+def as_current_fit(fit: FitMonitor) -> Iterator[FitMonitor]:
     token = _current.set(fit)
     try:
         yield fit

@@ -36,8 +36,8 @@ class Schema(SimpleNamespace):
 
 
 class Calls:
-    def __init__(self, wire: Any) -> None:
-        self._wire = wire
+    def __init__(self, messages: Any) -> None:
+        self._wire = messages
 
     def load(self, target: str, folders: list[str]) -> dict[str, Any]:
         """Imports the class, and says which settings it takes."""
@@ -107,20 +107,20 @@ def _make_this_folder_importable() -> None:
 def serve(reading: int, writing: int) -> None:
     faulthandler.enable()
     _make_this_folder_importable()
-    from synthboard.generators.outside.inside import wire
+    from synthboard.generators.outside.worker import messages
 
-    requests, replies, calls = os.fdopen(reading, "rb"), os.fdopen(writing, "wb"), Calls(wire)
+    requests, replies, calls = os.fdopen(reading, "rb"), os.fdopen(writing, "wb"), Calls(messages)
     for descriptor in (reading, writing):
         os.set_inheritable(descriptor, False)
     reply: tuple[Any, Any]
     with contextlib.suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
         while True:
-            name, arguments = wire.receive(requests)
+            name, arguments = messages.receive(requests)
             try:
                 reply = (None, getattr(calls, name)(*arguments))
             except Exception as error:
                 reply = ((type(error).__name__, str(error), traceback.format_exc()), None)
-            wire.send(replies, reply)
+            messages.send(replies, reply)
 
 
 if __name__ == "__main__":

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from synthboard.metrics.privacy.attack.people import People
-from synthboard.metrics.privacy.lone.value import LoneValue, chance_of_repeats
+from synthboard.metrics.privacy.attack.people import AttackedPeople
+from synthboard.metrics.privacy.unique_values.value import LoneValue, chance_of_repeats
 from synthboard.metrics.searches import rows_of
 from synthboard.metrics.tables import Tables
-from synthboard.tabular.distinct import Rows
+from synthboard.tabular.encoding import Ints
 
 # A category that fewer people have shows that the table has rare ones, which other rows may share.
 RARE = 10
@@ -31,7 +31,11 @@ def lone_categories(tables: Tables) -> LoneCategories:
 
 
 def _find(tables: Tables) -> LoneCategories:
-    people, encoding, trained = People.of(tables), tables.encoded.encoding, len(tables.train)
+    people, encoding, trained = (
+        AttackedPeople.of(tables),
+        tables.encoded.encoding,
+        len(tables.train),
+    )
     values, counts = [], []
     for name, size, real, synthetic in zip(
         encoding.categorical,
@@ -57,14 +61,14 @@ def _find(tables: Tables) -> LoneCategories:
     return LoneCategories(values, _p_value(tables, found, missed, np.concatenate(counts, axis=1)))
 
 
-def _p_value(tables: Tables, found: int, missed: int, counts: Rows) -> float:
+def _p_value(tables: Tables, found: int, missed: int, counts: Ints) -> float:
     """`counts` has, for each category, its real people, training rows and synthetic rows."""
     holders, in_training, made = counts
     is_new = (in_training == 0) & (made > 0)
     # Nothing suggests that other people could share a rare category.
     if not is_new.any() and not ((holders > 1) & (holders < RARE)).any():
         return 0.0
-    trained, real_rows = len(tables.train), len(People.of(tables).owners)
+    trained, real_rows = len(tables.train), len(AttackedPeople.of(tables).owners)
     # A category of two people falls to any pair of real or synthetic people alike.
     other_pairs = int((holders == 2).sum() + (is_new & (holders == 1)).sum())
     share = trained / (real_rows + real_rows**2 / 2 / len(tables.synthetic))

@@ -15,7 +15,9 @@ _MARKERS = (
     *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
 )
 # Among numbers or dates these mean "missing". Among text they are values like any other.
-MARKERS = pa.array({case for word in _MARKERS for case in (word, word.upper(), word.title())})
+MISSING_MARKERS = pa.array(
+    {case for word in _MARKERS for case in (word, word.upper(), word.title())}
+)
 
 
 @dataclass(frozen=True)
@@ -73,4 +75,4 @@ def _without_zero_fraction(text: pa.Array) -> pa.Array:
 
 
 def without_markers(cells: Cells) -> Cells:
-    return cells.without(pc.is_in(cells.values, MARKERS))
+    return cells.without(pc.is_in(cells.values, MISSING_MARKERS))

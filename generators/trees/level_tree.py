@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from synthboard.generators.columns.levels import Column, Levels
+from synthboard.generators.columns.levels import LevelColumn, Levels
 from synthboard.tabular.encoding import Floats
 
 # A part with fewer training rows is not halved again.
@@ -13,7 +13,7 @@ MIN_ROWS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Halving:
+class LevelTree:
     """Node i holds the training rows of rank `start[i]` up to `stop[i]`. Node 0 is the root."""
 
     start: Levels
@@ -24,7 +24,7 @@ class Halving:
     child: Levels
 
     @classmethod
-    def of(cls, column: Column, bins: int) -> Self:
+    def of(cls, column: LevelColumn, bins: int) -> Self:
         """Halves until a part has under 1 / `bins` of the rows and little of the variance.
 
         The second rule resolves long tails, whose few rows decide a column's correlations.
@@ -57,7 +57,7 @@ class Halving:
         return rows, nodes, depths
 
 
-def _sorted_values(column: Column) -> Floats:
+def _sorted_values(column: LevelColumn) -> Floats:
     """The training values in ascending order and in standard deviations; 0 if they have none."""
     if not column.numeric or column.size - column.has_gap < 2:
         return np.zeros(len(column.levels))

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from synthboard.tabular.dataset import Table
+from synthboard.tabular.dataset import TypedTable
 from synthboard.tabular.distinct import Distinct, points_of, stack
 from synthboard.tabular.encoding import encode
 
@@ -12,7 +12,7 @@ STANDARD_ERRORS = 5
 LEAST_EXCESS = 0.02
 
 
-def overlap_fault(train: Table, holdout: Table) -> str | None:
+def overlap_fault(train: TypedTable, holdout: TypedTable) -> str | None:
     """Says so if the holdout repeats more training rows than real duplicates explain.
 
     Were both drawn alike, a held-out row would be in train as often as a training row has a twin.

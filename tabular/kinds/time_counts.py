@@ -5,12 +5,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from synthboard.common.errors import InputError
+from synthboard.tabular.column_format import ColumnFormat
 from synthboard.tabular.encoding import as_floats
-from synthboard.tabular.forms import Form
 from synthboard.tabular.reading.cells import Cells, any_of, as_text
-from synthboard.tabular.reading.clocks import look_like_clocks, parse_clocks, written_clocks
 from synthboard.tabular.reading.months import look_like_months, parse_months, written_months
-from synthboard.tabular.reading.spelling import without_markers
+from synthboard.tabular.reading.notation import without_markers
+from synthboard.tabular.reading.times import look_like_clocks, parse_clocks, written_clocks
 
 EXAMPLES = {
     "time": "a time of day, such as 13:05",
@@ -45,7 +45,7 @@ def not_counted(cells: Cells, counted: str) -> InputError:
     )
 
 
-def written_counts(column: pd.Series, form: Form) -> pd.Series:
+def format_time_counts(column: pd.Series, form: ColumnFormat) -> pd.Series:
     codes, distinct = pd.factorize(as_floats(column))
     values = pd.Series(
         (written_months if form.counted == "month" else written_clocks)(distinct, form)

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from synthboard.metrics.privacy.attack.people import People
+from synthboard.metrics.privacy.attack.people import AttackedPeople
 from synthboard.metrics.searches import NEIGHBOURS, rows_of
 from synthboard.metrics.tables import Tables
 from synthboard.tabular.encoding import Encoded, Floats
@@ -18,7 +18,7 @@ from synthboard.tabular.neighbours.search import Index
 RANK_UNIT = 0.5
 
 
-def rank_distances(tables: Tables, people: People) -> tuple[Floats, Floats]:
+def rank_distances(tables: Tables, people: AttackedPeople) -> tuple[Floats, Floats]:
     """From each attacked row to its closest synthetic rows, and to its closest other real rows."""
     real, synthetic = _ranked(rows_of(tables, "real"), rows_of(tables, "synthetic"))
     columns = len(real.numbers)

@@ -12,8 +12,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from synthboard.tabular.column_format import ColumnFormat
 from synthboard.tabular.encoding import Floats
-from synthboard.tabular.forms import Form
 from synthboard.tabular.reading.cells import Cells, all_match, any_match
 
 DAY, HOUR, MINUTE = 86_400, 3_600, 60
@@ -62,7 +62,7 @@ def parse_clocks(cells: Cells) -> Cells | None:
     return cells.holding(pa.array(seconds / cells.form.step, from_pandas=True))
 
 
-def written_clocks(steps: Floats, form: Form) -> Any:
+def written_clocks(steps: Floats, form: ColumnFormat) -> Any:
     seconds = (steps * form.step).round(6)
     if form.style == "timedelta":
         return pd.to_timedelta(seconds, "s").round("us")

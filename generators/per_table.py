@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 
 from synthboard.common.seeds import stream, stream_seed
 from synthboard.generators.contract import Generator, checked_output, tell_people
-from synthboard.generators.long_fit import current_fit, running
+from synthboard.generators.fit_progress import as_current_fit, current_fit
 from synthboard.generators.references import drawn
 from synthboard.generators.unique_keys import with_unique_key
-from synthboard.tabular.dataset import Dataset, Relationship, Table, plain
+from synthboard.tabular.dataset import Dataset, Relationship, TypedTable, plain_frame
 from synthboard.tabular.related.entities import owners
 from synthboard.tabular.schema import Kind
 
 
-class Lifted:
+class PerTableGenerator:
     """Each table is synthesised with its rows' child counts, and children are dealt out to match.
 
     A child's values don't depend on its parent's: this is the baseline for models that try.
@@ -30,14 +30,14 @@ class Lifted:
     def fit_related(self, dataset: Dataset, seed: int) -> None:
         self._dataset = dataset
         self._links = [link for link in dataset.relationships if link.parent in dataset.owned()]
-        self._fitted: dict[str, tuple[Generator, Table]] = {}
+        self._fitted: dict[str, tuple[Generator, TypedTable]] = {}
         for name, people in owners(dataset).items():
             table = self._with_counts(name)
             if table.schema.columns and len(table):
                 generator = self._make()
                 tell_people(generator, people)
-                frame, schema = plain(table.frame), deepcopy(table.schema)
-                with running(current_fit().part(name)):
+                frame, schema = plain_frame(table.frame), deepcopy(table.schema)
+                with as_current_fit(current_fit().part(name)):
                     generator.fit(frame, schema, stream_seed(seed, name))
                 self._fitted[name] = generator, table
         # A privacy budget for one table's rows says nothing about entities, so none is passed on.
@@ -57,7 +57,7 @@ class Lifted:
             frames[name] = with_lookup_keys(frame.assign(**keys), self._dataset, name, rng)
         return {n: f[list(self._dataset.tables[n].schema.columns)] for n, f in frames.items()}
 
-    def _with_counts(self, name: str) -> Table:
+    def _with_counts(self, name: str) -> TypedTable:
         table = self._dataset.tables[name]
         counts = {}
         for link in self._links:
@@ -68,7 +68,7 @@ class Lifted:
         modelled = table.modelled()
         added: dict[str, Kind] = dict.fromkeys(counts, "numerical")
         kinds = modelled.schema.columns | added
-        return Table(modelled.frame.assign(**counts), replace(modelled.schema, columns=kinds))
+        return TypedTable(modelled.frame.assign(**counts), replace(modelled.schema, columns=kinds))
 
     def _values(self, name: str, size: int, seed: int) -> pd.DataFrame:
         if name not in self._fitted or size == 0:

@@ -10,15 +10,15 @@ from synthboard.metrics.tools.columns import matrix_names
 from synthboard.metrics.tools.learners import LearnerConfig, Model, make_learner
 from synthboard.metrics.tools.rows import Side, sample
 from synthboard.metrics.tools.task import OTHER_CLASSES, OTHER_INPUTS, TARGET_CLASSES, Task
-from synthboard.metrics.utility.luck import credit
 from synthboard.metrics.utility.predictable import LEAST_SKILL, VERSION, predictable_skill
+from synthboard.metrics.utility.skill_credit import credit
 from synthboard.tabular.digest import frame_digest
 from synthboard.tabular.encoding import Encoded
 
 MOST_ROWS, MOST_QUICK_ROWS = 200_000, 20_000
 
 
-class Trial:
+class ModelComparison:
     """`quick` trials, of which a metric runs many, have a smaller model, fewer classes and rows."""
 
     def __init__(self, tables: Tables, config: LearnerConfig, target: str, quick: bool) -> None:

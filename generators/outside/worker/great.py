@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from synthboard.generators.outside.inside.common import numpy_typed, seed_torch, torch_device
+from synthboard.generators.outside.worker.common import numpy_typed, seed_torch, torch_device
 
 # The package's own limit, in tokens, which cuts every row of a wide table short.
 DEFAULT_LENGTH = 100

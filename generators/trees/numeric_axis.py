@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from synthboard.generators.columns.levels import Column, Levels
+from synthboard.generators.columns.levels import LevelColumn, Levels
 from synthboard.generators.columns.number_scale import NumberScale
 from synthboard.generators.columns.precision import between
 from synthboard.tabular.encoding import Floats
 
 
-class Axis:
-    def __init__(self, column: Column) -> None:
+class NumericAxis:
+    def __init__(self, column: LevelColumn) -> None:
         self._column, self._first = column, int(column.has_gap)
         # By level. The gap's is −∞, so that they ascend.
         self.numbers = NumberScale.of(column.values).encode(column.values).copy()

@@ -10,7 +10,7 @@ SEVERAL_ZONES = "several"
 
 
 @dataclass(frozen=True)
-class Form:
+class ColumnFormat:
     """Holdouts and samples are read by it, and samples are written back in it."""
 
     counted: Counted | None = None

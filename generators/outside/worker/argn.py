@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from synthboard.generators.outside.inside.common import torch_device
+from synthboard.generators.outside.worker.common import torch_device
 
 
 class Argn:

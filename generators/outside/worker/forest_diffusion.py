@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from synthboard.generators.outside.inside.common import threads, whole_columns
+from synthboard.generators.outside.worker.common import threads, whole_columns
 
 
 class Forest:

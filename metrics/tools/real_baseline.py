@@ -13,8 +13,7 @@ from synthboard.metrics.definition import NotApplicable
 from synthboard.metrics.searches import entities_of
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools.shift import holdout_shift
-from synthboard.tabular.distinct import Rows
-from synthboard.tabular.encoding import Encoded
+from synthboard.tabular.encoding import Encoded, Ints
 
 NO_HOLDOUT = "with no holdout, half of the training rows stand in for it"
 
@@ -36,7 +35,7 @@ def yardstick(tables: Tables) -> Yardstick:
     return yardstick_of(train, entities, tables.encoded.holdout, tables.seed)
 
 
-def yardstick_of(train: Encoded, entities: Rows, holdout: Encoded | None, seed: int) -> Yardstick:
+def yardstick_of(train: Encoded, entities: Ints, holdout: Encoded | None, seed: int) -> Yardstick:
     """`entities` says whose each training row is."""
     distinct, entities = np.unique(entities, return_inverse=True)
     count = len(distinct)

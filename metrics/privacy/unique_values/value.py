@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from synthboard.metrics.privacy.attack.people import People
+from synthboard.metrics.privacy.attack.people import AttackedPeople
 from synthboard.metrics.tables import Tables
-from synthboard.tabular.distinct import Rows
-from synthboard.tabular.encoding import Floats
+from synthboard.tabular.encoding import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -20,9 +19,9 @@ class LoneValue:
     chance: float
 
 
-def chance_of_repeats(tables: Tables, rows: Rows) -> Floats:
+def chance_of_repeats(tables: Tables, rows: Ints) -> Floats:
     """That other real rows, if they have a lone value at all, have it in so many rows."""
-    people, made = People.of(tables), len(tables.synthetic)
+    people, made = AttackedPeople.of(tables), len(tables.synthetic)
     # One more person may bring as many rows as any real person has.
     times = np.ceil(rows / people.most_rows)
     return np.asarray(scipy.stats.binom.sf(times - 2, times, made / (made + len(people.owners))))
