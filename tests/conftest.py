@@ -1,4 +1,6 @@
+import gc
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,13 @@ from support import DATA
 os.environ["SYNTHBOARD_DATA"] = str(DATA)
 # What a user has built must not decide what a glob takes in.
 os.environ["SYNTHBOARD_ENVIRONMENTS"] = str(Path(__file__).parents[1] / "build" / "no-environments")
+# The tests take a core each. So a sweep starts workers only where its test asks for `jobs`.
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"
+# Some containers turn the bytecode cache off, and each process would compile our source anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+# With torch and SDV imported, a full garbage collection takes most of a second.
+gc.set_threshold(100_000)
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -22,6 +31,20 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail the tests that would skip")
+
+
+def pytest_fixture_setup():
+    _forget_test_name()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call():
+    _forget_test_name()
+
+
+def _forget_test_name():
+    """A sweep reuses the last one's fork server only while no environment variable has changed."""
+    os.environ.pop("PYTEST_CURRENT_TEST", None)
 
 
 @pytest.hookimpl(wrapper=True)

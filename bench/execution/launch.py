@@ -17,12 +17,13 @@ from joblib.externals.loky import get_reusable_executor
 from omegaconf import DictConfig, open_dict, read_write
 
 from synthboard.common.errors import InputError
+from synthboard.common.packaged import is_ours
 from synthboard.common.plugins import locate
 from synthboard.common.terminal import tell
 from synthboard.config.composer import Composed
 from synthboard.execution.gpus import GpuSeats
 from synthboard.execution.job_folder import JobFolder
-from synthboard.execution.processes.client import close_server, own_search_path
+from synthboard.execution.processes.client import close_server, keep_server, own_search_path
 from synthboard.execution.progress import showing_progress, small_variant
 from synthboard.execution.slurm import MAX_ATTEMPTS, Cluster, ClusterSweep
 from synthboard.execution.stored_work import StoredWork
@@ -58,8 +59,18 @@ def launch(store: Store, shared: Composed, jobs: list[Job], dataset_bytes: int =
     try:
         with showing_progress(store, job_folder, jobs):
             launcher.run_all()
+    except BaseException:
+        close_server()
+        raise
     finally:
         launcher.close()
+
+
+def _preloads_for_a_user(job: Job) -> bool:
+    """Whether a user's class has the fork server import modules, which the user may then edit."""
+    if job.fit is None or all(map(is_ours, job.fit.import_paths)):
+        return False
+    return not all(map(is_ours, job.fit.imports))
 
 
 class _Launcher:
@@ -123,7 +134,10 @@ class _Launcher:
                     raise OSError(unrecorded)
 
     def close(self) -> None:
-        close_server()
+        if any(map(_preloads_for_a_user, self._jobs)):
+            close_server()
+        else:
+            keep_server()
         if self._pooled:
             get_reusable_executor(reuse=True).shutdown(wait=True, kill_workers=True)
         # Jobs on a cluster go on without us, and need their orders.

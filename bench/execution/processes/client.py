@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +25,30 @@ THREAD_VARIABLES = (
     "TORCHINDUCTOR_COMPILE_THREADS",
 )
 
-# At most one, by its search path and its thread count, which libraries read when imported.
-_servers: dict[tuple[int, tuple[str, ...]], subprocess.Popen[str]] = {}
+
+@dataclass
+class _Server:
+    process: subprocess.Popen[str]
+    threads: int
+    # Set while it waits for another run: the environment variables that the last run ended with.
+    idle_variables: dict[str, str] | None = None
+
+    def suits(self, threads: int) -> bool:
+        """Libraries read their thread count and other variables once, when they are imported."""
+        same_variables = self.idle_variables in (None, dict(os.environ))
+        return self.process.poll() is None and self.threads == threads and same_variables
+
+    def send(self, request: dict[str, Any]) -> None:
+        print(json.dumps(request), file=self.process.stdin, flush=True)
+
+    def receive(self) -> Any:
+        assert self.process.stdout
+        return json.loads(self.process.stdout.readline())
+
+
+# A process has at most one, and never shares it with a fork of itself.
+_servers: list[_Server] = []
+os.register_at_fork(after_in_child=_servers.clear)
 
 
 def own_search_path() -> list[str]:
@@ -35,14 +58,19 @@ def own_search_path() -> list[str]:
 @contextlib.contextmanager
 def loading_ahead(step: str) -> Iterator[None]:
     """Starts a server on a step's imports, for a cell that may come. If none does, it is killed."""
+    if _servers:
+        yield
+        return
     search_path = own_search_path()
-    server = _servers[1, tuple(search_path)] = _start(1, search_path, Path(os.devnull))
-    print(json.dumps({"step": step, "imports": []}), file=server.stdin, flush=True)
+    server = _start(1, search_path, Path(os.devnull))
+    place = {"folder": str(Path.cwd()), "search_path": search_path, "log": os.devnull}
+    server.send(place | {"step": step, "imports": []})
     try:
         yield
     finally:
-        server.kill()
-        close_server()
+        if server.idle_variables is None:
+            server.process.kill()
+            close_server()
 
 
 def run_isolated(request: dict[str, Any], threads: int, search_path: list[str]) -> Outcome:
@@ -60,38 +88,56 @@ def run_isolated(request: dict[str, Any], threads: int, search_path: list[str]) 
 def _ask_server(request: dict[str, Any], threads: int, search_path: list[str]) -> Outcome:
     log = Path(request["log"])
     log.parent.mkdir(parents=True, exist_ok=True)
-    kind = threads, tuple(search_path)
-    if kind not in _servers or _servers[kind].poll() is not None:
+    if not (_servers and _servers[0].suits(threads)):
         close_server()
-        _servers[kind] = _start(threads, search_path, log)
-    server = _servers[kind]
-    assert server.stdin and server.stdout
+        _start(threads, search_path, log)
+    server = _servers[0]
+    server.idle_variables = None
     child = None
     with contextlib.suppress(BrokenPipeError, json.JSONDecodeError):
-        print(json.dumps(request), file=server.stdin, flush=True)
-        child = json.loads(server.stdout.readline())
-        return Outcome(**json.loads(server.stdout.readline()))
+        server.send(request | {"folder": str(Path.cwd()), "search_path": search_path})
+        child = server.receive()
+        return Outcome(**server.receive())
     if child is not None:
         with contextlib.suppress(ProcessLookupError):
             os.killpg(child, signal.SIGKILL)
     close_server()
-    return Outcome.of_death(server.returncode)
+    return Outcome.of_death(server.process.returncode)
+
+
+def keep_server() -> None:
+    """Lets the server wait for this process's next run, which is spared seconds of imports.
+
+    It lets go of the run's folder and log meanwhile, and leaves when this process does.
+    """
+    if not _servers or _servers[0].idle_variables is not None:
+        return
+    server = _servers[0]
+    try:
+        server.send({"folder": os.sep, "search_path": [], "log": os.devnull})
+        server.receive()
+        server.idle_variables = dict(os.environ)
+    except (BrokenPipeError, json.JSONDecodeError):
+        close_server()
+    except KeyboardInterrupt:
+        # Its answer would be taken for that of the next request.
+        close_server()
+        raise
 
 
 def close_server() -> None:
     """The server ends its child and leaves as soon as its input closes."""
-    while _servers:
-        _, server = _servers.popitem()
+    if _servers:
         with contextlib.suppress(BrokenPipeError):
-            server.communicate()
+            _servers.pop().process.communicate()
 
 
-def _start(threads: int, search_path: list[str], log: Path) -> subprocess.Popen[str]:
+def _start(threads: int, search_path: list[str], log: Path) -> _Server:
     environment = os.environ | dict.fromkeys(THREAD_VARIABLES, str(threads))
     # HMA's output depends on the order of sets of text.
     environment |= {"PYTHONHASHSEED": "0", "PYTHONPATH": os.pathsep.join(search_path)}
     with log.open("a") as errors:
-        return subprocess.Popen(
+        process = subprocess.Popen(
             [sys.executable, "-P", "-u", "-m", SERVER, os.environ.get("PYTHONPATH", "")],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -101,3 +147,5 @@ def _start(threads: int, search_path: list[str], log: Path) -> subprocess.Popen[
             # Signals meant for the sweep must not kill it before it has ended its child.
             start_new_session=True,
         )
+    _servers.append(_Server(process, threads))
+    return _servers[0]

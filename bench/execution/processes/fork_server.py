@@ -2,7 +2,8 @@
 
 It reads one JSON request per line, and answers with the child's id and then the outcome. When its
 input closes, because the worker ended or was killed, it ends the running child and leaves. A
-request without arguments only loads its step, and gets no answer.
+request without arguments only loads its step, and gets no answer. One without a step only moves the
+server out of a finished run's folder.
 """
 
 import contextlib
@@ -15,7 +16,7 @@ import sys
 import tempfile
 from dataclasses import asdict
 from functools import partial
-from importlib import import_module
+from importlib import import_module, invalidate_caches
 from pathlib import Path
 from typing import Any
 
@@ -41,9 +42,15 @@ def serve() -> None:
     def reply(message: object) -> None:
         print(json.dumps(message), file=replies)
 
+    search_path = list(sys.path)
     with contextlib.suppress(Abandoned, BrokenPipeError):
         for line in requests:
             request = json.loads(line)
+            _move_to(request, search_path)
+            search_path = request["search_path"]
+            if "step" not in request:
+                reply("moved")
+                continue
             _load(request["step"], request["imports"])
             if "arguments" not in request:
                 continue
@@ -57,6 +64,17 @@ def serve() -> None:
                 outcome = supervise(step, request["log"], *limits, requests.fileno(), reply)
             reply(asdict(outcome))
     os._exit(0)
+
+
+def _move_to(request: dict[str, Any], last_search_path: list[str]) -> None:
+    """Takes on the asker's working directory, search path and log, which change between runs."""
+    os.chdir(request["folder"])
+    if request["search_path"] != last_search_path:
+        added_by_libraries = [entry for entry in sys.path if entry not in last_search_path]
+        sys.path[:] = request["search_path"] + added_by_libraries
+        invalidate_caches()
+    with contextlib.suppress(OSError), Path(request["log"]).open("a") as log:
+        os.dup2(log.fileno(), 2)
 
 
 def _load(step: str, imports: list[str]) -> None:
