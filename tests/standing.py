@@ -30,7 +30,7 @@ def out_of_date(shipped, overrides):
     weighting = labelled_weighting(composer, first.composed)
     suite = metric_specs(first.settings.metrics, weighting, related=False)
     faults = {"it is partial"} if shipped.unfinished or not shipped.cells else set()
-    if shipped.weighting != (weighting.name, first.settings.weighting):
+    if shipped.weighting != weighting:
         faults.add("the weighting has changed")
     recipes = recipes_of(overrides)
     faults |= {f"{n} was not run" for n in recipes.keys() - {c.generator for c in shipped.cells}}
@@ -41,9 +41,9 @@ def out_of_date(shipped, overrides):
             faults.add(f"the experiment no longer has {cell.dataset}")
             continue
         definition = public_definition(asdict(point.dataset))["definition"]
-        if cell.config["dataset"].get("definition") != definition:
+        if cell.config.dataset.get("definition") != definition:
             faults.add(f"the definition of {cell.dataset} has changed")
-        if _set(cell.config["split"]) != _set(asdict(point.settings.split)):
+        if _set(cell.config.split) != _set(asdict(point.settings.split)):
             faults.add("the split has changed")
         if cell.status == "ok":
             faults |= {f"{name} was not scored" for name in suite.keys() - cell.scores.keys()}

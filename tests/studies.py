@@ -10,6 +10,7 @@ from hydra import compose, initialize_config_module
 from omegaconf import OmegaConf
 
 from synthboard.common.keys import key_of
+from synthboard.common.labels import Label
 from synthboard.leaderboard.board import Board
 from synthboard.metrics.registry import request
 from synthboard.metrics.score import NO_HOLDOUT, Score
@@ -17,7 +18,7 @@ from synthboard.metrics.verdict import MEASURED
 from synthboard.store.files import write_record
 from synthboard.store.folder import Store
 from synthboard.store.frames import save_dataset, save_split
-from synthboard.store.records import Cell, DatasetInfo, Generation, ScoreOrigin
+from synthboard.store.records import Cell, CellConfig, DatasetInfo, Generation, ScoreOrigin
 from synthboard.store.snapshot import Snapshot
 from synthboard.tabular.dataset import Dataset, Split
 from synthboard.weighting.scheme import Weighting
@@ -33,7 +34,7 @@ ODD_NAMES = [
 def scheme(name="balanced", *overrides):
     with initialize_config_module("synthboard.conf", version_base=None):
         config = compose(overrides=[f"+weighting={name}", *overrides])
-    return Weighting.from_config(name, OmegaConf.to_container(config.weighting))
+    return Weighting.from_config(Label.parse(name), OmegaConf.to_container(config.weighting))
 
 
 def scores_of(fidelity=0.9, utility=0.8, privacy=1.0, leak=0, verdict=None, **others):
@@ -59,6 +60,12 @@ def without(scores, *metric_ids):
     return {name: score for name, score in scores.items() if name not in metric_ids}
 
 
+def config_of(settings):
+    """From the keys as conf/config.yaml has them."""
+    others = {key: value for key, value in settings.items() if key != "tune"}
+    return CellConfig(**others, tune_trials=settings.get("tune", {}).get("trials", 0))
+
+
 def cell(generator="a", dataset="d", seed=0, scores=None, **fields):
     made = fields.get("status", "ok") == "ok"
     defaults = {
@@ -70,7 +77,8 @@ def cell(generator="a", dataset="d", seed=0, scores=None, **fields):
         "generation": Generation(800, 1.0 + len(generator), 0.1, 200.0) if made else None,
         "scores": (scores or scores_of()) if made else {},
     }
-    return Cell(dataset, generator, seed, **(defaults | fields))
+    fields["config"] = config_of(fields.get("config", {}))
+    return Cell(Label.parse(dataset), Label.parse(generator), seed, **(defaults | fields))
 
 
 def board_of(cells, weighting="balanced", folder="unwritten", overrides=()):

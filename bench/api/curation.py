@@ -26,7 +26,6 @@ from synthboard.store.pending import PendingEdit
 from synthboard.store.records import Cell
 from synthboard.store.snapshot import take_snapshot
 from synthboard.tabular.writing.formulas import defused_notice
-from synthboard.weighting.scheme import Weighting
 from synthboard.workflows.publishing import publish_tables, remove_report
 from synthboard.workflows.stored_study import board_of
 
@@ -73,7 +72,7 @@ class Curation:
         if (cells or earlier) and not dry_run:
             with self._editing(edit, cells):
                 if weighting := store.weighting():
-                    store.save_weighting(*weighting)
+                    store.save_weighting(weighting)
                 editing.drop(store, cells)
             if any(cell.has_rows for cell in cells):
                 tell("Their splits and samples stay in private/ until `synthboard study prune`.")
@@ -116,7 +115,7 @@ class Curation:
         weightings = (each.weighting() for each in (store, *(s.store for s in sources)))
         if (weighting := next(filter(None, weightings), None)) is None:
             raise InputError("These studies have no cells.")
-        needed = Weighting.from_config(*weighting).metric_ids(related=False)
+        needed = weighting.metric_ids(related=False)
         refusals: list[str] = []
         with nullcontext() if dry_run else activity.editing(store):
             held = take_snapshot(store).cells
@@ -140,7 +139,7 @@ class Curation:
                 if not dry_run:
                     if merge.cells:
                         _remove_report(store)
-                    store.save_weighting(*weighting)
+                    store.save_weighting(weighting)
                     write_merge(store, merge)
         if not dry_run:
             # This scores the samples that came without a metric that the weighting needs.
@@ -205,7 +204,7 @@ class Curation:
     def _publish(self) -> None:
         store = self._store
         if weighting := store.weighting():
-            publish_tables(store, Weighting.from_config(*weighting))
+            publish_tables(store, weighting)
         republish_audits(store)
 
 

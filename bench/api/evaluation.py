@@ -9,6 +9,7 @@ import joblib
 import pandas as pd
 
 from synthboard.common.errors import InputError
+from synthboard.common.labels import Label
 from synthboard.metrics.definition import Metric
 from synthboard.metrics.registry import MetricRequest, packaged_metrics, request
 from synthboard.metrics.scoring import Scored, score_dataset
@@ -53,7 +54,7 @@ class Evaluation:
 
         Metrics that the scheme needs and `evaluate` was not asked for are scored now.
         """
-        scheme = Weighting.from_config(weighting, _config("weighting", weighting))
+        scheme = Weighting.from_config(Label(weighting), _config("weighting", weighting))
         if scheme.normalise != "none":
             raise InputError(f"'{weighting}' compares entrants, so one table has no composite.")
         if self._scorer.holdout_fault:

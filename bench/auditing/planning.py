@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from synthboard.common.errors import InputError, unknown_name
+from synthboard.common.labels import Label
 from synthboard.config.composer import Composer
 from synthboard.config.grid import Grid, expand
 from synthboard.config.labels import dataset_label
@@ -21,8 +22,7 @@ DEFAULT_FITS, LEAST_FITS, MOST_FITS = 32, 8, 2000
 @dataclass(frozen=True)
 class AuditPlan:
     sweep: Plan
-    # By label.
-    datasets: dict[str, Dataset]
+    datasets: dict[Label, Dataset]
 
 
 def audit_grid(

@@ -112,7 +112,7 @@ def _folder(store: Store) -> Path:
 
 def _claimed(cells: Sequence[Cell], name: str) -> float | None:
     """The weakest claim, if every fit makes one."""
-    claims = [cell.generation.details.get(name) for cell in cells if cell.generation]
+    claims = [cell.details.reported.get(name) for cell in cells if cell.generation]
     return None if None in claims else max(float(claim or 0) for claim in claims)
 
 

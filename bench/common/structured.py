@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import fields, is_dataclass
-from typing import Any, TypeVar, cast
+from types import NoneType, UnionType
+from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
-from omegaconf import OmegaConf
+from omegaconf import MISSING, OmegaConf
 from omegaconf.errors import ConfigKeyError, MissingMandatoryValue, OmegaConfBaseException
 
 from synthboard.common.errors import InputError, unknown_name
@@ -25,6 +26,9 @@ def structured(kind: type[T], config: Any, prefix: str = "", other_keys: Sequenc
 
     `prefix` goes before the keys in errors, and `other_keys` are also offered for a misspelt one.
     """
+    _check_shape(
+        kind, OmegaConf.to_container(config) if OmegaConf.is_config(config) else config, prefix
+    )
     try:
         return cast(T, OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(kind), config)))
     except MissingMandatoryValue as error:
@@ -39,3 +43,25 @@ def structured(kind: type[T], config: Any, prefix: str = "", other_keys: Sequenc
             parent = key.removesuffix(str(error.key))
             raise unknown_name("setting", key, [parent + name for name in valid]) from None
         raise InputError(f"{key}: {str(error).splitlines()[0]}") from None
+
+
+def _check_shape(kind: Any, value: Any, prefix: str) -> None:
+    """OmegaConf names no key if a list stands for a mapping, and may let one pass for a number."""
+    allowed = set(get_args(kind)) - {NoneType} if isinstance(kind, UnionType) else {kind}
+    is_unresolved = isinstance(value, str) and (value == MISSING or "${" in value)
+    if value is None or is_unresolved or len(allowed) > 1 or Any in allowed:
+        return
+    [kind], key = allowed, prefix.removesuffix(".")
+    if is_dataclass(kind) or get_origin(kind) is dict:
+        if not isinstance(value, dict):
+            raise InputError(f"`{key}` must hold lines of `name: value`, not {value!r}.")
+        hints = (
+            get_type_hints(kind) if is_dataclass(kind) else dict.fromkeys(value, get_args(kind)[1])
+        )
+        for name, item in value.items():
+            _check_shape(hints.get(name, Any), item, f"{prefix}{name}.")
+    elif get_origin(kind) is list:
+        if not isinstance(value, list | tuple):
+            raise InputError(f"`{key}` must be a list, as in [a,b], not {value!r}.")
+    elif kind in (str, int, float, bool) and isinstance(value, dict | list):
+        raise InputError(f"`{key}` takes one value, not {value!r}.")

@@ -7,7 +7,7 @@ from typing import Any, cast
 from omegaconf import OmegaConf
 
 from synthboard.common.config_values import flattened
-from synthboard.common.labels import ENTRANT_KEYS, joined_label, key_in_label, value_in_label
+from synthboard.common.labels import ENTRANT_KEYS, Label
 from synthboard.config.composer import Composed, Composer
 from synthboard.config.grid import Point
 from synthboard.config.secrets import reads_environment, stand_in
@@ -57,7 +57,7 @@ def from_environment(composed: Composed) -> list[str]:
     ]
 
 
-def dataset_label(composer: Composer, point: Point) -> str:
+def dataset_label(composer: Composer, point: Point) -> Label:
     composed = point.composed
     changed = overridden(composer, composed, "dataset")
     if composed.choices["dataset"] is None:
@@ -68,16 +68,16 @@ def dataset_label(composer: Composer, point: Point) -> str:
     if composed.choices["split"] != DEFAULT_SPLIT:
         changed["split"] = composed.choices["split"]
     changed |= {f"split.{k}": value for k, value in overridden(composer, composed, "split").items()}
-    return labelled(point.dataset_name, changed)
+    return Label.of(point.dataset_name, changed)
 
 
-def entrant_label(name: str, changed: Mapping[str, Any], settings: Settings) -> str:
+def entrant_label(name: str, changed: Mapping[str, Any], settings: Settings) -> Label:
     now, default = ({k: s[k] for k in ENTRANT_KEYS} for s in (asdict(settings), asdict(Settings())))
-    return labelled(name, {**changed, **differences(now, default)})
+    return Label.of(name, {**changed, **differences(now, default)})
 
 
 def labelled_weighting(composer: Composer, composed: Composed) -> Weighting:
-    label = labelled(
+    label = Label.of(
         str(composed.choices["weighting"]), overridden(composer, composed, "weighting")
     )
     return Weighting.from_config(label, composed.settings.weighting)
@@ -93,8 +93,3 @@ def differences(now: Mapping[str, Any], before: Mapping[str, Any]) -> dict[str, 
         elif value != old:
             found[key] = value
     return found
-
-
-def labelled(name: str, changed: Mapping[str, Any]) -> str:
-    overrides = {key_in_label(key): value_in_label(value) for key, value in sorted(changed.items())}
-    return joined_label(name, overrides)

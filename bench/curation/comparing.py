@@ -46,8 +46,8 @@ def _likely_cause(here: Cell, there: Cell) -> str:
             "files given to `score` can be paired only with a split that is in the study. First "
             "`run` any generator on that dataset, with the same seed and --out"
         )
-    for group, keys in (("split", here.config.get("split", {})), ("dataset", TELLING_SETTINGS)):
-        ours, theirs = (cell.config.get(group, {}) for cell in (here, there))
+    for group, keys in (("split", here.config.split), ("dataset", TELLING_SETTINGS)):
+        ours, theirs = (cell.config.settings[group] for cell in (here, there))
         for key in keys:
             if key in theirs and (ours.get(key) or None) != (theirs[key] or None):
                 return f"{group}.{key} is {ours.get(key)} here and {theirs[key]} there"

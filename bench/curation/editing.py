@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from synthboard.common.errors import InputError, unknown_name
+from synthboard.common.labels import Label
 from synthboard.curation.labels import FIELDS, label_meant, relabelled, split_labels, version
 from synthboard.curation.status import STATES, statuses
 from synthboard.store.folder import Store
@@ -35,7 +36,7 @@ class Selection:
         ]
 
 
-def _meant(what: str, names: Sequence[str], labels: Collection[str]) -> set[str]:
+def _meant(what: str, names: Sequence[str], labels: Collection[Label]) -> set[Label]:
     return {label_meant(what, name, labels) for name in split_labels(names, labels)} or set(labels)
 
 
@@ -70,8 +71,8 @@ def drop(store: Store, cells: Sequence[Cell]) -> None:
 @dataclass(frozen=True)
 class Rename:
     field: str
-    old: str
-    new: str
+    old: Label
+    new: Label
 
     def is_of(self, cell: Cell) -> bool:
         return bool(getattr(cell, self.field) == self.old)
@@ -97,12 +98,12 @@ def to_rename(
 
     def origins(label: str) -> set[tuple[str, str]]:
         own = (cell for cell in cells if getattr(cell, field) == label)
-        return {(cell.renamed_from.get(field, label), version(cell, field)) for cell in own}
+        return {(cell.original_label(field), version(cell, field)) for cell in own}
 
     # A rename that was cut short has left some of its cells under each label.
     if not origins(new) <= origins(old):
         raise InputError(f"The study already has {new}. Drop or rename that first.")
-    return Rename(field, old, new)
+    return Rename(field, old, Label.parse(new))
 
 
 def rename(store: Store, change: Rename) -> None:

@@ -1,6 +1,7 @@
 """Writes a study's samples as files for other tools."""
 
 from collections import Counter
+from collections.abc import Set
 from pathlib import Path
 from urllib.parse import quote
 
@@ -44,7 +45,7 @@ def export(
     return paths, defused
 
 
-def _file_names(labels: set[str]) -> dict[str, str]:
+def _file_names(labels: Set[str]) -> dict[str, str]:
     """Labels are users' text. None leads out of the folder, or to another's file on any system."""
     names = {label: quote(label, safe=" (),=@[]+") for label in labels}
     names = {label: f"%2E{n[1:]}" if n.startswith(".") else n for label, n in names.items()}

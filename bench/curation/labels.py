@@ -1,12 +1,12 @@
 """Labels as users type them, and cells under other labels than their configs give them."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from itertools import count, groupby
 
 from synthboard.common.errors import unknown_name
-from synthboard.common.labels import QUOTED, split_label
+from synthboard.common.labels import QUOTED, Label
 from synthboard.store.records import Cell
 
 FIELDS = ("dataset", "generator")
@@ -30,20 +30,26 @@ def _listed_in(word: str) -> list[str]:
     return labels
 
 
-def label_meant(what: str, name: str, labels: Collection[str]) -> str:
+def label_meant(what: str, typed: str, labels: Collection[Label]) -> Label:
     """A name alone will do where only one label has it. Overrides may come in any order."""
-    if name not in labels and len(alike := [n for n in labels if _parts(n) == _parts(name)]) == 1:
-        return alike[0]
-    variants = sorted(label for label in labels if label.startswith(f"{name}("))
-    if name not in labels and len(variants) != 1:
-        raise unknown_name(what, name, variants or sorted(labels))
-    return name if name in labels else variants[0]
+    exact = [label for label in labels if label == typed]
+    # Spaces beside commas don't count.
+    wanted = Label.parse(_spaced(typed.strip()))
+    alike = [
+        label
+        for label in labels
+        if label.name.strip() == wanted.name.strip()
+        and {key: _spaced(text) for key, text in label.overrides.items()} == wanted.overrides
+    ]
+    variants = sorted(label for label in labels if label.name == typed)
+    for found in (exact, alike, variants):
+        if len(found) == 1:
+            return found[0]
+    raise unknown_name(what, typed, variants or sorted(labels))
 
 
-def _parts(label: str) -> tuple[str, dict[str, str]]:
-    """Whatever spaces were typed beside its commas."""
-    name, overrides = split_label(re.sub(r"\s*,\s*", ", ", label.strip()))
-    return name.strip(), overrides
+def _spaced(text: str) -> str:
+    return re.sub(r"\s*,\s*", ", ", text)
 
 
 def seed_ranges(seeds: Iterable[int]) -> str:
@@ -62,9 +68,9 @@ def version(cell: Cell, field: str) -> str:
     return cell.data.version if field == "dataset" else cell.generator_version or cell.sample_key
 
 
-def relabelled(cell: Cell, field: str, label: str) -> Cell:
+def relabelled(cell: Cell, field: str, label: Label) -> Cell:
     """It remembers the label that it first had, unless it is back under that."""
-    first = cell.renamed_from.get(field, getattr(cell, field))
+    first = cell.original_label(field)
     former = cell.renamed_from | {field: first}
     if label == first:
         del former[field]
@@ -78,7 +84,7 @@ class Renames:
     """The new labels in a study, for the cells that a repeated command brings under the old."""
 
     def __init__(self, held: Iterable[Cell]) -> None:
-        self._labels: dict[tuple[str, str, str], str] = {}
+        self._labels: dict[tuple[str, str, str], Label] = {}
         for cell in held:
             for field in FIELDS:
                 label, first = getattr(cell, field), cell.renamed_from.get(field)
@@ -93,9 +99,9 @@ class Renames:
         return cell
 
 
-def label_apart(cell: Cell, source: str, taken: dict[str, str]) -> str:
+def label_apart(cell: Cell, source: str, taken: Mapping[Label, str]) -> Label:
     """`cart@reference`, for an entrant whose label another has. `taken` gives each its version."""
     label = f"{cell.generator}@{source}"
     labels = (f"{label} #{number}" if number > 1 else label for number in count(1))
     own = cell.generator_version
-    return next(each for each in labels if taken.get(each, own) == own)
+    return next(each for each in map(Label, labels) if taken.get(each, own) == own)

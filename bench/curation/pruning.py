@@ -42,7 +42,7 @@ def unused(store: Store) -> list[Unused]:
             used["launcher"] = set()
     found = {kind: _others(store, kind, keys) for kind, keys in used.items()}
     # The cache's keys don't say whose they are. It can all be made again, but tuning takes long.
-    tuned = any(cell.config.get("tune", {}).get("trials") for cell in cells)
+    tuned = any(cell.config.tune_trials for cell in cells)
     if (found["splits"] or found["samples"]) and not tuned:
         found["cache"] = _others(store, "cache", set())
     return [Unused(kind, paths, sum(map(_size, paths))) for kind, paths in found.items() if paths]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from synthboard.common.labels import joined_label, split_label
+from synthboard.common.labels import Label
 from synthboard.conf import PACKAGED
 from synthboard.tabular.dataset import Split
 
@@ -100,10 +100,13 @@ class Redactor:
             return text
         return self.values(LOGIN.sub("", text)) if text.startswith("http") else self.text(text)
 
-    def dataset_label(self, label: str) -> str:
-        name, overrides = split_label(label)
-        settings = (_dataset_setting(f"{key}={text}") for key, text in overrides.items())
-        return self.text(joined_label(name, dict(each.split("=", 1) for each in settings)))
+    def label(self, label: Label) -> Label:
+        overrides = [self.text(f"{key}={text}") for key, text in label.overrides.items()]
+        return Label(self.text(label.name), dict(map(_key_and_value, overrides)))
+
+    def dataset_label(self, label: Label) -> Label:
+        overrides = [_dataset_setting(f"{key}={text}") for key, text in label.overrides.items()]
+        return self.label(Label(label.name, dict(map(_key_and_value, overrides))))
 
     def command(self, command: str) -> str:
         kept, flag = [], ""
@@ -150,6 +153,12 @@ def _dataset_setting(setting: str) -> str:
     key = setting.partition("=")[0].split(".")
     own = key[2:] if key[0] == "tables" else key
     return setting if own and own[0] in SHARED_DATASET_SETTINGS else f"{'.'.join(key[:2])}={BLANK}"
+
+
+def _key_and_value(setting: str) -> tuple[str, str]:
+    """A real value may span the equals sign, which is then blanked with it."""
+    key, equals, value = setting.partition("=")
+    return key, value if equals else BLANK
 
 
 def _file_name(path: str) -> str:

@@ -13,7 +13,6 @@ from synthboard.store.imported_cells import Rowless
 from synthboard.store.outputs import Outputs, resolved
 from synthboard.store.snapshot import take_snapshot
 from synthboard.tables.views import write_views
-from synthboard.weighting.scheme import Weighting
 
 # The folders of `private/` that come with rows. Drawing a share's report makes none of them.
 WITH_ROWS = ("cells", "splits", "samples")
@@ -59,8 +58,7 @@ def _drafted(folder: Path, records: Rowless) -> Store:
     draft = Store(folder)
     draft.mark()
     draft.save_rowless(records)
-    weighting, naming = Weighting.from_config(*records.weighting), Naming(**records.naming)
-    write_views(Board(take_snapshot(draft), weighting, naming))
+    write_views(Board(take_snapshot(draft), records.weighting, Naming(**records.naming)))
     return draft
 
 

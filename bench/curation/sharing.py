@@ -9,6 +9,7 @@ from typing import Any
 from synthboard.common.config_values import as_typed
 from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
+from synthboard.common.labels import Label
 from synthboard.curation.redaction import BLANK, Redactor, hidden, without_folders
 from synthboard.curation.share_folder import share_folder, write_share
 from synthboard.leaderboard.cell_settings import secret_settings
@@ -19,12 +20,10 @@ from synthboard.store.folder import Store
 from synthboard.store.frames import load_split
 from synthboard.store.imported_cells import Rowless
 from synthboard.store.migration import class_ingredient
-from synthboard.store.records import Cell, CodeState, Generation
+from synthboard.store.records import Cell, CellConfig, CodeState, FitDetails, Generation
 from synthboard.store.snapshot import take_snapshot
 from synthboard.tabular.config import DatasetConfig
 
-# A generator may put anything else in its details.
-SHARED_NUMBERS = ("epsilon", "delta", "epsilon_spent", "dropped_share", "stopped_at")
 # Its notes quote the constraints that the dataset declares.
 QUOTES_SETTINGS = "rule_violations"
 NOTE_WITHHELD = "its note is not shared"
@@ -38,7 +37,7 @@ def share(store: Store, out: Path, machine: str = "", force: bool = False) -> li
     redactor = redactor_for(store, snapshot.cells)
     timed = [replace(c, generation=_timed_on(machine, c.generation)) for c in snapshot.cells]
     cells = without_rows(timed, redactor, shared.root.name)
-    labels = {
+    labels: dict[str, str] = {
         before: after
         for old, new in zip(snapshot.cells, cells, strict=True)
         for before, after in ((old.dataset, new.dataset), (old.generator, new.generator))
@@ -66,7 +65,7 @@ def without_rows(cells: list[Cell], redactor: Redactor, source: str) -> list[Cel
     """The cells as they may be shared. Those that have no rows already are."""
     datasets = _distinct({c.dataset for c in cells}, redactor.dataset_label)
     unread = {cell.generator: _without_secrets(cell) for cell in cells}
-    entrants = _distinct(set(unread), lambda label: redactor.text(unread[label]))
+    entrants = _distinct(set(unread), lambda label: redactor.label(unread[label]))
     command = cache(redactor.command)
     shared = [
         replace(
@@ -87,49 +86,57 @@ def without_rows(cells: list[Cell], redactor: Redactor, source: str) -> list[Cel
     return [_in_family(new, names[found[old.dataset]]) for old, new in pairs]
 
 
-def _without_secrets(cell: Cell) -> str:
+def _without_secrets(cell: Cell) -> Label:
     """Its entrant's label, which before format 3 held what was read from the environment."""
-    label = cell.generator
+    text = str(cell.generator)
     for key, value in secret_settings(cell).items():
-        label = label.replace(f"{key}={as_typed(value)}", f"{key}={BLANK}")
-    return label
+        text = text.replace(f"{key}={as_typed(value)}", f"{key}={BLANK}")
+    return cell.generator if text == cell.generator else Label.parse(text)
 
 
 def _in_family(cell: Cell, family: str) -> Cell:
     """Which datasets are variants of one may have been told by their paths, which are hidden."""
-    dataset = {k: v for k, v in cell.config.get("dataset", {}).items() if k != STATED}
-    dataset |= {STATED: family} if family != family_name(cell.dataset) else {}
-    return replace(cell, config=cell.config | {"dataset": dataset})
+    dataset = {k: v for k, v in cell.config.dataset.items() if k != STATED}
+    dataset |= {STATED: str(family)} if family != family_name(cell.dataset) else {}
+    return replace(cell, config=replace(cell.config, dataset=dataset))
 
 
-def _distinct(labels: set[str], redact: Callable[[str], str]) -> dict[str, str]:
+def _distinct(labels: set[Label], redact: Callable[[Label], Label]) -> dict[Label, Label]:
     """Labels that differed only in what is hidden are numbered."""
     shown = {label: label for label in labels if redact(label) == label}
     for label in sorted(labels - shown.keys()):
         blanked, taken = redact(label), set(shown.values())
-        numbered = (f"{blanked} #{number}" for number in range(2, len(labels) + 2))
+        numbered = (Label(f"{blanked} #{number}") for number in range(2, len(labels) + 2))
         shown[label] = next(each for each in (blanked, *numbered) if each not in taken)
     return shown
 
 
 def _shared_naming(naming: Naming, labels: dict[str, str], redactor: Redactor) -> Naming:
     def key(label: str) -> str:
-        return labels.get(label) or redactor.dataset_label(label)
+        return labels.get(label) or redactor.dataset_label(Label.parse(label))
 
     names = {key(label): redactor.values(name) for label, name in naming.names.items()}
     return Naming(names, list(map(key, naming.entrants)), list(map(key, naming.datasets)))
 
 
-def _config(cell: Cell, redactor: Redactor) -> dict[str, Any]:
-    config = dict(cell.config)
-    config["generator"] = {
+def _config(cell: Cell, redactor: Redactor) -> CellConfig:
+    config = cell.config
+    generator = {
         key: hidden(value) if key in cell.from_environment else value
-        for key, value in config.get("generator", {}).items()
+        for key, value in config.generator.items()
     }
-    config["metrics"] = {name: _entry(line) for name, line in config.get("metrics", {}).items()}
-    dataset = config.pop("dataset", {})
-    shared = redactor.dataset_settings(dataset) | public_definition(dataset)
-    return {"dataset": shared, **redactor.settings(config)}
+    return CellConfig(
+        dataset=redactor.dataset_settings(config.dataset) | public_definition(config.dataset),
+        split=redactor.settings(config.split),
+        generator=redactor.settings(generator),
+        metrics=redactor.settings({name: _entry(line) for name, line in config.metrics.items()}),
+        weighting=redactor.settings(config.weighting),
+        weighting_name=config.weighting_name and redactor.label(config.weighting_name),
+        rows=config.rows,
+        threads=config.threads,
+        protection=config.protection,
+        tune_trials=config.tune_trials,
+    )
 
 
 def public_definition(dataset: dict[str, Any]) -> dict[str, str]:
@@ -171,15 +178,9 @@ def _redacted(cell: Cell, redactor: Redactor) -> Cell:
 
 
 def _generation(made: Generation, redactor: Redactor) -> Generation:
-    details = {k: v for k, v in made.details.items() if k in SHARED_NUMBERS and _is_number(v)}
-    details |= {
-        k: redactor.settings(v) for k, v in made.details.items() if k in ("device", "tuned")
-    }
+    tuned = redactor.settings(made.details.tuned)
+    details = FitDetails(device=made.details.device, tuned=tuned, **made.details.reported)
     return replace(made, details=details, brought=True)
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, int | float)
 
 
 def _score(name: str, score: Score, entry: dict[str, Any], redactor: Redactor) -> Score:

@@ -18,7 +18,7 @@ def fit_in_foreground(store: Store, job: Job) -> list[Job]:
     """Always fits anew. Gives the job that is left: to score the samples, unless there are none."""
     job_folder = JobFolder.create(store, [job])
     try:
-        with threadpool_limits(job.cell.config["threads"]):
+        with threadpool_limits(job.cell.config.threads):
             made = generating.run(store.root, job_folder.path, 0)
     except Exception as error:
         traceback.print_exc()
@@ -28,5 +28,5 @@ def fit_in_foreground(store: Store, job: Job) -> list[Job]:
         return []
     finally:
         job_folder.remove()
-    store.save_generation(job.cell.sample_key, Generation(**made))
+    store.save_generation(job.cell.sample_key, Generation.from_dict(made))
     return [replace(job, force=False)]

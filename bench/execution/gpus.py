@@ -67,7 +67,7 @@ def _gb_needed(job: Job) -> float:
 
     if job.fit is None:
         return 0
-    settings = job.cell.config["generator"]
+    settings = job.cell.config.generator
     if not settings.get("enable_gpu", True):
         return 0
     default = DEFAULT_GB if "enable_gpu" in settings else 0

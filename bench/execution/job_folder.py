@@ -10,6 +10,7 @@ from typing import Self
 from synthboard.planning.job import Job
 from synthboard.store.files import read_record, write_record
 from synthboard.store.folder import Store
+from synthboard.store.records import as_record
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class JobFolder:
     def create(cls, store: Store, jobs: list[Job]) -> Self:
         job_folder = cls(store.private / "runs" / uuid.uuid4().hex)
         for number, job in enumerate(jobs):
-            write_record(job_folder.path / f"{number}.job", asdict(job))
+            write_record(job_folder.path / f"{number}.job", as_record(job))
         return job_folder
 
     def job(self, number: int) -> Job:

@@ -40,7 +40,7 @@ DATASET_COPIES = 25
 
 def default_jobs(jobs: list[Job], dataset_bytes: int, gpus: GpuSeats) -> int:
     """As many cells at once as cores, memory and the GPUs' memory allow."""
-    threads = max(job.cell.config.get("threads", 1) for job in jobs)
+    threads = max(job.cell.config.threads for job in jobs)
     limit = max(job.limits.get("memory_gb") or 0 for job in jobs) * 2**30
     each = limit or BASE_BYTES + DATASET_COPIES * dataset_bytes
     fitting = min(joblib.cpu_count() // threads, int(psutil.virtual_memory().available // each))
@@ -187,6 +187,6 @@ def _launcher_config(config: DictConfig, store: Store, jobs: list[Job]) -> DictC
             # As a generator's class is, it may be in the working directory.
             locate(callback._target_)
         if config.hydra.launcher.get("cpus_per_task", 1) is None:
-            threads = max(job.cell.config.get("threads", 1) for job in jobs)
+            threads = max(job.cell.config.threads for job in jobs)
             config.hydra.launcher.cpus_per_task = threads
     return config

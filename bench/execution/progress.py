@@ -29,7 +29,7 @@ def small_variant(job: Job) -> str | None:
     """The config that the job's generator recommends where it is too slow, unless it is that."""
     if job.fit is None:
         return None
-    name = getattr(local_class(job.cell.config["generator"]), "small_variant", None)
+    name = getattr(local_class(job.cell.config.generator), "small_variant", None)
     return None if name == job.choices.get("generator") else name
 
 
@@ -111,7 +111,7 @@ class _Tally:
         """One for each entrant and dataset that will take hours."""
         for number, fit in self._fits.items():
             job = self._jobs[number]
-            cell, trials = job.cell, job.cell.config["tune"]["trials"]
+            cell, trials = job.cell, job.cell.config.tune_trials
             whole = fit.seconds_left / (1 - fit.share) if fit.share < 1 else 0
             seconds = fit.seconds_left + trials * whole
             is_new = (cell.dataset, cell.generator) not in self._noticed

@@ -51,7 +51,7 @@ def tell_notices(store: Store, plan: Plan) -> None:
         if before and before.data.version != cell.data.version:
             superseded[f"{cell.dataset} (its rows, kinds, target or roles)"] += 1
         elif before and before.sample_key != cell.sample_key:
-            tuned = ", the weighting it is tuned for" if cell.config["tune"]["trials"] else ""
+            tuned = ", the weighting it is tuned for" if cell.config.tune_trials else ""
             superseded[f"{cell.generator} (its code, settings{tuned} or libraries)"] += 1
     changes = [
         f"{label} has changed since it was last run: new cells supersede {count} old one(s)."

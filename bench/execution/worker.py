@@ -44,7 +44,8 @@ class JobConfigs:
         if config.hydra.callbacks:
             job = self.job_folder.job(config.job_number)
             with open_dict(config), read_write(config.hydra):
-                for key, value in job.cell.config.items():
+                settings = job.cell.config.settings | {"seed": job.cell.seed, "limits": job.limits}
+                for key, value in settings.items():
                     config[key] = escape_interpolation(value)
                 config.hydra.overrides.task = escape_interpolation(job.overrides)
                 config.hydra.runtime.choices.update(job.choices)
@@ -86,7 +87,7 @@ class Worker:
             if made.status != "ok":
                 StoredWork(store, job).record_no_samples(made.status, made.error, made.cause)
                 return
-            generation = Generation(**made.result)
+            generation = Generation.from_dict(made.result)
             store.save_generation(key, replace(generation, peak_memory_mb=made.peak_memory_mb))
         stored = StoredWork(store, job)
         if stored.generation is None:
@@ -149,7 +150,7 @@ class Worker:
             "memory_gb": limits.get("memory_gb"),
             "environment": environment,
         }
-        return run_isolated(request, job.cell.config.get("threads", 1), self.search_path)
+        return run_isolated(request, job.cell.config.threads, self.search_path)
 
 
 def end_with(pid: int, job_folder: JobFolder) -> None:

@@ -8,13 +8,14 @@ from typing import Any
 import pandas as pd
 
 from synthboard.common.errors import unknown_name
+from synthboard.common.labels import Label
 from synthboard.leaderboard.cell_settings import setting_columns
 from synthboard.leaderboard.dataset_variants import families
 from synthboard.leaderboard.exposure import ExposureTally, cell_exposure, exposure_of
 from synthboard.leaderboard.names import Names, Naming
 from synthboard.leaderboard.ranking import Ranking
-from synthboard.leaderboard.ranking_scope import ground_of
-from synthboard.leaderboard.results import Result, grouped, weigh
+from synthboard.leaderboard.ranking_scope import on_shared_seeds, ranking_scope
+from synthboard.leaderboard.results import Result, by_dataset, grouped, weigh
 from synthboard.leaderboard.wording import count
 from synthboard.leaderboard.zero_reasons import zero_reason
 from synthboard.statistics.intervals import mean_of
@@ -22,6 +23,10 @@ from synthboard.store.records import Cell
 from synthboard.store.snapshot import Snapshot, weighable
 from synthboard.weighting.scheme import PILLARS, Weighting
 
+SHARED_SEEDS_ONLY = (
+    "This weighting scores each entrant against the others on its seed, so the leaderboards use "
+    "only the seeds that all of a dataset's generators ran."
+)
 VERDICTS = dict.fromkeys(("exposure", "exposure_reason", "zero_reason"), object)
 LEADERBOARD_COLUMNS = {
     "rank": "Int64",
@@ -51,57 +56,79 @@ SCORE_COLUMNS = {
 
 
 class Board:
+    """A study's cells under one weighting and naming, with their rankings."""
+
     def __init__(
-        self, snapshot: Snapshot, weighting: Weighting, naming: Naming | None = None
+        self,
+        snapshot: Snapshot,
+        weighting: Weighting,
+        naming: Naming | None = None,
+        datasets_chosen: bool = False,
     ) -> None:
-        """Without a `naming`, it has the one that the study keeps."""
-        self.snapshot = snapshot
-        self.weighting = weighting
+        """Without a `naming`, it has the one that the study keeps.
+
+        With `datasets_chosen`, the overall ranking is over every dataset of the snapshot.
+        """
+        self.snapshot, self.weighting, self.datasets_chosen = snapshot, weighting, datasets_chosen
         cells, unweighable = weighable(snapshot.cells, weighting.metric_ids(False))
         self.names = Names(naming or Naming.stored(snapshot.store), snapshot.cells)
         self.results, dropped = weigh(cells, weighting, self.names.place, families(cells))
-        datasets = grouped(self.results, lambda result: result.cell.dataset)
+        datasets = by_dataset(self.results)
+        if weighting.normalise != "none":
+            # An entrant that is alone on a seed would get the top score there, against nobody.
+            datasets = {name: on_shared_seeds(own) for name, own in datasets.items()}
         self.datasets = {name: datasets[name] for name in self.names.datasets_in_order(datasets)}
-        self.ground = ground_of(self.results, self.names)
-        # The cells behind the overall ranking.
-        self.common = self.ground.results
+        counted = [result for own in datasets.values() for result in own]
+        self.scope = ranking_scope(counted, self.names, datasets_chosen)
         self.partial = _partial_note(snapshot.unfinished)
         self.notes = [self.partial] if self.partial else []
-        self.notes += [*snapshot.notes, *unweighable, *dropped, *self.ground.notes]
+        self.notes += [*snapshot.notes, *unweighable, *dropped, *self.scope.notes]
+        if len(counted) < len(self.results):
+            self.notes.append(SHARED_SEEDS_ONLY)
         self._exposures: dict[tuple[str, str | None], ExposureTally] = {}
         self._rankings: dict[tuple[str | None, str], Ranking] = {}
 
     @property
     def scopes(self) -> list[str | None]:
         """The leaderboards worth showing: None for the overall one, then each dataset's."""
-        if len(self.datasets) == 1 and len(self.common) == len(self.results):
-            return [None]
-        return [None, *self.datasets] if self.common else [*self.datasets]
+        if not self.scope.results:
+            return [*self.datasets]
+        return [None] if len(self.datasets) == 1 else [None, *self.datasets]
 
     @property
     def measured_pillars(self) -> list[str]:
         """Those that every entrant of the overall ranking has."""
-        return [p for p in PILLARS if self.common and all(self.ranking(None, p).runs.values())]
+        return [
+            p for p in PILLARS if self.scope.results and all(self.ranking(None, p).runs.values())
+        ]
 
     def ranking(self, dataset: str | None = None, measure: str = "composite") -> Ranking:
         if dataset is not None and dataset not in self.datasets:
             raise unknown_name("dataset", dataset, self.datasets)
         if (dataset, measure) not in self._rankings:
-            results = self.common if dataset is None else self.datasets[dataset]
+            results = self.scope.results if dataset is None else self.datasets[dataset]
             self._rankings[dataset, measure] = Ranking(results, measure)
         return self._rankings[dataset, measure]
 
     def exposure(self, name: str, dataset: str | None = None) -> ExposureTally:
-        """Overall, cells that the ranking leaves out count too, so that no finding is hidden."""
+        """Over the entrant's cells in that leaderboard. If it has none there, over all of them."""
         if (name, dataset) not in self._exposures:
-            results = self.results if dataset is None else self.datasets[dataset]
-            own = [result for result in results if result.cell.generator == name]
+            own = self.ranking(dataset).entrants.get(name)
+            if own is None:
+                own = [result for result in self.results if result.cell.generator == name]
             self._exposures[name, dataset] = exposure_of(own)
         return self._exposures[name, dataset]
 
-    def with_cells(self, cells: list[Cell]) -> "Board":
-        """The same study, narrowed to these."""
-        return Board(replace(self.snapshot, cells=cells), self.weighting, self.names.naming)
+    def with_cells(self, cells: list[Cell], datasets_chosen: bool = False) -> "Board":
+        """The same study, narrowed to these cells."""
+        snapshot, chosen = (
+            replace(self.snapshot, cells=cells),
+            self.datasets_chosen or datasets_chosen,
+        )
+        return Board(snapshot, self.weighting, self.names.naming, chosen)
+
+    def with_weighting(self, weighting: Weighting) -> "Board":
+        return Board(self.snapshot, weighting, self.names.naming, self.datasets_chosen)
 
     def leaderboard(self, dataset: str | None = None) -> pd.DataFrame:
         """Overall, or for one dataset. References come last and have no rank."""
@@ -135,7 +162,7 @@ class Board:
             *(result.fit_seconds, made and made.sample_seconds, cell.score_seconds),
             made and made.peak_memory_mb,
             *(self.snapshot.store.samples_file(cell), " | ".join(cell.warnings), result.error),
-            made.details.get("device", "") if made else "",
+            cell.details.device,
             *(verdict.level, verdict.reason, zero_reason([result], self.weighting)),
         )
 
@@ -183,4 +210,6 @@ def _clipped(bound: float) -> float:
 
 
 def typed_frame(rows: list[tuple[Any, ...]], columns: dict[str, Any]) -> pd.DataFrame:
-    return pd.DataFrame(rows, columns=list(columns)).astype(columns)
+    """Labels become plain strings, so that a frame can be pickled and opened without synthboard."""
+    plain = [[str(item) if isinstance(item, Label) else item for item in row] for row in rows]
+    return pd.DataFrame(plain, columns=list(columns)).astype(columns)

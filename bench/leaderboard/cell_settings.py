@@ -7,12 +7,9 @@ from typing import Any
 import pandas as pd
 
 from synthboard.common.config_values import as_typed, flattened, has_text
-from synthboard.common.labels import ENTRANT_KEYS, FROM_ENVIRONMENT, split_label
+from synthboard.common.labels import ENTRANT_KEYS, FROM_ENVIRONMENT
 from synthboard.leaderboard.results import grouped
-from synthboard.store.records import Cell
-
-# What a fit says of itself. `epsilon` is the guarantee, which a filter or tuning voids.
-REPORTED = ("epsilon", "delta", "epsilon_spent", "stopped_at", "dropped_share")
+from synthboard.store.records import REPORTED, Cell
 
 Values = dict[str, Any]
 
@@ -35,7 +32,7 @@ def swept_settings(cells: Sequence[Cell]) -> list[str]:
     names = {name for cell in distinct for name in _named_in_labels(cell)}
     names |= _differing(flattened(_part(c, ("split", *ENTRANT_KEYS))) for c in made)
     names |= _differing({"dataset.max_rows": _configured(c).get("dataset.max_rows")} for c in made)
-    for variants in grouped(made, lambda c: c.config.get("generator", {}).get("_target_")).values():
+    for variants in grouped(made, lambda c: c.config.generator.get("_target_")).values():
         # Text that was never typed as an override may be a path or a token from the environment.
         own = [flattened(_part(cell, ["generator"])) for cell in variants]
         names |= _differing({k: v for k, v in each.items() if _is_plain(v)} for each in own)
@@ -51,28 +48,28 @@ def settings_of(cell: Cell) -> Values:
         return values
     if values.get("rows") is None:
         values["rows"] = made.rows
-    if (tuned := made.details.get("tuned")) is not None:
+    if (tuned := made.details.tuned) is not None:
         # Where the defaults won, they are what the search chose.
-        searched = cell.config["generator"].get("_search_", {})
+        searched = cell.config.generator.get("_search_", {})
         chosen = {name: values.get(f"generator.{name}") for name in searched} | flattened(tuned)
         values |= {f"{at}.{n}": v for n, v in chosen.items() for at in ("generator", "tuned")}
-    return values | {name: made.details[name] for name in REPORTED if name in made.details}
+    return values | made.details.reported
 
 
 def secret_settings(cell: Cell) -> Values:
     """The generator's settings that hold text from the environment, by their dotted keys."""
-    settings = flattened(cell.config.get("generator", {}))
+    settings = flattened(cell.config.generator)
     read = {k: v for k, v in settings.items() if k.partition(".")[0] in cell.from_environment}
     return {key: value for key, value in read.items() if has_text(value)}
 
 
 def _part(cell: Cell, groups: Iterable[str]) -> Values:
-    return {group: cell.config[group] for group in groups if group in cell.config}
+    return {group: cell.config.settings[group] for group in groups}
 
 
 def _configured(cell: Cell) -> Values:
     """Without a dataset's lists and mappings, which may quote real values."""
-    dataset = cell.config.get("dataset", {})
+    dataset = cell.config.dataset
     values = {f"dataset.{k}": v for k, v in dataset.items() if not isinstance(v, list | dict)}
     own = flattened(_part(cell, ("split", "generator", *ENTRANT_KEYS)))
     values |= {k: v for k, v in own.items() if not k.startswith("generator._")}
@@ -81,17 +78,16 @@ def _configured(cell: Cell) -> Values:
 
 def _stand_ins(cell: Cell) -> dict[str, str]:
     """Text from the environment may be a secret, so a column shows no more than the label does."""
-    first = cell.renamed_from
-    of_data = split_label(first.get("dataset", cell.dataset))[1]
-    of_entrant = split_label(first.get("generator", cell.generator))[1]
+    of_data = cell.original_label("dataset").overrides
+    of_entrant = cell.original_label("generator").overrides
     found = {f"dataset.{k}": v for k, v in of_data.items() if v.startswith(FROM_ENVIRONMENT)}
     return found | {f"generator.{key}": of_entrant.get(key, "…") for key in secret_settings(cell)}
 
 
 def _named_in_labels(cell: Cell) -> list[str]:
-    of_data, of_entrant = (split_label(label)[1] for label in (cell.dataset, cell.generator))
+    of_data, of_entrant = cell.dataset.overrides, cell.generator.overrides
     names = [key if key.startswith("split.") else f"dataset.{key}" for key in of_data]
-    generator = flattened(cell.config.get("generator", {}))
+    generator = flattened(cell.config.generator)
     return names + [f"generator.{key}" if key in generator else key for key in of_entrant]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from synthboard.common.labels import joined_label, split_label
+from synthboard.common.labels import Label
 from synthboard.store.records import Cell
 
 # The settings that say where the rows come from. Another value is other data, and no variant.
@@ -12,13 +12,14 @@ SOURCE = ("path", "sheet", "embedded", "openml_id")
 STATED = "family"
 
 
-def families(cells: Iterable[Cell]) -> dict[str, str]:
+def families(cells: Iterable[Cell]) -> dict[str, Label]:
     """Each dataset's label → its family's name. One name or one source makes a family."""
     signs: dict[str, set[object]] = {}
-    names: dict[str, str] = {}
+    names: dict[str, Label] = {}
     for cell in {(cell.dataset, cell.has_rows): cell for cell in cells}.values():
-        config = cell.config.get("dataset", {})
-        name = names[cell.dataset] = config.get(STATED) or family_name(cell.dataset)
+        config = cell.config.dataset
+        name = Label(config[STATED]) if STATED in config else family_name(cell.dataset)
+        names[cell.dataset] = name
         signs.setdefault(cell.dataset, set()).update(filter(None, (name, _source(config))))
     groups: list[set[object]] = []
     for own in signs.values():
@@ -32,11 +33,9 @@ def families(cells: Iterable[Cell]) -> dict[str, str]:
     }
 
 
-def family_name(label: str) -> str:
+def family_name(label: Label) -> Label:
     """The label without the overrides that only vary the data."""
-    name, overrides = split_label(label)
-    own = {key: text for key, text in overrides.items() if key.rpartition(".")[2] in SOURCE}
-    return joined_label(name, own)
+    return label.keeping(lambda key: key.rpartition(".")[2] in SOURCE)
 
 
 def _source(config: Mapping[str, Any]) -> tuple[object, ...]:

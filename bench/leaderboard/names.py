@@ -1,13 +1,15 @@
 """What entrants and datasets are called in tables, figures and the report, and their order."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Self
+from typing import Self, TypeVar
 
-from synthboard.common.labels import split_label
+from synthboard.common.labels import Label
 from synthboard.store.folder import Store
 from synthboard.store.records import Cell
+
+Text = TypeVar("Text", bound=str)
 
 
 @dataclass(frozen=True)
@@ -41,13 +43,19 @@ class Names:
 
     def __init__(self, naming: Naming, cells: Sequence[Cell]) -> None:
         self.naming = naming
+        self._labels: dict[str, Label] = {
+            label: label for cell in cells for label in (cell.dataset, cell.generator)
+        }
         datasets = list(dict.fromkeys(cell.dataset for cell in cells))
-        overrides = [_overrides(label) for label in datasets] or [[]]
-        shared = [each for each in overrides[0] if all(each in own for own in overrides)]
+        shared = {
+            key: text
+            for key, text in (datasets[0].overrides if datasets else {}).items()
+            if all(label.overrides.get(key) == text for label in datasets)
+        }
         # The overrides that every dataset has. Their names leave these to a caption.
-        self.shared = ", ".join(shared)
-        self._datasets = _shown(datasets, naming.names, shared)
-        self._entrants = _shown({cell.generator for cell in cells}, naming.names, [])
+        self.shared = _as_text(shared)
+        self._datasets = _display_names(datasets, naming.names, shared)
+        self._entrants = _display_names({cell.generator for cell in cells}, naming.names, ())
 
     def entrant(self, label: str) -> str:
         return self._entrants[label]
@@ -57,38 +65,46 @@ class Names:
 
     def place(self, label: str) -> str:
         """A dataset within a sentence: without its overrides, unless they tell it from another."""
-        name = split_label(label)[0]
-        alone = sum(split_label(other)[0] == name for other in self._datasets) == 1
-        return (
-            name if alone and not {label, name} & self.naming.names.keys() else self.dataset(label)
-        )
+        name = self._labels[label].name
+        namesakes = sum(self._labels[other].name == name for other in self._datasets)
+        is_renamed = label in self.naming.names or name in self.naming.names
+        return self.dataset(label) if is_renamed or namesakes > 1 else name
 
     def generator(self, label: str) -> str:
         """The entrant's name without its overrides, for a curve or a row that shows them."""
-        name = split_label(label)[0]
+        name = self._labels[label].name
         return self.naming.names.get(name, name)
 
-    def entrants_in_order(self, labels: Iterable[str]) -> list[str]:
+    def entrants_in_order(self, labels: Iterable[Text]) -> list[Text]:
         """Those that the user placed come first, and the others keep the order they came in."""
-        return _in_order(labels, self.naming.entrants)
+        return self._in_order(labels, self.naming.entrants)
 
-    def datasets_in_order(self, labels: Iterable[str]) -> list[str]:
-        return _in_order(labels, self.naming.datasets)
+    def datasets_in_order(self, labels: Iterable[Text]) -> list[Text]:
+        return self._in_order(labels, self.naming.datasets)
+
+    def _in_order(self, labels: Iterable[Text], chosen: list[str]) -> list[Text]:
+        def position(label: str) -> int:
+            keys = (label, self._labels[label].name)
+            return next((chosen.index(key) for key in keys if key in chosen), len(chosen))
+
+        return sorted(labels, key=position)
 
 
-def _overrides(label: str) -> list[str]:
-    return [f"{key}={value}" for key, value in split_label(label)[1].items()]
+def _as_text(overrides: Mapping[str, str]) -> str:
+    return ", ".join(f"{key}={text}" for key, text in overrides.items())
 
 
-def _shown(labels: Iterable[str], names: Mapping[str, str], shared: list[str]) -> dict[str, str]:
-    def name_of(label: str) -> str:
+def _display_names(
+    labels: Iterable[Label], names: Mapping[str, str], shared: Collection[str]
+) -> dict[str, str]:
+    def name_of(label: Label) -> str:
         if label in names:
             return names[label]
-        name = split_label(label)[0]
-        own = ", ".join(each for each in _overrides(label) if each not in shared)
-        if name in names:
-            return f"{names[name]} ({own})" if own else names[name]
-        return f"{name}({own})" if own else name
+        brief = label.keeping(lambda key: key not in shared)
+        if label.name not in names:
+            return str(brief)
+        name = names[label.name]
+        return f"{name} ({_as_text(brief.overrides)})" if brief.overrides else name
 
     shown = {label: name_of(label) for label in labels}
     uses = Counter(shown.values())
@@ -96,11 +112,3 @@ def _shown(labels: Iterable[str], names: Mapping[str, str], shared: list[str]) -
         label: name if uses[name] == 1 or name == label else f"{name} [{label}]"
         for label, name in shown.items()
     }
-
-
-def _in_order(labels: Iterable[str], chosen: list[str]) -> list[str]:
-    def place(label: str) -> int:
-        keys = (label, split_label(label)[0])
-        return next((chosen.index(key) for key in keys if key in chosen), len(chosen))
-
-    return sorted(labels, key=place)

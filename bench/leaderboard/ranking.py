@@ -8,8 +8,11 @@ from synthboard.leaderboard.results import (
     FIT_SECONDS,
     SUMMARIES,
     Result,
+    by_dataset,
+    by_entrant,
     families_of,
     grouped,
+    seeds_by_dataset,
     share_one_split,
 )
 from synthboard.metrics.score import Score
@@ -39,12 +42,14 @@ class Ranking:
     ) -> None:
         """`scored` takes a metric's score for its value. The `unranked` are like references."""
         self.results, self.measure, self.scored = results, measure, scored
-        self.entrants = grouped(results, lambda result: result.cell.generator)
-        self.datasets = grouped(results, lambda result: result.cell.dataset)
+        self.entrants = by_entrant(results)
+        self.datasets = by_dataset(results)
         # The datasets that tests count: the variants of one are one.
         self.families = grouped(results, lambda result: result.family)
         self._family_of = families_of(results)
-        self.references = {result.cell.generator for result in results if result.cell.reference}
+        self.references: set[str] = {
+            result.cell.generator for result in results if result.cell.reference
+        }
         self._unranked = self.references | set(unranked)
         runs = {name: self._runs(own) for name, own in self.entrants.items()}
         # A mean that lacks a dataset, such as one where the entrant failed, is of other things.
@@ -129,34 +134,14 @@ class Ranking:
     @cached_property
     def ranks(self) -> dict[str, int]:
         """Of the entrants that have a number and are no reference. Equal means share a rank."""
-        means = {name: mean_of(self._on_shared_seeds(runs)) for name, runs in self._merits.items()}
+        means = {name: mean_of(runs) for name, runs in self._merits.items()}
         return {n: 1 + sum(m > mean + TINY for m in means.values()) for n, mean in means.items()}
-
-    @cached_property
-    def _tried(self) -> list[set[tuple[str, int]]]:
-        ranked = (own for name, own in self.entrants.items() if name not in self._unranked)
-        return [{(result.cell.dataset, result.cell.seed) for result in own} for own in ranked]
 
     @property
     def uneven(self) -> bool:
-        """Whether the entrants tried different seeds."""
-        return any(tried != self._tried[0] for tried in self._tried)
-
-    @cached_property
-    def _shared(self) -> set[tuple[str, int]]:
-        return set.intersection(*self._tried) if self._tried else set()
-
-    def deciding(self, name: str) -> Runs:
-        """The numbers whose mean gives the entrant its rank."""
-        return self._on_shared_seeds(self.runs[name])
-
-    def _on_shared_seeds(self, runs: Runs) -> Runs:
-        """An easy split that only some have tried must not decide the order."""
-        shared = self._shared
-        kept = {
-            d: {s: v for s, v in seeds.items() if (d, s) in shared} for d, seeds in runs.items()
-        }
-        return {dataset: seeds for dataset, seeds in kept.items() if seeds} or runs
+        """Whether the ranked entrants ran different seeds."""
+        ran = [seeds_by_dataset(own) for n, own in self.entrants.items() if n not in self._unranked]
+        return any(seeds != ran[0] for seeds in ran)
 
     @cached_property
     def order(self) -> list[str]:
@@ -171,15 +156,13 @@ class Ranking:
 
     @cached_property
     def best(self) -> set[str]:
-        """Empty where there is no contest, or where seeds that not all share show another best."""
+        """The entrants that come first. Empty where none comes after them."""
         return self.leaders(self.ranks) if any(rank > 1 for rank in self.ranks.values()) else set()
 
     def leaders(self, among: Collection[str]) -> set[str]:
-        """The first of these ranked entrants, if they also lead by the means that are shown."""
-        shown = {name: mean_of(self._merits[name]) for name in among}
+        """Those of these ranked entrants that come first."""
         top = min((self.ranks[name] for name in among), default=0)
-        first = (name for name in among if self.ranks[name] == top)
-        return {name for name in first if shown[name] >= max(shown.values()) - TINY}
+        return {name for name in among if self.ranks[name] == top}
 
     @cached_property
     def _overlaps(self) -> dict[str, float]:

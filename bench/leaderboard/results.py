@@ -60,6 +60,18 @@ def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     return dict(groups)
 
 
+def by_entrant(results: Iterable[Result]) -> dict[str, list[Result]]:
+    return grouped(results, lambda result: result.cell.generator)
+
+
+def by_dataset(results: Iterable[Result]) -> dict[str, list[Result]]:
+    return grouped(results, lambda result: result.cell.dataset)
+
+
+def seeds_by_dataset(results: Iterable[Result]) -> dict[str, set[int]]:
+    return {name: {r.cell.seed for r in own} for name, own in by_dataset(results).items()}
+
+
 def families_of(results: Iterable[Result]) -> dict[str, str]:
     return {result.cell.dataset: result.family for result in results}
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from synthboard.leaderboard.board import Board, typed_frame
 from synthboard.leaderboard.ranking import Ranking
-from synthboard.leaderboard.results import Result, grouped
+from synthboard.leaderboard.results import Result, by_dataset
 from synthboard.statistics.intervals import TINY, mean_of
 from synthboard.tabular.encoding import Floats
 from synthboard.weighting.composite import combine
@@ -78,7 +78,7 @@ class Standings:
 
     def _at(self, weights: Floats, results: list[Result]) -> Floats:
         rule, means = self.board.weighting.combine["pillars"], []
-        for own in grouped(results, lambda result: result.cell.dataset).values():
+        for own in by_dataset(results).values():
             pillars = [[r.value(name) for name in self.pillars] for r in own]
             counted = np.array([not r.outcome.gated for r in own])
             composites = combine(pillars, weights[:, None], rule) * counted

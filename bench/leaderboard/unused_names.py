@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 
 from synthboard.common.errors import InputError
-from synthboard.common.labels import split_label
-from synthboard.leaderboard.cell_settings import REPORTED, settings_of
-from synthboard.store.records import Cell
+from synthboard.common.labels import Label
+from synthboard.leaderboard.cell_settings import settings_of
+from synthboard.store.records import REPORTED, Cell
 
 
 def check_names(
@@ -17,15 +17,15 @@ def check_names(
     One table may serve several studies, so a key may be any of `configs`, the generators and
     datasets that could be run.
     """
-    labels = {label for cell in cells for label in (cell.generator, cell.dataset)}
-    labels |= {split_label(label)[0] for label in labels}
+    whole = {label for cell in cells for label in (cell.generator, cell.dataset)}
+    labels = {*whole, *(label.name for label in whole)}
     settings = {*REPORTED, *(name for cell in cells for name in settings_of(cell))}
     known = labels | settings | {name.removeprefix("generator.") for name in settings}
     # What has a name of its own was not meant.
     unnamed = {name.casefold(): name for name in sorted(known.difference(keys))}
     warnings = []
     for key in (key for key in keys if key not in known):
-        name = split_label(key)[0]
+        name = Label.parse(key).name
         if name in configs and name not in labels:
             continue
         nearest = get_close_matches(key.casefold(), unnamed, n=1, cutoff=0.75)

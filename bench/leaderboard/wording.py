@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from synthboard.leaderboard.results import Result
+from synthboard.leaderboard.names import Names
+from synthboard.leaderboard.results import Result, grouped, seeds_by_dataset
 
 
 def count(number: int, noun: str) -> str:
@@ -20,7 +21,7 @@ def sentence(text: str) -> str:
 
 def seeds_text(seeds: Iterable[int]) -> str:
     own = sorted(set(seeds))
-    return f"seed{'s' * (len(own) > 1)} {', '.join(map(str, own))}"
+    return f"{'seeds' if len(own) > 1 else 'seed'} {', '.join(map(str, own))}"
 
 
 def example(result: Result, say: Callable[[Result], str], among: Sequence[Result]) -> str:
@@ -31,3 +32,10 @@ def example(result: Result, say: Callable[[Result], str], among: Sequence[Result
     several = any(other.cell.dataset != cell.dataset for other in among)
     where = f"{result.place}, " if several else ""
     return f"On {where}seed {cell.seed}: {text}"
+
+
+def cells_text(results: Iterable[Result], names: Names) -> str:
+    """As in "seeds 0, 1 of Adult and Magic; seed 0 of Bank"."""
+    seeds = seeds_by_dataset(results)
+    alike = grouped(names.datasets_in_order(sorted(seeds)), lambda name: seeds_text(seeds[name]))
+    return "; ".join(f"{text} of {listed(map(names.dataset, own))}" for text, own in alike.items())

@@ -7,6 +7,7 @@ from typing import Any
 from synthboard.common.config_values import flattened
 from synthboard.common.errors import InputError, unknown_name
 from synthboard.common.keys import key_of
+from synthboard.common.labels import Label
 from synthboard.common.structured import Unconfigured
 from synthboard.config.composer import Composer
 from synthboard.config.grid import Grid, Point, skipping
@@ -23,7 +24,7 @@ ENVIRONMENT = "${oc.env:"
 @dataclass(frozen=True)
 class Entrant:
     name: str
-    label: str
+    label: Label
     # The point's settings, less what doesn't apply to this generator.
     settings: Settings
     code: Code

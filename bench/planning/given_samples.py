@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from synthboard.common.errors import InputError
+from synthboard.common.labels import Label
 from synthboard.config.composer import Composer
 from synthboard.config.grid import Point, stem
 from synthboard.config.labels import dataset_label, labelled_weighting, overridden
@@ -63,7 +64,7 @@ def plan_scoring(
         plan.savers.append(partial(_save, sample_key, samples, warnings))
         cell = Cell(
             dataset=dataset_label(composer, point),
-            generator=name,
+            generator=Label(name),
             seed=seed,
             reference=False,
             data=data,
@@ -72,7 +73,7 @@ def plan_scoring(
             sample_key=sample_key,
             requested=plan.requested,
             command=command,
-            config=plan.stored_config(point.settings) | {"generator": {}, "seed": seed},
+            config=plan.stored_config(replace(point.settings, generator={})),
         )
         plan.add(Job(cell, metrics, plan.requested, **point.hydra_view(seed)))
     return plan

@@ -6,6 +6,7 @@ from functools import cache
 
 from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
+from synthboard.common.labels import Label
 from synthboard.common.versions import release
 from synthboard.planning.identity.dataset import Division, division
 from synthboard.planning.job import Job
@@ -62,7 +63,8 @@ def _placed(cell: Cell, peers: list[Cell], division_of: DivisionOf, asked: bool)
             )
         if peer.dataset == cell.dataset:
             apart = replace(cell.data, version=own.table)
-            return replace(cell, dataset=f"{cell.dataset} (split otherwise)", data=apart)
+            label = Label(f"{cell.dataset.name} (split otherwise)", cell.dataset.overrides)
+            return replace(cell, dataset=label, data=apart)
     return cell
 
 

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from synthboard.common.errors import InputError
 from synthboard.config.composer import Composed
@@ -12,6 +11,7 @@ from synthboard.config.settings import Settings
 from synthboard.generators.outside.environment import Environment
 from synthboard.planning.job import Job
 from synthboard.store.folder import Store
+from synthboard.store.records import CellConfig
 from synthboard.tabular.dataset import Split
 from synthboard.weighting.scheme import Weighting
 
@@ -39,7 +39,7 @@ class Plan:
         cell = job.cell
         if (twin := self.jobs.get(cell.id)) is not None:
             if (twin.cell.sample_key, twin.cell.split_key) != (cell.sample_key, cell.split_key):
-                paths = {str(each.config["dataset"]["path"]) for each in (twin.cell, cell)}
+                paths = {str(each.config.dataset["path"]) for each in (twin.cell, cell)}
                 raise InputError(
                     f"Two different cells would both be {cell.title} ({' and '.join(paths)}). "
                     "Give one its own name: `synthboard inspect FILE > conf/dataset/NAME.yaml`."
@@ -49,8 +49,19 @@ class Plan:
             job = replace(job, metrics=twin.metrics | job.metrics)
         self.jobs[cell.id] = job
 
-    def stored_config(self, settings: Settings) -> dict[str, Any]:
-        return asdict(settings) | {"weighting_name": self.weighting.name}
+    def stored_config(self, settings: Settings) -> CellConfig:
+        return CellConfig(
+            dataset=asdict(settings.dataset),
+            split=asdict(settings.split),
+            generator=settings.generator,
+            metrics=settings.metrics,
+            weighting=settings.weighting,
+            weighting_name=self.weighting.name,
+            rows=settings.rows,
+            threads=settings.threads,
+            protection=asdict(settings.protection),
+            tune_trials=settings.tune.trials,
+        )
 
 
 def study_for(plan: Plan, out: Path | str | None) -> Store:

@@ -5,6 +5,7 @@ from functools import cache, partial
 
 from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
+from synthboard.common.labels import Label
 from synthboard.common.packaged import is_ours
 from synthboard.common.structured import Unconfigured
 from synthboard.common.versions import release
@@ -73,7 +74,7 @@ def _planned(composer: Composer, grid: Grid, command: str, force: bool) -> Plan:
 
 def _job(
     plan: Plan,
-    label: str,
+    label: Label,
     data: LoadedDataset,
     entrant: Entrant,
     seed: int,
@@ -105,7 +106,7 @@ def _job(
         sample_key=sample_key(search, settings, rows),
         requested=plan.requested,
         command=plan.command,
-        config=plan.stored_config(settings) | {"dataset": asdict(data.config), "seed": seed},
+        config=plan.stored_config(replace(settings, dataset=data.config)),
         ingredients=entrant.ingredients | stage_ingredients(lifting),
         generator_recipe=entrant.recipe,
         code_state=replace(entrant.code_state, stages=stage_versions(settings, lifting)),

@@ -128,7 +128,7 @@ class Checker:
         assert job.fit is not None
         cell, fit = replace(job.cell, sample_key=key), job.fit
         secure = {SECURE_SETTING: True} if privacy.is_secure else {}
-        config = cell.config | {"generator": cell.config["generator"] | secure, "secret_seed": True}
+        config = replace(cell.config, generator=cell.config.generator | secure, secret_seed=True)
         if privacy.may_hold:
             settings = self.chosen.point.settings
             split = _split_by_coins(self.real, settings.split.holdout)

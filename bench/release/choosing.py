@@ -9,7 +9,6 @@ from typing import Any
 from omegaconf import OmegaConf, open_dict
 
 from synthboard.common.errors import InputError
-from synthboard.common.labels import split_label
 from synthboard.common.structured import structured
 from synthboard.config.composer import Composer
 from synthboard.config.grid import Grid, Point, expand
@@ -69,7 +68,7 @@ def study_findings(chosen: Chosen, whole: DatasetSource) -> list[Exposure]:
     if not chosen.cells:
         return []
     source = whole if chosen.point.dataset.max_rows is None else load(chosen.point.dataset)
-    version = dataset_version(source, SplitConfig(**chosen.cells[0].config["split"]))
+    version = dataset_version(source, SplitConfig(**chosen.cells[0].config.split))
     found = (verdict_of(cell.scores) for cell in chosen.cells if cell.data.version == version)
     return [
         Exposure(each.level, f"In one of the study's fits: {sentence(each.reason)}")
@@ -133,7 +132,7 @@ def _from_study(composer: Composer, request: Request, lines: dict[str, str]) -> 
     keys = OF_DATASET if is_new else (*OF_DATASET, *OF_ENTRANT)
     own = [line for key, line in lines.items() if key.partition(".")[0] in keys]
     grid = expand(composer, [line for line in lines.values() if line not in own], [Path()], None)
-    stored = OmegaConf.create(escape_interpolation({key: cell.config[key] for key in keys}))
+    stored = OmegaConf.create(escape_interpolation({key: cell.config.settings[key] for key in keys}))
     for key, value in (tuned or {}).items():
         OmegaConf.update(stored, f"generator.{key}", escape_interpolation(value), merge=False)
     values: Any = OmegaConf.to_container(stored)
@@ -141,7 +140,7 @@ def _from_study(composer: Composer, request: Request, lines: dict[str, str]) -> 
     point = with_settings(grid.points[0], **{key: getattr(settings, key) for key in keys})
     point = replace(
         point if is_new else _as_entrant(point, cell),
-        dataset_name=split_label(cell.dataset)[0],
+        dataset_name=cell.dataset.name,
         dataset=_dataset(settings.dataset, request),
     )
     grid = replace(grid, points=[point])
@@ -151,8 +150,8 @@ def _from_study(composer: Composer, request: Request, lines: dict[str, str]) -> 
 
 
 def _tuned(cell: Cell) -> dict[str, Any] | None:
-    tuned = cell.generation.details.get("tuned") if cell.generation else None
-    if tuned is None and cell.config["tune"]["trials"]:
+    tuned = cell.details.tuned
+    if tuned is None and cell.config.tune_trials:
         raise InputError(f"{cell.title} failed, so it has no tuned settings. Run it again.")
     return tuned
 
@@ -162,7 +161,7 @@ def _as_entrant(point: Point, cell: Cell) -> Point:
     config = copy.deepcopy(point.composed.config)
     with open_dict(config):
         config.generator = escape_interpolation(point.settings.generator)
-    name = split_label(cell.renamed_from.get("generator", cell.generator))[0]
+    name = cell.original_label("generator").name
     composed = replace(
         point.composed,
         config=config,

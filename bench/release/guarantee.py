@@ -51,11 +51,11 @@ class Privacy:
     def after(self, made: Generation, rows_given: bool) -> Self:
         """As a fit has shown it to be. If that differs, the fit was made under the wrong rules."""
         voided = {VOID_EPSILON, EPSILON_OF_ROWS}.intersection(made.warnings)
-        if not self.is_noisy and (voided or "epsilon" in made.details):
+        if not self.is_noisy and (voided or made.details.epsilon is not None):
             return replace(self, is_noisy=True, why_not=SEEDED)
-        if self.may_hold and "epsilon" not in made.details:
+        if self.may_hold and made.details.epsilon is None:
             return replace(self, why_not=NOT_CLAIMED.format("the generator reports none"))
-        if self.may_hold and not rows_given and "noisy_rows" not in made.details:
+        if self.may_hold and not rows_given and made.details.noisy_rows is None:
             why = "the file has exactly as many rows as the real table. Choose a number with rows=N"
             return replace(self, why_not=NOT_CLAIMED.format(why))
         return self
@@ -71,4 +71,4 @@ class Guarantee:
 def guarantee(privacy: Privacy, made: Generation) -> Guarantee:
     if not privacy.may_hold:
         return Guarantee(why_not=privacy.why_not)
-    return Guarantee(made.details["epsilon"], made.details.get("delta", 0.0))
+    return Guarantee(made.details.epsilon, made.details.delta or 0.0)

@@ -30,16 +30,16 @@ def refuse_if_exposed(
 def _remedies(checked: Checked, more_rows: bool) -> list[str]:
     """Only what this dataset and generator accept."""
     config, train = checked.job.cell.config, checked.split.train
-    name, generator = checked.job.choices["generator"], build(config["generator"])
+    name, generator = checked.job.choices["generator"], build(config.generator)
     found = []
     if name != DEFAULT_GENERATOR:
         found.append(f"generator={DEFAULT_GENERATOR}, which is built not to memorise")
-    may_stop = not train.is_related and not config["protection"]["early_stopping"]
+    may_stop = not train.is_related and not config.protection["early_stopping"]
     if may_stop and getattr(generator, "iterations", None):
         found.append("protection.early_stopping=true, which halves the training until attacks fail")
     if more_rows:
         found.append("fewer rows, since each further row shows more of what was learnt")
-    if "epsilon" in config["generator"]:
+    if "epsilon" in config.generator:
         found.append("a lower generator.epsilon")
     elif not train.is_related and not train.main.schema.group_by:
         needs = "" if find_spec("opacus") else " (it needs the extra `dp`)"

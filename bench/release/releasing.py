@@ -81,7 +81,7 @@ def carry_out_release(request: Request) -> Release:
         label=chosen.label,
         dataset=result.dataset,
         checked=checked,
-        tuned=checked.generation.details.get("tuned", chosen.tuned),
+        tuned=checked.generation.details.tuned if chosen.tuned is None else chosen.tuned,
         exposure=exposure,
         copies=picked.copies,
         broken_rules=broken_rules(picked.samples, checked),

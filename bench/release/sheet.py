@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
+from synthboard.common.labels import Label
 from synthboard.common.versions import release
-from synthboard.config.labels import labelled
 from synthboard.execution.steps.synthesis import EPSILON_OF_ROWS, VOID_EPSILON
 from synthboard.leaderboard.results import SUMMARIES
 from synthboard.metrics.verdict import Exposure
@@ -81,11 +81,11 @@ class Sheet:
         stages = [
             f"{name} filter ({acted[name]})" for name in ("similarity", "outliers") if name in acted
         ]
-        if "stopped_at" in checked.details:
-            stages.append(f"early stopping at {checked.details['stopped_at']}")
-        if dropped := checked.details.get("dropped_share"):
+        if checked.details.stopped_at:
+            stages.append(f"early stopping at {checked.details.stopped_at}")
+        if dropped := checked.details.dropped_share:
             stages.append(f"{dropped:.1%} of the drawn rows were dropped")
-        tuned = labelled("", self.tuned or {}).strip("()") or "the defaults"
+        tuned = Label.of("", self.tuned or {}).strip("()") or "the defaults"
         facts = {
             "Generator": self.label or self.checked.job.cell.generator,
             "Tuned to": "" if self.tuned is None else tuned,

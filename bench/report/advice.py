@@ -26,8 +26,8 @@ def has_no_skill(cell: Cell) -> bool:
 def undertraining(cells: Sequence[Cell]) -> str:
     """The likely reason, where a neural generator learnt nothing from a small table."""
     for cell in filter(has_no_skill, cells):
-        tuned = cell.generation.details.get("tuned") if cell.generation else None
-        settings, rows = cell.config.get("generator", {}) | (tuned or {}), cell.data.train_rows
+        tuned = cell.details.tuned
+        settings, rows = cell.config.generator | (tuned or {}), cell.data.train_rows
         epochs, size = settings.get("epochs"), settings.get("batch_size")
         # Under differential privacy, more epochs mean more noise.
         if "epsilon" in settings or not (isinstance(epochs, int) and isinstance(size, int)):
@@ -66,7 +66,7 @@ def advice_on(cell: Cell, faults: list[str], seeds: Sequence[Cell] = ()) -> list
         advice.append(f"A model learns nothing from {_which(seeds)}. {reason}")
     dependence = cell.scores.get("dependence")
     if faults and not (dependence and (dependence.score or 0) >= SOUND_DEPENDENCE):
-        trains = made.details.get("loss")
+        trains = made.details.loss
         remedy = (
             "Train it longer, or try another generator." if trains else "Try another generator."
         )

@@ -17,7 +17,7 @@ from synthboard.tables.formats import Table
 from synthboard.tables.layouts import leaderboard_table
 from synthboard.tables.methods import RULES, methods
 from synthboard.tables.standings import standings_tables
-from synthboard.tables.unranked import apart_tables
+from synthboard.tables.unranked import unranked_tables
 from synthboard.tabular.people.counting import MIN_PEOPLE
 
 FIGURES = {
@@ -49,7 +49,7 @@ def write_report(board: Board) -> Path:
         low_power=low_power(board, sharing),
         sliders=sliders,
         leaderboards=[(each.notes, _leaderboards(each)) for each in sliders.boards],
-        apart=apart_tables(board),
+        apart=unranked_tables(board),
         standings=standings_tables(standings),
         figures=_figures(standings, root / "figures"),
         datasets=[describer.dataset(name) for name in board.datasets],

@@ -40,7 +40,7 @@ ROWS_FOR_LENGTH = 1000
 
 
 def is_published(cell: Cell) -> bool:
-    origin = cell.config.get("dataset", {})
+    origin = cell.config.dataset
     return DatasetConfig(
         embedded=origin.get("embedded"), openml_id=origin.get("openml_id")
     ).is_published

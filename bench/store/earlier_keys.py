@@ -30,7 +30,9 @@ def _keyed_like(cell: Cell, later: list[Cell]) -> Cell:
             if name.startswith(class_ingredient("")) and name in cell.ingredients
         }
         cell = replace(cell, ingredients=cell.ingredients | classes)
-        if all(cell.config[name] == other.config[name] for name in ENTRANT_SETTINGS):
+        if all(
+            cell.config.settings[name] == other.config.settings[name] for name in ENTRANT_SETTINGS
+        ):
             recipe, version = other.generator_recipe, other.generator_version
             cell = replace(cell, generator_recipe=recipe, generator_version=version)
     return cell

@@ -5,7 +5,7 @@ import os
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, Self
@@ -17,8 +17,9 @@ from synthboard.common.keys import key_of
 from synthboard.common.machine import this_machine
 from synthboard.store.files import file_digest, read_record, write_record, write_text
 from synthboard.store.imported_cells import Rowless, read_rowless, write_rowless
-from synthboard.store.migration import current_cell
-from synthboard.store.records import Cell, Generation
+from synthboard.store.migration import current_cell, current_generation, current_label
+from synthboard.store.records import Cell, Generation, as_record
+from synthboard.weighting.scheme import Weighting
 
 FORMAT = 3
 MARKER = "study.json"
@@ -186,7 +187,7 @@ class Store:
         return None if saved is None else Cell.from_dict(current_cell(saved))
 
     def save_cell(self, cell: Cell) -> None:
-        write_record(self.cell_path(cell.id), asdict(cell))
+        write_record(self.cell_path(cell.id), as_record(cell))
 
     def rowless(self) -> Rowless:
         return read_rowless(self.root / ROWLESS)
@@ -210,11 +211,12 @@ class Store:
 
     def save_asked(self, cell: Cell) -> None:
         """Notes a cell that a run has yet to record, so that an interrupted sweep can be told."""
-        write_record(self.asked_path(cell.id), asdict(cell))
+        write_record(self.asked_path(cell.id), as_record(cell))
 
     def unfinished(self) -> list[Cell]:
         saved = filter(None, map(read_record, (self.private / "asked").glob("[!.]*.jsonl")))
-        asked = [cell for cell in map(Cell.from_dict, saved) if not self.has_record(cell)]
+        asked = [Cell.from_dict(current_cell(record)) for record in saved]
+        asked = [cell for cell in asked if not self.has_record(cell)]
         return sorted(asked, key=lambda cell: (cell.dataset, cell.generator, cell.seed))
 
     def has_record(self, cell: Cell) -> bool:
@@ -223,32 +225,37 @@ class Store:
             return False
         return recorded.inputs == cell.inputs or recorded.requested > cell.requested
 
-    def weighting(self) -> tuple[str, dict[str, Any]] | None:
-        """The label and the config of the weighting that the study was last scored for."""
+    def weighting(self) -> Weighting | None:
+        """The weighting that the study was last scored for."""
         if saved := read_record(self.private / "weighting.jsonl"):
-            return saved["label"], saved["config"]
+            return Weighting.from_config(current_label(saved["label"]), saved["config"])
         last = max(self.cells(), key=lambda cell: cell.requested, default=None)
-        if last is None:
+        if last is None or last.config.weighting_name is None:
             return self.rowless().weighting
-        return last.config["weighting_name"], last.config["weighting"]
+        return Weighting.from_config(last.config.weighting_name, last.config.weighting)
 
-    def save_weighting(self, label: str, config: dict[str, Any]) -> None:
-        write_record(self.private / "weighting.jsonl", {"label": label, "config": config})
+    def save_weighting(self, weighting: Weighting) -> None:
+        record = {"label": as_record(weighting.name), "config": weighting.config}
+        write_record(self.private / "weighting.jsonl", record)
 
     def generation(self, sample_key: str) -> Generation | None:
         """None unless the samples are there and whole."""
         folder = self.samples_folder(sample_key)
         saved = read_record(folder / "generation.jsonl")
-        return Generation(**saved) if saved and whole_layout(folder) else None
+        return (
+            Generation.from_dict(current_generation(saved))
+            if saved and whole_layout(folder)
+            else None
+        )
 
     def save_generation(self, sample_key: str, generation: Generation) -> None:
         if generation.fit_seconds is not None and not generation.brought:
             generation = replace(generation, machine=this_machine())
-        write_record(self.samples_folder(sample_key) / "generation.jsonl", asdict(generation))
+        write_record(self.samples_folder(sample_key) / "generation.jsonl", as_record(generation))
 
     def has_whole_split(self, cell: Cell) -> bool:
         train, holdout, fresh = (self.split_folder(cell.split_key, part) for part in PARTS)
-        has_fresh = fresh.exists() or cell.config.get("split", {}).get("fresh")
+        has_fresh = fresh.exists() or cell.config.split.get("fresh")
         parts = {train: True, holdout: cell.data.holdout_rows, fresh: has_fresh}
         return all(whole_layout(folder) for folder, is_needed in parts.items() if is_needed)
 

@@ -14,8 +14,9 @@ from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
 from synthboard.metrics.score import Score
 from synthboard.store.files import as_plain, write_text
-from synthboard.store.migration import current_cell
-from synthboard.store.records import Cell
+from synthboard.store.migration import current_cell, current_label
+from synthboard.store.records import Cell, as_record
+from synthboard.weighting.scheme import Weighting
 
 PART_KEY_LENGTH = 12
 IN_COMMON = ("data", "command", "config", "origins", "ingredients")
@@ -28,8 +29,8 @@ SCORE_DEFAULTS = [(each.name, USUAL_SCORE[each.name]) for each in fields(Score)[
 @dataclass(frozen=True)
 class Rowless:
     cells: list[Cell] = field(default_factory=list)
-    # The label and the config of the weighting that they were shared under.
-    weighting: tuple[str, dict[str, Any]] | None = None
+    # The weighting that they were shared under.
+    weighting: Weighting | None = None
     # The display names and their order.
     naming: dict[str, Any] = field(default_factory=dict)
     # How many more cells had been asked for.
@@ -49,7 +50,9 @@ def read_rowless(path: Path) -> Rowless:
     header, *records = map(json.loads, lines)
     parts = {record["part"]: record["is"] for record in records if "part" in record}
     cells = [_unpacked(record, parts) for record in records if "part" not in record]
-    header["weighting"] = header["weighting"] and tuple(header["weighting"])
+    if header["weighting"]:
+        label, config = header["weighting"]
+        header["weighting"] = Weighting.from_config(current_label(label), config)
     return Rowless(cells, **header)
 
 
@@ -59,6 +62,8 @@ def write_rowless(path: Path, rowless: Rowless) -> None:
     cells = [_packed(cell, parts) for cell in in_order]
     common = [{"part": key, "is": part} for key, part in sorted(parts.items())]
     header = {name: value for name, value in vars(rowless).items() if name != "cells"}
+    if rowless.weighting:
+        header["weighting"] = as_record([rowless.weighting.name, rowless.weighting.config])
     lines = list(map(_line, [header, *common, *cells]))
     write_text(path, "\n".join([_line(key_of(lines)), *lines, ""]))
 
@@ -73,9 +78,8 @@ def _packed(cell: Cell, parts: dict[str, Any]) -> dict[str, Any]:
             key = key_of(_line(record[name]))[:PART_KEY_LENGTH]
             parts[key], record[name] = record[name], key
 
-    record = asdict(cell)
+    record: dict[str, Any] = as_record(cell)
     set_aside(record["config"], CONFIG_GROUPS)
-    record["config"].pop("seed", None)
     set_aside(record, IN_COMMON)
     set_aside(record["generation"] or {}, ["versions"])
     record["scores"] = {
@@ -90,6 +94,6 @@ def _unpacked(record: dict[str, Any], parts: dict[str, Any]) -> Cell:
         return record | {name: parts[record[name]] for name in names if name in record}
 
     record = filled(record, IN_COMMON)
-    record["config"] = filled(record["config"], CONFIG_GROUPS) | {"seed": record["seed"]}
+    record["config"] = filled(record["config"], CONFIG_GROUPS)
     record["generation"] = record["generation"] and filled(record["generation"], ["versions"])
     return Cell.from_dict(current_cell(record))

@@ -1,11 +1,14 @@
 """Reads the records of earlier formats as today's. The files themselves stay as they are."""
 
 import re
+from dataclasses import fields
 from typing import Any
 
 from synthboard.common.errors import WITHHELD
+from synthboard.common.labels import Label
 from synthboard.common.packaged import is_ours
 from synthboard.generators.details import checked_details
+from synthboard.store.records import CellConfig, FitDetails, as_record
 
 ERROR_TYPE = re.compile(r"\b[A-Z]\w*(?:Error|Exception|Exit)(?=: )")
 DEATH = re.compile(r"(While scoring: )?The process (exited with|was ended by) .*")
@@ -13,17 +16,49 @@ FORMAT_1_CODE = "format 1"
 
 
 def current_cell(saved: dict[str, Any]) -> dict[str, Any]:
-    # Formats 1 and 2 kept a generator's own text among its details.
-    if generation := saved["generation"]:
-        generation["details"] = checked_details(generation["details"])[0]
+    if isinstance(saved["dataset"], dict):
+        return saved
     if "ingredients" not in saved:
-        return _from_format_1(saved)
-    return saved if "code_state" in saved else _from_format_2(saved)
+        saved = _from_format_1(saved)
+    elif "code_state" not in saved:
+        saved = _from_format_2(saved)
+    return _with_typed_fields(saved)
+
+
+def current_generation(saved: dict[str, Any]) -> dict[str, Any]:
+    """Formats 1 and 2 kept a generator's own text among its details."""
+    details = checked_details(saved["details"])[0]
+    return saved | {"details": _fields_of(FitDetails, details)}
+
+
+def current_label(saved: str | dict[str, Any]) -> Label:
+    """Formats 1 and 2 stored only a label's text."""
+    return Label.parse(saved) if isinstance(saved, str) else Label(**saved)
 
 
 def class_ingredient(target: str) -> str:
     """The name under which a cell records the state of a class's code."""
     return f"the code or libraries of {target}"
+
+
+def _with_typed_fields(saved: dict[str, Any]) -> dict[str, Any]:
+    config, renamed_from = saved["config"], saved.get("renamed_from", {})
+    new_keys = {
+        "weighting_name": Label.parse(config["weighting_name"]),
+        "tune_trials": config["tune"]["trials"],
+    }
+    typed = {
+        "dataset": Label.parse(saved["dataset"]),
+        "generator": Label.parse(saved["generator"]),
+        "renamed_from": {field: Label.parse(text) for field, text in renamed_from.items()},
+        "config": _fields_of(CellConfig, config | new_keys),
+        "generation": saved["generation"] and current_generation(saved["generation"]),
+    }
+    return saved | {key: as_record(value) for key, value in typed.items()}
+
+
+def _fields_of(kind: Any, saved: dict[str, Any]) -> dict[str, Any]:
+    return {each.name: saved[each.name] for each in fields(kind) if each.name in saved}
 
 
 def _from_format_2(saved: dict[str, Any]) -> dict[str, Any]:

@@ -63,8 +63,8 @@ class Outputs:
         real, stored = list(self.inputs), []
         if self.study:
             stored = self.study.own_files()
-            datasets = {str(c.config.get("dataset")): c.config for c in self.study.cells()}
-            real += [p for c in datasets.values() for p in input_files(c.get("dataset", {}))]
+            datasets = {str(c.config.dataset): c.config.dataset for c in self.study.cells()}
+            real += [path for dataset in datasets.values() for path in input_files(dataset)]
         named = dict.fromkeys(stored, "a file of the study")
         named |= dict.fromkeys(real, "the real table, or a file that it is read with")
         found = {}

@@ -1,11 +1,11 @@
 """A note of an edit that has begun, kept until the study's tables show it."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from synthboard.store.files import read_record, write_record
 from synthboard.store.folder import Store
-from synthboard.store.records import Cell
+from synthboard.store.records import Cell, CellConfig, as_record
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,10 @@ class PendingEdit:
         return list(map(Cell.from_dict, read_record(self._path) or []))
 
     def begin(self, cells: list[Cell]) -> None:
-        brief = (replace(c, scores={}, origins={}, config={}, generation=None) for c in cells)
-        write_record(self._path, list(map(asdict, [*self.cells(), *brief])))
+        brief = (
+            replace(c, scores={}, origins={}, config=CellConfig(), generation=None) for c in cells
+        )
+        write_record(self._path, as_record([*self.cells(), *brief]))
 
     def end(self) -> None:
         self._path.unlink(missing_ok=True)

@@ -1,13 +1,15 @@
 """What a study remembers about each cell."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any, Literal, Self
 
 from synthboard.common.keys import key_of
+from synthboard.common.labels import Label
 from synthboard.common.machine import this_machine
 from synthboard.metrics.score import Score
 
 CellStatus = Literal["ok", "failed", "timeout", "out_of_memory"]
+REPORTED = ("epsilon", "delta", "epsilon_spent", "stopped_at", "dropped_share")
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,31 @@ class DatasetInfo:
 
 
 @dataclass(frozen=True)
+class FitDetails:
+    """What is known of how a fit went. None stands for whatever does not apply."""
+
+    device: str = ""
+    # Each loss curve's name, and its value after each epoch.
+    loss: dict[str, list[float]] | None = None
+    # The guarantee of differential privacy. A filter or tuning voids it.
+    epsilon: float | None = None
+    delta: float | None = None
+    epsilon_spent: float | None = None
+    # The number of rows, as a private generator counted them within its budget.
+    noisy_rows: int | None = None
+    # The iterations that early stopping allowed, and the share of rows that filters removed.
+    stopped_at: int | None = None
+    dropped_share: float | None = None
+    # The settings that tuning chose.
+    tuned: dict[str, Any] | None = None
+
+    @property
+    def reported(self) -> dict[str, Any]:
+        """The numbers that tables show and a shared study keeps, where they apply."""
+        return {name: vars(self)[name] for name in REPORTED if vars(self)[name] is not None}
+
+
+@dataclass(frozen=True)
 class Generation:
     """How one set of samples was made. Times are None for samples made elsewhere."""
 
@@ -34,15 +61,17 @@ class Generation:
     warnings: list[str] = field(default_factory=list)
     # The mechanisms that acted, as `Tables.protection` has them.
     protection: dict[str, Any] = field(default_factory=dict)
-    # Where they apply: `device`, `loss` (curve name → value per epoch), `epsilon`, `delta`,
-    # `epsilon_spent`, `dropped_share`, `stopped_at` and `tuned` (the settings chosen).
-    details: dict[str, Any] = field(default_factory=dict)
+    details: FitDetails = field(default_factory=FitDetails)
     # Package versions at the time of the fit.
     versions: dict[str, str] = field(default_factory=dict)
     # The kind of machine that the times were taken on; empty if that was not recorded.
     machine: str = ""
     # Whether it came from another study, by a share or a merge.
     brought: bool = False
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> Self:
+        return replace(cls(**saved), details=FitDetails(**saved["details"]))
 
 
 @dataclass(frozen=True)
@@ -77,9 +106,49 @@ class CodeState:
 
 
 @dataclass(frozen=True)
+class CellConfig:
+    """The resolved config of a cell. Its groups stay plain values, since a share redacts them."""
+
+    dataset: dict[str, Any] = field(default_factory=dict)
+    split: dict[str, Any] = field(default_factory=dict)
+    generator: dict[str, Any] = field(default_factory=dict)
+    metrics: dict[str, Any] = field(default_factory=dict)
+    weighting: dict[str, Any] = field(default_factory=dict)
+    weighting_name: Label | None = None
+    rows: int | None = None
+    threads: int = 1
+    protection: dict[str, Any] = field(default_factory=dict)
+    tune_trials: int = 0
+    # Whether the fit takes a seed that nobody sees, as a private release does.
+    secret_seed: bool = False
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The values, under the keys that they have in conf/config.yaml."""
+        names = (
+            "dataset",
+            "split",
+            "generator",
+            "metrics",
+            "weighting",
+            "rows",
+            "threads",
+            "protection",
+        )
+        return {name: vars(self)[name] for name in names} | {"tune": {"trials": self.tune_trials}}
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> Self:
+        name = saved["weighting_name"]
+        return replace(cls(**saved), weighting_name=name and Label(**name))
+
+
+@dataclass(frozen=True)
 class Cell:
-    dataset: str
-    generator: str
+    """One entrant on one dataset with one seed: what was asked for, and how it scored."""
+
+    dataset: Label
+    generator: Label
     seed: int
     reference: bool
     data: DatasetInfo
@@ -90,7 +159,7 @@ class Cell:
     # When a run last asked for this cell, with what command, and the resolved config.
     requested: float = 0.0
     command: str = ""
-    config: dict[str, Any] = field(default_factory=dict)
+    config: CellConfig = field(default_factory=CellConfig)
     status: CellStatus = "ok"
     # Fit to share. `cause` is the whole message, which may quote real values.
     error: str = ""
@@ -115,11 +184,19 @@ class Cell:
     # False where the study has only its scores and config: no split, samples, details or log.
     has_rows: bool = True
     # "dataset" or "generator" → the label that its config gives it, where it now has another.
-    renamed_from: dict[str, str] = field(default_factory=dict)
+    renamed_from: dict[str, Label] = field(default_factory=dict)
 
     @property
     def id(self) -> str:
         return key_of(self.dataset, self.generator, self.seed)
+
+    @property
+    def details(self) -> FitDetails:
+        return self.generation.details if self.generation else FitDetails()
+
+    def original_label(self, field: str) -> Label:
+        """The "dataset" or "generator" label that the cell had before any renaming."""
+        return self.renamed_from.get(field, getattr(self, field))
 
     @property
     def title(self) -> str:
@@ -152,10 +229,27 @@ class Cell:
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
         nested: dict[str, Any] = {
+            "dataset": Label(**saved["dataset"]),
+            "generator": Label(**saved["generator"]),
+            "renamed_from": {key: Label(**old) for key, old in saved["renamed_from"].items()},
+            "config": CellConfig.from_dict(saved["config"]),
             "data": DatasetInfo(**saved["data"]),
             "code_state": CodeState(**saved.get("code_state", {})),
-            "generation": saved["generation"] and Generation(**saved["generation"]),
+            "generation": saved["generation"] and Generation.from_dict(saved["generation"]),
             "scores": {name: Score(**score) for name, score in saved["scores"].items()},
             "origins": {name: ScoreOrigin(**origin) for name, origin in saved["origins"].items()},
         }
         return cls(**(saved | nested))
+
+
+def as_record(value: Any) -> Any:
+    """Like `dataclasses.asdict`, but a label keeps its name and overrides apart."""
+    if isinstance(value, Label):
+        return dict(vars(value))
+    if is_dataclass(value):
+        return {each.name: as_record(getattr(value, each.name)) for each in fields(value)}
+    if isinstance(value, dict):
+        return {key: as_record(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_record(item) for item in value]
+    return value

@@ -1,7 +1,7 @@
 """The cells of a study that may be compared with each other, as of one moment."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from operator import attrgetter
@@ -206,5 +206,5 @@ def _stale_notes(cells: list[Cell], stale: dict[str, str]) -> list[str]:
     ]
 
 
-def _listed(names: set[str]) -> str:
+def _listed(names: Iterable[str]) -> str:
     return ", ".join(sorted(names))

@@ -3,20 +3,19 @@
 from collections.abc import Iterable
 
 from synthboard.leaderboard.board import Board
-from synthboard.leaderboard.ranking_scope import pair_of, pairs_text
-from synthboard.leaderboard.results import Result, grouped, share_one_split
-from synthboard.leaderboard.wording import count, listed, seeds_text
+from synthboard.leaderboard.results import Result, by_entrant, grouped, share_one_split
+from synthboard.leaderboard.wording import cells_text, count, listed, seeds_text
 
 NESTED = "A table's smaller training sets are nested in its larger ones, under one holdout."
 
 
 def what_ran(board: Board) -> str:
-    entrants = grouped(board.results, lambda result: result.cell.generator)
+    entrants = by_entrant(board.results)
     order = board.names.entrants_in_order(sorted(entrants))
-    alike = grouped(order, lambda name: frozenset(map(pair_of, entrants[name])))
+    alike = grouped(order, lambda name: cells_text(entrants[name], board.names))
     references = {name for name, own in entrants.items() if own[0].cell.reference}
 
-    def who(labels: list[str]) -> str:
+    def who(labels: Iterable[str]) -> str:
         ranked = [board.names.entrant(name) for name in labels if name not in references]
         others = [board.names.entrant(name) for name in labels if name in references]
         yardsticks = others and f"the reference{'s' * (len(others) > 1)} {listed(others)}"
@@ -33,13 +32,13 @@ def what_ran(board: Board) -> str:
     else:
         sentences = [f"We used {datasets}. Not every entrant ran on every dataset and seed."]
         sentences += [
-            f"We evaluated {who(alike[pairs])} on {pairs_text(pairs, board.names)}."
-            for pairs in sorted(alike, key=len, reverse=True)
+            f"We evaluated {who(alike[cells])} on {cells}."
+            for cells in sorted(alike, key=lambda cells: -len(entrants[alike[cells][0]]))
         ]
     if board.names.shared:
         which = "Every dataset" if len(board.datasets) > 1 else "The dataset"
         sentences.append(f"{which} had the overrides {board.names.shared}.")
-    cut = any(r.cell.config.get("split", {}).get("train_rows") for r in board.results)
+    cut = any(r.cell.config.split.get("train_rows") for r in board.results)
     sentences += [NESTED] * (cut and len(board.datasets) > 1)
     if unfinished := len(board.snapshot.unfinished):
         sentences.append(f"The results are partial, with {count(unfinished, 'cell')} unfinished.")

@@ -9,8 +9,7 @@ from synthboard.common.errors import InputError, unknown_name
 from synthboard.leaderboard.board import Board, leak_share
 from synthboard.leaderboard.exposure import exposure_of
 from synthboard.leaderboard.ranking import Ranking
-from synthboard.leaderboard.ranking_scope import pair_of
-from synthboard.leaderboard.results import FIT_SECONDS, SUMMARIES, Result, grouped
+from synthboard.leaderboard.results import FIT_SECONDS, SUMMARIES
 from synthboard.leaderboard.zero_reasons import zero_reason
 from synthboard.tables.columns import Column
 from synthboard.tables.marks import failed
@@ -28,7 +27,7 @@ class Grid:
         for measure in spec.measures:
             _check(board, measure)
         self.references = {r.cell.generator for r in board.results if r.cell.reference}
-        self.apart = set(board.ground.apart) - self.references if spec.paired else set()
+        self.apart = set(board.scope.unranked) - self.references if spec.paired else set()
         # The datasets that an average is over.
         self.averaged = [name for name in board.datasets if name in board.ranking().datasets]
         everything = not spec.paired or spec.naming.datasets or not self.averaged
@@ -74,7 +73,7 @@ class Grid:
         return measure.average and len(self.averaged) > 1 and not self.mixes_units(measure)
 
     def mixes_units(self, measure: Measure) -> bool:
-        scores = (result.cell.scores.get(measure.id) for result in self.board.common)
+        scores = (result.cell.scores.get(measure.id) for result in self.board.scope.results)
         units = {score.unit for score in scores if score and score.status == "ok"}
         several = len(self.averaged) > 1 and not measure.scored
         return several and (len(units) > 1 or bool(units & SCALED_UNITS))
@@ -84,7 +83,7 @@ class Grid:
             return self._column(measure, self.datasets[0])
         if not self.averaged:
             raise InputError(
-                "There is nothing to average: no two entrants have tried one dataset and seed. "
+                "There is nothing to average: the study has no overall ranking. "
                 "Choose some with --datasets and --entrants."
             )
         if self.mixes_units(measure):
@@ -95,18 +94,10 @@ class Grid:
         return self._column(measure, None)
 
     def _column(self, measure: Measure, dataset: str | None) -> Column:
-        results = self.board.common if dataset is None else self._results(dataset)
+        results = self.board.scope.results if dataset is None else self.board.datasets[dataset]
         ranking = Ranking(results, measure.id, measure.scored, unranked=self.apart)
         rounded = self.spec.paired or self.spec.second or measure.precision is not None
         return Column(measure, ranking, dataset, self.spec.second, ties_as_printed=rounded)
-
-    def _results(self, dataset: str) -> list[Result]:
-        """An entrant that has none of the ranking's seeds shows its own, and is unranked."""
-        results, pairs = self.board.datasets[dataset], self.board.ground.pairs
-        if not self.spec.paired:
-            return results
-        entrants = grouped(results, lambda result: result.cell.generator).values()
-        return [r for own in entrants for r in [r for r in own if pair_of(r) in pairs] or own]
 
     def frame(self) -> pd.DataFrame:
         """The numbers in full: a row for each measure, dataset and entrant."""
@@ -121,7 +112,7 @@ class Grid:
     def _row(self, column: Column, name: str) -> dict[str, object]:
         ranking, measure, names = column.ranking, column.measure.id, self.board.names
         own = ranking.entrants[name]
-        exposure = self.board.exposure(name) if column.dataset is None else exposure_of(own)
+        exposure = exposure_of(own)
         return {
             "dataset": column.dataset or AVERAGE,
             "generator": name,

@@ -1,11 +1,12 @@
 """The leaderboard as a paper prints it, overall and per dataset."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.ranking import Ranking
-from synthboard.leaderboard.results import Result, grouped
+from synthboard.leaderboard.results import Result, by_dataset
 from synthboard.leaderboard.wording import count
 from synthboard.tables.columns import Column
 from synthboard.tables.formats import Entry, Table
@@ -25,9 +26,8 @@ from synthboard.weighting.scheme import PILLARS
 ONE_SEED = "One seed gives no interval, and is too few to test a difference on one dataset."
 ACROSS_DATASETS = "Over several datasets, the test is on the gaps from dataset to dataset."
 UNEVEN = (
-    "Entrants ran different seeds. A mean is over all of an entrant's; the order goes by the "
-    "seeds that all share, if any, and tests by those that a pair shares. Only an entrant that "
-    "leads both ways is marked best."
+    "Entrants ran different seeds. Each mean is over the entrant's own seeds, and each test is "
+    "over the seeds that the two entrants share."
 )
 
 
@@ -38,12 +38,10 @@ def titled(board: Board, title: str) -> str:
 
 def scope(board: Board, results: Sequence[Result]) -> str:
     """As in "3 datasets (split=thirds), 5 seeds"."""
-    seeds = {
-        name: len({result.cell.seed for result in own})
-        for name, own in grouped(results, lambda result: result.cell.dataset).items()
-    }
+    seeds = Counter((r.cell.dataset, r.cell.generator) for r in results)
+    datasets = by_dataset(results)
     low, high, names = min(seeds.values()), max(seeds.values()), board.names
-    where = names.dataset(*seeds) if len(seeds) == 1 else count(len(seeds), "dataset")
+    where = names.dataset(*datasets) if len(datasets) == 1 else count(len(datasets), "dataset")
     where += names.shared and f" ({names.shared})"
     return f"{where}, {'' if low == high else f'{low} to '}{count(high, 'seed')}"
 

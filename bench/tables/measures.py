@@ -6,10 +6,15 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
-from synthboard.leaderboard.exposure import exposure_of, was_attacked
-from synthboard.leaderboard.ranking_scope import pairs_text
-from synthboard.leaderboard.results import FIT_SECONDS, SUMMARIES, Result, grouped
-from synthboard.leaderboard.wording import count, listed, seeds_text, sentence
+from synthboard.leaderboard.exposure import ExposureTally, exposure_of, was_attacked
+from synthboard.leaderboard.results import (
+    FIT_SECONDS,
+    SUMMARIES,
+    Result,
+    by_entrant,
+    seeds_by_dataset,
+)
+from synthboard.leaderboard.wording import cells_text, count, listed, seeds_text, sentence
 from synthboard.leaderboard.zero_reasons import zero_reason
 from synthboard.tables.columns import Column
 from synthboard.tables.formats import Entry, Table
@@ -27,7 +32,7 @@ from synthboard.tables.marks import (
 
 T = TypeVar("T")
 NONE_TESTED = "Exposure is untested, so an entrant without a mark may still give people away."
-APART = "Not ranked: these ran part of the grid, and their numbers are over the cells they ran."
+APART = "Not ranked: these did not run all of the ranking's datasets."
 # How many columns of numbers with their spread fit a terminal's line, and a page's.
 NARROW, WIDE = 4, 7
 LINES_PER_FLOAT = 36
@@ -146,10 +151,14 @@ class _Layout:
         return brief if settings and len(distinct) == len(full) else full
 
     def _name(self, name: str) -> Entry:
-        """A paired table leaves cells out, so the entrant itself carries its worst exposure."""
+        """In a paired table, the entrant's name carries the worst exposure of its row."""
         told = any(measure.id == "exposure" for measure in self.spec.measures)
-        mark = exposure_mark(self.board.exposure(name), self.tested and not told)
+        mark = exposure_mark(self._row_exposure(name), self.tested and not told)
         return Entry(self._row_names[name], marks=mark * self.spec.paired, key=name)
+
+    def _row_exposure(self, name: str) -> ExposureTally:
+        shown = (result for each in self.grid.datasets for result in self.board.datasets[each])
+        return exposure_of([result for result in shown if result.cell.generator == name])
 
     def _entry(self, column: Column, name: str) -> Entry:
         if (own := column.ranking.entrants.get(name)) is None:
@@ -183,22 +192,28 @@ class _Layout:
 
     def _basis(self) -> str:
         """What a number is the mean of."""
-        grid, pairs = self.grid, self.board.ground.pairs
+        grid = self.grid
         what = "mean ± standard deviation" if self.spread else "mean"
         where = ""
         if grid.only_averages:
             datasets = grid.averaged if grid.datasets[1:] else grid.datasets
             where = f"{'averaged over' if datasets[1:] else 'on'} "
             where += listed(map(self.names.dataset, datasets))
-        seeds = {seed for _, seed in pairs}
+        over = self._seeds_averaged(what)
+        return ", ".join(filter(None, (over, where)))
+
+    def _seeds_averaged(self, what: str) -> str:
+        grid, overall = self.grid, self.board.ranking()
         if not self.spec.paired or grid.datasets != grid.averaged:
             several = len({result.cell.seed for result in self.board.results}) > 1
-            over = f"{what} over seeds" * several
-        elif len(pairs) < len(seeds) * len(grid.averaged):
-            over = f"{what} over {pairs_text(pairs, self.names)}"
-        else:
-            over = f"{what} over {count(len(seeds), 'seed')}" if seeds - {min(seeds)} else ""
-        return ", ".join(filter(None, (over or seeds_text(seeds) * self.spec.paired, where)))
+            return f"{what} over seeds" if several else ""
+        if overall.uneven:
+            return f"{what} over each entrant's own seeds"
+        competing = [r for r in overall.results if not r.cell.reference] or overall.results
+        seeds, *others = seeds_by_dataset(competing).values()
+        if any(other != seeds for other in others):
+            return f"{what} over {cells_text(competing, self.names)}"
+        return f"{what} over {count(len(seeds), 'seed')}" if len(seeds) > 1 else seeds_text(seeds)
 
     def _notes(self, columns: Panel) -> list[str]:
         grid, measures = self.grid, {id(c.measure): c.measure for c in columns}.values()
@@ -212,16 +227,16 @@ class _Layout:
             if had and (lacking := [self.names.dataset(d) for d in grid.averaged if d not in had]):
                 notes.append(f"The average of {column.measure.name} is without {listed(lacking)}.")
         notes += [APART] * bool(grid.apart & set(grid.entrants))
-        if hidden := sorted({*self.board.ground.apart} - {*grid.entrants}):
+        if hidden := sorted({*self.board.scope.unranked} - {*grid.entrants}):
             who = listed(map(self.names.entrant, hidden))
-            notes.append(f"Not shown, for having run only part of the grid: {who}.")
+            notes.append(f"Not shown, for not having run all of the datasets: {who}.")
         told = all(measure.id in ("exposure", FIT_SECONDS) for measure in measures)
         return notes + [NONE_TESTED] * (not self.tested and not told)
 
     def _remarks(self, columns: Panel) -> list[str]:
         # A column of averages repeats the cells of the others.
         shown = {id(r): r for column in columns for r in column.ranking.results}.values()
-        entrants = grouped(shown, lambda result: result.cell.generator)
+        entrants = by_entrant(shown)
         zeros = any(column.measure.id == "composite" for column in columns)
         return remarks(
             {
@@ -235,7 +250,7 @@ class _Layout:
         )
 
     def _tally(self, name: str, own: list[Result]) -> str:
-        exposure = self.board.exposure(name) if self.spec.paired else exposure_of(own)
+        exposure = self._row_exposure(name) if self.spec.paired else exposure_of(own)
         marked = is_remarkable(exposure) and self.tested
         return exposure.summary if marked and exposure.sampled > 1 else ""
 

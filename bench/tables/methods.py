@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from synthboard.leaderboard.board import Board
-from synthboard.leaderboard.ranking_scope import pairs_text
-from synthboard.leaderboard.results import Result, grouped
+from synthboard.leaderboard.results import Result, by_entrant, grouped
 from synthboard.leaderboard.standings import Standings
 from synthboard.leaderboard.wording import count, listed
 from synthboard.statistics.intervals import ALPHA
@@ -109,17 +108,18 @@ def _ranking(board: Board) -> str:
     overall, names = board.ranking(), board.names
     if not any(overall.runs.values()):
         return "There is no overall ranking."
-    over = ["seeds"] * (len(board.ground.pairs) > len(overall.datasets))
-    over += ["datasets, each dataset weighing the same"] * (len(overall.datasets) > 1)
+    over = []
+    if any(len(own) > len(overall.datasets) for own in overall.entrants.values()):
+        over.append("each entrant's own seeds" if overall.uneven else "seeds")
+    if len(overall.datasets) > 1:
+        over.append("datasets, each dataset weighing the same")
     sentences = [f"Composites were averaged over {' and then over '.join(over)}."] if over else []
-    if len(board.common) < len(board.results):
-        sentences.append(
-            "The overall ranking is over the cells that all of its entrants ran: "
-            f"{pairs_text(board.ground.pairs, names)}."
-        )
-    if board.ground.apart:
-        who = listed(map(names.entrant, names.entrants_in_order(board.ground.apart)))
-        sentences.append(f"It leaves out {who}, which ran only some of those, or none.")
+    if len(board.scope.results) < len(board.results):
+        where = listed(map(names.dataset, board.scope.datasets))
+        sentences.append(f"The overall ranking is over {where}.")
+    if board.scope.unranked:
+        who = listed(map(names.entrant, names.entrants_in_order(board.scope.unranked)))
+        sentences.append(f"It leaves out {who}, which did not run all of those datasets.")
     return " ".join(sentences)
 
 
@@ -157,7 +157,7 @@ def _across_datasets(board: Board) -> str:
 def _names(board: Board) -> list[str]:
     """A display name may hide settings that a reader needs."""
     names = board.names
-    entrants = names.entrants_in_order(sorted({r.cell.generator for r in board.results}))
+    entrants = names.entrants_in_order(sorted(by_entrant(board.results)))
     shown = [(names.entrant(label), label) for label in entrants]
     shown += [(names.dataset(label), label) for label in board.datasets]
     return [f"{name}: {label}" for name, label in shown if name != label and names.naming.names]
@@ -167,7 +167,7 @@ def _commands(board: Board) -> list[str]:
     asked = sorted((result.cell for result in board.results), key=lambda cell: cell.requested)
     commands = list(dict.fromkeys(cell.command for cell in asked if cell.command))
     name = board.weighting.name
-    if asked[-1].config.get("weighting_name", name) != name:
+    if asked[-1].config.weighting_name not in (None, name):
         commands.append(f"# Then `synthboard report`, under the weighting {name}")
     return commands
 
@@ -206,7 +206,7 @@ def _software(board: Board) -> str:
     made = [result.cell.generation for result in board.results if result.cell.generation]
     every = (pair for each in made for pair in each.versions.items())
     versions = sorted({f"{name} {v}" for name, v in every if "/" not in name})
-    devices = sorted({str(each.details["device"]) for each in made if each.details.get("device")})
+    devices = sorted({each.details.device for each in made if each.details.device})
     sentences = (
         versions and f"Software: {', '.join(versions)}.",
         devices and f"Devices: {', '.join(devices)}.",

@@ -1,11 +1,11 @@
-"""The entrants that ran only part of the grid, each beside the leader on the cells they share."""
+"""The entrants that lack a dataset of the ranking, each beside the leader where both ran."""
 
 import math
 
 from synthboard.leaderboard.board import Board
+from synthboard.leaderboard.exposure import exposure_of
 from synthboard.leaderboard.ranking import Ranking
-from synthboard.leaderboard.ranking_scope import pair_of
-from synthboard.leaderboard.results import Result, grouped
+from synthboard.leaderboard.results import Result, by_dataset, by_entrant
 from synthboard.leaderboard.wording import count
 from synthboard.leaderboard.zero_reasons import zero_reason
 from synthboard.statistics.intervals import mean_of
@@ -21,41 +21,40 @@ from synthboard.tables.marks import (
 )
 
 
-def apart_tables(board: Board) -> list[Table]:
+def unranked_tables(board: Board) -> list[Table]:
     """One, or none where every entrant is in the overall ranking."""
-    if not board.ground.apart:
+    if not board.scope.unranked:
         return []
-    entrants = grouped(board.results, lambda result: result.cell.generator)
-    overall, pairs = board.ranking(), board.ground.pairs
-    leader = overall.order[0]
+    entrants = by_entrant(result for own in board.datasets.values() for result in own)
+    datasets = board.scope.datasets
+    leader = board.ranking().order[0]
+    of_leader = entrants[leader]
     rows, said = {}, {}
-    for name in board.names.entrants_in_order(board.ground.apart):
-        own, exposure = entrants[name], board.exposure(name)
-        shared = set(map(pair_of, own)) & set(map(pair_of, entrants[leader]))
-        mine, leaders = (
-            _mean([result for result in entrants[each] if pair_of(result) in shared], each)
-            for each in (name, leader)
-        )
-        shown = [result for result in own if pair_of(result) in shared] or own
+    for name in board.names.entrants_in_order(board.scope.unranked):
+        own = entrants[name]
+        shared = by_dataset(own).keys() & by_dataset(of_leader).keys()
+        shown = [result for result in own if result.cell.dataset in shared] or own
+        composite, exposure = _mean(shown, name), exposure_of(shown)
+        leaders = _mean([result for result in of_leader if result.cell.dataset in shared], leader)
         marks = marks_of(shown, "composite") + exposure_mark(exposure, mark_untested=False)
         rows[name] = {
             "Generator": Entry(board.names.entrant(name), marks=marks, key=name),
-            "Grid": Entry(f"{len(pairs & set(map(pair_of, own)))}/{len(pairs)}"),
-            "Datasets": Entry(str(len({result.cell.dataset for result in shown}))),
-            "Composite ↑": _number(mine if shared else _mean(own, name), ".3f"),
+            "Ran": Entry(f"{len(by_dataset(own).keys() & datasets)}/{len(datasets)}"),
+            "Datasets": Entry(str(len(by_dataset(shown)))),
+            "Composite ↑": _number(composite, ".3f"),
             "Leader": _number(leaders, ".3f"),
-            "Gap": _number(mine - leaders, "+z.3f"),
+            "Gap": _number(composite - leaders, "+z.3f"),
             "Exposure": exposure_entry(exposure),
         }
         reason = exposure.reason if is_remarkable(exposure) else ""
         said[board.names.entrant(name)] = [reason, zero_reason(shown, board.weighting)]
     note = (
-        f"Grid: how many of the ranking's {count(len(pairs), 'cell')} each has run. The other "
-        f"numbers are over the cells that it shares with the leader, {board.names.entrant(leader)}"
-        ", if any, so compare them along a row and not down a column."
+        f"Ran: how many of the ranking's {count(len(datasets), 'dataset')} each has run. The other "
+        "numbers are over the datasets that it shares with the leader, "
+        f"{board.names.entrant(leader)}, if any, so compare them along a row and not down a column."
     )
     references = {name for name in rows if entrants[name][0].cell.reference}
-    title = titled(board, "Not ranked, for having run only part of the grid")
+    title = titled(board, "Not ranked, for not having run all of the datasets")
     return [table_of(title, rows, references, [note], remarks(said))]
 
 

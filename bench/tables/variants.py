@@ -5,7 +5,7 @@ from typing import Any
 
 from synthboard.common.config_values import as_typed
 from synthboard.common.errors import InputError, unknown_name
-from synthboard.common.labels import split_label
+from synthboard.common.labels import Label
 from synthboard.leaderboard.cell_settings import settings_of, swept_settings
 from synthboard.leaderboard.results import grouped
 from synthboard.store.records import Cell
@@ -18,7 +18,7 @@ def variant_groups(cells: Sequence[Cell], chosen: bool | str) -> list[list[Cell]
     """The cells of each class that several entrants share, or only of the generator named."""
 
     def kind(cell: Cell) -> str:
-        return str(cell.config.get("generator", {}).get("_target_") or _name(cell))
+        return str(cell.config.generator.get("_target_") or _name(cell))
 
     groups = list(grouped(cells, kind).values())
     if isinstance(chosen, str):
@@ -55,7 +55,7 @@ def settings_by_entrant(
         for name, own in entrants.items()
     }
 
-    def value(entrant: str, setting: str) -> Any:
+    def value(entrant: Label, setting: str) -> Any:
         first, *others = (each.get(setting) for each in known[entrant])
         return VARIES if any(other != first for other in others) else first
 
@@ -66,12 +66,12 @@ def settings_by_entrant(
         names = [n for n in swept_settings(cells) if not n.startswith(("dataset.", "split."))]
         names = [n for n in names if len({repr(value(entrant, n)) for entrant in entrants}) > 1]
     values = {entrant: [value(entrant, name) for name in names] for entrant in entrants}
-    order = sorted(entrants, key=lambda e: (split_label(e)[0], [*map(_place, values[e])], e))
+    order = sorted(entrants, key=lambda e: (e.name, [*map(_place, values[e])], e))
     return {name: {e: _text(values[e][i]) for e in order} for i, name in enumerate(names)}
 
 
 def _name(cell: Cell) -> str:
-    return split_label(cell.generator)[0]
+    return cell.generator.name
 
 
 def _setting_meant(name: str, valid: list[str]) -> str:

@@ -26,7 +26,7 @@ from synthboard.tables.measures import measure_tables
 from synthboard.tables.methods import methods_markdown
 from synthboard.tables.spec import PLAIN, TableSpec
 from synthboard.tables.standings import standings_tables
-from synthboard.tables.unranked import apart_tables
+from synthboard.tables.unranked import unranked_tables
 from synthboard.tables.variants import on_shared_datasets, variant_groups
 
 FORMATS = ("text", "md", "tex", "csv", "json")
@@ -50,10 +50,12 @@ def render(
         tables = [table for grid in grids for table in measure_tables(grid, format == "text")]
         notes = list(dict.fromkeys(note for grid in grids for note in grid.board.notes))
     elif format in FOR_PROGRAMS:
-        return FOR_PROGRAMS[format](board.leaderboard() if board.common else _by_dataset(board))
+        return FOR_PROGRAMS[format](
+            board.leaderboard() if board.scope.results else _by_dataset(board)
+        )
     else:
         # A terminal has no room to repeat, for each dataset, what was said of the entrants overall.
-        covered = format == "text" and len(board.common) == len(board.results)
+        covered = format == "text" and len(board.scope.results) == len(board.results)
         per_dataset = [replace(t, remarks=[]) if covered else t for t in _per_dataset(board)]
         tables, notes = _captioned(board, _overall(board) + per_dataset, spec), _notes(board)
     if format == "tex":
@@ -64,9 +66,9 @@ def render(
 def render_briefly(board: Board) -> tuple[str, bool]:
     """For the end of a run: the overall ranking alone, and whether more tables were left out."""
     several = len(board.datasets) > 1
-    if not board.common or not (several or board.scopes == [None]):
+    if not board.scope.results or not (several or board.scopes == [None]):
         return render(board), False
-    joined = any(result.cell.source for result in board.common)
+    joined = any(result.cell.source for result in board.scope.results)
     return _as_text(_overall(board, brief=True), _notes(board) + [JOINED] * joined), several
 
 
@@ -124,7 +126,11 @@ def write_views(board: Board) -> None:
 
 
 def _overall(board: Board, brief: bool = False) -> list[Table]:
-    return [leaderboard_table(board, brief=brief), *apart_tables(board)] if board.common else []
+    return (
+        [leaderboard_table(board, brief=brief), *unranked_tables(board)]
+        if board.scope.results
+        else []
+    )
 
 
 def _per_dataset(board: Board) -> list[Table]:

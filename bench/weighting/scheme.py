@@ -1,20 +1,22 @@
 """A weighting scheme: which metrics count, how much, and how they combine."""
 
 import math
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from synthboard.common.errors import InputError, unknown_name
+from synthboard.common.labels import Label
+from synthboard.common.structured import structured
+from synthboard.tabular.config import escape_interpolation
 
 PILLARS = ("fidelity", "utility", "privacy")
 RULES = ("arithmetic", "geometric", "minimum")
 NORMALISATIONS = ("none", "minmax", "rank")
-KEYS = ("pillars", *PILLARS, "related", "combine", "gates", "normalise")
 DEFAULT_RULES = dict.fromkeys(PILLARS, "arithmetic") | {"pillars": "geometric"}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Gate:
     """A cell counts 0 unless the metric's value lies within these bounds."""
 
@@ -22,9 +24,41 @@ class Gate:
     max: float = math.inf
 
 
+@dataclass
+class WeightingConfig:
+    """The keys of a file in conf/weighting."""
+
+    pillars: dict[str, float] = field(default_factory=dict)
+    fidelity: dict[str, float] = field(default_factory=dict)
+    utility: dict[str, float] = field(default_factory=dict)
+    privacy: dict[str, float] = field(default_factory=dict)
+    related: dict[str, float] = field(default_factory=dict)
+    combine: dict[str, str] = field(default_factory=dict)
+    # A gate that is set to null is removed.
+    gates: dict[str, Gate | None] = field(default_factory=dict)
+    normalise: str = "none"
+
+    def __post_init__(self) -> None:
+        _check_names("pillar", self.pillars, PILLARS)
+        _check_names("key under `combine`:", self.combine, DEFAULT_RULES)
+        _check_names("way to combine", self.combine.values(), RULES)
+        _check_names("normalisation", [self.normalise], NORMALISATIONS)
+        for key in ("pillars", *PILLARS, "related"):
+            for name, weight in getattr(self, key).items():
+                if not 0 <= weight < math.inf:
+                    raise InputError(
+                        f"{key}.{name} is {weight:g}. A weight is a number, 0 or more."
+                    )
+        for name, gate in self.gates.items():
+            if gate == Gate():
+                raise InputError(f"gates.{name} needs a bound, as in {{max: 0}} or {{min: 0.8}}.")
+            if gate and not gate.min <= gate.max:
+                raise InputError(f"gates.{name} has its min above its max, so nothing could pass.")
+
+
 @dataclass(frozen=True)
 class Weighting:
-    name: str
+    name: Label
     # Every pillar is here; one of weight 0 is shown where it was scored, and never asked for.
     pillars: dict[str, float]
     # Pillar → metric → weight, without the metrics of weight 0.
@@ -35,44 +69,30 @@ class Weighting:
     combine: dict[str, str]
     gates: dict[str, Gate]
     normalise: str
+    # The config that it was made from, which is what a study stores.
+    config: dict[str, Any] = field(compare=False)
 
     @classmethod
-    def from_config(cls, name: str, config: Mapping[str, Any]) -> Self:
+    def from_config(cls, name: Label, config: Mapping[str, Any]) -> Self:
+        given = {key: value for key, value in config.items() if value is not None}
         try:
-            return cls._checked(name, config)
+            typed = structured(WeightingConfig, escape_interpolation(given))
+            metrics = {pillar: _above_zero(getattr(typed, pillar)) for pillar in PILLARS}
+            # A pillar that names metrics and has no weight of its own weighs 1.
+            implied = {pillar: 1.0 for pillar in PILLARS if getattr(typed, pillar)}
+            pillars = _above_zero(implied | typed.pillars)
+            _check_pillars(pillars, metrics)
         except InputError as error:
             raise InputError(f"Weighting '{name}': {error}") from None
-
-    @classmethod
-    def _checked(cls, name: str, config: Mapping[str, Any]) -> Self:
-        _check_names("key", config, KEYS)
-        metrics = {pillar: _weights(config, pillar) for pillar in PILLARS}
-        _check_names("pillar", _section(config, "pillars"), PILLARS)
-        # A pillar that names metrics and has no weight of its own weighs 1.
-        implied = {pillar: 1 for pillar in PILLARS if _section(config, pillar)}
-        pillars = _weights({"pillars": implied | _section(config, "pillars")}, "pillars")
-        if not pillars:
-            raise InputError("No pillar has a weight above 0. Give one under `pillars`.")
-        for pillar in pillars:
-            if not metrics[pillar]:
-                raise InputError(
-                    f"No metric of {pillar} has a weight above 0. Give one under `{pillar}`, "
-                    f"or set pillars.{pillar} to 0."
-                )
-        combine = DEFAULT_RULES | _section(config, "combine")
-        _check_names("key under `combine`:", combine, DEFAULT_RULES)
-        _check_names("way to combine", list(combine.values()), RULES)
-        normalise = config.get("normalise") or "none"
-        _check_names("normalisation", [normalise], NORMALISATIONS)
-        gates = _section(config, "gates")
         return cls(
             name=name,
             pillars=dict.fromkeys(PILLARS, 0.0) | pillars,
             metrics=metrics,
-            related=_weights(config, "related"),
-            combine=combine,
-            gates={key: _gate(key, bounds) for key, bounds in gates.items() if bounds is not None},
-            normalise=normalise,
+            related=_above_zero(typed.related),
+            combine=DEFAULT_RULES | typed.combine,
+            gates={metric_id: gate for metric_id, gate in typed.gates.items() if gate},
+            normalise=typed.normalise,
+            config=dict(config),
         )
 
     @property
@@ -93,39 +113,22 @@ class Weighting:
         return list(dict.fromkeys([*self.weighted_ids(related), *self.gates]))
 
 
-def _check_names(what: str, names: Collection[Any], valid: Collection[str]) -> None:
+def _check_names(what: str, names: Iterable[str], valid: Collection[str]) -> None:
     for name in names:
-        if not isinstance(name, str) or name not in valid:
+        if name not in valid:
             raise unknown_name(what, name, valid)
 
 
-def _section(config: Mapping[str, Any], key: str) -> dict[str, Any]:
-    section = config.get(key)
-    if section is not None and not isinstance(section, Mapping):
-        raise InputError(f"`{key}` must hold lines of `name: value`, not {section!r}.")
-    return dict(section or {})
+def _check_pillars(pillars: Collection[str], metrics: Mapping[str, dict[str, float]]) -> None:
+    if not pillars:
+        raise InputError("No pillar has a weight above 0. Give one under `pillars`.")
+    for pillar in pillars:
+        if not metrics[pillar]:
+            raise InputError(
+                f"No metric of {pillar} has a weight above 0. Give one under `{pillar}`, "
+                f"or set pillars.{pillar} to 0."
+            )
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
-
-
-def _weights(config: Mapping[str, Any], key: str) -> dict[str, float]:
-    section = _section(config, key)
-    for name, weight in section.items():
-        if not _is_number(weight) or weight < 0:
-            raise InputError(f"{key}.{name} is {weight!r}. A weight is a number, 0 or more.")
-    return {str(name): float(weight) for name, weight in section.items() if weight}
-
-
-def _gate(metric_id: str, bounds: object) -> Gate:
-    if not isinstance(bounds, Mapping) or not bounds or not all(map(_is_number, bounds.values())):
-        raise InputError(
-            f"gates.{metric_id} is {bounds!r}. Bound the metric's value, as in {{max: 0}} or "
-            "{min: 0.8}."
-        )
-    _check_names(f"bound of gates.{metric_id}:", bounds, ("min", "max"))
-    gate = Gate(**bounds)
-    if gate.min > gate.max:
-        raise InputError(f"gates.{metric_id} has its min above its max, so nothing could pass.")
-    return gate
+def _above_zero(weights: Mapping[str, float]) -> dict[str, float]:
+    return {name: weight for name, weight in weights.items() if weight}

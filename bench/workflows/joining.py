@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from synthboard.common.errors import InputError
-from synthboard.common.labels import split_label
+from synthboard.common.labels import Label
 from synthboard.curation.comparing import Peers, apart_notice, rows_difference
 from synthboard.curation.editing import Rename, rename
 from synthboard.curation.labels import FIELDS, Renames, label_apart, seeds_of, version
@@ -174,15 +174,15 @@ def _superseded(earlier: list[Cell], new: list[Cell]) -> list[Cell]:
 def _nothing_in_common(planned: list[Cell], theirs: list[Cell], source: Source) -> str:
     if seeds := {c.seed for c in theirs if c.dataset in {cell.dataset for cell in planned}}:
         return f"{source.name} has none of these seeds. It has seed={seeds_of(seeds)}."
-    namesakes = {split_label(cell.dataset)[0]: cell for cell in theirs}
-    pairs = ((cell, namesakes.get(split_label(cell.dataset)[0])) for cell in planned)
+    namesakes = {cell.dataset.name: cell for cell in theirs}
+    pairs = ((cell, namesakes.get(cell.dataset.name)) for cell in planned)
     cause = next((f" ({rows_difference(here, there)})" for here, there in pairs if there), "")
     datasets = "; ".join(sorted({cell.dataset for cell in theirs})) or "no cells"
     hint = f" Add experiment={source.name}." if source.key == source.name else ""
     return f"{source.name} has none of this run's datasets{cause}. It has {datasets}.{hint}"
 
 
-def _gaps(asked: set[tuple[str, int]], theirs: list[Cell], name: str) -> list[str]:
+def _gaps(asked: set[tuple[Label, int]], theirs: list[Cell], name: str) -> list[str]:
     """What the run has and the source lacks, for which the ranking has no partner."""
     notices, tried = [], {(cell.dataset, cell.seed) for cell in theirs}
     if datasets := {dataset for dataset, _ in asked} - {dataset for dataset, _ in tried}:

@@ -10,12 +10,12 @@ from synthboard.figures.curves.plot import BANDS, CurvePlot, Options
 from synthboard.figures.curves.series import Measure, curves_of
 from synthboard.figures.style import PaperFigure
 from synthboard.leaderboard.board import COSTS, Board
-from synthboard.leaderboard.cell_settings import REPORTED
 from synthboard.leaderboard.results import SUMMARIES
 from synthboard.report.distribution_plot import DistributionPlot, distribution_plot
 from synthboard.store.files import bytes_digest, file_digest
 from synthboard.store.folder import Store
 from synthboard.store.outputs import Outputs
+from synthboard.store.records import REPORTED
 from synthboard.tables.formats import as_csv
 from synthboard.workflows.selecting import narrowed
 from synthboard.workflows.stored_study import board_of

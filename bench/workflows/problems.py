@@ -15,7 +15,7 @@ UNDERPOWERED_SUMMARY = (
 
 
 def problems(board: Board) -> list[str]:
-    warned = defaultdict(list)
+    warned: dict[str, list[str]] = defaultdict(list)
     failures = []
     for result in board.results:
         cell = result.cell

@@ -23,7 +23,7 @@ def printed(
 def narrowed(board: Board, datasets: Sequence[str], entrants: Sequence[str]) -> Board:
     if not datasets and not entrants:
         return board
-    return board.with_cells(selected(board.snapshot.cells, datasets, entrants))
+    return board.with_cells(selected(board.snapshot.cells, datasets, entrants), bool(datasets))
 
 
 def selected(cells: list[Cell], datasets: Sequence[str], entrants: Sequence[str]) -> list[Cell]:

@@ -10,7 +10,7 @@ from synthboard.common.code import import_paths_in
 from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
 from synthboard.config.sources import options
-from synthboard.config.stored_weighting import as_it_is_today, chosen_weighting
+from synthboard.config.stored_weighting import chosen_weighting, from_current_file
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.names import Naming
 from synthboard.leaderboard.unused_names import check_names
@@ -115,7 +115,7 @@ def rescore(
         jobs.append(Job(cell, had | weighed(related[cell.dataset]), now))
     store.create()
     asked.keep_names()
-    store.save_weighting(asked.weighting.name, asked.weighting_config)
+    store.save_weighting(asked.weighting)
     try:
         asked.launch(unfinished(store, jobs))
     finally:
@@ -148,12 +148,10 @@ class _Request:
         self.table = chosen_table(self._composer, by_group.pop("table"), metrics, keys)
         if self.table.spec.naming.names:
             self._check_names()
-        weighting = by_group.pop("weighting")
-        stored = (
-            as_it_is_today(self._composer, store.weighting()) if renewing else store.weighting()
-        )
-        label, self.weighting_config = chosen_weighting(self._composer, weighting, stored)
-        self.weighting = Weighting.from_config(label, self.weighting_config)
+        stored = store.weighting()
+        if stored and renewing:
+            stored = from_current_file(self._composer, stored)
+        self.weighting = chosen_weighting(self._composer, by_group.pop("weighting"), stored)
         self._others = [line for lines in by_group.values() for line in lines]
         self.suite: dict[str, Any] = {}
         if by_group["metrics"]:

@@ -58,7 +58,7 @@ def carry_out(store: Store, plan: Plan, others: Sequence[Source] = ()) -> Finish
             joining = plan_joining(store, plan, others)
         tell_notices(store, plan)
         joining.write(store)
-        store.save_weighting(plan.weighting.name, plan.shared.settings.weighting)
+        store.save_weighting(plan.weighting)
         interrupted = False
         try:
             run_jobs(store, plan)

@@ -8,10 +8,9 @@ from dataclasses import replace
 
 from browsing import chromium, opened
 from speed.timing import best_seconds, report
-from studies import shuffled_columns, split_of, stored_cells
+from studies import scheme, shuffled_columns, split_of, stored_cells
 
 from support import ROOT, adult, synthboard
-from synthboard.config.composer import Composer
 from synthboard.store.folder import Store
 from synthboard.store.frames import save_dataset
 from synthboard.store.records import ScoreOrigin
@@ -36,7 +35,7 @@ def run(script, folder):
 def save(folder, cells):
     store = Store.at(folder)
     store.create()
-    store.save_weighting("balanced", Composer(None).plain("weighting", "balanced"))
+    store.save_weighting(scheme("balanced"))
     for cell in cells:
         origins = dict.fromkeys(cell.scores, ScoreOrigin("none", {}, "1", 0)) | cell.origins
         store.save_cell(replace(cell, origins=origins))

@@ -28,7 +28,7 @@ def run(root: Path, job_folder: Path, number: int) -> dict[str, Any]:
     store, job = Store(root), JobFolder(job_folder).job(number)
     cell, fit, config = job.cell, job.fit, job.cell.config
     assert fit is not None
-    make = partial(build, config["generator"])
+    make = partial(build, config.generator)
     # Imports the generator, which is no part of its fit time.
     make()
     hide_metal()
@@ -37,23 +37,23 @@ def run(root: Path, job_folder: Path, number: int) -> dict[str, Any]:
     train = load_dataset(store.split_folder(cell.split_key, fit.part))
     tuned, search_seconds, failed = None, 0.0, 0
     # A release's fit may need a seed that nobody sees.
-    seed = secrets.randbits(128) if config.get("secret_seed") else cell.seed
+    seed = secrets.randbits(128) if config.secret_seed else cell.seed
     fits = CellFits(partial(JobFolder(job_folder).report, number))
     with as_current_fit(WatchedFit(Checkpoints(store, cell.sample_key).folder, fits)):
-        if config["tune"]["trials"]:
+        if config.tune_trials:
             from synthboard.execution.steps.tuning import tune
 
             tuned, search_seconds, failed = tune(store, job, train)
-        protection = Protection(**config["protection"])
+        protection = Protection(**config.protection)
         samples, made = synthesise(
             make,
             train,
             seed,
             fit.rows,
             protection,
-            config["threads"],
+            config.threads,
             tuned,
-            config["split"]["holdout"],
+            config.split["holdout"],
         )
     save_dataset(store.samples_folder(cell.sample_key), samples)
     if fits.failed_to_save:

@@ -12,7 +12,7 @@ from synthboard.generators.details import checked_details
 from synthboard.generators.fit_progress import fit_clock
 from synthboard.generators.model import Factory, Model, fit_and_sample
 from synthboard.generators.seed_check import seed_warnings
-from synthboard.store.records import Generation
+from synthboard.store.records import FitDetails, Generation
 from synthboard.tabular.dataset import Dataset
 
 PRIVACY_CLAIMS = ("epsilon", "delta", "epsilon_spent")
@@ -41,7 +41,7 @@ def synthesise(
     if protection.early_stopping:
         make = stages.stopped_early(make, train, seed)
     stopping_seconds = fit_clock() - start
-    noisy: dict[str, int] = {}
+    noisy: dict[str, Any] = {}
 
     def draw(model: Model, usual: int, seed: int) -> Dataset:
         told = checked_details(getattr(model.generator, "details", None))[0].get("noisy_rows")
@@ -51,7 +51,8 @@ def synthesise(
 
     made = fit_and_sample(make, train, seed, rows, draw)
 
-    details, warnings = made.model.details, stages.warnings + made.model.warnings(made.samples)
+    details: dict[str, Any] = made.model.details
+    warnings = stages.warnings + made.model.warnings(made.samples)
     warnings += seed_warnings(made)
     if "epsilon" in details and (stages.details or train.main.schema.group_by):
         details = {name: value for name, value in details.items() if name not in PRIVACY_CLAIMS}
@@ -62,7 +63,7 @@ def synthesise(
         sample_seconds=made.sample_seconds,
         warnings=warnings,
         protection=stages.acted | ({"differential_privacy": True} if "epsilon" in details else {}),
-        details=details | stages.details | noisy,
+        details=FitDetails(**details | stages.details | noisy),
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import optuna
 
 from synthboard.common.keys import key_of
+from synthboard.common.labels import Label
 from synthboard.common.seeds import stream_seed
 from synthboard.config.space import suggest
 from synthboard.execution.steps.scoring import shared_results
@@ -40,9 +41,9 @@ def tune(store: Store, job: Job, train: Dataset) -> tuple[dict[str, Any], float,
         seed=stream_seed(seed, "tune"), n_startup_trials=RANDOM_TRIALS
     )
     search = optuna.create_study(direction="maximize", sampler=sampler)
-    for _ in range(config["tune"]["trials"] - 1):
+    for _ in range(config.tune_trials - 1):
         trial = search.ask()
-        tried.append(suggest(trial, config["generator"]["_search_"]))
+        tried.append(suggest(trial, config.generator["_search_"]))
         results.append(trials.result(tried[-1]))
         search.tell(trial, results[-1][0])
     composites = [composite for composite, _ in results]
@@ -56,7 +57,7 @@ class _Trials:
     def __init__(self, store: Store, job: Job, train: Dataset) -> None:
         self._store, self._job, self._seed = store, job, job.cell.seed
         self._split = Split(*validation_split(train, self._seed))
-        self._weighting = Weighting.from_config("tuning", job.cell.config["weighting"])
+        self._weighting = Weighting.from_config(Label("tuning"), job.cell.config.weighting)
         needed = self._weighting.metric_ids(train.is_related)
         self._requests = [request(name, job.metrics[name].entry) for name in needed]
 
@@ -76,14 +77,14 @@ class _Trials:
 
     def _run(self, changes: dict[str, Any]) -> tuple[float, float]:
         start, inner, config = fit_clock(), self._split.train, self._job.cell.config
-        make = partial(build, config["generator"], **changes)
+        make = partial(build, config.generator, **changes)
         samples = fit_and_sample(make, inner, self._seed).samples
         scored = score_dataset(
             self._split,
             samples,
             self._requests,
             self._seed,
-            config["threads"],
+            config.threads,
             cache=shared_results(self._store, self._job, self._requests),
         )
         scores = {name: score for name, (score, _) in scored.items()}

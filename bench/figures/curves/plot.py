@@ -27,9 +27,9 @@ from synthboard.figures.style import (
     paper_style,
 )
 from synthboard.leaderboard.board import COSTS
-from synthboard.leaderboard.cell_settings import REPORTED
 from synthboard.leaderboard.ranking import Ranking
 from synthboard.leaderboard.results import SUMMARIES, Result
+from synthboard.store.records import REPORTED
 
 BANDS = {"sd": "± one standard deviation", "ci": "95% confidence interval"}
 TITLES = {

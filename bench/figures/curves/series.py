@@ -7,21 +7,22 @@ from typing import Any
 
 from synthboard.common.config_values import as_typed
 from synthboard.common.errors import InputError, unknown_name
-from synthboard.common.labels import split_label
+from synthboard.common.labels import Label
 from synthboard.figures.style import PARTIAL
 from synthboard.leaderboard.board import COSTS, Board
-from synthboard.leaderboard.cell_settings import (
-    REPORTED,
-    setting_columns,
-    settings_of,
-    swept_settings,
-)
+from synthboard.leaderboard.cell_settings import setting_columns, settings_of, swept_settings
 from synthboard.leaderboard.exposure import exposure_of
 from synthboard.leaderboard.names import Names, Naming
-from synthboard.leaderboard.results import SUMMARIES, Result, families_of, grouped
+from synthboard.leaderboard.results import (
+    SUMMARIES,
+    Result,
+    by_dataset,
+    families_of,
+    grouped,
+)
 from synthboard.leaderboard.wording import count, listed
 from synthboard.statistics.intervals import Estimate, estimate
-from synthboard.store.records import Cell
+from synthboard.store.records import REPORTED, Cell
 from synthboard.tables.grid import SCALED_UNITS
 from synthboard.tables.marks import ELSEWHERE, EXPOSED, FAILED, failed
 
@@ -64,7 +65,7 @@ class Measure:
             )
         runs = {
             dataset: {r.cell.seed: value for r in own if math.isfinite(value := self.of(r))}
-            for dataset, own in grouped(results, lambda result: result.cell.dataset).items()
+            for dataset, own in by_dataset(results).items()
         }
         return estimate(runs, families_of(results)) if all(runs.values()) else Estimate()
 
@@ -143,7 +144,7 @@ def curves_of(
 
 def measures_in(results: Sequence[Result]) -> list[str]:
     scored = {name for result in results for name in result.cell.scores}
-    reported = {n for r in results if r.cell.generation for n in r.cell.generation.details}
+    reported = {name for result in results for name in result.cell.details.reported}
     return [*SUMMARIES, *COSTS, *(name for name in REPORTED if name in reported), *sorted(scored)]
 
 
@@ -197,7 +198,7 @@ def _setting_meant(name: str, settings: list[str], measures: list[str]) -> str:
 def _varied(cells: list[Cell]) -> list[str]:
     """The settings in which some generator's variants differ on some table."""
     distinct = {(cell.dataset, cell.generator): cell for cell in cells}
-    variants = grouped(distinct, lambda labels: tuple(split_label(each)[0] for each in labels))
+    variants = grouped(distinct, lambda labels: tuple(each.name for each in labels))
     return [
         name
         for name in swept_settings(cells)
@@ -209,10 +210,8 @@ def _varied(cells: list[Cell]) -> list[str]:
 def _without(cell: Cell, setting: str) -> Cell:
     """With labels that leave the setting out, and no seed."""
 
-    def less(label: str, key: str) -> str:
-        name, overrides = split_label(label)
-        others = ", ".join(f"{k}={value}" for k, value in overrides.items() if k != key)
-        return f"{name}({others})" if others else name
+    def less(label: Label, key: str) -> Label:
+        return label.keeping(lambda other: other != key)
 
     if setting.startswith(("dataset.", "split.")):
         return replace(cell, seed=0, dataset=less(cell.dataset, setting.removeprefix("dataset.")))
@@ -221,21 +220,24 @@ def _without(cell: Cell, setting: str) -> Cell:
 
 def _named(results: list[Result], field: str, chosen: Sequence[str]) -> list[Result]:
     """Every variant of the configs that the chosen labels name."""
-    labels = {getattr(result.cell, field) for result in results}
-    known = {split_label(label)[0] for label in labels}
-    for name in (name for name in chosen if split_label(name)[0] not in known):
-        raise unknown_name(field, name, sorted(known))
-    wanted = {split_label(name)[0] for name in chosen} or known
-    return [r for r in results if split_label(getattr(r.cell, field))[0] in wanted]
+    known = {getattr(result.cell, field).name for result in results}
+    wanted = {_config_name(typed, known) for typed in chosen} or known
+    if unknown := sorted(wanted - known):
+        raise unknown_name(field, unknown[0], sorted(known))
+    return [result for result in results if getattr(result.cell, field).name in wanted]
+
+
+def _config_name(typed: str, known: set[str]) -> str:
+    return typed if typed in known else Label.parse(typed).name
 
 
 def _exactly(
-    results: list[Result], label_of: Callable[[Result], str], chosen: Sequence[str]
+    results: list[Result], label_of: Callable[[Result], Label], chosen: Sequence[str]
 ) -> list[Result]:
     """A name stands for its variants only where no curve or panel has just that name."""
     labels, meant = set(map(label_of, results)), set()
     for name in chosen:
-        found = ({name} & labels) or {label for label in labels if split_label(label)[0] == name}
+        found = ({name} & labels) or {label for label in labels if label.name == name}
         if not found:
             raise unknown_name("curve or panel", name, sorted(labels))
         meant |= found

@@ -1,7 +1,7 @@
 """A sample is what one entrant makes of some rows with one seed; or else, the rows given."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from synthboard.common.keys import key_of
 from synthboard.config.settings import Settings
@@ -16,7 +16,7 @@ def fitted_rows_key(part: Dataset, tuned: bool) -> str:
 
 
 def objective_key(weighting: Weighting, definitions: Sequence[str]) -> str:
-    return key_of(asdict(replace(weighting, name="")), definitions)
+    return key_of(asdict(weighting) | {"name": "", "config": {}}, definitions)
 
 
 def search_key(

@@ -60,16 +60,11 @@ function losses(cells, weights) {
 function ranked(entrants, cells, weights) {
   const overall = (datasets) =>
     mean(datasets.map((places) => mean(places.map((place) => composite(cells[place], weights)))));
-  const rows = entrants.map((entrant) => ({
-    ...entrant,
-    value: overall(entrant.shown),
-    merit: entrant.deciding && overall(entrant.deciding),
-  }));
-  const rivals = rows.filter((row) => row.deciding);
-  for (const row of rivals) row.rank = 1 + rivals.filter((r) => r.merit > row.merit + TINY).length;
-  const top = Math.max(...rivals.map((row) => row.value));
+  const rows = entrants.map((entrant) => ({ ...entrant, value: overall(entrant.shown) }));
+  const rivals = rows.filter((row) => row.competes);
+  for (const row of rivals) row.rank = 1 + rivals.filter((r) => r.value > row.value + TINY).length;
   const contested = rivals.some((row) => row.rank > 1);
-  for (const row of rivals) row.best = contested && row.rank === 1 && row.value >= top - TINY;
+  for (const row of rivals) row.best = contested && row.rank === 1;
   const place = (row) => row.rank ?? rows.length + 2 - (row.value ?? -1);
   rows.sort((a, b) => a.reference - b.reference || place(a) - place(b));
   return new Map(rows.map((row) => [row.name, row]));

@@ -79,7 +79,7 @@ class Describer:
         ]
         # The table of attacks shows which of them are underpowered.
         warnings = dict.fromkeys(text for result in results for text in result.cell.warnings)
-        loss = cell.generation.details.get("loss") if cell.generation else None
+        loss = cell.details.loss
         return {
             "cell": cell,
             "sharing": sharing,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.exposure import cell_exposure, exposure_of, most_exposed
-from synthboard.leaderboard.results import Result, grouped
+from synthboard.leaderboard.results import Result, by_entrant
 from synthboard.leaderboard.wording import count, listed
 from synthboard.metrics.score import NO_RANDOM_HOLDOUT, UNDERPOWERED
 from synthboard.metrics.verdict import Answer
@@ -38,7 +38,7 @@ class Sharing:
 
 
 def sharing_of(board: Board) -> dict[str, Sharing]:
-    entrants = grouped(board.results, lambda result: result.cell.generator)
+    entrants = by_entrant(board.results)
     return {name: sharing_over(board.snapshot.store, own) for name, own in entrants.items()}
 
 

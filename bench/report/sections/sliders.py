@@ -12,12 +12,12 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from synthboard.common.labels import split_label
+from synthboard.common.labels import Label
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.ranking import Ranking
 from synthboard.report.sections.losses import metric_blame, zeroed_by
 from synthboard.statistics.intervals import Runs
-from synthboard.weighting.scheme import PILLARS, Weighting
+from synthboard.weighting.scheme import PILLARS
 
 
 @dataclass(frozen=True)
@@ -40,21 +40,20 @@ def sliders_of(board: Board) -> Sliders:
     for size in range(1, len(weights) + 1):
         for weighed in combinations(weights, size):
             pillars = {pillar: float(pillar in weighed) for pillar in PILLARS}
-            other = Board(board.snapshot, replace(weighting, pillars=pillars), board.names.naming)
+            other = board.with_weighting(replace(weighting, pillars=pillars))
             if (variant := _variant(other)) not in variants:
                 boards.append(other)
                 variants.append(variant)
             variant_of[" ".join(weighed)] = variants.index(variant)
     study = _study_path(board.snapshot.store.root)
     stem = shlex.join(["synthboard", "leaderboard", str(study), *_scheme_words(board)])
-    name, changes = _parsed(weighting.name)
     data = {
         "weights": weights,
         "rule": weighting.combine["pillars"],
         "variants": variants,
         "variantOf": variant_of,
         "stem": stem,
-        "scheme": f"{name}({', '.join(changes)})" if changes else name,
+        "scheme": _without_pillars(weighting.name),
     }
     words = [f"weighting.pillars.{p}={w!r}".removesuffix(".0") for p, w in weights.items()]
     return Sliders(weights, boards, data, " ".join([stem, *words]), study)
@@ -69,7 +68,7 @@ def _is_scored(board: Board, pillar: str) -> bool:
 
 def _variant(board: Board) -> dict[str, Any]:
     """Holds nothing that depends on how much a pillar weighs."""
-    places = {
+    places: dict[tuple[str, str, int], int] = {
         (r.cell.generator, r.cell.dataset, r.cell.seed): n for n, r in enumerate(board.results)
     }
 
@@ -82,7 +81,7 @@ def _variant(board: Board) -> dict[str, Any]:
                 "name": name,
                 "reference": name in ranking.references,
                 "shown": cells(name, ranking.runs[name]),
-                "deciding": cells(name, ranking.deciding(name)) if name in ranking.ranks else None,
+                "competes": name in ranking.ranks,
             }
             for name in sorted(ranking.entrants)
         ]
@@ -109,19 +108,15 @@ def _study_path(root: Path) -> Path:
     return root.relative_to(here) if here in root.parents else Path(root.name)
 
 
-def _parsed(label: str) -> tuple[str, list[str]]:
-    """A weighting's name, and what its label says was changed besides the pillars' weights."""
-    name, changes = split_label(label)
-    return name, [f"{k}={text}" for k, text in changes.items() if not k.startswith("pillars.")]
+def _without_pillars(label: Label) -> Label:
+    return label.keeping(lambda key: not key.startswith("pillars."))
 
 
 def _scheme_words(board: Board) -> list[str]:
     """No words for the study's own scheme, whose file may have changed or be elsewhere."""
     weighting, store = board.weighting, board.snapshot.store
-    name, changes = _parsed(weighting.name)
+    label = _without_pillars(weighting.name)
     stored = store.weighting()
-    if stored and weighting == replace(
-        Weighting.from_config(*stored), name=weighting.name, pillars=weighting.pillars
-    ):
+    if stored and weighting == replace(stored, name=weighting.name, pillars=weighting.pillars):
         return []
-    return [f"weighting={name}", *(f"weighting.{change}" for change in changes)]
+    return [f"weighting={label.name}", *(f"weighting.{k}={v}" for k, v in label.overrides.items())]

@@ -3,12 +3,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from studies import cell, scores_of
+from studies import cell, config_of, scheme, scores_of
 
 import synthboard
 from synthboard.cli.main import main
 from synthboard.common.versions import release
-from synthboard.config.composer import Composer
 from synthboard.store.folder import Store
 from synthboard.store.records import ScoreOrigin
 
@@ -18,11 +17,13 @@ def study(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     store = Store.at(tmp_path / "study")
     store.create()
-    store.save_weighting("balanced", Composer().plain("weighting", "balanced"))
+    store.save_weighting(scheme("balanced"))
     for leaf, utility in {1: 0.9, 50: 0.6}.items():
         made = cell(f"=a(leaf={leaf})", scores=scores_of(utility=utility))
         origins = dict.fromkeys(made.scores, ScoreOrigin("key", {}, "1", 0, release()))
-        store.save_cell(replace(made, origins=origins, config={"generator": {"leaf": leaf}}))
+        store.save_cell(
+            replace(made, origins=origins, config=config_of({"generator": {"leaf": leaf}}))
+        )
     return "study"
 
 

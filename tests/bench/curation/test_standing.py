@@ -6,6 +6,7 @@ import pytest
 from standing import out_of_date
 from studies import scores_of
 
+from synthboard.common.labels import Label
 from synthboard.config.composer import Composer
 from synthboard.config.grid import expand
 from synthboard.curation.redaction import Redactor
@@ -29,7 +30,7 @@ def shipped(tmp_path_factory):
     (job,) = plan.jobs.values()
     origins = {name: spec.origin("", 0) for name, spec in job.metrics.items()}
     cell = replace(job.cell, origins=origins, scores=dict.fromkeys(origins, scores_of()["leak"]))
-    weighting = plan.weighting.name, plan.shared.settings.weighting
+    weighting = plan.weighting
     path = tmp_path_factory.mktemp("shipped") / "records.jsonl"
     write_rowless(path, Rowless(without_rows([cell], Redactor([]), "small"), weighting))
     return read_rowless(path)
@@ -67,7 +68,9 @@ def test_so_does_a_new_default_of_a_generator(shipped, tmp_path, monkeypatch):
     configure(0.1)
     overrides = [*SMALL, "generator=noisy"]
     (job,) = planned(*overrides).jobs.values()
-    cell = replace(shipped.cells[0], generator="noisy", generator_recipe=job.cell.generator_recipe)
+    cell = replace(
+        shipped.cells[0], generator=Label("noisy"), generator_recipe=job.cell.generator_recipe
+    )
     assert out_of_date(replace(shipped, cells=[cell]), overrides) == []
     configure(0.2)
     assert out_of_date(replace(shipped, cells=[cell]), overrides) == ["noisy has changed"]
@@ -76,7 +79,9 @@ def test_so_does_a_new_default_of_a_generator(shipped, tmp_path, monkeypatch):
 @pytest.mark.parametrize(("group", "edit"), [("dataset", "definition"), ("split", "holdout")])
 def test_so_does_an_edit_to_the_file_of_a_dataset_or_split(shipped, group, edit):
     (cell,) = shipped.cells
-    earlier = replace(cell, config=cell.config | {group: cell.config[group] | {edit: 0.1}})
+    earlier = replace(
+        cell, config=replace(cell.config, **{group: getattr(cell.config, group) | {edit: 0.1}})
+    )
     (fault,) = out_of_date(replace(shipped, cells=[earlier]), SMALL)
     assert edit in fault or group in fault
 

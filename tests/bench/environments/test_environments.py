@@ -66,7 +66,7 @@ def test_classes_and_programs_run_in_their_environment_and_fail_alone(project):
 
     assert np.__version__ != "1.26.4"
     assert "numpy 1.26.4 hydra None ['x'" in store.log_path(cells["mine"]).read_text()
-    assert cells["mine"].generation.details["loss"] == {"curve 1": [1, 1, 1]}
+    assert cells["mine"].generation.details.loss == {"curve 1": [1, 1, 1]}
     assert study.samples("mine", "program(shift=1000)")["x"].min() > 500
     methods = (project / "study/methods.md").read_text().partition("## Environments")
     assert "numpy 1.26.4" in methods[2]

@@ -161,7 +161,7 @@ def test_a_fit_asks_cuda_itself_for_a_gpu_and_compiles_on_its_own_threads():
 def test_cells_that_run_together_get_a_gpu_each(gpus):
     gpus(40, 40)
     cells, _ = run(*SEATED, "seed=0,1", "jobs=2", "generator.company=2")
-    assert sorted(cell.generation.details["device"] for cell in cells) == ["GPU-0", "GPU-1"]
+    assert sorted(cell.generation.details.device for cell in cells) == ["GPU-0", "GPU-1"]
 
 
 @pytest.mark.parametrize(

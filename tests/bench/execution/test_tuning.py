@@ -18,7 +18,7 @@ def test_tuning_starts_from_the_defaults_improves_on_them_and_resumes(project):
     assert [rows for _, rows in log] == ["77"] * 4 + ["96"] * 2
     assert log[0][0] == "20.0"
     tuned = next(cell for cell in Store.open("study").cells() if "tune" in cell.generator)
-    assert tuned.generation.details["tuned"] == {"shift": float(log[4][0])}
+    assert tuned.generation.details.tuned == {"shift": float(log[4][0])}
 
     longer = synthboard.run([*grid, "tune.trials=7"], "study").scores()
     assert fits(project) == 6 + 3 + 1
@@ -38,6 +38,6 @@ def test_a_nested_setting_is_tuned_and_its_siblings_are_kept(project):
         "_search_: {move: {by: {choices: [0.5]}}}\n"
     )
     synthboard.run([*QUICK, "generator=nested", "tune.trials=2"], "study")
-    assert Store.open("study").cells()[0].generation.details["tuned"] == {"move.by": 0.5}
+    assert Store.open("study").cells()[0].generation.details.tuned == {"move.by": 0.5}
     shifts = [line.split()[1] for line in (project / "fits.log").read_text().splitlines()]
     assert shifts == ["40.0", "1.0", "1.0"]

@@ -9,14 +9,14 @@ from scipy import stats
 from studies import board_of, cell, scores_of
 
 from synthboard.common.errors import InputError
-from synthboard.config.labels import labelled
+from synthboard.common.labels import Label
 from synthboard.figures.axis import is_geometric
 from synthboard.figures.curves.plot import CurvePlot, Options
 from synthboard.figures.curves.series import Measure, curves_of
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.names import Naming
 from synthboard.metrics.score import Score
-from synthboard.store.records import Generation
+from synthboard.store.records import FitDetails, Generation
 from synthboard.tables.formats import as_csv
 
 UTILITIES = [0.5, 0.62, 0.71]
@@ -24,10 +24,10 @@ UTILITIES = [0.5, 0.62, 0.71]
 
 def runs(name, dataset="d", shift=0.0, rows=None, details=None, unit="AUC", **settings):
     """Three seeds. As in a real study, the default `leaf=10` is not in the label."""
-    label = labelled(name, {k: v for k, v in settings.items() if (k, v) != ("leaf", 10)})
-    dataset = labelled(dataset, {"split.train_rows": rows} if rows else {})
+    label = Label.of(name, {k: v for k, v in settings.items() if (k, v) != ("leaf", 10)})
+    dataset = Label.of(dataset, {"split.train_rows": rows} if rows else {})
     config = {"generator": {"_target_": name, **settings}, "split": {"train_rows": rows}}
-    made = Generation(800, 1.0, details=details or {})
+    made = Generation(800, 1.0, details=FitDetails(**details or {}))
     cells = []
     for seed, utility in enumerate(np.add(UTILITIES, shift).tolist()):
         prediction = Score("utility", "ok", 10 * utility, utility, unit=unit)
@@ -130,7 +130,7 @@ def test_choices_stand_in_their_own_order():
 
 
 def test_each_tuned_value_is_a_point_of_the_seeds_that_chose_it():
-    chosen = [Generation(800, details={"tuned": {"leaf": leaf}}) for leaf in (4, 30, 4)]
+    chosen = [Generation(800, details=FitDetails(tuned={"leaf": leaf})) for leaf in (4, 30, 4)]
     cells = [replace(c, generation=g) for c, g in zip(runs("a", leaf=10), chosen, strict=True)]
     assert points(plot(cells, "tuned.leaf"), "y") == [["a", 4, 0.605], ["a", 30, 0.62]]
 

@@ -77,7 +77,7 @@ def test_the_overall_ranking_uses_only_what_every_entrant_tried():
     assert rows(board, "x")["composite"].to_dict() == pytest.approx({"a": 0.8, "b": 0.7})
     assert "leaves out y" in board.notes[0]
     assert "seed 0 of x" in board.notes[1]
-    assert board.ground.apart == ["copy"]
+    assert board.scope.unranked == ["copy"]
 
 
 def test_with_nothing_in_common_there_are_only_the_datasets():

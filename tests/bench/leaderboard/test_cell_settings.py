@@ -2,9 +2,9 @@ import pandas as pd
 import pytest
 from studies import cell
 
-from synthboard.common.labels import split_label
+from synthboard.common.labels import Label
 from synthboard.leaderboard.cell_settings import setting_columns
-from synthboard.store.records import Generation
+from synthboard.store.records import FitDetails, Generation
 
 
 def made(label, dataset="d", details=None, split=None, tune=0, **generator):
@@ -15,7 +15,12 @@ def made(label, dataset="d", details=None, split=None, tune=0, **generator):
         "rows": None,
         "tune": {"trials": tune},
     }
-    return cell(label, dataset, config=config, generation=Generation(800, details=details or {}))
+    return cell(
+        label,
+        dataset,
+        config=config,
+        generation=Generation(800, details=FitDetails(**details or {})),
+    )
 
 
 @pytest.mark.parametrize(
@@ -28,7 +33,7 @@ def made(label, dataset="d", details=None, split=None, tune=0, **generator):
     ],
 )
 def test_a_label_is_a_name_and_its_settings(label, name, settings):
-    assert split_label(label) == (name, settings)
+    assert vars(Label.parse(label)) == {"name": name, "overrides": settings}
 
 
 def test_a_default_stands_beside_the_values_that_were_swept():

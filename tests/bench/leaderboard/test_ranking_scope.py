@@ -1,15 +1,15 @@
 """Who is in the overall ranking, and on which cells, when entrants ran different grids."""
 
 import random
-from dataclasses import replace
-from itertools import product
+from statistics import mean
 
 import pytest
 from studies import board_of, cell, grid, scores_of
 
-from synthboard.store.records import DatasetInfo
-from synthboard.tables.unranked import apart_tables
+from synthboard.tables.spec import TableSpec
+from synthboard.tables.unranked import unranked_tables
 from synthboard.tables.views import FORMATS, render
+from synthboard.workflows.selecting import narrowed
 
 SIX = [f"d{number}" for number in range(6)]
 
@@ -18,100 +18,125 @@ def level(generator, dataset, value, seed=0):
     return cell(generator, dataset, seed, scores_of(value, value, value))
 
 
-def ground(cells):
-    board = board_of(cells)
-    return set(board.ranking().ranks), board.ground.pairs, board.ground.apart
-
-
-def pairs(datasets, seeds):
-    return set(product(datasets, range(seeds)))
-
-
-@pytest.mark.parametrize("variant", ["a(depth={})", "a_without_{}"])
-@pytest.mark.parametrize("variants", [1, 8])
-def test_an_ablation_on_two_datasets_changes_nothing_in_the_ranking(variant, variants):
-    levels = {"a": (0.7, 0.7, 0.9, 0.9), "b": (0.8, 0.8, 0.6, 0.6)}
-    main = [level(n, d, v) for n, own in levels.items() for d, v in zip("wxyz", own, strict=True)]
-    ablation = [level(variant.format(n), d, 0.75) for n in range(variants) for d in "wx"]
-    board = board_of(main + ablation)
-    assert board.leaderboard().equals(board_of(main).leaderboard())
-    [apart] = apart_tables(board)
-    # On its two datasets it is ahead of the leader, whose overall mean is higher.
-    assert [entry.text for entry in apart.rows[0]][:6] == [
-        *(variant.format(0), "2/4", "2", "0.750", "0.700", "+0.050")
-    ]
-    assert len(apart.rows) == variants
-
-
-def test_a_variant_with_fewer_seeds_takes_none_from_the_ranking():
-    found = ground(grid("ab", "xy") + grid(["a(depth=1)"], "xy", seeds=1))
-    assert found == ({"a", "b"}, pairs("xy", 3), ["a(depth=1)"])
-
-
-@pytest.mark.parametrize("absent", [0, 4, -1])
-def test_one_absent_cell_shrinks_nobodys_ranking(absent):
-    own = grid("c", "xyz")
-    del own[absent]
-    assert ground(grid("ab", "xyz") + own) == ({"a", "b"}, pairs("xyz", 3), ["c"])
+def scope_of(cells, datasets=()):
+    board = narrowed(board_of(cells), datasets, ())
+    return set(board.ranking().ranks), board.scope.datasets, board.scope.unranked
 
 
 def standing():
     return grid(["slow", "slower"], SIX, seeds=1) + grid([*"abcdefghijkl", "copy"], SIX)
 
 
-@pytest.mark.parametrize("seeds", [1, 3])
-def test_generators_with_one_seed_and_with_three_are_ranked_on_the_one(seeds):
-    mine = [level("mine", d, 0.99 if seed == 0 else 0.1, seed) for d, seed in pairs(SIX, seeds)]
-    board = board_of(standing() + mine)
+@pytest.mark.parametrize("variants", [1, 8])
+def test_an_ablation_on_two_datasets_changes_nothing_in_the_ranking(variants):
+    levels = {"a": (0.7, 0.7, 0.9, 0.9), "b": (0.8, 0.8, 0.6, 0.6)}
+    main = [level(n, d, v) for n, own in levels.items() for d, v in zip("wxyz", own, strict=True)]
+    ablation = [level(f"a(depth={n})", d, 0.75) for n in range(variants) for d in "wx"]
+    board = board_of(main + ablation)
+    assert board.leaderboard().equals(board_of(main).leaderboard())
+    [unranked] = unranked_tables(board)
+    # On its two datasets it is ahead of the leader, whose overall mean is higher.
+    assert [entry.text for entry in unranked.rows[0]][:6] == [
+        *("a(depth=0)", "2/4", "2", "0.750", "0.700", "+0.050")
+    ]
+    assert len(unranked.rows) == variants
+
+
+@pytest.mark.parametrize(
+    ("on_z", "datasets", "unranked"),
+    [("a", "xy", ""), ("ab", "xy", ""), ("abc", "xyz", "d"), ("abcd", "xyz", "")],
+)
+def test_a_dataset_counts_if_more_than_half_of_the_generators_ran_it(on_z, datasets, unranked):
+    found = scope_of(grid("abcd", "xy") + grid(on_z, "z"))
+    assert found == (set("abcd") - set(unranked), list(datasets), list(unranked))
+
+
+def test_references_have_no_say_in_the_datasets():
+    cells = grid("a", "xy") + grid(["copy", "independent"], "x")
+    assert scope_of(cells) == ({"a"}, ["x", "y"], ["copy", "independent"])
+
+
+def test_the_variants_of_a_lone_generator_each_have_a_say():
+    cells = grid(["a", "a(k=1)", "a(k=2)"], "x") + grid("a", "y")
+    assert scope_of(cells) == ({"a", "a(k=1)", "a(k=2)"}, ["x"], [])
+
+
+def test_chosen_datasets_all_count():
+    cells = grid("abcde", "xy") + grid("ab", "z")
+    assert scope_of(cells, "xz") == ({"a", "b"}, ["x", "z"], list("cde"))
+
+
+@pytest.mark.parametrize(
+    ("cells", "reason"),
+    [
+        (grid("a", "x") + grid("b", "y"), "no dataset was run by most generators"),
+        (grid("a", "xy") + grid("b", "yz") + grid("c", "xz"), "no entrant ran all of x, y and z"),
+    ],
+)
+def test_a_study_without_a_ranking_says_why(cells, reason):
+    board = board_of(cells)
+    assert not board.scope.results
+    assert f"{reason}. Choose the datasets with --datasets." in board.notes[-1]
+
+
+def test_extra_seeds_count_and_a_mean_is_that_of_its_row():
+    values = {"x": [0.9, 0.3, 0.3], "y": [0.9, 0.7]}
+    mine = [level("mine", d, v, seed) for d, own in values.items() for seed, v in enumerate(own)]
+    board = board_of([*mine, level("rival", "x", 0.7), level("rival", "y", 0.7)])
     overall = board.ranking()
-    assert (len(overall.ranks), board.ground.pairs) == (15, pairs(SIX, 1))
-    assert overall.estimates["mine"].mean == pytest.approx(0.99)
-    assert overall.best == {"mine"} and len(overall.below_best) == 14
-    assert "seed 0 of d0, d1, d2, d3, d4 and d5" in board.notes[0]
+    assert overall.estimates["mine"].mean == pytest.approx(mean([0.5, 0.8]))
+    assert overall.ranks == {"rival": 1, "mine": 2}
+    assert board.ranking("x").ranks == {"rival": 1, "mine": 2}
+    spec = TableSpec.from_config("mine", {"metrics": "composite"})
+    assert "each entrant's own seeds" in render(board, "md", table=spec)
+
+
+def test_a_test_on_one_dataset_pairs_the_shared_seeds():
+    by_seed = [0.3, 0.8, 0.5, 0.6]
+    gaps = [0.100, 0.101, 0.099, 0.102]
+    cells = [level("b", "x", value, seed) for seed, value in enumerate(by_seed)]
+    cells += [level("a", "x", by_seed[seed] + gap, seed) for seed, gap in enumerate(gaps)]
+    assert board_of([*cells, level("a", "x", 0.65, 9)]).ranking("x").below_best == {"b"}
 
 
 def test_a_newcomer_with_other_seeds_or_one_more_dataset_unranks_nobody():
-    ranked = ground(standing())[0]
+    everyone = {*scope_of(standing())[0], "mine"}
     other_seed = [cell("mine", dataset, 42) for dataset in SIX]
-    assert ground(standing() + other_seed) == (ranked, pairs(SIX, 1), ["mine"])
+    assert scope_of(standing() + other_seed) == (everyone, SIX, [])
     private = grid(["mine"], SIX) + grid(["mine", "a"], ["private"])
-    assert ground(standing() + private) == ({*ranked, "mine"}, pairs(SIX, 1), [])
+    assert scope_of(standing() + private) == (everyone, SIX, [])
 
 
-@pytest.mark.parametrize("on_the_curve", ["ab", "abc"])
-def test_a_learning_curve_adds_no_datasets_to_the_ranking(on_the_curve):
-    curve = [
-        replace(each, data=DatasetInfo("1", rows, 200))
-        for rows in (50, 100, 200)
-        for each in grid(on_the_curve, [f"x(split.train_rows={rows})"])
-    ]
-    assert ground(grid("abc", "xy") + curve) == (set("abc"), pairs("xy", 3), [])
+def test_marks_come_from_the_ranked_cells_alone():
+    side = [cell("a", "z", 0, scores_of(leak=1)), cell("a", "z", 1, status="failed")]
+    board = board_of(grid("abc", "xy") + side)
+    assert board.leaderboard().equals(board_of(grid("abc", "xy")).leaderboard())
+    assert board.exposure("a", "z").level == "serious"
+
+
+@pytest.mark.parametrize("method", ["rank", "minmax"])
+def test_a_seed_that_one_entrant_ran_alone_wins_it_no_normalised_score(method):
+    cells = [level("good", "x", 0.9), *(level("poor", "x", 0.1, seed) for seed in range(9))]
+    board = board_of(cells, overrides=[f"++weighting.normalise={method}"])
+    assert board.leaderboard()["composite"].tolist() == [1, 0]
+    assert "only the seeds that all" in board.notes[-1]
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_whatever_is_absent_the_ranking_is_paired_and_nobody_is_lost(seed):
+def test_whatever_is_absent_each_ranked_entrant_has_every_dataset_and_nobody_is_lost(seed):
     rng = random.Random(seed)
     cells = [c for c in grid([*"abc", "a(k=1)", "copy"], "xyz") if rng.random() > seed / 20]
     board = board_of(cells)
-    for own in board.ranking().entrants.values():
-        assert {(r.cell.dataset, r.cell.seed) for r in own} == board.ground.pairs
+    for name, own in board.ranking().entrants.items():
+        expected = [c for c in cells if c.generator == name and c.dataset in board.scope.datasets]
+        assert [result.cell for result in own] == expected
+        assert sorted({each.dataset for each in expected}) == board.scope.datasets
     everyone = {each.generator for each in cells}
-    assert {*board.ranking().entrants, *board.ground.apart} == everyone
-    assert len(board.ranking().ranks) > 1
-    assert board_of(cells[::-1]).ground.pairs == board.ground.pairs
+    assert {*board.ranking().entrants, *board.scope.unranked} == everyone
+    assert board_of(cells[::-1]).leaderboard().equals(board.leaderboard())
     assert all(name in render(board, FORMATS[seed % 3]) for name in everyone)
-
-
-def test_a_learning_curve_on_a_dataset_of_its_own_unranks_nobody():
-    curve = [
-        replace(each, data=DatasetInfo("1", rows, 200))
-        for rows in (50, 100)
-        for each in grid("ab", [f"z(split.train_rows={rows})"])
-    ]
-    assert ground(grid("abc", "xy") + curve) == (set("abc"), pairs("xy", 3), [])
-    assert ground(grid("ab", "xy") + curve)[1] == pairs([*"xy", "z(split.train_rows=100)"], 3)
 
 
 def test_each_openml_id_is_a_dataset():
     main = [f"openml(openml_id={number})" for number in range(3)]
-    assert ground(grid("abc", main) + grid("de", "xy")) == (set("abc"), pairs(main, 3), ["d", "e"])
+    assert scope_of(grid("abc", main) + grid("de", "xy")) == (set("abc"), main, ["d", "e"])

@@ -128,7 +128,7 @@ def test_early_stopping_acts_on_iterations_alone_and_voids_an_epsilon(project):
     study = synthboard.run([*QUICK, *grid, "metrics=[quick,gretel]"], "study")
     made = {cell.generator: cell.generation for cell in Store.open("study").cells()}
     stopped = made["memoriser(protection.early_stopping=true)"]
-    assert stopped.details["stopped_at"] == 5
+    assert stopped.details.stopped_at == 5
     assert "epsilon" not in stopped.details
     assert stopped.protection == {"early_stopping": True}
     assert made["memoriser"].protection == {"differential_privacy": True}

@@ -4,7 +4,7 @@ import pytest
 from studies import cell, scores_of
 
 from synthboard.report.advice import advice_on, association_fault, undertraining
-from synthboard.store.records import Generation
+from synthboard.store.records import FitDetails, Generation
 
 REAL = np.array([0.8, -0.6, 0.5, 0.0, 0.1, 0.0])
 
@@ -30,7 +30,7 @@ def test_more_rows_are_advised_only_where_they_would_count(rows, count):
 
 
 def test_advice_fits_the_generator_and_the_dependence_that_was_measured():
-    poor, trained = scores_of(fidelity=0.4), Generation(800, details={"loss": {"a": [1.0]}})
+    poor, trained = scores_of(fidelity=0.4), Generation(800, details=FitDetails(loss={"a": [1.0]}))
     assert advice_on(cell(scores=poor), ["Noisy."]) == ["Noisy. Try another generator."]
     assert "Train it longer" in advice_on(cell(scores=poor, generation=trained), ["Noisy."])[0]
     assert advice_on(cell(scores=scores_of(fidelity=0.95)), ["Noisy."]) == []
@@ -47,6 +47,6 @@ def test_advice_fits_the_generator_and_the_dependence_that_was_measured():
     ],
 )
 def test_too_little_training_is_blamed_only_where_it_fits(settings, tuned, utility, blamed):
-    made, config = Generation(800, details={"tuned": tuned}), {"generator": settings}
+    made, config = Generation(800, details=FitDetails(tuned=tuned)), {"generator": settings}
     found = cell(scores=scores_of(utility=utility), config=config, generation=made)
     assert bool(undertraining([found])) == blamed

@@ -20,6 +20,7 @@ from studies import (
 
 from support import mixed_table
 from synthboard.report.build import write_report
+from synthboard.store.records import FitDetails
 from synthboard.tabular.kinds.infer import typed_table
 
 MARKUP = "</script><img src=x onerror=alert(1)>'\""
@@ -69,7 +70,7 @@ def charted(browser, tmp_path_factory):
     loss = {"loss": {MARKUP: [3.0, float("nan"), 1.0], "flat": [1.0], "none": []}}
     samples = {MARKUP: shuffled_columns(split.train), "b": split.holdout}
     cells = stored_cells(
-        folder, MARKUP, split, samples, metric_ids, details=loss, warnings=[MARKUP]
+        folder, MARKUP, split, samples, metric_ids, details=FitDetails(**loss), warnings=[MARKUP]
     )
     cells.append(cell("joined", MARKUP, has_rows=False, source="the benchmark"))
     with pytest.MonkeyPatch.context() as patch:

@@ -14,7 +14,6 @@ from studies import ODD_NAMES, UNMEASURED, cell, scheme, scores_of
 
 from support import ROOT
 from synthboard.cli.main import main
-from synthboard.config.composer import Composer
 from synthboard.metrics.score import Score
 from synthboard.report.build import write_report
 from synthboard.store.folder import Store
@@ -82,7 +81,7 @@ def study(tmp_path_factory):
 
 def report_of(study, kept, overrides, monkeypatch):
     monkeypatch.chdir(study.root.parents[1])
-    study.save_weighting(kept, Composer(None).plain("weighting", kept))
+    study.save_weighting(scheme(kept))
     return write_report(board_of(study, overrides.split()))
 
 

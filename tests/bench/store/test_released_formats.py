@@ -66,7 +66,7 @@ def test_an_earlier_releases_scores_are_marked_until_they_are_renewed(tmp_path):
         assert {"exposure", *balanced["privacy"], *balanced["fidelity"]} <= cell.scores.keys()
         for name, origin in cell.origins.items():
             assert origin.definition == metric_spec(name, origin.entry).definition
-    assert store.weighting() == ("balanced", balanced)
+    assert (store.weighting().name, store.weighting().config) == ("balanced", balanced)
     assert store.private.stat().st_mode & 0o077 == 0
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from studies import board_of, cell, grid
 
+from synthboard.common.labels import Label
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.names import Naming
 from synthboard.store.records import DatasetInfo, Generation
@@ -43,7 +44,7 @@ def test_only_the_tests_that_ran_are_named(cells, done, not_done):
 def test_sizes_that_differ_by_seed_and_cells_from_elsewhere():
     brought = {"generation": Generation(8, 1.0, machine="64 cores", brought=True), "source": "lab"}
     cells = [cell("a", seed=seed, data=DatasetInfo("1", 800 + seed, 200)) for seed in range(2)]
-    text = said(cells + [replace(each, generator="b", **brought) for each in cells])
+    text = said(cells + [replace(each, generator=Label("b"), **brought) for each in cells])
     assert "800 to 801 training rows, 200 held out" in text
     assert "2 cells of b came from the study lab." in text
     assert "Times of b were taken on another kind of machine (64 cores)." in text

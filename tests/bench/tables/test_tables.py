@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
-from studies import ODD_NAMES, SMALL_STUDIES, board_of, cell, grid, scores_of
+from studies import ODD_NAMES, SMALL_STUDIES, board_of, cell, config_of, grid, scores_of
 
 from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
@@ -142,7 +142,7 @@ def test_every_number_is_over_shared_seeds_and_a_part_of_the_grid_wins_nothing()
 
 def variant(label, datasets="xy", **settings):
     config = {"generator": {"_target_": f"the.{label[0]}", "depth": 8, "skip": True} | settings}
-    return [replace(each, config=config) for each in grid([label], datasets)]
+    return [replace(each, config=config_of(config)) for each in grid([label], datasets)]
 
 
 ABLATION = [
