@@ -28,7 +28,9 @@ def chosen_weighting(
         return labelled_weighting(composer, composer.compose(overrides))
     if not overrides:
         return stored
-    config = composer.applied(overrides, {"weighting": escape_interpolation(stored.config)})["weighting"]
+    config = composer.applied(overrides, {"weighting": escape_interpolation(stored.config)})[
+        "weighting"
+    ]
     name = stored.name.name
     try:
         label = Label.of(name, differences(config, composer.plain("weighting", name)))

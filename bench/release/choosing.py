@@ -132,7 +132,9 @@ def _from_study(composer: Composer, request: Request, lines: dict[str, str]) -> 
     keys = OF_DATASET if is_new else (*OF_DATASET, *OF_ENTRANT)
     own = [line for key, line in lines.items() if key.partition(".")[0] in keys]
     grid = expand(composer, [line for line in lines.values() if line not in own], [Path()], None)
-    stored = OmegaConf.create(escape_interpolation({key: cell.config.settings[key] for key in keys}))
+    stored = OmegaConf.create(
+        escape_interpolation({key: cell.config.settings[key] for key in keys})
+    )
     for key, value in (tuned or {}).items():
         OmegaConf.update(stored, f"generator.{key}", escape_interpolation(value), merge=False)
     values: Any = OmegaConf.to_container(stored)

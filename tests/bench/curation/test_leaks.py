@@ -1,14 +1,15 @@
 """Nothing real leaves `private/` by a generator's details or an error, and no secret by a label."""
 
-from dataclasses import replace
+import zipfile
 from pathlib import Path
 
-import pytest
-
 import synthboard
+from support import ROOT
 from synthboard.config.composer import Composer
 from synthboard.config.labels import from_environment, overridden
+from synthboard.store.files import read_record, write_record
 from synthboard.store.folder import Store
+from synthboard.store.records import FitDetails
 
 SECRET = b"plantedsecret"
 
@@ -62,21 +63,18 @@ def test_a_release_from_a_study_names_no_secret(lab):
     assert holders(SECRET, "out") == holders(b",ward,town", "out") == set()
 
 
-@pytest.mark.parametrize("folder", ["study", "shared"])
-def test_what_an_earlier_format_stored_is_not_shown_again(lab, folder):
-    def as_it_was(cell):
-        if cell.generator != "teller":
-            return cell
-        details = {"device": "Ada Planted1x", "loss": {"Ada Planted2x": [1.0], "Train loss": [2.0]}}
-        return replace(cell, generation=replace(cell.generation, details=details))
-
-    store = Store.open(folder)
-    for cell in store.cells():
-        store.save_cell(as_it_was(cell))
-    store.save_rowless(replace(old := store.rowless(), cells=list(map(as_it_was, old.cells))))
-    read = next(c for c in [*store.cells(), *store.rowless().cells] if c.generator == "teller")
-    expected = {"device": "other", "loss": {"curve 1": [1.0], "Train loss": [2.0]}}
-    assert read.generation.details == expected
+def test_what_an_earlier_format_stored_is_not_shown_again(tmp_path):
+    with zipfile.ZipFile(ROOT / "tests/study_format_2.zip") as archive:
+        archive.extractall(tmp_path)
+    store = Store.open(tmp_path)
+    made = next(cell for cell in store.cells() if cell.generation)
+    saved = read_record(store.cell_path(made.id))
+    losses = {"Ada Planted2x": [1.0], "Train loss": [2.0]}
+    saved["generation"]["details"] = {"device": "Ada Planted1x", "loss": losses, "seen": "Ada"}
+    write_record(store.cell_path(made.id), saved)
+    write_record(store.samples_folder(made.sample_key) / "generation.jsonl", saved["generation"])
+    expected = FitDetails(device="other", loss={"curve 1": [1.0], "Train loss": [2.0]})
+    assert store.cell(made.id).details == store.generation(made.sample_key).details == expected
 
 
 def test_a_secret_in_an_earlier_formats_label_is_not_shared(lab):

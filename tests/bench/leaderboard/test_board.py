@@ -70,13 +70,12 @@ def test_related_metrics_cause_no_note_on_a_single_table():
     assert list(board.cells()["status"]) == ["ok", "ok"]
 
 
-def test_the_overall_ranking_uses_only_what_every_entrant_tried():
+def test_a_dataset_that_half_of_the_generators_ran_is_outside_the_overall_ranking():
     cells = [level("a", "x", 0, 0.6), level("b", "x", 0, 0.7), level("a", "x", 1, 1.0)]
     board = board_of([*cells, level("a", "y", 0, 1.0), level("copy", "y", 0, 0.0)])
-    assert rows(board)["composite"].to_dict() == pytest.approx({"b": 0.7, "a": 0.6})
+    assert rows(board)["composite"].to_dict() == pytest.approx({"a": 0.8, "b": 0.7})
     assert rows(board, "x")["composite"].to_dict() == pytest.approx({"a": 0.8, "b": 0.7})
     assert "leaves out y" in board.notes[0]
-    assert "seed 0 of x" in board.notes[1]
     assert board.scope.unranked == ["copy"]
 
 

@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 from studies import board_of, cell, grid, scores_of
 
+from synthboard.common.labels import Label
 from synthboard.curation.redaction import Redactor
 from synthboard.curation.sharing import without_rows
 from synthboard.leaderboard.dataset_variants import families
@@ -18,7 +19,11 @@ from synthboard.tables.methods import methods_markdown
 
 
 def varied(cells, times):
-    return [replace(c, dataset=f"{c.dataset}(max_rows={n})") for c in cells for n in range(times)]
+    return [
+        replace(c, dataset=Label.of(c.dataset, {"max_rows": n}))
+        for c in cells
+        for n in range(times)
+    ]
 
 
 @pytest.mark.parametrize("seeds", [1, 3])

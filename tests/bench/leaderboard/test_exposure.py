@@ -87,11 +87,12 @@ def test_cells_without_samples_have_no_say():
     assert list(board.cells()["exposure_reason"][1:]) == ["There are no samples."] * 3
 
 
-def test_a_cell_that_the_overall_ranking_leaves_out_still_counts():
+def test_a_cell_that_the_overall_ranking_leaves_out_marks_its_own_dataset():
     board = board_of([cell("a"), cell("b"), cell("a", "other", scores=scores_of(leak=1))])
-    assert list(board.leaderboard()["exposure"]) == ["serious", "none"]
-    assert list(board.leaderboard("d")["exposure"]) == ["none", "none"]
-    assert " a§ " in render(board, "md").partition("## d")[0]
+    assert list(board.leaderboard()["exposure"]) == ["none", "none"]
+    assert list(board.leaderboard("other")["exposure"]) == ["serious"]
+    before, _, after = render(board, "md").partition("## other")
+    assert "§" not in before and " a§ " in after
 
 
 POOR = Score("privacy", "ok", -1, note="Poor")

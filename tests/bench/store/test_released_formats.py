@@ -26,12 +26,18 @@ def unpack(number, folder):
 def test_a_released_study_opens_whole(number, tmp_path):
     unpack(number, tmp_path)
     study = synthboard.open_study(tmp_path)
-    views = {"cells": study.cells(), "scores": study.scores(), "leaderboard": study.leaderboard()}
+    views = {"cells": study.cells(), "scores": study.scores()}
     for name, now in views.items():
         then = pd.read_csv(tmp_path / f"{name}.csv")
         kept = [*then.select_dtypes("number").dropna(axis=1, how="all"), "generator"]
         pd.testing.assert_frame_equal(now[kept].astype(then[kept].dtypes), then[kept])
     assert set(views["cells"]["status"]) == {"ok", "failed"}
+    # The ranking is today's, over the composites that the release wrote.
+    written = pd.read_csv(tmp_path / "cells.csv").pivot_table("composite", "generator", "dataset")
+    ranked = pd.read_csv(tmp_path / "leaderboard.csv")["generator"]
+    expected = written.loc[ranked].dropna(axis="columns").mean(axis="columns")
+    composites = study.leaderboard().set_index("generator")["composite"]
+    assert dict(composites) == pytest.approx(dict(expected))
 
     assert len(study.samples("control", "cart", seed=1)) == 96
     assert set(study.samples("shops", "cart")) == {"shops", "orders"}

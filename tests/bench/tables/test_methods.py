@@ -21,7 +21,7 @@ def test_who_ran_what_and_what_the_ranking_rests_on():
     assert "We evaluated a and b on seeds 0, 1, 2 of x, y and z." in text
     assert "We evaluated c on seed 0 of x, y and z." in text
     assert "We evaluated a(k=1) on seeds 0, 1, 2 of x." in text
-    assert "entrants ran: seed 0 of x, y and z. It leaves out a(k=1)," in text
+    assert "ranking is over x, y and z. It leaves out a(k=1)," in text
 
 
 @pytest.mark.parametrize(

@@ -124,20 +124,19 @@ def test_values_in_different_units_have_no_average():
         shown(cells, metrics="shape", layout="averages")
 
 
-def test_every_number_is_over_shared_seeds_and_a_part_of_the_grid_wins_nothing():
+def test_every_number_is_over_the_entrants_own_seeds_and_a_part_of_the_grid_wins_nothing():
     values = {"a": {"x": [0.5, 1], "y": [0.5, 1]}, "b": {"x": [0.6], "y": [0.7]}}
     cells = measured(values | {"a(k=1)": {"x": [0.9]}})
-    # A seed that the table leaves out still marks the entrant.
     cells[1] = replace(cells[1], scores=cells[1].scores | scores_of(leak=1))
     text = shown(cells, metrics="shape", precision=2, second=False)
-    assert "seed 0" in text.splitlines()[0]
+    assert "own seeds" in text.splitlines()[0]
     assert rows_of(text)[1:] == [
-        ["a§", "0.50", "0.50", "0.50"],
-        ["b", "**0.60**", "**0.70**", "**0.65**"],
+        ["a§", "**0.75** ± 0.35", "**0.75** ± 0.35", "**0.75** ± 0.25"],
+        ["b", "0.60", "0.70", "0.65"],
         ["*Not ranked*", "", "", ""],
         ["a(k=1)", "0.90", "–", "–"],
     ]
-    assert "0.75 ± 0.35§" in shown(cells, metrics="shape", precision=2, cells="all")
+    assert "**0.75** ± 0.35§" in shown(cells, metrics="shape", precision=2, cells="all")
 
 
 def variant(label, datasets="xy", **settings):

@@ -249,19 +249,12 @@ def test_the_tables_say_when_utility_is_not_about_the_target():
     assert "On d, prediction: the target 'y' is not predictable" in render(board)
 
 
-def test_a_seed_that_only_one_entrant_tried_does_not_decide_the_order():
+def test_the_order_and_the_bold_follow_the_means_that_are_shown():
     privacy = {("a", 0): 0.83, ("a", 1): 0.97, ("b", 0): 0.87}
     board = board_of(
         [cell(n, seed=s, scores=scores_of(privacy=p)) for (n, s), p in privacy.items()]
     )
-    assert list(board.leaderboard("d")["generator"]) == ["b", "a"]
+    assert list(board.leaderboard("d")["generator"]) == ["a", "b"]
     table = render(board, "md", "privacy")
-    assert table.index("0.870") < table.index("0.900")
-    assert "**" not in table
+    assert table.index("**0.900**") < table.index("0.870")
     assert "different seeds" in table
-
-
-def test_an_entrant_that_leads_on_shared_seeds_and_on_its_own_is_marked_best():
-    privacy = {("a", 0): 0.83, ("a", 1): 0.85, ("b", 0): 0.87}
-    cells = [cell(n, seed=s, scores=scores_of(privacy=p)) for (n, s), p in privacy.items()]
-    assert "**0.870**" in render(board_of(cells), "md", "privacy")
