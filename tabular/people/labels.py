@@ -136,7 +136,9 @@ def _starts_with_given_name(words: list[Word]) -> bool:
 def _capitals_in_sentence(words: list[Word]) -> list[Word]:
     if not any(word.text.islower() and word.text not in CONNECTIVES for word in words):
         return []
-    return [word for word in words[1:] if word.text.istitle() and not word.is_category]
+    # One letter, as in `hepatitis B`, names nobody.
+    longer = [word for word in words[1:] if len(word.text) > 1]
+    return [word for word in longer if word.text.istitle() and not word.is_category]
 
 
 def _odd_among_special(labels: list[list[Word]]) -> Flags:
