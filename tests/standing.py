@@ -21,7 +21,7 @@ def recipes_of(overrides):
     """For each entrant's label, what makes it the same entrant on any machine."""
     composer = Composer()
     grid = expand(composer, [*overrides, "dataset=penguins"], [], None)
-    return {entrant.label: entrant.recipe for _, entrant in find_entrants(composer, grid, [])}
+    return {entrant.label: entrant.portable_key for _, entrant in find_entrants(composer, grid, [])}
 
 
 def out_of_date(shipped, overrides):
@@ -35,7 +35,7 @@ def out_of_date(shipped, overrides):
     recipes = recipes_of(overrides)
     faults |= {f"{n} was not run" for n in recipes.keys() - {c.generator for c in shipped.cells}}
     for cell in shipped.cells:
-        if cell.generator_recipe != recipes.get(cell.generator):
+        if cell.generator_portable_key != recipes.get(cell.generator):
             faults.add(f"{cell.generator} has changed")
         if (point := points.get(cell.dataset)) is None:
             faults.add(f"the experiment no longer has {cell.dataset}")
@@ -48,7 +48,10 @@ def out_of_date(shipped, overrides):
         if cell.status == "ok":
             faults |= {f"{name} was not scored" for name in suite.keys() - cell.scores.keys()}
         for name, origin in cell.origins.items():
-            if origin.recipe != (suite.get(name) or metric_spec(name, origin.entry)).recipe:
+            if (
+                origin.portable_key
+                != (suite.get(name) or metric_spec(name, origin.entry)).portable_key
+            ):
                 faults.add(f"{name} has changed")
     return sorted(faults)
 

@@ -38,7 +38,7 @@ STATUS_COLUMNS = {
 
 @dataclass(frozen=True)
 class Curation:
-    """What is done to a study as a whole. With `dry_run`, an action says what it would do."""
+    """Edits a study as a whole. With `dry_run`, a method only says what it would do."""
 
     path: Path
     config_dir: Path | str | None = None
@@ -84,7 +84,7 @@ class Curation:
         change = editing.to_rename(store, old, new, only, edit.cells())
         tell(f"{'Would rename' if dry_run else 'Renaming'} {change.old} to {new}.")
         if not dry_run:
-            with self._editing(edit, list(filter(change.is_of, editing.every_cell(store)))):
+            with self._editing(edit, list(filter(change.applies_to, editing.every_cell(store)))):
                 if (store.private / "audits").exists():
                     from synthboard.auditing.results import copy_audits
 
@@ -120,7 +120,7 @@ class Curation:
         with nullcontext() if dry_run else activity.editing(store):
             held = take_snapshot(store).cells
             shown = {(cell.id, cell.has_rows) for cell in held}
-            stored = [*store.cells(), *store.rowless().cells]
+            stored = [*store.cells(), *store.imported().cells]
             stale = [cell for cell in stored if (cell.id, cell.has_rows) not in shown]
             for source in sources:
                 theirs = take_snapshot(source.store)
@@ -168,7 +168,7 @@ class Curation:
         seeds: Sequence[int] = (),
         force: bool = False,
     ) -> list[Path]:
-        """Writes each cell's samples. References are copies of real rows, so only when named."""
+        """Writes each cell's samples in `out`. References hold real rows, so they must be named."""
         store = self._store
         chosen = Selection(_listed(entrants), _listed(datasets), seeds)
         cells = chosen.among(take_snapshot(store).cells)
@@ -193,7 +193,7 @@ class Curation:
 
     @contextmanager
     def _editing(self, edit: PendingEdit, cells: list[Cell]) -> Iterator[None]:
-        """The edit is pending until the tables show it, so the same command can finish it."""
+        """Keeps the edit pending until the tables show it, so the same command can finish it."""
         with activity.editing(edit.store):
             edit.begin(cells)
             _remove_report(edit.store)
@@ -209,14 +209,14 @@ class Curation:
 
 
 def _remove_report(store: Store) -> None:
-    """Before the cells change, so that no crash leaves it beside tables of other numbers."""
+    """Removes it before the cells change, so that no crash leaves an outdated report."""
     if (store.root / "report.html").exists():
         tell("Removing the outdated report. `synthboard report` writes it again.")
     remove_report(store.root)
 
 
 def republish_audits(store: Store) -> None:
-    """For when the study's cells or display names have changed."""
+    """Rewrites the audits' tables after the study's cells or display names have changed."""
     if (store.root / "audit.csv").exists():
         from synthboard.auditing.audit import publish_audits
 

@@ -14,7 +14,7 @@ from synthboard.metrics.definition import Metric
 from synthboard.metrics.registry import MetricRequest, packaged_metrics, request
 from synthboard.metrics.scoring import Scored, score_dataset
 from synthboard.metrics.verdict import Exposure, verdict_of, worst
-from synthboard.planning.preparation import dataset_info, given_samples, given_split
+from synthboard.planning.preparation import dataset_info, external_samples, external_split
 from synthboard.planning.suite import VERDICT
 from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.dataset import Dataset, Split, TypedTable
@@ -31,12 +31,15 @@ Metrics = str | Sequence[str | Metric] | Mapping[str, Any]
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    # Indexed by metric id.
+    """What `evaluate` returns.
+
+    `scores` has a row for each metric, and `details` each metric's table by column, pair or attack.
+    `warnings` are about the rows and the scores, and `schema` says how the columns were typed.
+    """
+
     scores: pd.DataFrame
-    # Metric id → its table by column, pair or attack.
     details: dict[str, pd.DataFrame] = field(repr=False)
     warnings: list[str]
-    # How the columns were typed.
     schema: Schema = field(repr=False)
     _scorer: "_Scorer" = field(repr=False)
 
@@ -82,10 +85,22 @@ def evaluate(
     seed: int = 0,
     threads: int | None = None,
 ) -> Evaluation:
-    """Scores `synthetic` against the rows it was made from and real rows that it never saw.
+    """Scores the `synthetic` rows against `train`, which they were made from, and `holdout`.
 
+    The holdout is real rows that the generator never saw; privacy can't be measured without it.
     `metrics` is a suite's name, a list of ids or decorated functions, or a mapping from id to
-    options. `threads` changes no number. The others mean what they do in a dataset's config.
+    options. `seed` fixes the metrics' random draws, and `threads` changes only their speed.
+
+    The rest describe the table. `target` is the column to predict, and `columns` sets kinds. `keys`
+    are what an attacker knows, and `sensitive` what they want to learn. `key_pairs` are the pairs
+    of columns that matter most, and `constraints` the rules that rows must keep. `group_by` names
+    the column that says whose row it is. `missing_codes` and `orders` give a column's codes for a
+    gap and its categories' order.
+
+    >>> real = pd.DataFrame({"age": range(100)})
+    >>> result = synthboard.evaluate(real, real + 10, metrics=["ks_complement"])
+    >>> float(result.scores["value"].round(2).item())
+    0.9
     """
     requests = _requests(metrics)
     config = DatasetConfig(
@@ -102,10 +117,10 @@ def evaluate(
     source = load_frame(_rows("train", train), config)
     real = source.dataset.main
     held = None if holdout is None else _like(real, "holdout", holdout)
-    split, fault = given_split(real, held)
+    split, fault = external_split(real, held)
     if fault:
         warn(fault, stacklevel=2)
-    made, of_samples = given_samples(_like(real, "synthetic", synthetic), split)
+    made, of_samples = external_samples(_like(real, "synthetic", synthetic), split)
     scorer = _Scorer(split, made, seed, threads, fault)
     scorer.add(requests)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from synthboard.api.study import Study
-from synthboard.api.sweep import PathLike, _as_typed
+from synthboard.api.sweep import PathLike, normalised_call
 from synthboard.common.errors import InputError
 from synthboard.release.releasing import carry_out_release
 from synthboard.release.request import Release, Request
@@ -25,12 +25,21 @@ def generate(
     out: PathLike | None = None,
     config_dir: PathLike | None = None,
 ) -> Release:
-    """Does what `synthboard generate` does. Where that exits with 1, this raises `NotReleased`."""
+    """Writes a checked synthetic table to `output`, as `synthboard generate` does.
+
+    The real table is the file `data`, with `target` as its column to predict, or else the `dataset`
+    of a `study`, whose `entrant` then generates. `overrides` and `config_dir` are those of `run`.
+    `keep` names columns that only look personal. `force` overwrites the output, and `out` keeps the
+    study of the check. A serious exposure raises `NotReleased`, unless `accept_exposure` is set.
+
+    >>> synthboard.generate("dataset=penguins generator=independent", output="new.csv").rows
+    344
+    """
     if isinstance(study, Study):
         config_dir, study = config_dir or study.config_dir, study.path
     if not isinstance(data, str | Path | None):
         raise InputError("`data` is the path of a file, whose formats the release then has.")
-    overrides, files, command = _as_typed(
+    overrides, files, command = normalised_call(
         "generate", overrides, out, data or (), target, config_dir
     )
     request = Request(

@@ -24,18 +24,26 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Study(Curation):
-    """Each call reads the folder anew, so it also works while a sweep is going.
+    """A study's tables, samples and report. `run` and `open_study` return one.
 
-    `weighting` is a scheme's name; without it, that of the last `run`, `score` or `rescore`.
+    Each call reads the folder anew, so it also works while a sweep is going. A method's `weighting`
+    is the name of a scheme; without it, that of the last `run`, `score` or `rescore` is used.
+
+    >>> study = synthboard.run("dataset=penguins generator=cart report=false", "study")
+    >>> study.samples("penguins", "cart").shape
+    (275, 8)
     """
 
     def leaderboard(self, weighting: str | None = None, dataset: str | None = None) -> pd.DataFrame:
+        """A row for each entrant, best first: overall, or on one `dataset`."""
         return self._board(weighting).leaderboard(dataset)
 
     def cells(self, weighting: str | None = None) -> pd.DataFrame:
+        """A row for each dataset, entrant and seed, with its pillars, composite and costs."""
         return self._board(weighting).cells()
 
     def scores(self) -> pd.DataFrame:
+        """A row for each cell and metric, with its value and its score from 0 to 1."""
         return self._board(None).scores()
 
     def table(
@@ -48,7 +56,10 @@ class Study(Curation):
         table: str | Sequence[str] | None = None,
         **keys: Any,
     ) -> str:
-        """What `synthboard leaderboard` prints. `keys` are a table's, such as `caption`."""
+        """The text that `synthboard leaderboard` prints with the same flags.
+
+        `table` names a config in conf/table, and `keys` change its keys, such as `caption`.
+        """
         metrics = [metric] if isinstance(metric, str) else list(metric or ())
         overrides = _overrides(weighting, table)
         board, spec = board_and_table(self._store, overrides, self.config_dir, metrics, keys)
@@ -72,11 +83,13 @@ class Study(Curation):
     def report(
         self, weighting: str | None = None, table: str | Sequence[str] | None = None
     ) -> Path:
-        """Rewrites the tables too, so that the folder tells one story. It keeps `table`'s names."""
+        """Writes the HTML report, and returns its path. It rewrites the tables too, so that they
+        agree, and the study keeps the display names of `table`.
+        """
         return reported(self._store, _overrides(weighting, table), self.config_dir)
 
     def rescore(self, weighting: str | None = None) -> None:
-        """Does what `synthboard rescore` does."""
+        """Renews every score from the stored samples, as `synthboard rescore` does."""
         rescore(self._store, _overrides(weighting), self.config_dir).add_report()
 
     def samples(
@@ -101,16 +114,24 @@ class Study(Curation):
 
     def _cell(self, dataset: str, generator: str, seed: int) -> Cell:
         cells = selected(take_snapshot(self._store).cells, [dataset], [generator])
-        for cell in (cell for cell in cells if cell.seed == seed):
-            if not cell.has_rows:
-                raise InputError(f"{cell.title} came from {cell.source} with its scores alone.")
-            if cell.generation is None:
-                raise InputError(f"{cell.title} has no samples. {cell.cause or cell.error}")
-            return cell
-        raise unknown_name("seed", str(seed), [str(cell.seed) for cell in cells])
+        by_seed = {cell.seed: cell for cell in cells}
+        if seed not in by_seed:
+            raise unknown_name("seed", str(seed), map(str, by_seed))
+        cell = by_seed[seed]
+        if not cell.has_rows:
+            raise InputError(f"{cell.title} came from {cell.source} with its scores alone.")
+        if cell.generation is None:
+            raise InputError(f"{cell.title} has no samples. {cell.cause or cell.error}")
+        return cell
 
 
 def open_study(path: Path | str, config_dir: Path | str | None = None) -> Study:
+    """Opens the study in the folder `path`. `config_dir` has more configs, beside ./conf.
+
+    >>> _ = synthboard.run("dataset=penguins generator=cart report=false", "study")
+    >>> synthboard.open_study("study").leaderboard()["generator"].tolist()
+    ['cart']
+    """
     return Study(Store.open(path).root, config_dir)
 
 

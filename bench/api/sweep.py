@@ -13,8 +13,8 @@ from synthboard.config.grid import expand
 from synthboard.curation.sources import find_sources
 from synthboard.planning.plan import study_for
 from synthboard.planning.sweep import plan_sweep
-from synthboard.workflows.problems import problems
-from synthboard.workflows.sweep import carry_out
+from synthboard.workflows.run_summary import problems
+from synthboard.workflows.sweep import run_sweep
 
 PathLike = Path | str
 
@@ -29,12 +29,18 @@ def run(
     force: bool = False,
     with_studies: Sequence[PathLike] | PathLike = (),
 ) -> Study:
-    """Does what `synthboard run` does with the same overrides and flags, and opens the study.
+    """Trains and scores generators as `synthboard run` does, and returns the study.
 
-    A cell that fails is recorded, and raises nothing: see `Study.cells()`.
-    `with_studies` is `--with`.
+    `overrides` are the command's KEY=VALUE words, and `out` is the study's folder. `data` names
+    your own files, and `target` their column to predict. `config_dir` has more configs, `force`
+    redoes finished cells, and `with_studies` are studies to be ranked beside, such as "reference".
+    A cell that fails raises nothing: see `Study.cells()`.
+
+    >>> study = synthboard.run("dataset=penguins generator=cart report=false", "study")
+    >>> study.cells()["status"].tolist()
+    ['ok']
     """
-    overrides, files, command = _as_typed("run", overrides, out, data, target, config_dir)
+    overrides, files, command = normalised_call("run", overrides, out, data, target, config_dir)
     composer = Composer(config_dir)
     others = [with_studies] if isinstance(with_studies, str | Path) else with_studies
     command += "".join(f" --with {shlex.quote(str(other))}" for other in others)
@@ -42,7 +48,7 @@ def run(
     sources = find_sources(others)
     plan = plan_sweep(composer, grid, command, force)
     store = study_for(plan, out)
-    finished = carry_out(store, plan, sources)
+    finished = run_sweep(store, plan, sources)
     for line in problems(finished.board):
         tell(line)
     if finished.interrupted:
@@ -60,19 +66,25 @@ def audit(
     config_dir: PathLike | None = None,
     force: bool = False,
 ) -> pd.DataFrame:
-    """Does what `synthboard audit` does, and returns these entrants' lines of audit.csv."""
+    """Refits generators on random halves and attacks them, as `synthboard audit` does.
+
+    The arguments are those of `run`. It returns these entrants' rows of audit.csv.
+
+    >>> synthboard.audit("dataset=penguins generator=copy audit.fits=8")["generator"].tolist()
+    ['copy']
+    """
     # Imported here, so that a plain run doesn't wait for the attack's libraries.
     from synthboard.auditing.audit import carry_out_audit
     from synthboard.auditing.planning import audit_grid, plan_audit, study_for_audit
     from synthboard.auditing.views import audit_frame
 
-    overrides, files, command = _as_typed("audit", overrides, out, data, target, config_dir)
+    overrides, files, command = normalised_call("audit", overrides, out, data, target, config_dir)
     composer = Composer(config_dir)
     plan = plan_audit(composer, audit_grid(composer, overrides, files, target), command, force)
     return audit_frame(carry_out_audit(study_for_audit(out), plan).audits)
 
 
-def _as_typed(
+def normalised_call(
     name: str,
     overrides: Sequence[str] | str,
     out: PathLike | None,

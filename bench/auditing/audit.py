@@ -8,14 +8,14 @@ from synthboard.auditing.planning import LEAST_FITS, AuditPlan
 from synthboard.auditing.results import Audit, audit_entrant, current_audits
 from synthboard.auditing.views import audit_frame
 from synthboard.common.terminal import tell
-from synthboard.leaderboard.names import Names, Naming
+from synthboard.leaderboard.names import DisplayNames, NamingChoices
 from synthboard.leaderboard.results import grouped
 from synthboard.store.files import write_text
 from synthboard.store.folder import Store
 from synthboard.store.snapshot import take_snapshot
 from synthboard.tables.formats import as_csv
-from synthboard.workflows.problems import problems
-from synthboard.workflows.sweep import carry_out
+from synthboard.workflows.run_summary import problems
+from synthboard.workflows.sweep import run_sweep
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Audited:
 def carry_out_audit(store: Store, plan: AuditPlan) -> Audited:
     # By version, since the study may have a dataset under another label.
     tables = {j.cell.data.version: plan.datasets[j.cell.dataset] for j in plan.sweep.jobs.values()}
-    finished = carry_out(store, plan.sweep)
+    finished = run_sweep(store, plan.sweep)
     for line in problems(finished.board):
         tell(line)
     if finished.interrupted:
@@ -56,7 +56,11 @@ def publish_audits(store: Store) -> list[Audit]:
     with store.lock("views"):
         if audits := current_audits(store):
             write_text(table, as_csv(audit_frame(audits)))
-            draw_roc(audits, Names(Naming.stored(store), take_snapshot(store).cells), figure)
+            draw_roc(
+                audits,
+                DisplayNames(NamingChoices.stored(store), take_snapshot(store).cells),
+                figure,
+            )
         else:
             for path in (table, figure.with_suffix(".pdf"), figure.with_suffix(".png")):
                 path.unlink(missing_ok=True)

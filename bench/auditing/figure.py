@@ -20,14 +20,14 @@ from synthboard.figures.style import (
     paper_style,
     save_both,
 )
-from synthboard.leaderboard.names import Names
+from synthboard.leaderboard.names import DisplayNames
 
 PANELS = {"all": "everyone", "outliers": "outliers"}
 # A false-positive rate is drawn only down to where it rests on so many scores.
 LEAST_COUNT = 5
 
 
-def draw_roc(audits: Sequence[Audit], shown: Names, stem: Path) -> None:
+def draw_roc(audits: Sequence[Audit], shown: DisplayNames, stem: Path) -> None:
     datasets = shown.datasets_in_order(dict.fromkeys(audit.dataset for audit in audits))
     entrants = shown.entrants_in_order(dict.fromkeys(audit.generator for audit in audits))
     looks = cycle(product(["-", "--", "-.", ":"], COLOURS))

@@ -7,7 +7,7 @@ from pathlib import Path
 from synthboard.common.errors import InputError, unknown_name
 from synthboard.common.labels import Label
 from synthboard.config.composer import Composer
-from synthboard.config.grid import Grid, expand
+from synthboard.config.grid import SweepGrid, expand
 from synthboard.config.labels import dataset_label
 from synthboard.planning.datasets import DatasetLoader
 from synthboard.planning.plan import Plan
@@ -27,7 +27,7 @@ class AuditPlan:
 
 def audit_grid(
     composer: Composer, overrides: Sequence[str], files: Sequence[Path], target: str | None
-) -> Grid:
+) -> SweepGrid:
     numbers, others = {FITS: DEFAULT_FITS, "seed": 0}, []
     for override in composer.parse(overrides):
         key, line = override.key_or_group, str(override.input_line)
@@ -51,7 +51,7 @@ def audit_grid(
 
 
 def plan_audit(
-    composer: Composer, grid: Grid, command: str, force: bool, dry_run: bool = False
+    composer: Composer, grid: SweepGrid, command: str, force: bool, dry_run: bool = False
 ) -> AuditPlan:
     loader = DatasetLoader([])
     datasets = {dataset_label(composer, p): loader.source(p).dataset for p in grid.points}

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from importlib import metadata
 from pathlib import Path
 
-from synthboard.cli.curation_arguments import parse_study
+from synthboard.cli.curation_arguments import add_list, parse_study
 from synthboard.common.errors import unknown_name
 
 LISTS = ("datasets", "generators", "metrics", "weightings", "tables", "splits", "experiments")
@@ -114,8 +114,10 @@ def _leaderboard(parser: ArgumentParser) -> None:
         default=[],
         help="a metric, pillar or `composite`; may be repeated",
     )
-    parser.add_argument("--datasets", nargs="+", action="extend", default=[], metavar="LABEL")
-    parser.add_argument("--entrants", nargs="+", action="extend", default=[], metavar="LABEL")
+    add_list(
+        parser, "--datasets", "LABEL", "rank on these; default: those that most generators ran"
+    )
+    add_list(parser, "--entrants", "LABEL")
     parser.add_argument("--format", default="text", choices=["text", "md", "tex", "csv", "json"])
 
 
@@ -128,8 +130,8 @@ def _plot(parser: ArgumentParser) -> None:
     parser.epilog = PLOT_HELP
     _report(parser)
     add = parser.add_argument
-    add("--datasets", nargs="+", action="extend", default=[], metavar="LABEL")
-    add("--entrants", nargs="+", action="extend", default=[], metavar="LABEL")
+    add_list(parser, "--datasets", "LABEL")
+    add_list(parser, "--entrants", "LABEL")
     add("--width", type=float, metavar="INCHES", help="default: 3.25, or 6.75 for many panels")
     add("--out", action="append", metavar="FILE", help="a .pdf, .png or .svg; .csv for the numbers")
     add("--force", action="store_true", help="overwrite a file that this study did not draw")
@@ -181,9 +183,7 @@ def _config_dir(parser: ArgumentParser) -> None:
 
 
 def _data(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--data", nargs="+", action="extend", default=[], metavar="FILE", help="your own tables"
-    )
+    add_list(parser, "--data", "FILE", "your own tables")
     _target(parser)
 
 
@@ -239,7 +239,11 @@ def parse(words: Sequence[str]) -> Namespace:
     add_arguments(parser)
     arguments, unknown = parser.parse_known_intermixed_args(words[1:])
     if unknown:
-        hint = " Settings are written without dashes, as in seed=0." * ("overrides" in arguments)
+        hint = (
+            " Settings are written without dashes, as in seed=0."
+            if "overrides" in arguments
+            else ""
+        )
         parser.error(f"unrecognized arguments: {' '.join(unknown)}.{hint}")
     arguments.handler, arguments.command = handler, shlex.join(["synthboard", *words])
     for flag in vars(arguments).keys() & {"data", "synthetic", "datasets", "entrants"}:
@@ -248,7 +252,7 @@ def parse(words: Sequence[str]) -> Namespace:
 
 
 def _reclaim_overrides(arguments: Namespace, flag: str) -> None:
-    """A flag that takes several values also swallows the overrides that follow it."""
+    """Takes back the overrides that a flag with several values has swallowed."""
     values = getattr(arguments, flag)
     swallowed = [value for value in values if OVERRIDE.match(value) and not Path(value).exists()]
     arguments.overrides = [*arguments.overrides, *swallowed]

@@ -21,7 +21,7 @@ def parse_study(words: Sequence[str], summary: str) -> Namespace:
 
     drop = action("drop", "remove the cells that meet all the conditions given")
     _selection(drop)
-    _several(drop, "--states", "STATE", "as `status` shows them, such as failed or never-started")
+    add_list(drop, "--states", "STATE", "as `status` shows them, such as failed or never-started")
 
     rename = action("rename", "give an entrant or a dataset another label")
     rename.add_argument("old")
@@ -52,10 +52,10 @@ def parse_study(words: Sequence[str], summary: str) -> Namespace:
 
 
 def _selection(parser: ArgumentParser) -> None:
-    _several(parser, "--entrants", "LABEL")
-    _several(parser, "--datasets", "LABEL")
+    add_list(parser, "--entrants", "LABEL")
+    add_list(parser, "--datasets", "LABEL")
     parser.add_argument("--seeds", nargs="+", action="extend", default=[], type=int, metavar="N")
 
 
-def _several(parser: ArgumentParser, flag: str, each: str, about: str | None = None) -> None:
+def add_list(parser: ArgumentParser, flag: str, each: str, about: str | None = None) -> None:
     parser.add_argument(flag, nargs="+", action="extend", default=[], metavar=each, help=about)

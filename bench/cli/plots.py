@@ -4,7 +4,7 @@ import re
 from argparse import Namespace
 from dataclasses import fields, replace
 
-from synthboard.curation.labels import split_labels
+from synthboard.curation.labels import split_label_list
 from synthboard.store.folder import Store
 from synthboard.workflows import plotting
 
@@ -12,7 +12,7 @@ from synthboard.workflows import plotting
 def plot(arguments: Namespace) -> None:
     given = {field.name: getattr(arguments, field.name) for field in fields(plotting.PlotRequest)}
     for flag in ("metric", "datasets", "entrants"):
-        given[flag] = split_labels(given[flag], ()) or None
+        given[flag] = split_label_list(given[flag], ()) or None
     request = plotting.PlotRequest(**given)
     if request.out is None:
         about = request.column or f"{'_'.join(request.metrics)}_by_{request.against}"

@@ -5,20 +5,22 @@ from argparse import Namespace
 
 from synthboard.api.study import reported
 from synthboard.cli.main import SOME_FAILED
-from synthboard.curation.labels import split_labels
+from synthboard.curation.labels import split_label_list
 from synthboard.store.folder import Store
 from synthboard.tables.views import FOR_PROGRAMS, render
 from synthboard.workflows import stored_study
-from synthboard.workflows.problems import problems
+from synthboard.workflows.run_summary import problems
 from synthboard.workflows.selecting import printed
 from synthboard.workflows.stored_study import board_and_table
 
 
 def leaderboard(arguments: Namespace) -> None:
-    store, metrics = Store.open(arguments.study), split_labels(arguments.metric, ())
+    store, metrics = Store.open(arguments.study), split_label_list(arguments.metric, ())
     board, spec = board_and_table(store, arguments.overrides, arguments.config_dir, metrics)
     labels = {label for cell in board.snapshot.cells for label in (cell.dataset, cell.generator)}
-    datasets, entrants = (split_labels(w, labels) for w in (arguments.datasets, arguments.entrants))
+    datasets, entrants = (
+        split_label_list(w, labels) for w in (arguments.datasets, arguments.entrants)
+    )
     print(printed(board, spec, arguments.format, datasets, entrants), end="")
     # These formats have no place for a note.
     if board.partial and arguments.format in FOR_PROGRAMS:

@@ -13,14 +13,14 @@ from tabulate import tabulate
 from synthboard.cli.main import INTERRUPTED, SOME_FAILED
 from synthboard.common.terminal import tell
 from synthboard.config.composer import Composer, resolving_hydra
-from synthboard.config.grid import Grid, expand, single_point
-from synthboard.curation.sources import Source, find_sources
+from synthboard.config.grid import SweepGrid, expand, single_point
+from synthboard.curation.sources import SourceStudy, find_sources
 from synthboard.planning.plan import Plan, study_for
 from synthboard.planning.sweep import plan_sweep
 from synthboard.store.folder import Store
 from synthboard.tables.views import render_briefly
-from synthboard.workflows.problems import problems
-from synthboard.workflows.sweep import carry_out, preview
+from synthboard.workflows.run_summary import problems
+from synthboard.workflows.sweep import preview, run_sweep
 
 SCORE_KEYS = ("dataset", "metrics", "weighting", "seed", "jobs", "report", "hydra")
 
@@ -39,7 +39,7 @@ def run(arguments: Namespace) -> int:
 
 
 def score(arguments: Namespace) -> int:
-    from synthboard.planning.given_samples import plan_scoring, with_training_file
+    from synthboard.planning.external_samples import plan_scoring, with_training_file
 
     composer = Composer(arguments.config_dir)
     named = any(override.startswith("dataset=") for override in arguments.overrides)
@@ -52,19 +52,19 @@ def score(arguments: Namespace) -> int:
     return _finish(plan, arguments.out)
 
 
-def print_config(grid: Grid, arguments: Namespace) -> int:
+def print_config(grid: SweepGrid, arguments: Namespace) -> int:
     print(_as_yaml(grid, arguments.cfg, arguments.resolve), end="")
     return 0
 
 
-def print_preview(store: Store, plan: Plan, others: Sequence[Source] = ()) -> int:
+def print_preview(store: Store, plan: Plan, others: Sequence[SourceStudy] = ()) -> int:
     print(tabulate(preview(store, plan, others), ["cell", "would"], disable_numparse=True))
     return 0
 
 
-def _finish(plan: Plan, out: str | None, others: Sequence[Source] = ()) -> int:
+def _finish(plan: Plan, out: str | None, others: Sequence[SourceStudy] = ()) -> int:
     store = study_for(plan, out)
-    finished = carry_out(store, plan, others)
+    finished = run_sweep(store, plan, others)
     ranking, is_brief = render_briefly(finished.shown)
     print(f"\n{ranking}", flush=True)
     seeds = {job.cell.seed for job in plan.jobs.values()}
@@ -86,7 +86,7 @@ def _finish(plan: Plan, out: str | None, others: Sequence[Source] = ()) -> int:
     return SOME_FAILED if any(result.status != "ok" for result in finished.board.results) else 0
 
 
-def _as_yaml(grid: Grid, part: str, resolve: bool) -> str:
+def _as_yaml(grid: SweepGrid, part: str, resolve: bool) -> str:
     """One document per cell."""
     documents = []
     for point in grid.points:

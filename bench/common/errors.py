@@ -1,6 +1,6 @@
 """The error for input that a user must correct, and what of an error may be shared."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 MAX_CHOICES_SHOWN = 30
@@ -42,3 +42,10 @@ def unknown_name(what: str, name: str, valid: Iterable[str]) -> InputError:
     shown = ", ".join(list(choices.values())[:MAX_CHOICES_SHOWN]) or "(none)"
     more = ", …" if len(choices) > MAX_CHOICES_SHOWN else ""
     return InputError(f"Unknown {what} '{name}'. Choose from: {shown}{more}.")
+
+
+def check_names(what: str, names: Iterable[str], valid: Collection[str]) -> None:
+    """Raises `unknown_name` for the first of the names that is not valid."""
+    for name in names:
+        if name not in valid:
+            raise unknown_name(what, name, valid)

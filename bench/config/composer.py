@@ -32,7 +32,9 @@ HYDRA_BEHAVIOUR = "1.3"
 
 
 @dataclass(frozen=True)
-class Composed:
+class ComposedConfig:
+    """One point of a sweep, composed and checked."""
+
     settings: Settings
     # Group → the name of the config chosen.
     choices: dict[str, str | None]
@@ -43,6 +45,8 @@ class Composed:
 
 
 class Composer:
+    """Composes configs from the packaged folder and the user's."""
+
     def __init__(self, config_dir: Path | str | None = None) -> None:
         setup_globals()
         version.setbase(HYDRA_BEHAVIOUR)
@@ -54,7 +58,7 @@ class Composer:
         self.loader = ConfigLoaderImpl(search_path)
         self._parser = OverridesParser.create(config_loader=self.loader)
         self._options = cache(self.loader.get_group_options)
-        self._composed: dict[tuple[str, ...], Composed] = {}
+        self._composed: dict[tuple[str, ...], ComposedConfig] = {}
         self._plain: dict[tuple[str, str], object] = {}
 
     def parse(self, overrides: Sequence[str]) -> list[Override]:
@@ -79,7 +83,7 @@ class Composer:
         with _brief_errors():
             return self.loader.load_configuration("config", lines, RunMode.RUN, from_shell=False)
 
-    def compose(self, overrides: Sequence[str]) -> Composed:
+    def compose(self, overrides: Sequence[str]) -> ComposedConfig:
         if (key := tuple(overrides)) not in self._composed:
             config = self.config(overrides)
             choices = {group: config.hydra.runtime.choices.get(group) for group in GROUPS}
@@ -90,11 +94,11 @@ class Composer:
                     # It would make each seed another entrant or another dataset.
                     raise InputError("Remove ${seed}: `fit` and `sample` are given their seeds.")
                 config.hydra = hydra
-            self._composed[key] = Composed(settings, choices, config)
+            self._composed[key] = ComposedConfig(settings, choices, config)
         return self._composed[key]
 
     def applied(self, overrides: Sequence[str], values: dict[str, Any]) -> dict[str, Any]:
-        """Overrides of single values, on a config that comes from no file."""
+        """Applies overrides of single values to a config that comes from no file."""
         config = OmegaConf.create(values)
         lines = [self._checked_line(override) for override in self.parse(overrides)]
         with _brief_errors():
@@ -144,7 +148,9 @@ class Composer:
 
 @contextmanager
 def resolving_hydra(config: DictConfig) -> Iterator[None]:
-    """`${hydra:…}` reads a global, which the caller's own Hydra app may be using."""
+    """Lets `${hydra:…}` resolve, and then restores the global that it reads, which the caller's own
+    Hydra app may be using.
+    """
     shared = HydraConfig.instance()
     before = shared.cfg
     if "${hydra:" in str(OmegaConf.masked_copy(config, [str(k) for k in config if k != "hydra"])):

@@ -12,7 +12,7 @@ from hydra.core.override_parser.types import Override, ValueType
 
 from synthboard.common.errors import InputError
 from synthboard.common.structured import Unconfigured
-from synthboard.config.composer import Composed, Composer
+from synthboard.config.composer import ComposedConfig, Composer
 from synthboard.config.settings import Settings
 from synthboard.tabular.config import DatasetConfig
 
@@ -24,10 +24,10 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Point:
+class SweepPoint:
     """One dataset and generator, with every seed to run them on."""
 
-    composed: Composed
+    composed: ComposedConfig
     dataset_name: str
     dataset: DatasetConfig
     seeds: list[int]
@@ -39,14 +39,14 @@ class Point:
         return self.composed.settings
 
     def hydra_view(self, seed: int) -> dict[str, Any]:
-        """What Hydra would say of this cell, if it had composed it alone."""
+        """The overrides and choices that Hydra's callbacks are told for this cell."""
         overrides = [*self.composed.config.hydra.overrides.task, f"seed={seed}"]
         return {"overrides": overrides, "choices": self.composed.choices}
 
 
 @dataclass(frozen=True)
-class Grid:
-    points: list[Point]
+class SweepGrid:
+    points: list[SweepPoint]
     # The groups that were chosen by a glob, which passes over what can't run.
     globbed: set[str]
     # The generator settings that overrides change, as opposed to add with a plus.
@@ -56,7 +56,8 @@ class Grid:
 
 def expand(
     composer: Composer, overrides: Sequence[str], files: Sequence[Path], target: str | None
-) -> Grid:
+) -> SweepGrid:
+    """Expands an experiment, commas, ranges and globs into the points of a sweep."""
     given = _with_experiment(composer, overrides, drop_datasets=bool(files))
     globbed = {o.key_or_group for o in given if o.value_type is ValueType.GLOB_CHOICE_SWEEP}
     axes = {o.key_or_group: _values(o) for o in given}
@@ -93,7 +94,7 @@ def expand(
     keys = {key.split(".")[1] for key in changes if key.startswith("generator.")}
     if axes.keys() & {"hydra.sweep.dir", "hydra.run.dir"}:
         notices.append("Hydra's output folders are not used. --out names the study.")
-    return Grid(points, globbed, keys, list(dict.fromkeys(notices)))
+    return SweepGrid(points, globbed, keys, list(dict.fromkeys(notices)))
 
 
 def single_point(
@@ -102,11 +103,11 @@ def single_point(
     files: Sequence[Path],
     target: str | None,
     allowed: tuple[str, ...],
-) -> Point:
-    """For the commands that sweep nothing but seeds, and take only some of `run`'s keys."""
+) -> SweepPoint:
+    """The one point of a command that sweeps nothing but seeds, and takes only these keys."""
     for override in composer.parse(overrides):
         if not override.key_or_group.startswith(allowed):
-            keys = ", ".join(key + "NAME" * key.endswith(".") for key in allowed)
+            keys = ", ".join(f"{key}NAME" if key.endswith(".") else key for key in allowed)
             raise InputError(f"'{override.input_line}' has no place here. The keys are: {keys}.")
     points = expand(composer, overrides, files, target).points
     if len(points) != 1:
@@ -116,7 +117,7 @@ def single_point(
 
 @contextmanager
 def skipping(globbed: set[str], choice: str, notices: list[str]) -> Iterator[None]:
-    """Where a glob made the choice, what can't run as it is gets a notice rather than an error."""
+    """Turns a choice that can't run into a notice rather than an error, if a glob made it."""
     try:
         yield
     except Unconfigured as error:
@@ -163,12 +164,16 @@ def _seed(line: str) -> int:
 
 
 def _point(
-    composed: Composed, source: str | Path, target: str | None, seeds: list[int], has_files: bool
-) -> Point:
-    """`target` is for the files, or without any, for the named datasets."""
+    composed: ComposedConfig,
+    source: str | Path,
+    target: str | None,
+    seeds: list[int],
+    has_files: bool,
+) -> SweepPoint:
+    """`target` applies to the files or, if there are none, to the named datasets."""
     dataset, name = composed.settings.dataset, str(composed.choices["dataset"])
     if isinstance(source, Path):
         dataset, name = replace(dataset, path=str(source)), stem(source)
     if target and isinstance(source, Path) == has_files:
         dataset = replace(dataset, target=target)
-    return Point(composed, name, dataset, seeds or [composed.settings.seed])
+    return SweepPoint(composed, name, dataset, seeds or [composed.settings.seed])

@@ -8,23 +8,26 @@ from omegaconf import OmegaConf
 
 from synthboard.common.config_values import flattened
 from synthboard.common.labels import ENTRANT_KEYS, Label
-from synthboard.config.composer import Composed, Composer
-from synthboard.config.grid import Point
-from synthboard.config.secrets import reads_environment, stand_in
+from synthboard.config.composer import ComposedConfig, Composer
+from synthboard.config.grid import SweepPoint
+from synthboard.config.secrets import reads_environment, secret_placeholder
 from synthboard.config.settings import Settings
 from synthboard.weighting.scheme import Weighting
 
 DEFAULT_SPLIT = "holdout"
 
 
-def as_written(composed: Composed, group: str) -> dict[str, Any]:
+def as_written(composed: ComposedConfig, group: str) -> dict[str, Any]:
     """The group's config, with its interpolations not yet filled in."""
     config = composed.config.get(group, OmegaConf.create())
     return cast(dict[str, Any], OmegaConf.to_container(config))
 
 
 def overridden(
-    composer: Composer, composed: Composed, group: str, resolved: Mapping[str, Any] | None = None
+    composer: Composer,
+    composed: ComposedConfig,
+    group: str,
+    resolved: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
     """How the group differs from its file. An interpolation that the file has is no difference,
     and one that an override gives is shown by its value, unless that is from the environment.
@@ -41,13 +44,13 @@ def overridden(
         if values[key] == old.get(key):
             del changed[key]
         elif is_secret or reads_environment(composed.config, written, values[key]):
-            changed[key] = stand_in(values[key])
+            changed[key] = secret_placeholder(values[key])
         else:
             changed[key] = values[key]
     return changed
 
 
-def from_environment(composed: Composed) -> list[str]:
+def from_environment(composed: ComposedConfig) -> list[str]:
     """The generator's settings that are read from environment variables, wholly or in part."""
     return [
         key
@@ -57,7 +60,7 @@ def from_environment(composed: Composed) -> list[str]:
     ]
 
 
-def dataset_label(composer: Composer, point: Point) -> Label:
+def dataset_label(composer: Composer, point: SweepPoint) -> Label:
     composed = point.composed
     changed = overridden(composer, composed, "dataset")
     if composed.choices["dataset"] is None:
@@ -76,7 +79,7 @@ def entrant_label(name: str, changed: Mapping[str, Any], settings: Settings) -> 
     return Label.of(name, {**changed, **differences(now, default)})
 
 
-def labelled_weighting(composer: Composer, composed: Composed) -> Weighting:
+def labelled_weighting(composer: Composer, composed: ComposedConfig) -> Weighting:
     label = Label.of(
         str(composed.choices["weighting"]), overridden(composer, composed, "weighting")
     )

@@ -16,7 +16,7 @@ VARIABLE = re.compile(rf"{re.escape(RESOLVER)}\s*['\"]?(\w+)")
 
 
 def reads_environment(config: DictConfig, written: Any, value: Any) -> bool:
-    """Whether a setting of the config does, itself or through another setting that it refers to."""
+    """Whether a setting reads an environment variable, itself or through another setting."""
     if RESOLVER in str(written):
         return True
     if "${" not in str(written):
@@ -25,8 +25,8 @@ def reads_environment(config: DictConfig, written: Any, value: Any) -> bool:
     return any(repr(text)[1:-1] in repr(value) for text in found if text)
 
 
-def stand_in(value: Any) -> Any:
-    """For text, a code that tells it from other values. Numbers and truth values stay."""
+def secret_placeholder(value: Any) -> Any:
+    """Replaces text by a code that tells it from other values. Numbers and booleans stay."""
     return f"{FROM_ENVIRONMENT}{_code(repr(value))}" if has_text(value) else value
 
 

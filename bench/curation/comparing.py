@@ -7,11 +7,11 @@ from synthboard.store.records import Cell, ScoreOrigin
 from synthboard.store.snapshot import latest_origins
 
 # The dataset's settings that a shared study keeps, and that are part of what a dataset is.
-TELLING_SETTINGS = ("target", "max_rows", "keys", "sensitive", "key_pairs", "drop", "columns")
+DEFINING_SETTINGS = ("target", "max_rows", "keys", "sensitive", "key_pairs", "drop", "columns")
 
 
 class Peers:
-    """The cells that others are to be ranked with."""
+    """The cells that imported ones are to be ranked with."""
 
     def __init__(self, cells: list[Cell]) -> None:
         self._datasets = {cell.dataset: cell for cell in cells}
@@ -19,17 +19,18 @@ class Peers:
         self._latest = latest_origins(cells)
 
     def other_rows(self, cell: Cell) -> str:
+        """Why the cell's rows differ from the peers', or "" if they don't."""
         peer = self._splits.get((cell.dataset, cell.seed)) or self._datasets.get(cell.dataset)
         return rows_difference(peer, cell) if peer else ""
 
     def other_metrics(self, cell: Cell) -> dict[str, str]:
-        """Why, for each of its metrics that the peers define differently."""
+        """For each of the cell's metrics that the peers define differently, how it differs."""
         pairs = ((n, self._latest.get(n, origin), origin) for n, origin in cell.origins.items())
         return {pair[0]: cause for pair in pairs if (cause := metric_difference(*pair))}
 
 
 def rows_difference(here: Cell, there: Cell) -> str:
-    """Empty if they are of one dataset and, where they have one seed, of one split."""
+    """How two cells' datasets or splits differ, or "" if they can be compared."""
     if here.data.version != there.data.version:
         return f"{there.dataset} has other rows: {_likely_cause(here, there)}"
     if here.seed == there.seed and here.split_key != there.split_key:
@@ -41,12 +42,12 @@ def rows_difference(here: Cell, there: Cell) -> str:
 
 
 def _likely_cause(here: Cell, there: Cell) -> str:
-    if here.is_given and not there.is_given:
+    if here.is_external and not there.is_external:
         return (
             "files given to `score` can be paired only with a split that is in the study. First "
             "`run` any generator on that dataset, with the same seed and --out"
         )
-    for group, keys in (("split", here.config.split), ("dataset", TELLING_SETTINGS)):
+    for group, keys in (("split", here.config.split), ("dataset", DEFINING_SETTINGS)):
         ours, theirs = (cell.config.settings[group] for cell in (here, there))
         for key in keys:
             if key in theirs and (ours.get(key) or None) != (theirs[key] or None):
@@ -60,7 +61,7 @@ def _likely_cause(here: Cell, there: Cell) -> str:
 def metric_difference(name: str, here: ScoreOrigin, there: ScoreOrigin) -> str:
     if here.is_like(there):
         return ""
-    if not (here.recipe and there.recipe):
+    if not (here.portable_key and there.portable_key):
         return f"{name} may be defined differently, which `synthboard rescore` on both would settle"
     if here.version != there.version:
         made_by = f" (synthboard {there.release})" if there.release != release() else ""
@@ -70,7 +71,7 @@ def metric_difference(name: str, here: ScoreOrigin, there: ScoreOrigin) -> str:
     return f"the code or defaults of {name} differ"
 
 
-def apart_notice(here: Cell, there: Cell, label: str) -> str:
+def relabel_notice(here: Cell, there: Cell, label: str) -> str:
     return (
         f"The {there.generator} of {there.source} is listed as {label}, since it is not the one "
         f"here: {_entrant_difference(here, there)}."
@@ -78,7 +79,7 @@ def apart_notice(here: Cell, there: Cell, label: str) -> str:
 
 
 def _entrant_difference(here: Cell, there: Cell) -> str:
-    if here.is_given or there.is_given:
+    if here.is_external or there.is_external:
         return "one was run, and one given as a file"
     ours, theirs = (cell.generation.versions if cell.generation else {} for cell in (here, there))
     for name in sorted(ours.keys() & theirs.keys() - {"synthboard"}):
@@ -88,7 +89,7 @@ def _entrant_difference(here: Cell, there: Cell) -> str:
 
 
 def disagreement(here: Cell, there: Cell) -> str:
-    """For two records of one cell. Empty if they tell the same story."""
+    """How two records of one cell contradict each other, or "" if they agree."""
     if here.sample_key != there.sample_key or _have_other_samples(here, there):
         return "the samples differ"
     for name in sorted(here.scores.keys() & there.scores.keys()):
@@ -99,5 +100,5 @@ def disagreement(here: Cell, there: Cell) -> str:
 
 
 def _have_other_samples(here: Cell, there: Cell) -> bool:
-    """As a generator gives that ignores its seed, or that ran on another kind of processor."""
+    """This happens if a generator ignores its seed, or ran on another kind of processor."""
     return bool(here.scores and there.scores) and here.scored_rows != there.scored_rows

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from synthboard.common.errors import InputError, unknown_name
+from synthboard.common.errors import InputError, check_names, unknown_name
 from synthboard.common.labels import Label
-from synthboard.curation.labels import FIELDS, label_meant, relabelled, split_labels, version
+from synthboard.curation.labels import FIELDS, relabelled, resolve_label, split_label_list, version
 from synthboard.curation.status import STATES, statuses
 from synthboard.store.folder import Store
 from synthboard.store.records import Cell
@@ -24,10 +24,11 @@ class Selection:
     states: Sequence[str] = ()
 
     def among(self, cells: Sequence[Cell]) -> list[Cell]:
-        entrants = _meant("entrant", self.entrants, {cell.generator for cell in cells})
-        datasets = _meant("dataset", self.datasets, {cell.dataset for cell in cells})
-        for seed in set(self.seeds) - (seeds := {cell.seed for cell in cells}):
-            raise InputError(f"The study has no seed {seed}. It has {sorted(seeds)}.")
+        entrants = _resolved_labels("entrant", self.entrants, {cell.generator for cell in cells})
+        datasets = _resolved_labels("dataset", self.datasets, {cell.dataset for cell in cells})
+        seeds = {cell.seed for cell in cells}
+        if absent := set(self.seeds) - seeds:
+            raise InputError(f"The study has no seed {min(absent)}. It has {sorted(seeds)}.")
         return [
             cell
             for cell in cells
@@ -36,21 +37,22 @@ class Selection:
         ]
 
 
-def _meant(what: str, names: Sequence[str], labels: Collection[Label]) -> set[Label]:
-    return {label_meant(what, name, labels) for name in split_labels(names, labels)} or set(labels)
+def _resolved_labels(what: str, names: Sequence[str], labels: Collection[Label]) -> set[Label]:
+    return {resolve_label(what, name, labels) for name in split_label_list(names, labels)} or set(
+        labels
+    )
 
 
 def every_cell(store: Store) -> list[Cell]:
-    """Current or not, finished or not. One id may come more than once."""
-    return [*store.cells(), *store.rowless().cells, *store.unfinished()]
+    """All stored, imported and queued cells, current or not. One id may come more than once."""
+    return [*store.cells(), *store.imported().cells, *store.unfinished()]
 
 
 def to_drop(store: Store, chosen: Selection, earlier: Sequence[Cell] = ()) -> list[Cell]:
-    """`earlier` are the cells that this same drop had begun on, and may have removed."""
+    """The cells to drop. `earlier` are those that an interrupted try of this drop began on."""
     if not any(vars(chosen).values()):
         raise InputError("Say what to drop, by --entrants, --datasets, --seeds or --states.")
-    for state in set(chosen.states) - set(STATES):
-        raise unknown_name("state", state, STATES)
+    check_names("state", chosen.states, STATES)
     present = every_cell(store)
     meant = set(map(_record, chosen.among([*present, *earlier])))
     if chosen.states:
@@ -74,22 +76,22 @@ class Rename:
     old: Label
     new: Label
 
-    def is_of(self, cell: Cell) -> bool:
+    def applies_to(self, cell: Cell) -> bool:
         return bool(getattr(cell, self.field) == self.old)
 
-    def of(self, cell: Cell) -> Cell:
-        return relabelled(cell, self.field, self.new) if self.is_of(cell) else cell
+    def apply(self, cell: Cell) -> Cell:
+        return relabelled(cell, self.field, self.new) if self.applies_to(cell) else cell
 
 
 def to_rename(
     store: Store, old: str, new: str, only: str | None = None, earlier: Sequence[Cell] = ()
 ) -> Rename:
-    """`earlier` are the cells that this same rename had begun on, under their old label."""
+    """Checks a rename. `earlier` are the cells that an interrupted try of it began on."""
     if only is not None and only not in KINDS:
         raise unknown_name("kind of label", only, KINDS)
     cells, fields = [*every_cell(store), *earlier], [KINDS[only]] if only else FIELDS
     labels = {field: {getattr(cell, field) for cell in cells} for field in fields}
-    old = label_meant("label", old, set().union(*labels.values()))
+    old = resolve_label("label", old, set().union(*labels.values()))
     field, *also = (field for field in fields if old in labels[field])
     if also:
         raise InputError(f"{old} is both a dataset and an entrant. Say which, by --only.")
@@ -107,7 +109,7 @@ def to_rename(
 
 
 def rename(store: Store, change: Rename) -> None:
-    _rewrite(store, change.of)
+    _rewrite(store, change.apply)
     # A display name for the old label would hide the new one, so only the order follows.
     order = "datasets" if change.field == "dataset" else "entrants"
     if change.old in (naming := store.naming()).get(order, []):
@@ -116,12 +118,12 @@ def rename(store: Store, change: Rename) -> None:
 
 
 def _rewrite(store: Store, edited: Callable[[Cell], Cell | None]) -> None:
-    """A new record is written before the old one goes."""
+    """Replaces each record by its edited form, or removes it. The new one is written first."""
     for cell in store.unfinished():
         if (new := edited(cell)) != cell:
             if new:
-                store.save_asked(new)
-            store.asked_path(cell.id).unlink()
+                store.save_queued(new)
+            store.queued_path(cell.id).unlink()
     for cell in store.cells():
         if (new := edited(cell)) != cell:
             if new:
@@ -129,7 +131,7 @@ def _rewrite(store: Store, edited: Callable[[Cell], Cell | None]) -> None:
                 with suppress(FileNotFoundError):
                     store.log_path(cell).replace(store.log_path(new))
             store.cell_path(cell.id).unlink()
-    with store.lock("rowless"):
-        before = store.rowless()
+    with store.lock("imported"):
+        before = store.imported()
         if (cells := list(filter(None, map(edited, before.cells)))) != before.cells:
-            store.save_rowless(replace(before, cells=cells))
+            store.save_imported(replace(before, cells=cells))

@@ -46,7 +46,7 @@ def export(
 
 
 def _file_names(labels: Set[str]) -> dict[str, str]:
-    """Labels are users' text. None leads out of the folder, or to another's file on any system."""
+    """A safe and distinct file name for each label, on any system."""
     names = {label: quote(label, safe=" (),=@[]+") for label in labels}
     names = {label: f"%2E{n[1:]}" if n.startswith(".") else n for label, n in names.items()}
     uses = Counter(name.casefold() for name in names.values())

@@ -14,7 +14,8 @@ FIELDS = ("dataset", "generator")
 TOKEN = re.compile(rf"={QUOTED}(?=\s*[,)])|.", re.DOTALL)
 
 
-def split_labels(words: Iterable[str], known: Collection[str]) -> list[str]:
+def split_label_list(words: Iterable[str], known: Collection[str]) -> list[str]:
+    """Splits words such as `a,b(k=1, n=2)` into labels. A known label is never split."""
     return [label for word in words for label in ([word] if word in known else _listed_in(word))]
 
 
@@ -30,8 +31,10 @@ def _listed_in(word: str) -> list[str]:
     return labels
 
 
-def label_meant(what: str, typed: str, labels: Collection[Label]) -> Label:
-    """A name alone will do where only one label has it. Overrides may come in any order."""
+def resolve_label(what: str, typed: str, labels: Collection[Label]) -> Label:
+    """The label that a user meant. A name alone will do if only one label has it, and overrides may
+    come in any order.
+    """
     exact = [label for label in labels if label == typed]
     # Spaces beside commas don't count.
     wanted = Label.parse(_spaced(typed.strip()))
@@ -64,12 +67,12 @@ def seeds_of(seeds: Iterable[int]) -> str:
 
 
 def version(cell: Cell, field: str) -> str:
-    """A file that was given to `score` has no code to be known by, only its rows."""
+    """The version of the cell's "dataset" or "generator". An external file's is its rows' key."""
     return cell.data.version if field == "dataset" else cell.generator_version or cell.sample_key
 
 
 def relabelled(cell: Cell, field: str, label: Label) -> Cell:
-    """It remembers the label that it first had, unless it is back under that."""
+    """The cell under another label. It remembers its first label, unless it is back under that."""
     first = cell.original_label(field)
     former = cell.renamed_from | {field: first}
     if label == first:
@@ -81,7 +84,7 @@ def relabelled(cell: Cell, field: str, label: Label) -> Cell:
 
 
 class Renames:
-    """The new labels in a study, for the cells that a repeated command brings under the old."""
+    """Maps labels as configs give them to those that `study rename` has set in a study."""
 
     def __init__(self, held: Iterable[Cell]) -> None:
         self._labels: dict[tuple[str, str, str], Label] = {}
@@ -93,14 +96,18 @@ class Renames:
                     self._labels.setdefault((field, first, version(cell, field)), label)
 
     def follow(self, cell: Cell) -> Cell:
+        """The cell under the study's labels."""
         for field in FIELDS:
             if label := self._labels.get((field, getattr(cell, field), version(cell, field))):
                 cell = relabelled(cell, field, label)
         return cell
 
 
-def label_apart(cell: Cell, source: str, taken: Mapping[Label, str]) -> Label:
-    """`cart@reference`, for an entrant whose label another has. `taken` gives each its version."""
+def distinct_label(cell: Cell, source: str, taken: Mapping[Label, str]) -> Label:
+    """A label such as `cart@reference`, for an imported entrant whose own label is in use.
+
+    `taken` has the version of each label in use.
+    """
     label = f"{cell.generator}@{source}"
     labels = (f"{label} #{number}" if number > 1 else label for number in count(1))
     own = cell.generator_version

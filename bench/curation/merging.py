@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from synthboard.curation.comparing import Peers, apart_notice, disagreement
-from synthboard.curation.labels import Renames, label_apart, relabelled
+from synthboard.curation.comparing import Peers, disagreement, relabel_notice
+from synthboard.curation.labels import Renames, distinct_label, relabelled
 from synthboard.curation.redaction import BLANK
-from synthboard.curation.sources import Source
+from synthboard.curation.sources import SourceStudy
 from synthboard.store.files import read_record, replacing
-from synthboard.store.folder import PARTS, Store, layout_path, whole_layout
+from synthboard.store.folder import PARTS, Store, intact_layout, layout_path
 from synthboard.store.records import Cell
 
 STALE_IN_THE_WAY = (
@@ -26,7 +26,9 @@ STALE_IN_THE_WAY = (
 
 @dataclass
 class Merge:
-    source: Source
+    """The cells to import from one study, and why others are kept out."""
+
+    source: SourceStudy
     cells: list[Cell] = field(default_factory=list)
     already_here: int = 0
     # Cells without rows that these take the place of. Only `--with` has any.
@@ -38,23 +40,24 @@ class Merge:
 
 def plan_merge(
     held: list[Cell],
-    source: Source,
+    source: SourceStudy,
     offered: list[Cell],
     needed: list[str],
     stale: Sequence[Cell] = (),
 ) -> Merge:
-    """`held` are the study's current cells, and `stale` those that it stores and doesn't show.
+    """Decides which of the offered cells to import.
 
-    `needed` are the metrics that its weighting reads.
+    `held` are the study's current cells, `stale` those that it stores and doesn't show, and
+    `needed` the metrics that its weighting reads.
     """
     merge, peers = Merge(source), Peers(held)
-    offered = as_taken_in(held, source, offered)
+    offered = as_imported(held, source, offered)
     by_id, in_the_way = {cell.id: cell for cell in held}, {cell.id for cell in stale}
     in_the_way -= by_id.keys()
     # Samples are stored by their key, which a cell of another label may share.
     sampled = {(cell.seed, *cell.inputs): cell for cell in [*stale, *held] if cell.has_rows}
     splits = {cell.split_key: cell for cell in offered if cell.has_rows}
-    damaged = {key for key, cell in splits.items() if not source.store.has_whole_split(cell)}
+    damaged = {key for key, cell in splits.items() if not source.store.has_intact_split(cell)}
     taken: dict[str, Cell] = {}
     for cell in _with_free_labels([*stale, *held], offered, merge):
         unlike = peers.other_metrics(cell)
@@ -69,7 +72,7 @@ def plan_merge(
             merge.refusals[STALE_IN_THE_WAY] += 1
         elif twin and (how := disagreement(twin, cell)):
             merge.refusals[f"{twin.title} is in both, and {how}"] += 1
-        elif (fuller := _fuller(here, cell)) is here:
+        elif (fuller := _more_complete(here, cell)) is here:
             merge.already_here += 1
         else:
             by_id[cell.id] = taken[cell.id] = fuller
@@ -77,14 +80,17 @@ def plan_merge(
     return merge
 
 
-def as_taken_in(held: list[Cell], source: Source, offered: list[Cell]) -> list[Cell]:
-    """With their source, and under the labels that the study has for them."""
+def as_imported(held: list[Cell], source: SourceStudy, offered: list[Cell]) -> list[Cell]:
+    """The offered cells with their source, and under the labels that the study has for them."""
     renames = Renames(held)
-    return [renames.follow(_from(source, cell)) for cell in under_labels_of(held, offered)]
+    return [
+        renames.follow(_with_source(source, cell))
+        for cell in with_matching_dataset_labels(held, offered)
+    ]
 
 
-def under_labels_of(held: list[Cell], offered: list[Cell]) -> list[Cell]:
-    """A dataset is its rows, whatever the other study's file or config was called."""
+def with_matching_dataset_labels(held: list[Cell], offered: list[Cell]) -> list[Cell]:
+    """Gives an offered dataset the label of a held one that has the same rows."""
     here = {(cell.dataset, cell.data.version) for cell in held}
     there = {(cell.dataset, cell.data.version) for cell in offered}
     unmatched = {version: label for label, version in sorted(here - there)}
@@ -93,7 +99,7 @@ def under_labels_of(held: list[Cell], offered: list[Cell]) -> list[Cell]:
 
 
 def write_merge(store: Store, merge: Merge) -> None:
-    """A cell's record is written after its files, so a crash leaves no cell that lacks them."""
+    """Writes each cell's record after its files, so a crash leaves no cell that lacks them."""
     other, splits = merge.source.store, set()
     for cell in (cell for cell in merge.cells if cell.has_rows):
         if cell.split_key not in splits:
@@ -103,26 +109,26 @@ def write_merge(store: Store, merge: Merge) -> None:
         _copy_work(other, store, cell)
         with store.lock(cell.id):
             store.save_cell(cell)
-    rowless = [cell for cell in merge.cells if not cell.has_rows]
-    with store.lock("rowless"):
-        before = store.rowless()
+    imported = [cell for cell in merge.cells if not cell.has_rows]
+    with store.lock("imported"):
+        before = store.imported()
         replaced = {cell.id for cell in [*merge.cells, *merge.renewed]}
         kept = [cell for cell in before.cells if cell.id not in replaced]
-        store.save_rowless(replace(before, cells=kept + rowless))
+        store.save_imported(replace(before, cells=kept + imported))
     # A cell with rows is shown before one without, even where it failed and the other did not.
-    for cell in (cell for cell in rowless if cell.status == "ok"):
+    for cell in (cell for cell in imported if cell.status == "ok"):
         with store.lock(cell.id):
             here = store.cell(cell.id)
             if here and here.status != "ok" and here.inputs == cell.inputs:
                 store.cell_path(cell.id).unlink()
 
 
-def _from(source: Source, cell: Cell) -> Cell:
+def _with_source(source: SourceStudy, cell: Cell) -> Cell:
     return replace(
         cell,
         source=source.name,
         source_key=source.key,
-        generation=cell.generation and replace(cell.generation, brought=True),
+        generation=cell.generation and replace(cell.generation, imported=True),
         # The other machine's clock may be ahead, and must not outdate what is run here next.
         requested=min(cell.requested, time.time()),
     )
@@ -138,20 +144,20 @@ def _with_free_labels(held: list[Cell], offered: list[Cell], merge: Merge) -> li
         if BLANK in cell.generator and (label := same_work.get((cell.seed, *cell.inputs))):
             cell = replace(cell, generator=label)
         elif rival.generator_version != cell.generator_version:
-            label = label_apart(cell, merge.source.name, taken)
-            merge.notices.append(apart_notice(rival, cell, label))
+            label = distinct_label(cell, merge.source.name, taken)
+            merge.notices.append(relabel_notice(rival, cell, label))
             cell = relabelled(cell, "generator", label)
         placed.append(cell)
     return placed
 
 
 def _without_scores(cell: Cell, names: list[str]) -> Cell:
-    """Its samples come with it, so these can be scored again."""
+    """The cell without these scores, which can be made again from its samples."""
     origins = {name: origin for name, origin in cell.origins.items() if name not in names}
     return replace(cell, origins=origins, scores={name: cell.scores[name] for name in origins})
 
 
-def _why_unusable(cell: Cell, source: Source, unlike: list[str], needed: list[str]) -> str:
+def _why_unusable(cell: Cell, source: SourceStudy, unlike: list[str], needed: list[str]) -> str:
     if cell.has_rows:
         is_lost = cell.generation and not source.store.generation(cell.sample_key)
         return f"the samples of {cell.title} are missing or damaged" if is_lost else ""
@@ -162,8 +168,8 @@ def _why_unusable(cell: Cell, source: Source, unlike: list[str], needed: list[st
     return ""
 
 
-def _fuller(here: Cell | None, cell: Cell) -> Cell:
-    """Of two records of one cell that agree, the one that tells more."""
+def _more_complete(here: Cell | None, cell: Cell) -> Cell:
+    """Of two records of one cell that agree, the one that holds more."""
     if here is None:
         return cell
     if _extent(here) != _extent(cell):
@@ -188,7 +194,7 @@ def _copy_work(other: Store, store: Store, cell: Cell) -> None:
 
 def _copy_rows(theirs: Path, ours: Path) -> None:
     layout = read_record(layout_path(theirs))
-    if layout and (whole_layout(ours) or {}).get("rows_key") != layout["rows_key"]:
+    if layout and (intact_layout(ours) or {}).get("rows_key") != layout["rows_key"]:
         for name in (*(table["file"] for table in layout["tables"]), layout_path(ours).name):
             _copy(theirs / name, ours / name)
 

@@ -18,7 +18,7 @@ class Unused:
 
 
 def unused(store: Store) -> list[Unused]:
-    """Stale and unfinished cells count as users, so nothing that a rerun would reuse is lost."""
+    """The files that no cell needs. Stale and unfinished cells keep theirs, for a rerun."""
     recorded, waiting = store.cells(), store.unfinished()
     if damaged := set(store.cell_ids()) - {cell.id for cell in recorded}:
         raise InputError(
@@ -40,11 +40,11 @@ def unused(store: Store) -> list[Unused]:
         used["runs"] = set()
         if all(cell.status == "ok" for cell in cells):
             used["launcher"] = set()
-    found = {kind: _others(store, kind, keys) for kind, keys in used.items()}
+    found = {kind: _unused_paths(store, kind, keys) for kind, keys in used.items()}
     # The cache's keys don't say whose they are. It can all be made again, but tuning takes long.
     tuned = any(cell.config.tune_trials for cell in cells)
     if (found["splits"] or found["samples"]) and not tuned:
-        found["cache"] = _others(store, "cache", set())
+        found["cache"] = _unused_paths(store, "cache", set())
     return [Unused(kind, paths, sum(map(_size, paths))) for kind, paths in found.items() if paths]
 
 
@@ -56,8 +56,8 @@ def remove(found: list[Unused]) -> None:
             path.unlink(missing_ok=True)
 
 
-def _others(store: Store, kind: str, keys: set[str]) -> list[Path]:
-    """With the scratch files of writes that were cut short, whose names start with a dot."""
+def _unused_paths(store: Store, kind: str, keys: set[str]) -> list[Path]:
+    """Those not named by one of the keys, among them the scratch files of interrupted writes."""
     paths = sorted((store.private / kind).glob("*"))
     return [path for path in paths if path.name.partition(".")[0] not in keys]
 

@@ -37,7 +37,7 @@ FILE_FLAGS = ("--data", "--train", "--holdout", "--synthetic", "--config-dir", "
 
 
 class Redactor:
-    """Knows the values in a study's real rows."""
+    """Blanks whatever occurs as a value in a study's real rows."""
 
     def __init__(self, splits: Iterable[Split]) -> None:
         texts, names = set[str](), set[str]()
@@ -61,16 +61,17 @@ class Redactor:
         self._numbers = pd.Index(np.unique(np.concatenate(numbers)))
 
     def text(self, text: str) -> str:
+        """Blanks folders, secrets and real values."""
         return self.values(TYPED_SECRET.sub(rf"\1{BLANK}", without_folders(text)))
 
     def values(self, text: str) -> str:
-        """Whatever their case and punctuation, as a file's name may have them."""
+        """Blanks real values, whatever their case and punctuation."""
         text = DAY.sub(lambda day: BLANK if day[0][:10] in self._days else day[0], text)
         words, spans = list(WORD.finditer(text)), []
         for first in range(len(words)):
             for last in range(first, min(first + self._longest, len(words))):
                 run = " ".join(word[0] for word in words[first : last + 1]).casefold()
-                if run in self._texts and _is_telling(run):
+                if run in self._texts and _is_identifying(run):
                     spans.append((words[first].start(), words[last].end()))
         found = {place for start, end in spans for place in range(start, end)}
         text = "".join(BLANK if place in found else sign for place, sign in enumerate(text))
@@ -80,7 +81,7 @@ class Redactor:
         if isinstance(value, dict):
             return {
                 self.text(str(key)): self.settings(
-                    hidden(item) if SECRET.search(str(key)) else item
+                    blank_texts(item) if SECRET.search(str(key)) else item
                 )
                 for key, item in value.items()
             }
@@ -133,19 +134,19 @@ class Redactor:
         return shlex.join(kept)
 
     def _number(self, digits: str) -> str:
-        return BLANK if _is_telling(digits) and float(digits) in self._numbers else digits
+        return BLANK if _is_identifying(digits) and float(digits) in self._numbers else digits
 
 
 def without_folders(text: str) -> str:
     return RELATIVE_FOLDERS.sub("", FOLDERS.sub("", LOGIN.sub("", text)))
 
 
-def hidden(value: Any) -> Any:
-    """With every text blanked, and numbers as they are."""
+def blank_texts(value: Any) -> Any:
+    """The value with every text in it blanked. Numbers stay."""
     if isinstance(value, dict):
-        return {key: hidden(item) for key, item in value.items()}
+        return {key: blank_texts(item) for key, item in value.items()}
     if isinstance(value, list):
-        return list(map(hidden, value))
+        return list(map(blank_texts, value))
     return BLANK if isinstance(value, str) else value
 
 
@@ -169,8 +170,8 @@ def _words(value: object) -> str:
     return " ".join(WORD.findall(str(value))).casefold()
 
 
-def _is_telling(words: str) -> bool:
-    """A category called "cart" must not hide the generator of that name."""
+def _is_identifying(words: str) -> bool:
+    """Round numbers and our own words are not, so a category `cart` hides no generator."""
     if (digits := re.sub("[ .]", "", words)).isdigit():
         return len(digits.strip("0")) >= LEAST_DIGITS
     return words not in _own_words()
@@ -184,7 +185,7 @@ def _packaged_text() -> str:
 
 @cache
 def _own_words() -> set[str]:
-    """The names and settings in our configs. Of datasets, which list values, only the names."""
+    """The words in our configs. Datasets' configs list real values, so only their names count."""
     files = list(PACKAGED.rglob("*.yaml"))
     texts = [path.read_text("utf-8") for path in files if path.parent.name != "dataset"]
     settings = [re.sub("#.*", "", text) for text in texts]

@@ -10,16 +10,16 @@ from synthboard.common.config_values import as_typed
 from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
 from synthboard.common.labels import Label
-from synthboard.curation.redaction import BLANK, Redactor, hidden, without_folders
+from synthboard.curation.redaction import BLANK, Redactor, blank_texts, without_folders
 from synthboard.curation.share_folder import share_folder, write_share
 from synthboard.leaderboard.cell_settings import secret_settings
-from synthboard.leaderboard.dataset_variants import STATED, families, family_name
-from synthboard.leaderboard.names import Naming
+from synthboard.leaderboard.dataset_variants import FAMILY_KEY, families, family_name
+from synthboard.leaderboard.names import NamingChoices
 from synthboard.metrics.score import NO_HOLDOUT, NO_RANDOM_HOLDOUT, Score
 from synthboard.store.folder import Store
 from synthboard.store.frames import load_split
-from synthboard.store.imported_cells import Rowless
-from synthboard.store.migration import class_ingredient
+from synthboard.store.imported_cells import ImportedCells
+from synthboard.store.migration import class_dependency
 from synthboard.store.records import Cell, CellConfig, CodeState, FitDetails, Generation
 from synthboard.store.snapshot import take_snapshot
 from synthboard.tabular.config import DatasetConfig
@@ -42,9 +42,9 @@ def share(store: Store, out: Path, machine: str = "", force: bool = False) -> li
         for old, new in zip(snapshot.cells, cells, strict=True)
         for before, after in ((old.dataset, new.dataset), (old.generator, new.generator))
     }
-    naming = _shared_naming(Naming.stored(store), labels, redactor)
-    unfinished = len(snapshot.unfinished) + store.rowless().unfinished
-    records = Rowless(cells, weighting, asdict(naming), unfinished, store.identity())
+    naming = _shared_naming(NamingChoices.stored(store), labels, redactor)
+    unfinished = len(snapshot.unfinished) + store.imported().unfinished
+    records = ImportedCells(cells, weighting, asdict(naming), unfinished, store.identity())
     write_share(store, shared, records, force)
     notes = [
         f"{old} is shared as {new}, to hide a path or a value."
@@ -62,7 +62,7 @@ def redactor_for(store: Store, cells: list[Cell]) -> Redactor:
 
 
 def without_rows(cells: list[Cell], redactor: Redactor, source: str) -> list[Cell]:
-    """The cells as they may be shared. Those that have no rows already are."""
+    """The cells as they may be shared: no rows, no paths, and no real values in any text."""
     datasets = _distinct({c.dataset for c in cells}, redactor.dataset_label)
     unread = {cell.generator: _without_secrets(cell) for cell in cells}
     entrants = _distinct(set(unread), lambda label: redactor.label(unread[label]))
@@ -95,14 +95,14 @@ def _without_secrets(cell: Cell) -> Label:
 
 
 def _in_family(cell: Cell, family: str) -> Cell:
-    """Which datasets are variants of one may have been told by their paths, which are hidden."""
-    dataset = {k: v for k, v in cell.config.dataset.items() if k != STATED}
-    dataset |= {STATED: str(family)} if family != family_name(cell.dataset) else {}
+    """Records which datasets are variants of one, since the paths that showed it are hidden."""
+    dataset = {k: v for k, v in cell.config.dataset.items() if k != FAMILY_KEY}
+    dataset |= {FAMILY_KEY: str(family)} if family != family_name(cell.dataset) else {}
     return replace(cell, config=replace(cell.config, dataset=dataset))
 
 
 def _distinct(labels: set[Label], redact: Callable[[Label], Label]) -> dict[Label, Label]:
-    """Labels that differed only in what is hidden are numbered."""
+    """Each label's redacted form. Those that differed only in what is hidden are numbered."""
     shown = {label: label for label in labels if redact(label) == label}
     for label in sorted(labels - shown.keys()):
         blanked, taken = redact(label), set(shown.values())
@@ -111,18 +111,20 @@ def _distinct(labels: set[Label], redact: Callable[[Label], Label]) -> dict[Labe
     return shown
 
 
-def _shared_naming(naming: Naming, labels: dict[str, str], redactor: Redactor) -> Naming:
+def _shared_naming(
+    naming: NamingChoices, labels: dict[str, str], redactor: Redactor
+) -> NamingChoices:
     def key(label: str) -> str:
         return labels.get(label) or redactor.dataset_label(Label.parse(label))
 
     names = {key(label): redactor.values(name) for label, name in naming.names.items()}
-    return Naming(names, list(map(key, naming.entrants)), list(map(key, naming.datasets)))
+    return NamingChoices(names, list(map(key, naming.entrants)), list(map(key, naming.datasets)))
 
 
 def _config(cell: Cell, redactor: Redactor) -> CellConfig:
     config = cell.config
     generator = {
-        key: hidden(value) if key in cell.from_environment else value
+        key: blank_texts(value) if key in cell.from_environment else value
         for key, value in config.generator.items()
     }
     return CellConfig(
@@ -148,9 +150,9 @@ def public_definition(dataset: dict[str, Any]) -> dict[str, str]:
 
 
 def _entry(line: Any) -> Any:
-    """The text options of a user's metric may be anything, such as the key to a service."""
+    """A metric's options. Text in a user's metric is blanked, as it may be the key to a service."""
     is_users = isinstance(line, dict) and "_target_" in line
-    return hidden(line) | {"_target_": line["_target_"]} if is_users else line
+    return blank_texts(line) | {"_target_": line["_target_"]} if is_users else line
 
 
 def _redacted(cell: Cell, redactor: Redactor) -> Cell:
@@ -169,10 +171,10 @@ def _redacted(cell: Cell, redactor: Redactor) -> Cell:
             name: replace(each, key="", entry=redactor.settings(_entry(each.entry)), requested=0)
             for name, each in cell.origins.items()
         },
-        ingredients={
+        dependencies={
             redactor.text(name): key
-            for name, key in cell.ingredients.items()
-            if name.startswith(class_ingredient(""))
+            for name, key in cell.dependencies.items()
+            if name.startswith(class_dependency(""))
         },
     )
 
@@ -180,11 +182,11 @@ def _redacted(cell: Cell, redactor: Redactor) -> Cell:
 def _generation(made: Generation, redactor: Redactor) -> Generation:
     tuned = redactor.settings(made.details.tuned)
     details = FitDetails(device=made.details.device, tuned=tuned, **made.details.reported)
-    return replace(made, details=details, brought=True)
+    return replace(made, details=details, imported=True)
 
 
 def _score(name: str, score: Score, entry: dict[str, Any], redactor: Redactor) -> Score:
-    """Our metrics' notes quote no value. A user's may, in a form that no search would find."""
+    """Removes the notes that may quote a real value: those of users' metrics, and of rules."""
     score = replace(score, cause="")
     if ("_target_" not in entry and name != QUOTES_SETTINGS) or score.note == NO_HOLDOUT:
         return score
@@ -195,4 +197,4 @@ def _score(name: str, score: Score, entry: dict[str, Any], redactor: Redactor) -
 
 
 def _timed_on(machine: str, made: Generation | None) -> Generation | None:
-    return replace(made, machine=machine) if machine and made and not made.brought else made
+    return replace(made, machine=machine) if machine and made and not made.imported else made

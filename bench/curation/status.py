@@ -7,7 +7,7 @@ from synthboard.store.activity import is_locked
 from synthboard.store.checkpoints import Checkpoints
 from synthboard.store.folder import Store
 from synthboard.store.records import Cell
-from synthboard.store.snapshot import Snapshot, outdated_by, take_snapshot
+from synthboard.store.snapshot import Snapshot, outdated_reasons, take_snapshot
 
 STATES = ("done", "running", "failed", "stale", "interrupted", "never started")
 
@@ -31,7 +31,7 @@ def statuses(store: Store) -> list[Status]:
 
 def _recorded(stored: list[Cell], snapshot: Snapshot) -> Iterator[Status]:
     by_id = {cell.id: cell for cell in stored}
-    for cell_id, cause in outdated_by(stored).items():
+    for cell_id, cause in outdated_reasons(stored).items():
         yield Status(by_id[cell_id], "stale", f"made with an earlier version of {cause}")
     for cell in snapshot.cells:
         had = by_id[cell.id].scores if cell.has_rows else {}

@@ -20,7 +20,7 @@ from synthboard.common.errors import InputError
 from synthboard.common.packaged import is_ours
 from synthboard.common.plugins import locate
 from synthboard.common.terminal import tell
-from synthboard.config.composer import Composed
+from synthboard.config.composer import ComposedConfig
 from synthboard.execution.gpus import GpuSeats
 from synthboard.execution.job_folder import JobFolder
 from synthboard.execution.processes.client import close_server, keep_server, own_search_path
@@ -47,7 +47,7 @@ def default_jobs(jobs: list[Job], dataset_bytes: int, gpus: GpuSeats) -> int:
     return max(min(int(fitting), gpus.most_at_once() or len(jobs)), 1)
 
 
-def launch(store: Store, shared: Composed, jobs: list[Job], dataset_bytes: int = 0) -> None:
+def launch(store: Store, shared: ComposedConfig, jobs: list[Job], dataset_bytes: int = 0) -> None:
     if not jobs:
         return
     # The longest come first, so that the run soon knows, and says, how long they take.
@@ -78,7 +78,7 @@ class _Launcher:
         self,
         store: Store,
         job_folder: JobFolder,
-        shared: Composed,
+        shared: ComposedConfig,
         jobs: list[Job],
         at_once: int,
         gpus: GpuSeats,

@@ -31,11 +31,11 @@ class StoredWork:
 
     @property
     def unscored(self) -> list[str]:
-        """A metric that failed has no file, so it is tried again."""
+        """The metrics that have no stored score. One that failed has none, so it is tried again."""
         return [name for name in self.keys if name not in self._scores]
 
     def record_no_samples(self, status: CellStatus, error: str, cause: str) -> None:
-        """Samples from before a forced fit stay in the store, where the next run finds them."""
+        """Records a failed fit. Samples from before a forced fit stay for the next run to find."""
         self.generation = None
         self.record(status, error, cause)
 
@@ -63,8 +63,8 @@ class StoredWork:
                 cell = self._with_scores(cell, before, self._scores | failed, score_seconds)
             self._store.save_cell(cell)
             # A job that only scores may be of an older cell than the one that is waited for.
-            if job.fit or cell.is_given:
-                self._store.asked_path(cell.id).unlink(missing_ok=True)
+            if job.fit or cell.is_external:
+                self._store.queued_path(cell.id).unlink(missing_ok=True)
         if job.former_id:
             self._store.cell_path(job.former_id).unlink(missing_ok=True)
 

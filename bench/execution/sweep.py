@@ -21,7 +21,9 @@ from synthboard.store.snapshot import take_snapshot
 
 def preview_jobs(store: Store, plan: Plan) -> list[tuple[str, str]]:
     """Each cell's title, and whether running it would "run", "score" or "reuse" it."""
-    return [(job.cell.title, _work_left(StoredWork(store, job), job)) for job in plan.jobs.values()]
+    return [
+        (job.cell.title, _remaining_work(StoredWork(store, job), job)) for job in plan.jobs.values()
+    ]
 
 
 def run_jobs(store: Store, plan: Plan) -> None:
@@ -29,13 +31,13 @@ def run_jobs(store: Store, plan: Plan) -> None:
     jobs = list(plan.jobs.values())
     for job in jobs:
         if not store.has_record(job.cell):
-            store.save_asked(job.cell)
+            store.save_queued(job.cell)
     if plan.shared.settings.debug:
         from synthboard.execution.foreground import fit_in_foreground
 
         jobs = fit_in_foreground(store, jobs[0])
     launch(store, plan.shared, unfinished(store, jobs), plan.largest_bytes)
-    launch(store, plan.shared, _other_cells(store, plan), plan.largest_bytes)
+    launch(store, plan.shared, _jobs_for_other_cells(store, plan), plan.largest_bytes)
 
 
 def tell_notices(store: Store, plan: Plan) -> None:
@@ -43,7 +45,7 @@ def tell_notices(store: Store, plan: Plan) -> None:
     for cell in (job.cell for job in plan.jobs.values()):
         before = store.cell(cell.id)
         # A file that joins a run's dataset is the same cell as before.
-        if before and cell.is_given and before.command == cell.command != plan.command:
+        if before and cell.is_external and before.command == cell.command != plan.command:
             continue
         # One from another study is given another label instead.
         if before and before.source and before.generator_version != cell.generator_version:
@@ -65,7 +67,7 @@ def store_inputs(store: Store, plan: Plan) -> None:
     with explaining_write_errors(store):
         for key, make in plan.splits.items():
             save_split(store, key, make())
-        for save in plan.savers:
+        for save in plan.sample_writers:
             save(store)
 
 
@@ -77,18 +79,18 @@ def explaining_write_errors(store: Store) -> Iterator[None]:
         raise InputError(f"Can't write the study in {store.root}: {error}") from None
 
 
-def _work_left(stored: StoredWork, job: Job) -> str:
+def _remaining_work(stored: StoredWork, job: Job) -> str:
     if job.fit and (job.force or stored.generation is None):
         return "run"
     return "score" if job.force or stored.unscored else "reuse"
 
 
 def unfinished(store: Store, jobs: list[Job]) -> list[Job]:
-    """Finished cells are set aside here, so they cost no worker."""
+    """The jobs that have work left. The others are recorded here, so they cost no worker."""
     pending, counts = [], Counter[str]()
     for job in jobs:
         stored = StoredWork(store, job)
-        counts[work := _work_left(stored, job)] += 1
+        counts[work := _remaining_work(stored, job)] += 1
         if work == "reuse":
             stored.record()
         else:
@@ -100,8 +102,8 @@ def unfinished(store: Store, jobs: list[Job]) -> list[Job]:
     return pending
 
 
-def _other_cells(store: Store, plan: Plan) -> list[Job]:
-    """The study's tables show its earlier cells too, under this run's weighting and definitions."""
+def _jobs_for_other_cells(store: Store, plan: Plan) -> list[Job]:
+    """Jobs that score the study's earlier cells on this run's weighting and definitions."""
     others = [cell for cell in store.cells() if cell.id not in plan.jobs]
     current = {cell.id for cell in take_snapshot(store).cells}
     others = [cell for cell in others if cell.id in current and cell.status == "ok"]

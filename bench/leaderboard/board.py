@@ -12,7 +12,7 @@ from synthboard.common.labels import Label
 from synthboard.leaderboard.cell_settings import setting_columns
 from synthboard.leaderboard.dataset_variants import families
 from synthboard.leaderboard.exposure import ExposureTally, cell_exposure, exposure_of
-from synthboard.leaderboard.names import Names, Naming
+from synthboard.leaderboard.names import DisplayNames, NamingChoices
 from synthboard.leaderboard.ranking import Ranking
 from synthboard.leaderboard.ranking_scope import on_shared_seeds, ranking_scope
 from synthboard.leaderboard.results import Result, by_dataset, grouped, weigh
@@ -20,7 +20,7 @@ from synthboard.leaderboard.wording import count
 from synthboard.leaderboard.zero_reasons import zero_reason
 from synthboard.statistics.intervals import mean_of
 from synthboard.store.records import Cell
-from synthboard.store.snapshot import Snapshot, weighable
+from synthboard.store.snapshot import Snapshot, cells_with_scores
 from synthboard.weighting.scheme import PILLARS, Weighting
 
 SHARED_SEEDS_ONLY = (
@@ -62,7 +62,7 @@ class Board:
         self,
         snapshot: Snapshot,
         weighting: Weighting,
-        naming: Naming | None = None,
+        naming: NamingChoices | None = None,
         datasets_chosen: bool = False,
     ) -> None:
         """Without a `naming`, it has the one that the study keeps.
@@ -70,8 +70,8 @@ class Board:
         With `datasets_chosen`, the overall ranking is over every dataset of the snapshot.
         """
         self.snapshot, self.weighting, self.datasets_chosen = snapshot, weighting, datasets_chosen
-        cells, unweighable = weighable(snapshot.cells, weighting.metric_ids(False))
-        self.names = Names(naming or Naming.stored(snapshot.store), snapshot.cells)
+        cells, unweighable = cells_with_scores(snapshot.cells, weighting.metric_ids(False))
+        self.names = DisplayNames(naming or NamingChoices.stored(snapshot.store), snapshot.cells)
         self.results, dropped = weigh(cells, weighting, self.names.place, families(cells))
         datasets = by_dataset(self.results)
         if weighting.normalise != "none":
@@ -97,7 +97,7 @@ class Board:
 
     @property
     def measured_pillars(self) -> list[str]:
-        """Those that every entrant of the overall ranking has."""
+        """The pillars that every entrant of the overall ranking has."""
         return [
             p for p in PILLARS if self.scope.results and all(self.ranking(None, p).runs.values())
         ]
@@ -131,7 +131,7 @@ class Board:
         return Board(self.snapshot, weighting, self.names.naming, self.datasets_chosen)
 
     def leaderboard(self, dataset: str | None = None) -> pd.DataFrame:
-        """Overall, or for one dataset. References come last and have no rank."""
+        """The overall leaderboard, or one dataset's. References come last and have no rank."""
         ranking = self.ranking(dataset)
         rows = []
         for name in ranking.order:
@@ -195,7 +195,7 @@ def _partial_note(unfinished: Sequence[Cell]) -> str:
 
 
 def leak_share(results: Sequence[Result]) -> float:
-    """Among the cells that were tested for a leak."""
+    """The share of the tested cells in which a leak was found."""
     tested = [leak for result in results if not math.isnan(leak := result.value("leak"))]
     return sum(tested) / len(tested) if tested else math.nan
 

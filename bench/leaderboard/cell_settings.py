@@ -26,16 +26,16 @@ def setting_columns(cells: Sequence[Cell]) -> pd.DataFrame:
 
 
 def swept_settings(cells: Sequence[Cell]) -> list[str]:
-    """Those that a label names, or that tell variants of one class apart, as they are typed."""
+    """The settings that a label names, or in which variants of one class differ."""
     distinct = list({(cell.dataset, cell.generator): cell for cell in cells}.values())
-    made = [cell for cell in distinct if not cell.is_given]
+    made = [cell for cell in distinct if not cell.is_external]
     names = {name for cell in distinct for name in _named_in_labels(cell)}
     names |= _differing(flattened(_part(c, ("split", *ENTRANT_KEYS))) for c in made)
     names |= _differing({"dataset.max_rows": _configured(c).get("dataset.max_rows")} for c in made)
     for variants in grouped(made, lambda c: c.config.generator.get("_target_")).values():
         # Text that was never typed as an override may be a path or a token from the environment.
         own = [flattened(_part(cell, ["generator"])) for cell in variants]
-        names |= _differing({k: v for k, v in each.items() if _is_plain(v)} for each in own)
+        names |= _differing({k: v for k, v in each.items() if _is_simple_value(v)} for each in own)
     return sorted(names & set().union(*map(_configured, distinct)))
 
 
@@ -68,16 +68,18 @@ def _part(cell: Cell, groups: Iterable[str]) -> Values:
 
 
 def _configured(cell: Cell) -> Values:
-    """Without a dataset's lists and mappings, which may quote real values."""
+    """The cell's settings, without a dataset's lists and mappings, which may quote real values."""
     dataset = cell.config.dataset
     values = {f"dataset.{k}": v for k, v in dataset.items() if not isinstance(v, list | dict)}
     own = flattened(_part(cell, ("split", "generator", *ENTRANT_KEYS)))
     values |= {k: v for k, v in own.items() if not k.startswith("generator._")}
-    return values | {name: text for name, text in _stand_ins(cell).items() if name in values}
+    return values | {
+        name: text for name, text in _secret_placeholders(cell).items() if name in values
+    }
 
 
-def _stand_ins(cell: Cell) -> dict[str, str]:
-    """Text from the environment may be a secret, so a column shows no more than the label does."""
+def _secret_placeholders(cell: Cell) -> dict[str, str]:
+    """What to show for settings from the environment, which may be secrets."""
     of_data = cell.original_label("dataset").overrides
     of_entrant = cell.original_label("generator").overrides
     found = {f"dataset.{k}": v for k, v in of_data.items() if v.startswith(FROM_ENVIRONMENT)}
@@ -96,10 +98,10 @@ def _differing(settings: Iterable[Values]) -> set[str]:
     return {name for name in set().union(*rows) if len({repr(row.get(name)) for row in rows}) > 1}
 
 
-def _is_plain(value: Any) -> bool:
-    """A number, a switch, a choice such as `spline`, or a list of these."""
+def _is_simple_value(value: Any) -> bool:
+    """Whether it is a number, a boolean, a choice such as `spline`, or a list of these."""
     if isinstance(value, list):
-        return all(map(_is_plain, value))
+        return all(map(_is_simple_value, value))
     return not isinstance(value, str) or re.fullmatch(r"[a-z_]{1,20}\d?", value) is not None
 
 

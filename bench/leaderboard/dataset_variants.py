@@ -9,7 +9,7 @@ from synthboard.store.records import Cell
 # The settings that say where the rows come from. Another value is other data, and no variant.
 SOURCE = ("path", "sheet", "embedded", "openml_id")
 # A shared study has no paths, so it states a family that its labels don't tell.
-STATED = "family"
+FAMILY_KEY = "family"
 
 
 def families(cells: Iterable[Cell]) -> dict[str, Label]:
@@ -18,7 +18,7 @@ def families(cells: Iterable[Cell]) -> dict[str, Label]:
     names: dict[str, Label] = {}
     for cell in {(cell.dataset, cell.has_rows): cell for cell in cells}.values():
         config = cell.config.dataset
-        name = Label(config[STATED]) if STATED in config else family_name(cell.dataset)
+        name = Label(config[FAMILY_KEY]) if FAMILY_KEY in config else family_name(cell.dataset)
         names[cell.dataset] = name
         signs.setdefault(cell.dataset, set()).update(filter(None, (name, _source(config))))
     groups: list[set[object]] = []

@@ -54,7 +54,7 @@ def was_attacked(result: Result) -> bool:
 
 
 def most_exposed(results: Sequence[Result]) -> Result:
-    """The worst level decides, and within it how well the attack did. Among equals, the first."""
+    """The cell with the worst level and, within it, the most successful attack."""
 
     def badness(result: Result) -> tuple[float, ...]:
         score, auc = result.value(ATTACK, scored=True), result.value(ATTACK)
@@ -71,7 +71,7 @@ def most_exposed(results: Sequence[Result]) -> Result:
 
 
 def exposure_of(results: Sequence[Result]) -> ExposureTally:
-    """The worst over the cells that have samples."""
+    """The worst exposure among the cells that have samples, with counts."""
     sampled = [result for result in results if result.cell.generation]
     if not sampled:
         return ExposureTally(NO_SAMPLES, 0, 0, "")

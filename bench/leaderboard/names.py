@@ -13,8 +13,8 @@ Text = TypeVar("Text", bound=str)
 
 
 @dataclass(frozen=True)
-class Naming:
-    """What the user chose. Each key is a whole label, or a config's name for all its variants."""
+class NamingChoices:
+    """The user's display names and order. A key is a label, or a name for all its variants."""
 
     names: dict[str, str] = field(default_factory=dict)
     # These come first, in this order.
@@ -32,16 +32,16 @@ class Naming:
         brief = name.removeprefix("generator.")
         return self.names.get(name, self.names.get(brief, usual or brief))
 
-    def over(self, other: "Naming") -> "Naming":
-        """With the other's choices wherever this one makes none."""
+    def over(self, other: "NamingChoices") -> "NamingChoices":
+        """These choices, with the other's wherever this one makes none."""
         orders = (self.entrants or other.entrants, self.datasets or other.datasets)
-        return Naming(other.names | self.names, *orders)
+        return NamingChoices(other.names | self.names, *orders)
 
 
-class Names:
-    """A naming, applied to some cells. No two entrants, and no two datasets, get one name."""
+class DisplayNames:
+    """The display name of each label. No two entrants, and no two datasets, get the same."""
 
-    def __init__(self, naming: Naming, cells: Sequence[Cell]) -> None:
+    def __init__(self, naming: NamingChoices, cells: Sequence[Cell]) -> None:
         self.naming = naming
         self._labels: dict[str, Label] = {
             label: label for cell in cells for label in (cell.dataset, cell.generator)

@@ -40,7 +40,7 @@ class Ranking:
         scored: bool = False,
         unranked: Collection[str] = (),
     ) -> None:
-        """`scored` takes a metric's score for its value. The `unranked` are like references."""
+        """`scored` ranks by a metric's score rather than its value. The `unranked` get no rank."""
         self.results, self.measure, self.scored = results, measure, scored
         self.entrants = by_entrant(results)
         self.datasets = by_dataset(results)
@@ -75,16 +75,16 @@ class Ranking:
 
     @cached_property
     def _scores(self) -> list[Score]:
-        return self._valued(self.results)
+        return self._metric_scores(self.results)
 
-    def _valued(self, results: Sequence[Result]) -> list[Score]:
-        """None where scores are shown, since those have no unit, and 1 is always their best."""
+    def _metric_scores(self, results: Sequence[Result]) -> list[Score]:
+        """The measure's Score in each cell. None where 0-1 scores are shown, which have no unit."""
         found = (result.cell.scores.get(self.measure) for result in results)
         return [score for score in found if score and score.status == "ok" and not self.scored]
 
     @cached_property
     def unit(self) -> str:
-        """What `prediction` quotes, which depends on the dataset's target; else ""."""
+        """The unit of `prediction`, if all datasets have the same one; else ""."""
         units = {score.unit for score in self._scores}
         return units.pop() if len(units) == 1 else ""
 
@@ -94,9 +94,11 @@ class Ranking:
 
     @cached_property
     def _chances(self) -> dict[str, float]:
-        """By dataset, since what chance gives may depend on the split."""
+        """The value that chance gives on each dataset, where the metric states one."""
         stated = {
-            dataset: [score.chance for score in self._valued(own) if score.chance is not None]
+            dataset: [
+                score.chance for score in self._metric_scores(own) if score.chance is not None
+            ]
             for dataset, own in self.datasets.items()
         }
         return {dataset: average(own) for dataset, own in stated.items() if own}
@@ -107,10 +109,10 @@ class Ranking:
         return average(list(self._chances.values())) if self._chances else None
 
     @cached_property
-    def _merits(self) -> dict[str, Runs]:
-        """Of the entrants that have a number and are ranked. Higher is better."""
+    def _signed_runs(self) -> dict[str, Runs]:
+        """The ranked entrants' numbers, with their signs set so that higher is better."""
         return {
-            name: {dataset: self._as_merit(dataset, seeds) for dataset, seeds in runs.items()}
+            name: {dataset: self._signed(dataset, seeds) for dataset, seeds in runs.items()}
             for name, runs in self.runs.items()
             if runs and self._competes(name)
         }
@@ -120,7 +122,7 @@ class Ranking:
             return False
         return name not in self._unranked
 
-    def _as_merit(self, dataset: str, seeds: Mapping[int, float]) -> dict[int, float]:
+    def _signed(self, dataset: str, seeds: Mapping[int, float]) -> dict[int, float]:
         ideal, upwards = self._chances.get(dataset, 0.0), self.higher_is_better
         if dataset in self._chances:
             # One sign for all seeds, so that the mean merit is the shown mean's distance.
@@ -129,12 +131,13 @@ class Ranking:
 
     @cached_property
     def estimates(self) -> dict[str, Estimate]:
+        """Each entrant's mean, with its interval."""
         return {name: estimate(runs, self._family_of) for name, runs in self.runs.items()}
 
     @cached_property
     def ranks(self) -> dict[str, int]:
-        """Of the entrants that have a number and are no reference. Equal means share a rank."""
-        means = {name: mean_of(runs) for name, runs in self._merits.items()}
+        """The rank of each entrant that has a number and is no reference. Equal means share one."""
+        means = {name: mean_of(runs) for name, runs in self._signed_runs.items()}
         return {n: 1 + sum(m > mean + TINY for m in means.values()) for n, mean in means.items()}
 
     @property
@@ -145,7 +148,7 @@ class Ranking:
 
     @cached_property
     def order(self) -> list[str]:
-        """Best first, and the references last."""
+        """The entrants from best to worst, with the references last."""
 
         def place(name: str) -> tuple[bool, float, float, str]:
             mean = self.estimates[name].mean if self.runs[name] else -math.inf
@@ -165,18 +168,18 @@ class Ranking:
         return {name for name in among if self.ranks[name] == top}
 
     @cached_property
-    def _overlaps(self) -> dict[str, float]:
-        return {name: _overlap(results) for name, results in self.datasets.items()}
+    def _holdout_ratios(self) -> dict[str, float]:
+        return {name: _holdout_ratio(results) for name, results in self.datasets.items()}
 
     @cached_property
     def beats(self) -> set[tuple[str, str]]:
         """The pairs (better, worse) whose difference is significant."""
-        return significant_pairs(contests(self._merits, self._overlaps, self._family_of))
+        return significant_pairs(contests(self._signed_runs, self._holdout_ratios, self._family_of))
 
     @cached_property
     def below_best(self) -> set[str]:
-        """Those shown not to be the best."""
-        tested = deciding_contests(self._merits, self._overlaps, self._family_of)
+        """The entrants that the tests show not to be the best."""
+        tested = deciding_contests(self._signed_runs, self._holdout_ratios, self._family_of)
         return not_the_best(tested) - self.best
 
     @property
@@ -185,6 +188,6 @@ class Ranking:
         return any(len(seeds) < 2 for runs in self.runs.values() for seeds in runs.values())
 
 
-def _overlap(results: list[Result]) -> float:
+def _holdout_ratio(results: list[Result]) -> float:
     data = results[0].cell.data
     return 0.0 if share_one_split(results) else data.holdout_rows / data.train_rows

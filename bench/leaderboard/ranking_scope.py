@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from synthboard.leaderboard.names import Names
+from synthboard.leaderboard.names import DisplayNames
 from synthboard.leaderboard.results import Result, by_dataset, by_entrant, grouped, seeds_by_dataset
 from synthboard.leaderboard.wording import listed
 
@@ -21,7 +21,9 @@ class RankingScope:
     notes: list[str]
 
 
-def ranking_scope(results: Sequence[Result], names: Names, datasets_chosen: bool) -> RankingScope:
+def ranking_scope(
+    results: Sequence[Result], names: DisplayNames, datasets_chosen: bool
+) -> RankingScope:
     """The datasets are those that most generators ran, or all of them if the user chose them."""
     notes = []
     rated = {r.cell.dataset for r in results if not math.isnan(r.outcome.composite)}
@@ -72,7 +74,7 @@ def _run_by_most(results: Sequence[Result]) -> set[str]:
     return {name for name in by_dataset(results) if 2 * sum(name in own for own in ran) > len(ran)}
 
 
-def _variant_notes(ranked: list[Result], names: Names) -> list[str]:
+def _variant_notes(ranked: list[Result], names: DisplayNames) -> list[str]:
     families = {result.cell.dataset: result.family for result in ranked}
     groups = grouped(names.datasets_in_order(families), families.__getitem__).values()
     return [

@@ -8,7 +8,12 @@ from typing import TypeVar
 
 from synthboard.metrics.score import NO_RANDOM_HOLDOUT
 from synthboard.store.records import Cell
-from synthboard.weighting.composite import Outcome, inapplicable, lacks_holdout, outcomes
+from synthboard.weighting.composite import (
+    CompositeScore,
+    composite_scores,
+    inapplicable,
+    lacks_holdout,
+)
 from synthboard.weighting.scheme import PILLARS, Weighting
 
 T = TypeVar("T")
@@ -19,8 +24,10 @@ FIT_SECONDS = "fit_seconds"
 
 @dataclass(frozen=True)
 class Result:
+    """A cell, and what it scores under a weighting."""
+
     cell: Cell
-    outcome: Outcome
+    outcome: CompositeScore
     # The dataset as a sentence names it.
     place: str
     # What the variants of one dataset have in common.
@@ -40,7 +47,7 @@ class Result:
         return math.nan if seconds is None else seconds
 
     def value(self, measure: str, scored: bool = False) -> float:
-        """The composite, a pillar, the time to fit, or a metric's value or score. NaN for none."""
+        """The composite, a pillar, the fit time, or a metric's value or score. NaN for none."""
         if measure == "composite":
             return self.outcome.composite
         if measure in PILLARS:
@@ -95,17 +102,19 @@ def weigh(
         for peers in grouped(of_dataset, lambda cell: cell.seed).values():
             scores = [cell.scores if cell.status == "ok" else {} for cell in peers]
             ranked = [not cell.reference for cell in peers]
-            weighed = zip(peers, outcomes(scores, ranked, weighting), strict=True)
+            weighed = zip(peers, composite_scores(scores, ranked, weighting), strict=True)
             found += (Result(cell, outcome, name, families[label]) for cell, outcome in weighed)
             dropped |= inapplicable(scores, weighting)
         results += _with_failures_as_zero(found, weighting)
-        notes += _dropped_notes(name, dropped, weighting) + _stand_in_notes(name, of_dataset)
+        notes += _dropped_notes(name, dropped, weighting) + _substitute_target_notes(
+            name, of_dataset
+        )
     results.sort(key=lambda r: (r.cell.dataset, r.cell.generator, r.cell.seed))
     return results, notes
 
 
 def _with_failures_as_zero(results: list[Result], weighting: Weighting) -> list[Result]:
-    """A failed cell counts 0 in whatever the dataset's other cells have."""
+    """Gives a failed cell 0 in the composite and each pillar that the other cells have."""
     if fine := [result for result in results if result.status == "ok"]:
         exist = {name for name in SUMMARIES if any(not math.isnan(r.value(name)) for r in fine)}
     elif not results[0].cell.data.holdout_rows and weighting.pillars["privacy"]:
@@ -115,13 +124,15 @@ def _with_failures_as_zero(results: list[Result], weighting: Weighting) -> list[
     zero = {name: 0.0 if name in exist else math.nan for name in SUMMARIES}
     composite = zero.pop("composite")
     return [
-        r if r.status == "ok" else replace(r, outcome=Outcome(zero, composite, r.outcome.error))
+        r
+        if r.status == "ok"
+        else replace(r, outcome=CompositeScore(zero, composite, r.outcome.error))
         for r in results
     ]
 
 
-def _stand_in_notes(dataset: str, cells: list[Cell]) -> list[str]:
-    """`prediction` has a unit only where it is about the dataset's own target."""
+def _substitute_target_notes(dataset: str, cells: list[Cell]) -> list[str]:
+    """Notes on datasets where `prediction` used another target, and so has no unit."""
     scores = (cell.scores.get("prediction") for cell in cells)
     noted = [s for s in scores if s and s.status == "ok" and s.note and not s.unit]
     # The note of a score near 0 also says why, which is true of that entrant alone.

@@ -43,7 +43,7 @@ def weight_grid(pillars: int) -> Floats:
 
 
 class Standings:
-    """Of the ranked entrants, on the cells of the overall ranking. Empty without a contest."""
+    """Compares the ranked entrants dataset by dataset. It is empty with fewer than two."""
 
     def __init__(self, board: Board) -> None:
         self.board = board
@@ -58,7 +58,7 @@ class Standings:
 
     @cached_property
     def means(self) -> Floats:
-        """Datasets by entrants. The variants of a dataset are averaged into one row."""
+        """The mean composites, with a row for each dataset and a column for each entrant."""
         return np.array([[mean_of(r.runs[name]) for name in self.names] for r in self._by_dataset])
 
     @cached_property

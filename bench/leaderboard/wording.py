@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from synthboard.leaderboard.names import Names
+from synthboard.leaderboard.names import DisplayNames
 from synthboard.leaderboard.results import Result, grouped, seeds_by_dataset
 
 
@@ -25,7 +25,7 @@ def seeds_text(seeds: Iterable[int]) -> str:
 
 
 def example(result: Result, say: Callable[[Result], str], among: Sequence[Result]) -> str:
-    """What is said of one cell, and which one that is unless it holds for all `among`."""
+    """What `say` says of one cell, naming that cell unless the same holds for all `among`."""
     cell, text = result.cell, say(result)
     if not text or all(say(other) == text for other in among):
         return text
@@ -34,7 +34,7 @@ def example(result: Result, say: Callable[[Result], str], among: Sequence[Result
     return f"On {where}seed {cell.seed}: {text}"
 
 
-def cells_text(results: Iterable[Result], names: Names) -> str:
+def cells_text(results: Iterable[Result], names: DisplayNames) -> str:
     """As in "seeds 0, 1 of Adult and Magic; seed 0 of Bank"."""
     seeds = seeds_by_dataset(results)
     alike = grouped(names.datasets_in_order(sorted(seeds)), lambda name: seeds_text(seeds[name]))

@@ -16,14 +16,14 @@ RESCALED = "Scores are rescaled among the entrants, and these come last."
 
 
 @dataclass(frozen=True)
-class Zero:
+class ZeroCause:
     # Follows "because", and is the same for cells that are 0 in the same way.
     cause: str
     detail: str = ""
 
 
 def zero_reason(results: Sequence[Result], weighting: Weighting) -> str:
-    """For the cells whose composite is 0, or is near it for a pillar of 0. Else empty."""
+    """Explains the composites that are 0, or near it for a pillar of 0. Empty if there are none."""
     zeros = [result for result in results if _is_zero(result, weighting)]
     sentences = []
     for cause, own in grouped(zeros, lambda result: _why(result, weighting).cause).items():
@@ -51,20 +51,20 @@ def _extent(zeros: Sequence[Result], results: Sequence[Result]) -> str:
     return f" in {len(zeros)} of {len(results)} cells{where}"
 
 
-def _why(result: Result, weighting: Weighting) -> Zero:
+def _why(result: Result, weighting: Weighting) -> ZeroCause:
     cell, outcome = result.cell, result.outcome
     if cell.status != "ok":
-        return Zero(f"the run {FAILURES.get(cell.status, 'failed')}")
+        return ZeroCause(f"the run {FAILURES.get(cell.status, 'failed')}")
     if outcome.error:
-        return Zero(outcome.error.partition(":")[0])
+        return ZeroCause(outcome.error.partition(":")[0])
     if outcome.gated:
         values = (f"{name} is {result.value(name):.3g}" for name in outcome.gated)
-        return Zero(f"of the gate on {listed(outcome.gated)}", sentence(listed(values)))
+        return ZeroCause(f"of the gate on {listed(outcome.gated)}", sentence(listed(values)))
     # No way of combining gives less than the lowest pillar, so there is one.
     pillars = _empty_pillars(result, weighting)
     cause = f"{listed(pillars)} {'are' if pillars[1:] else 'is'} 0"
     if weighting.normalise != "none":
-        return Zero(cause, RESCALED)
+        return ZeroCause(cause, RESCALED)
     culprits = {
         name: score.note
         for pillar in pillars
@@ -75,4 +75,4 @@ def _why(result: Result, weighting: Weighting) -> Zero:
     # One note is enough: several attacks that score 0 tell the same story.
     name, note = next(((name, note) for name, note in culprits.items() if note), ("", ""))
     joint = f". On {name}: " if len(culprits) > 1 else ": "
-    return Zero(cause, sentence(f"It scores 0 on {listed(culprits)}{note and joint}{note}"))
+    return ZeroCause(cause, sentence(f"It scores 0 on {listed(culprits)}{note and joint}{note}"))

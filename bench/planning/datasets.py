@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 
 from synthboard.common.keys import key_of
-from synthboard.config.grid import Point
+from synthboard.config.grid import SweepPoint
 from synthboard.generators.sdv.table import check_constraints
 from synthboard.planning.identity.dataset import dataset_version, split_key
 from synthboard.planning.identity.sample import fitted_rows_key
@@ -25,7 +25,7 @@ class SplitSummary:
 
 
 class LoadedDataset:
-    """Splits are made again when needed rather than kept, since a sweep may have many seeds."""
+    """A dataset in memory. It makes each split when asked, since a sweep may have many seeds."""
 
     def __init__(self, source: DatasetSource, config: DatasetConfig, how: SplitConfig) -> None:
         self.source, self.config, self._how = source, config, how
@@ -58,13 +58,13 @@ class DatasetLoader:
         self._sources: dict[str, DatasetSource] = {}
         self._loaded: dict[str, LoadedDataset] = {}
 
-    def source(self, point: Point, from_split: bool = False) -> DatasetSource:
+    def source(self, point: SweepPoint, from_split: bool = False) -> DatasetSource:
         if (key := key_of(asdict(point.dataset))) not in self._sources:
             source = self._sources[key] = point.source or load(point.dataset, from_split)
             self._notices += [f"{point.dataset_name}: {note}" for note in source.notes]
         return self._sources[key]
 
-    def dataset(self, point: Point) -> LoadedDataset:
+    def dataset(self, point: SweepPoint) -> LoadedDataset:
         config, how = point.dataset, point.settings.split
         if (key := key_of(asdict(config), asdict(how))) not in self._loaded:
             self._loaded[key] = LoadedDataset(self.source(point), config, how)

@@ -10,12 +10,17 @@ from synthboard.common.keys import key_of
 from synthboard.common.labels import Label
 from synthboard.common.structured import Unconfigured
 from synthboard.config.composer import Composer
-from synthboard.config.grid import Grid, Point, skipping
+from synthboard.config.grid import SweepGrid, SweepPoint, skipping
 from synthboard.config.labels import entrant_label, from_environment, overridden
+from synthboard.config.search_space import check_space, dotted
 from synthboard.config.settings import Settings, Tune
-from synthboard.config.space import check_space, dotted
-from synthboard.planning.generator_config import Code, checked_settings, files_read, find_code
-from synthboard.planning.identity.entrant import entrant_key, entrant_recipe, ingredients
+from synthboard.planning.generator_config import (
+    GeneratorCode,
+    checked_settings,
+    files_read,
+    find_code,
+)
+from synthboard.planning.identity.entrant import dependencies, entrant_key, portable_entrant_key
 from synthboard.store.records import CodeState
 
 ENVIRONMENT = "${oc.env:"
@@ -23,15 +28,17 @@ ENVIRONMENT = "${oc.env:"
 
 @dataclass(frozen=True)
 class Entrant:
+    """A generator with its settings, and the keys that identify it."""
+
     name: str
     label: Label
     # The point's settings, less what doesn't apply to this generator.
     settings: Settings
-    code: Code
+    code: GeneratorCode
     key: str
-    recipe: str
+    portable_key: str
     code_state: CodeState
-    ingredients: dict[str, str]
+    dependencies: dict[str, str]
     from_environment: list[str]
 
     @property
@@ -40,9 +47,9 @@ class Entrant:
 
 
 def find_entrants(
-    composer: Composer, grid: Grid, notices: list[str]
-) -> list[tuple[Point, Entrant]]:
-    codes: dict[str, Code] = {}
+    composer: Composer, grid: SweepGrid, notices: list[str]
+) -> list[tuple[SweepPoint, Entrant]]:
+    codes: dict[str, GeneratorCode] = {}
     usable = []
     for point in grid.points:
         name, config = str(point.composed.choices["generator"]), point.settings.generator
@@ -55,15 +62,16 @@ def find_entrants(
                 raise Unconfigured(
                     f"its environment isn't built: synthboard build generator={name}"
                 )
-            small = getattr(codes[key].kind, "small_variant", None)
+            small = getattr(codes[key].generator_class, "small_variant", None)
             if "generator" in grid.globbed and small == f"{name}_small":
                 raise Unconfigured("it takes days without a GPU. Name it to run it.")
             usable.append((point, name, codes[key]))
     declared = {n: {*code.named_settings, *composer.plain("generator", n)} for _, n, code in usable}
     known = set().union(*declared.values())
     # A class that takes any keyword would take a typo too, so a new key needs Hydra's plus.
-    for key in grid.generator_keys - known - {"_search_"}:
-        raise unknown_name("generator setting", key, sorted(k for k in known if k[0] != "_"))
+    if unknown := grid.generator_keys - known - {"_search_"}:
+        valid = sorted(key for key in known if not key.startswith("_"))
+        raise unknown_name("generator setting", min(unknown), valid)
     found = []
     for point, name, code in usable:
         # `generator.epochs=10` is for those in the sweep that have epochs.
@@ -79,7 +87,12 @@ def find_entrants(
 
 
 def _entrant(
-    composer: Composer, point: Point, name: str, code: Code, foreign: set[str], notices: list[str]
+    composer: Composer,
+    point: SweepPoint,
+    name: str,
+    code: GeneratorCode,
+    foreign: set[str],
+    notices: list[str],
 ) -> Entrant:
     config = {k: v for k, v in point.settings.generator.items() if k not in foreign}
     from_variables = from_environment(point.composed)
@@ -105,9 +118,9 @@ def _entrant(
         settings,
         code,
         entrant_key(code, settings, files),
-        entrant_recipe(code, settings, files),
+        portable_entrant_key(code, settings, files),
         code_state,
-        ingredients(name, code, settings, in_its_file, changed, files),
+        dependencies(name, code, settings, in_its_file, changed, files),
         from_variables,
     )
 

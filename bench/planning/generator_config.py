@@ -14,7 +14,7 @@ from hydra.utils import instantiate
 from omegaconf import OmegaConf
 
 from synthboard.common.code import Trace, import_paths_in, libraries_of, trace, trace_script
-from synthboard.common.errors import InputError, unknown_name
+from synthboard.common.errors import InputError, check_names, unknown_name
 from synthboard.common.keys import key_of
 from synthboard.common.packaged import is_ours
 from synthboard.common.plugins import locate
@@ -24,7 +24,7 @@ from synthboard.generators.contract import Generator, RelatedGenerator
 from synthboard.generators.outside.environment import Environment, EnvironmentOwner
 from synthboard.generators.outside.packaged import PackagedGenerator
 from synthboard.generators.outside.remote import WORKER_REQUIREMENTS, RemoteGenerator
-from synthboard.planning.remote_class import files_in_time, stand_in
+from synthboard.planning.remote_class import files_within_timeout, placeholder_class
 from synthboard.store.files import file_digest
 from synthboard.store.records import CodeState
 from synthboard.tabular.config import escape_interpolation
@@ -35,10 +35,10 @@ NUMBER_OR_TRUTH = re.compile(r"[-+]?\.?\d[\d.e+-]*|true|false", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Code:
+class GeneratorCode:
     """The code that a generator's config names."""
 
-    kind: type
+    generator_class: type
     import_paths: list[str]
     trace: Trace
     # Of the libraries that it uses in synthboard's own Python.
@@ -50,25 +50,25 @@ class Code:
 
     @property
     def imports(self) -> list[str]:
-        return list(getattr(self.kind, "imports", ()))
+        return list(getattr(self.generator_class, "imports", ()))
 
     @property
     def named_settings(self) -> list[str]:
-        parameters = inspect.signature(self.kind).parameters.values()
+        parameters = inspect.signature(self.generator_class).parameters.values()
         return [p.name for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
 
     def accepts(self, setting: str) -> bool:
-        parameters = inspect.signature(self.kind).parameters.values()
+        parameters = inspect.signature(self.generator_class).parameters.values()
         return setting in self.named_settings or any(p.kind is p.VAR_KEYWORD for p in parameters)
 
 
-def find_code(name: str, config: Mapping[str, Any], seconds: float | None = None) -> Code:
-    """`seconds` is how long a class in an environment may take to import."""
+def find_code(name: str, config: Mapping[str, Any], seconds: float | None = None) -> GeneratorCode:
+    """Imports and traces a generator's code. A class in an environment gets `seconds` for it."""
     if "_target_" not in config:
         raise InputError(f"Generator '{name}' needs `_target_`, the import path of its class.")
     if (environment := environment_of(config)) is None:
         return _local_code(name, config)
-    if _host(config):
+    if _host_class(config):
         code = _local_code(name, config)
     else:
         code = _remote_code(config, environment, seconds)
@@ -84,7 +84,7 @@ def find_code(name: str, config: Mapping[str, Any], seconds: float | None = None
 def environment_of(config: Mapping[str, Any]) -> Environment | None:
     if config.get(ENVIRONMENT_KEY) is None:
         return None
-    is_program = (host := _host(config)) and not issubclass(host, PackagedGenerator)
+    is_program = (host := _host_class(config)) and not issubclass(host, PackagedGenerator)
     return Environment.from_config(
         config[ENVIRONMENT_KEY], () if is_program else WORKER_REQUIREMENTS
     )
@@ -92,11 +92,11 @@ def environment_of(config: Mapping[str, Any]) -> Environment | None:
 
 def local_class(config: Mapping[str, Any]) -> Any:
     """The generator's class, or None if only its own environment can import it."""
-    is_remote = config.get(ENVIRONMENT_KEY) is not None and not _host(config)
+    is_remote = config.get(ENVIRONMENT_KEY) is not None and not _host_class(config)
     return None if is_remote else locate(config["_target_"])
 
 
-def _host(config: Mapping[str, Any]) -> type[EnvironmentOwner] | None:
+def _host_class(config: Mapping[str, Any]) -> type[EnvironmentOwner] | None:
     """The class, if it is one of ours that runs something in the environment itself."""
     if not is_ours(target := str(config.get("_target_"))):
         return None
@@ -107,16 +107,16 @@ def _host(config: Mapping[str, Any]) -> type[EnvironmentOwner] | None:
 
 def _remote_code(
     config: Mapping[str, Any], environment: Environment, seconds: float | None
-) -> Code:
+) -> GeneratorCode:
     paths = sorted(set(import_paths_in(config)))
     found, targets = trace(*paths), set(_targets(config))
     by_target = {p: each.key for p in paths if (each := trace(p)).sources or p in targets}
-    kind = stand_in(environment, config["_target_"], found.key, seconds)
+    kind = placeholder_class(environment, config["_target_"], found.key, seconds)
     # The libraries that are installed here are not the ones that it gets.
-    return Code(kind, paths, found, {}, by_target)
+    return GeneratorCode(kind, paths, found, {}, by_target)
 
 
-def _local_code(name: str, config: Mapping[str, Any]) -> Code:
+def _local_code(name: str, config: Mapping[str, Any]) -> GeneratorCode:
     kind = locate(config["_target_"])
     if not (isinstance(kind, type) and issubclass(kind, Generator | RelatedGenerator)):
         raise InputError(
@@ -132,7 +132,7 @@ def _local_code(name: str, config: Mapping[str, Any]) -> Code:
     named = {target: locate(target) for target in _targets(config)}
     # A class may be defined elsewhere than its `_target_` says.
     homes = {path: {path} for path in import_paths_in(config)}
-    homes |= {target: {target, _home(target, found)} for target, found in named.items()}
+    homes |= {target: {target, _definition_path(target, found)} for target, found in named.items()}
     by_target = {
         path: key_of(each.key, versions(each.libraries | libraries_of(named.get(path))))
         for path, paths in homes.items()
@@ -140,23 +140,24 @@ def _local_code(name: str, config: Mapping[str, Any]) -> Code:
     }
     paths = sorted(set().union(*homes.values()))
     found = trace(*paths)
-    return Code(kind, paths, found, versions(found.libraries | libraries_of(kind)), by_target)
+    return GeneratorCode(
+        kind, paths, found, versions(found.libraries | libraries_of(kind)), by_target
+    )
 
 
-def _home(target: str, found: Any) -> str:
+def _definition_path(target: str, found: Any) -> str:
     module, name = getattr(found, "__module__", None), getattr(found, "__name__", None)
     return f"{module}.{name}" if module and name else target
 
 
 def checked_settings(
-    name: str, code: Code, config: Mapping[str, Any], from_environment: Collection[str]
+    name: str, code: GeneratorCode, config: Mapping[str, Any], from_environment: Collection[str]
 ) -> dict[str, Any]:
     """Refuses bad settings, and gives the others the types that the class declares."""
     settings = {key: value for key, value in config.items() if not key.startswith("_")}
     special = [*OWN_KEYS, ENVIRONMENT_KEY, "_target_"]
-    for key in config.keys() - settings.keys() - {*special, "_recursive_"}:
-        raise unknown_name(f"key of generator '{name}':", key, special)
-    signature = inspect.signature(code.kind)
+    check_names(f"key of generator '{name}':", config.keys() - {*settings, "_recursive_"}, special)
+    signature = inspect.signature(code.generator_class)
     for key in (*settings, *(config.get("_search_") or {})):
         if not code.accepts(key.partition(".")[0]):
             raise unknown_name(f"setting of generator '{name}':", key, code.named_settings)
@@ -164,8 +165,8 @@ def checked_settings(
         signature.bind(**settings)
     except TypeError as error:
         raise Unconfigured(f"Generator '{name}': {error}. Set it as generator.NAME=…") from None
-    if is_dataclass(code.kind) and is_ours(code.kind.__module__):
-        typed = vars(structured(code.kind, escape_interpolation(settings), "generator."))
+    if is_dataclass(code.generator_class) and is_ours(code.generator_class.__module__):
+        typed = vars(structured(code.generator_class, escape_interpolation(settings), "generator."))
     else:
         # A variable of the environment is always text.
         known = settings.keys() & from_environment & signature.parameters.keys()
@@ -174,14 +175,16 @@ def checked_settings(
 
 
 def files_read(
-    code: Code, config: Mapping[str, Any], seconds: float | None
+    code: GeneratorCode, config: Mapping[str, Any], seconds: float | None
 ) -> tuple[dict[str, str], CodeState]:
-    """A key for each file that the generator says it reads; and the state of all its code."""
+    """A key for each file that the generator says it reads, and the state of all its code."""
     paths = list(code.environment.local_files) if code.environment else []
-    if hasattr(code.kind, "files"):
+    if hasattr(code.generator_class, "files"):
         generator = build(config)
         is_remote = isinstance(generator, RemoteGenerator)
-        paths += map(Path, files_in_time(generator, seconds) if is_remote else generator.files())
+        paths += map(
+            Path, files_within_timeout(generator, seconds) if is_remote else generator.files()
+        )
     keys, digests, modules = {}, {}, dict(code.trace.files)
     for path in paths:
         imported = trace_script(path) if path.suffix == ".py" else Trace()
@@ -213,7 +216,7 @@ def build(config: Mapping[str, Any], **changes: Any) -> Any:
         *parents, last = dotted.split(".")
         reduce(lambda inner, key: inner.setdefault(key, {}), parents, settings)[last] = value
     target, environment = settings.pop("_target_"), environment_of(config)
-    if environment and not _host(config):
+    if environment and not _host_class(config):
         return RemoteGenerator(environment, target, settings)
     generator = locate(target)(**instantiate(escape_interpolation(settings), _convert_="all") or {})
     if environment:

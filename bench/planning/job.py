@@ -17,12 +17,12 @@ class MetricSpec:
     definition: str
     roles: list[str]
     # The definition without the libraries' versions, and the version that the metric declares.
-    recipe: str = ""
+    portable_key: str = ""
     version: int = 0
 
     def origin(self, key: str, requested: float) -> ScoreOrigin:
         return ScoreOrigin(
-            key, self.entry, self.definition, requested, release(), self.recipe, self.version
+            key, self.entry, self.definition, requested, release(), self.portable_key, self.version
         )
 
 
@@ -61,7 +61,7 @@ class Job:
 
     @property
     def forced_run(self) -> float | None:
-        """Names the run, if it may reuse only what it has computed itself."""
+        """The time of the request if the run is forced, when it may reuse only its own results."""
         return self.requested if self.force else None
 
     @classmethod

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from synthboard.common.errors import InputError
-from synthboard.config.composer import Composed
+from synthboard.config.composer import ComposedConfig
 from synthboard.config.settings import Settings
 from synthboard.generators.outside.environment import Environment
 from synthboard.planning.job import Job
@@ -19,7 +19,7 @@ from synthboard.weighting.scheme import Weighting
 @dataclass
 class Plan:
     # The run's first point, for what all points share: the launcher, `jobs` and `report`.
-    shared: Composed
+    shared: ComposedConfig
     weighting: Weighting
     command: str
     requested: float = field(default_factory=time.time)
@@ -27,7 +27,7 @@ class Plan:
     # By split key: how to make that split.
     splits: dict[str, Callable[[], Split]] = field(default_factory=dict)
     # These store the samples that were made elsewhere.
-    savers: list[Callable[[Store], None]] = field(default_factory=list)
+    sample_writers: list[Callable[[Store], None]] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     # The largest dataset's size, for the guess at how many cells fit in memory.
     largest_bytes: int = 0
@@ -35,7 +35,7 @@ class Plan:
     unbuilt: dict[Environment, str] = field(default_factory=dict)
 
     def add(self, job: Job) -> None:
-        """Points that differ only in their suite are one cell, with the metrics of both."""
+        """Adds a job. Points that differ only in their suite are one cell, with all metrics."""
         cell = job.cell
         if (twin := self.jobs.get(cell.id)) is not None:
             if (twin.cell.sample_key, twin.cell.split_key) != (cell.sample_key, cell.split_key):
@@ -44,8 +44,11 @@ class Plan:
                     f"Two different cells would both be {cell.title} ({' and '.join(paths)}). "
                     "Give one its own name: `synthboard inspect FILE > conf/dataset/NAME.yaml`."
                 )
-            for name in (n for n, spec in job.metrics.items() if twin.metrics.get(n, spec) != spec):
-                raise InputError(f"A study holds one definition of {name}. Sweep no option of it.")
+            differing = [n for n, spec in job.metrics.items() if twin.metrics.get(n, spec) != spec]
+            if differing:
+                raise InputError(
+                    f"A study holds one definition of {differing[0]}. Sweep no option of it."
+                )
             job = replace(job, metrics=twin.metrics | job.metrics)
         self.jobs[cell.id] = job
 

@@ -10,7 +10,7 @@ from synthboard.tabular.people.grouping import shared_people_fault
 from synthboard.tabular.splitting import size_warnings
 
 
-def given_split(train: TypedTable, holdout: TypedTable | None) -> tuple[Split, str | None]:
+def external_split(train: TypedTable, holdout: TypedTable | None) -> tuple[Split, str | None]:
     """A split that the user made, and the fault, if any, that makes its privacy scores false."""
     if holdout is None:
         return Split(Dataset.of(train)), None
@@ -18,7 +18,7 @@ def given_split(train: TypedTable, holdout: TypedTable | None) -> tuple[Split, s
     return Split(Dataset.of(train), Dataset.of(holdout)), fault
 
 
-def given_samples(samples: TypedTable, split: Split) -> tuple[Dataset, list[str]]:
+def external_samples(samples: TypedTable, split: Split) -> tuple[Dataset, list[str]]:
     """Rows that were made elsewhere, with any ids and text, and warnings of their faults."""
     of_values = dataset_warnings(Dataset.of(samples.modelled()), split.train)
     return Dataset.of(samples), reuse_warnings(samples, split.train.main) + of_values

@@ -13,7 +13,9 @@ from synthboard.generators.outside.remote import RemoteGenerator, WorkerProcess
 ANY = Parameter("_settings_", Parameter.VAR_KEYWORD)
 
 
-def stand_in(environment: Environment, target: str, code_key: str, seconds: float | None) -> type:
+def placeholder_class(
+    environment: Environment, target: str, code_key: str, seconds: float | None
+) -> type:
     """A class with the real one's signature, and with `files` and `iterations` if that has them.
 
     It takes any setting until the environment is built. So does one whose import outlasts
@@ -21,12 +23,12 @@ def stand_in(environment: Environment, target: str, code_key: str, seconds: floa
     """
     if environment.is_built:
         with suppress(TimeoutError):
-            return _described(environment, target, code_key, seconds)
-    return _class([ANY], ())
+            return _described_class(environment, target, code_key, seconds)
+    return _placeholder_class([ANY], ())
 
 
-def files_in_time(generator: RemoteGenerator, seconds: float | None) -> list[Path]:
-    """None are known of a class that can't be made in that time, and whose cells will time out."""
+def files_within_timeout(generator: RemoteGenerator, seconds: float | None) -> list[Path]:
+    """The files that the generator reads. None if it can't start in time: its cells will fail."""
     try:
         return generator.files(seconds)
     except TimeoutError:
@@ -34,7 +36,9 @@ def files_in_time(generator: RemoteGenerator, seconds: float | None) -> list[Pat
 
 
 @cache
-def _described(environment: Environment, target: str, code_key: str, seconds: float | None) -> type:
+def _described_class(
+    environment: Environment, target: str, code_key: str, seconds: float | None
+) -> type:
     """`code_key` is there so that an edited class is described anew."""
     try:
         found = WorkerProcess(environment, target, seconds).description
@@ -44,10 +48,10 @@ def _described(environment: Environment, target: str, code_key: str, seconds: fl
         Parameter(name, Parameter.KEYWORD_ONLY, default=Parameter.empty if required else None)
         for name, required in found["settings"].items()
     ]
-    return _class(named + [ANY] * found["takes_any"], found["has"])
+    return _placeholder_class([*named, ANY] if found["takes_any"] else named, found["has"])
 
 
-def _class(parameters: list[Parameter], has: Collection[str]) -> type:
+def _placeholder_class(parameters: list[Parameter], has: Collection[str]) -> type:
     members = dict.fromkeys(has, True) | {
         "fit": RemoteGenerator.fit,
         "sample": RemoteGenerator.sample,

@@ -6,7 +6,7 @@ from typing import Any
 
 from synthboard.common.errors import InputError
 from synthboard.metrics.registry import request
-from synthboard.planning.identity.score import metric_definition, metric_recipe
+from synthboard.planning.identity.score import metric_definition, portable_metric_key
 from synthboard.planning.job import MetricSpec
 from synthboard.weighting.scheme import Weighting
 
@@ -26,9 +26,9 @@ def metric_specs(
     """Refuses unknown metrics and options, and weights on a metric that has no score."""
     ids = dict.fromkeys([*suite, *weighting.metric_ids(related)])
     metrics = {name: request(name, as_entry(suite.get(name))).metric for name in ids}
-    for name in (name for name in weighting.weighted_ids(related) if not metrics[name].has_score):
+    if scoreless := [n for n in weighting.weighted_ids(related) if not metrics[n].has_score]:
         raise InputError(
-            f"Weighting '{weighting.name}' weighs {name}, which only informs and has no "
+            f"Weighting '{weighting.name}' weighs {scoreless[0]}, which only informs and has no "
             "score. Remove it from the scheme."
         )
     gated = any(metrics[name].pillar == "privacy" for name in weighting.gates)
@@ -39,11 +39,11 @@ def metric_specs(
 def metric_spec(metric_id: str, line: Any) -> MetricSpec:
     found = request(metric_id, entry := as_entry(line))
     roles, version = list(found.metric.roles), found.metric.version
-    return MetricSpec(entry, metric_definition(found), roles, metric_recipe(found), version)
+    return MetricSpec(entry, metric_definition(found), roles, portable_metric_key(found), version)
 
 
-def specs_at_hand(suite: Mapping[str, Any]) -> dict[str, MetricSpec]:
-    """For the metrics that a study remembers, less those whose code is not here or is gone."""
+def available_specs(suite: Mapping[str, Any]) -> dict[str, MetricSpec]:
+    """The specs of the metrics that a study remembers, without those whose code is not here."""
     specs = {}
     for name, line in suite.items():
         with suppress(InputError):

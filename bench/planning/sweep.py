@@ -10,7 +10,7 @@ from synthboard.common.packaged import is_ours
 from synthboard.common.structured import Unconfigured
 from synthboard.common.versions import release
 from synthboard.config.composer import Composer
-from synthboard.config.grid import Grid, skipping
+from synthboard.config.grid import SweepGrid, skipping
 from synthboard.config.labels import dataset_label, labelled_weighting
 from synthboard.config.settings import Protection
 from synthboard.generators.contract import Generator
@@ -18,9 +18,9 @@ from synthboard.generators.references import Fresh
 from synthboard.planning.datasets import DatasetLoader, LoadedDataset, SplitSummary
 from synthboard.planning.entrants import Entrant, find_entrants
 from synthboard.planning.environments import build_all
-from synthboard.planning.identity.entrant import entrant_version, libraries, stage_ingredients
+from synthboard.planning.identity.entrant import entrant_version, libraries, stage_dependencies
 from synthboard.planning.identity.sample import objective_key, sample_key, search_key
-from synthboard.planning.identity.stages import lifting_stage, stage_versions
+from synthboard.planning.identity.stages import per_table_stage, stage_versions
 from synthboard.planning.job import FitSpec, Job, MetricSpec
 from synthboard.planning.plan import Plan
 from synthboard.planning.suite import metric_specs
@@ -28,9 +28,9 @@ from synthboard.store.records import Cell
 
 
 def plan_sweep(
-    composer: Composer, grid: Grid, command: str, force: bool, dry_run: bool = False
+    composer: Composer, grid: SweepGrid, command: str, force: bool, dry_run: bool = False
 ) -> Plan:
-    """Builds the environments that are missing, once all else has been checked."""
+    """Checks every cell and makes it a job. Only then does it build the missing environments."""
     plan = _planned(composer, grid, command, force)
     if dry_run:
         plan.notices += [f"Would build the environment of {n}." for n in plan.unbuilt.values()]
@@ -41,7 +41,7 @@ def plan_sweep(
     return plan
 
 
-def _planned(composer: Composer, grid: Grid, command: str, force: bool) -> Plan:
+def _planned(composer: Composer, grid: SweepGrid, command: str, force: bool) -> Plan:
     if not grid.points:
         raise InputError("\n".join([*grid.notices, "Nothing is left to run."]))
     shared = grid.points[0].composed
@@ -86,14 +86,14 @@ def _job(
     except InputError as error:
         raise InputError(f"{label}: {error}") from None
     _check_fit(label, split, related, entrant)
-    part = "fresh" if issubclass(entrant.code.kind, Fresh) else "train"
+    part = "fresh" if issubclass(entrant.code.generator_class, Fresh) else "train"
     # Thirds can differ by a row, and entities are given whole.
     usual = split.sizes[part] if related else min(split.sizes["train"], split.sizes[part])
     rows = settings.rows or usual
     tuned = bool(settings.tune.trials)
     weighed = [metrics[name].definition for name in plan.weighting.metric_ids(related)]
     objective = objective_key(plan.weighting, weighed) if tuned else ""
-    lifting = lifting_stage(entrant.code.kind, related)
+    lifting = per_table_stage(entrant.code.generator_class, related)
     search = search_key(entrant.key, lifting, split.fitted_keys[part, tuned], objective, seed)
     cell = Cell(
         dataset=label,
@@ -107,8 +107,8 @@ def _job(
         requested=plan.requested,
         command=plan.command,
         config=plan.stored_config(replace(settings, dataset=data.config)),
-        ingredients=entrant.ingredients | stage_ingredients(lifting),
-        generator_recipe=entrant.recipe,
+        dependencies=entrant.dependencies | stage_dependencies(lifting),
+        generator_portable_key=entrant.portable_key,
         code_state=replace(entrant.code_state, stages=stage_versions(settings, lifting)),
         from_environment=entrant.from_environment,
     )
@@ -119,14 +119,14 @@ def _job(
         import_paths=entrant.code.import_paths,
         code_key=entrant.code.trace.key,
         versions=libraries(entrant.code, settings) | {"synthboard": release()},
-        slow=hasattr(entrant.code.kind, "iterations") or tuned,
+        slow=hasattr(entrant.code.generator_class, "iterations") or tuned,
         search_key=search,
     )
     return Job(cell, metrics, plan.requested, fit, limits=asdict(settings.limits))
 
 
 def _check_fit(label: str, split: SplitSummary, related: bool, entrant: Entrant) -> None:
-    kind = entrant.code.kind
+    kind = entrant.code.generator_class
     if issubclass(kind, Fresh) and "fresh" not in split.sizes:
         raise Unconfigured(f"{entrant.name} needs real rows to spare: add split=thirds.")
     if not related and not issubclass(kind, Generator):
@@ -136,7 +136,7 @@ def _check_fit(label: str, split: SplitSummary, related: bool, entrant: Entrant)
 
 
 def _imports(entrant: Entrant) -> list[str]:
-    """A user's module is left to the child, where its faults are recorded."""
+    """The modules to preload. A user's are left to the child, which records their errors."""
     protection = entrant.settings.protection
     stages = {
         "synthboard.protection.filters": protection.similarity or protection.outliers,

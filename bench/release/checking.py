@@ -27,7 +27,7 @@ from synthboard.store.records import Cell, Generation
 from synthboard.tabular.config import SplitConfig
 from synthboard.tabular.dataset import Dataset, DatasetSource, Split
 from synthboard.tabular.related.entities import take_entities
-from synthboard.workflows.sweep import carry_out
+from synthboard.workflows.sweep import run_sweep
 
 COMMAND = "synthboard generate"
 # Rows are drawn to spare, since any that equals a real one is left out.
@@ -73,7 +73,7 @@ class Checker:
         plan = self._plan([self.chosen.point.seeds[0]])
         if privacy.is_noisy:
             self._make_noise_secret(plan, privacy)
-        finished = carry_out(store, plan)
+        finished = run_sweep(store, plan)
         if finished.interrupted:
             raise KeyboardInterrupt
         finished.write_report()

@@ -11,9 +11,9 @@ from omegaconf import OmegaConf, open_dict
 from synthboard.common.errors import InputError
 from synthboard.common.structured import structured
 from synthboard.config.composer import Composer
-from synthboard.config.grid import Grid, Point, expand
+from synthboard.config.grid import SweepGrid, SweepPoint, expand
 from synthboard.config.settings import Settings
-from synthboard.curation.labels import label_meant
+from synthboard.curation.labels import resolve_label
 from synthboard.generators.references import Fresh
 from synthboard.leaderboard.wording import sentence
 from synthboard.metrics.verdict import Exposure, verdict_of
@@ -42,7 +42,7 @@ REFUSED = {
 
 @dataclass(frozen=True)
 class Chosen:
-    grid: Grid
+    grid: SweepGrid
     # The entrant's label in its study.
     label: str = ""
     tuned: dict[str, Any] | None = None
@@ -50,13 +50,13 @@ class Chosen:
     cells: list[Cell] = field(default_factory=list)
 
     @property
-    def point(self) -> Point:
+    def point(self) -> SweepPoint:
         return self.grid.points[0]
 
 
 def choose(composer: Composer, request: Request) -> Chosen:
     chosen = _chosen(composer, request)
-    if issubclass(find_code("", chosen.point.settings.generator).kind, Fresh):
+    if issubclass(find_code("", chosen.point.settings.generator).generator_class, Fresh):
         raise InputError(
             "generator=fresh gives real rows. It is a yardstick, and makes no release."
         )
@@ -106,7 +106,7 @@ def _chosen(composer: Composer, request: Request) -> Chosen:
     return Chosen(expand(composer, list(lines.values()), request.data, request.target))
 
 
-def with_settings(point: Point, **changes: Any) -> Point:
+def with_settings(point: SweepPoint, **changes: Any) -> SweepPoint:
     settings = replace(point.settings, **changes)
     return replace(point, composed=replace(point.composed, settings=settings))
 
@@ -123,7 +123,7 @@ def _from_study(composer: Composer, request: Request, lines: dict[str, str]) -> 
     cells = _labelled(take_snapshot(store).cells, "dataset", request.dataset, "--dataset")
     if not is_new:
         cells = _labelled(cells, "generator", request.entrant, "--entrant")
-    if not (fitted := [cell for cell in cells if not cell.is_given]):
+    if not (fitted := [cell for cell in cells if not cell.is_external]):
         raise InputError(f"{cells[0].generator} is a file that was scored. It can't be fitted.")
     sampled = [cell for cell in fitted if cell.generation] or fitted
     cell = next((c for c in sampled if lines.get("seed") == f"seed={c.seed}"), sampled[0])
@@ -158,7 +158,7 @@ def _tuned(cell: Cell) -> dict[str, Any] | None:
     return tuned
 
 
-def _as_entrant(point: Point, cell: Cell) -> Point:
+def _as_entrant(point: SweepPoint, cell: Cell) -> SweepPoint:
     """As if the generator's name and settings had been typed, which is what its label goes by."""
     config = copy.deepcopy(point.composed.config)
     with open_dict(config):
@@ -190,5 +190,5 @@ def _labelled(cells: list[Cell], part: str, name: str | None, flag: str) -> list
         raise InputError("The study has no cells yet.")
     if name is None and len(labels) > 1:
         raise InputError(f"Choose one with {flag}: {'; '.join(labels)}.")
-    meant = labels[0] if name is None else label_meant(flag.removeprefix("--"), name, labels)
+    meant = labels[0] if name is None else resolve_label(flag.removeprefix("--"), name, labels)
     return [cell for cell in cells if getattr(cell, part) == meant]

@@ -15,7 +15,7 @@ EDIT = "edit"
 
 @contextmanager
 def running(store: Store) -> Iterator[None]:
-    """Waits for an edit to end. Any number of runs may go on at once."""
+    """Marks a run as active, once any edit has ended. Any number of runs may be active."""
     lock = store.lock(f"run-{uuid.uuid4().hex}")
     with ExitStack() as held:
         held.callback(Path(lock.lock_file).unlink, missing_ok=True)

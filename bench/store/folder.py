@@ -16,16 +16,16 @@ from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
 from synthboard.common.machine import this_machine
 from synthboard.store.files import file_digest, read_record, write_record, write_text
-from synthboard.store.imported_cells import Rowless, read_rowless, write_rowless
+from synthboard.store.imported_cells import ImportedCells, read_imported, write_imported
 from synthboard.store.migration import current_cell, current_generation, current_label
 from synthboard.store.records import Cell, Generation, as_record
 from synthboard.weighting.scheme import Weighting
 
 FORMAT = 3
-MARKER = "study.json"
-ROWLESS = "records.jsonl"
+FORMAT_FILE = "study.json"
+IMPORTED_FILE = "records.jsonl"
 PARTS = ("train", "holdout", "fresh")
-VIEWS = (
+PUBLISHED_FILES = (
     *("leaderboard.*", "cells.csv", "scores.csv", "audit.csv"),
     *("methods.md", "report.html", "figures"),
 )
@@ -33,22 +33,26 @@ VIEWS = (
 
 @dataclass(frozen=True)
 class Store:
+    """The folder of one study."""
+
     root: Path
 
     @classmethod
     def open(cls, folder: Path | str) -> Self:
-        if not (Path(folder) / MARKER).exists():
-            raise InputError(f"{folder} is not a study: it has no {MARKER}.")
+        if not (Path(folder) / FORMAT_FILE).exists():
+            raise InputError(f"{folder} is not a study: it has no {FORMAT_FILE}.")
         return cls.at(folder)
 
     @classmethod
     def at(cls, folder: Path | str) -> Self:
-        """A study that may not exist yet, where writing would destroy nothing. Writes nothing."""
+        """Returns the store of a study that may not exist yet, unless writing there would destroy
+        other files.
+        """
         store = cls(Path(folder).resolve())
         if store.root.is_file():
             raise InputError(f"{folder} is a file. Name a folder for the study.")
         if (found := store._format()) is None:
-            if taken := store._existing(*VIEWS, MARKER, ROWLESS, "private/*"):
+            if taken := store._existing(*PUBLISHED_FILES, FORMAT_FILE, IMPORTED_FILE, "private/*"):
                 raise InputError(
                     f"{folder} is not a study, and its {taken} would be overwritten. "
                     "Choose another folder with --out."
@@ -59,7 +63,7 @@ class Store:
                 f"{FORMAT}. Upgrade synthboard to open it."
             )
         # Tables made anew, without those cells, would replace the ones that were shared.
-        elif store._existing(*VIEWS) and not store._has_its_cells():
+        elif store._existing(*PUBLISHED_FILES) and not store._has_its_cells():
             raise InputError(
                 f"{folder} has only a study's tables, without its private/ folder. Read those "
                 "files as they are, or repeat the command in its methods.md with another --out."
@@ -67,29 +71,30 @@ class Store:
         return store
 
     def create(self) -> None:
-        """Comes before any other write. A group that the owner has let in since stays in."""
+        """Makes the folder and its `private/`. It must come before any other write."""
         self.root.mkdir(parents=True, exist_ok=True)
         if (found := self._format()) is None:
-            # A folder that has files in private/ and no marker would be refused from then on.
-            self.mark()
+            # A folder that has files in private/ and no study.json would be refused from then on.
+            self.write_format()
         self._create_private()
         status = self.private.stat()
         # Format 1 left it open to the group without being asked.
         was_left_open = status.st_mode & 0o007 or found in (None, 1)
         if status.st_uid == os.getuid() and was_left_open:
             self.private.chmod(status.st_mode & ~0o077)
-        self.mark()
+        self.write_format()
         if read_record(self._identity_path) is None:
             write_record(self._identity_path, self.identity() or uuid.uuid4().hex)
 
     def identity(self) -> str:
-        """It stays the same wherever the study is moved, and a share has that of its study.
+        """An id that stays the same wherever the study is moved. A share has that of its study.
 
-        Formats 1 and 2 stored none. Theirs is a key for their records, which the first write keeps.
+        Formats 1 and 2 stored none, so theirs is a key for their records, which the first write
+        keeps.
         """
-        if known := self.rowless().shared_from or read_record(self._identity_path):
+        if known := self.imported().shared_from or read_record(self._identity_path):
             return str(known)
-        records = [self.root / ROWLESS, *map(self.cell_path, self.cell_ids())]
+        records = [self.root / IMPORTED_FILE, *map(self.cell_path, self.cell_ids())]
         digests = list(filter(None, map(file_digest, records)))
         return key_of(digests) if digests else ""
 
@@ -97,11 +102,11 @@ class Store:
     def _identity_path(self) -> Path:
         return self.private / "identity.jsonl"
 
-    def mark(self) -> None:
-        write_text(self.root / MARKER, json.dumps({"format": FORMAT}) + "\n")
+    def write_format(self) -> None:
+        write_text(self.root / FORMAT_FILE, json.dumps({"format": FORMAT}) + "\n")
 
     def own_files(self) -> list[Path]:
-        patterns = (MARKER, ROWLESS, *VIEWS, "private/**/*")
+        patterns = (FORMAT_FILE, IMPORTED_FILE, *PUBLISHED_FILES, "private/**/*")
         return [path for pattern in patterns for path in self.root.glob(pattern) if path.is_file()]
 
     def note_output(self, digest: str) -> None:
@@ -127,19 +132,19 @@ class Store:
             return True
         listing = self.root / "cells.csv"
         had_rows = listing.exists() and b",private/samples/" in listing.read_bytes()
-        return (self.root / ROWLESS).exists() and not had_rows
+        return (self.root / IMPORTED_FILE).exists() and not had_rows
 
     def _existing(self, *patterns: str) -> str:
         found = (path for pattern in patterns for path in self.root.glob(pattern))
         return next((str(path.relative_to(self.root)) for path in found), "")
 
     def _format(self) -> int | None:
-        """None where the folder is no study, whatever its files are called."""
+        """The study's format number, or None if the folder is no study."""
         with suppress(FileNotFoundError, ValueError):
-            match json.loads((self.root / MARKER).read_bytes()):
+            match json.loads((self.root / FORMAT_FILE).read_bytes()):
                 case {"format": int(number), **rest} if not rest or self._has_records():
                     return number
-        # A damaged marker is rewritten by the next run; every record has its own checksum.
+        # A damaged study.json is rewritten by the next run; every record has its own checksum.
         return FORMAT if self._has_records() else None
 
     def _has_records(self) -> bool:
@@ -169,7 +174,7 @@ class Store:
         return self.private / "logs" / f"{cell.id}.log"
 
     def lock(self, key: str) -> FileLock:
-        """Released by the system if its holder dies."""
+        """A file lock, which the system releases if its holder dies."""
         return FileLock(self.private / "locks" / key)
 
     def cell_path(self, cell_id: str) -> Path:
@@ -189,38 +194,39 @@ class Store:
     def save_cell(self, cell: Cell) -> None:
         write_record(self.cell_path(cell.id), as_record(cell))
 
-    def rowless(self) -> Rowless:
-        return read_rowless(self.root / ROWLESS)
+    def imported(self) -> ImportedCells:
+        return read_imported(self.root / IMPORTED_FILE)
 
-    def save_rowless(self, rowless: Rowless) -> None:
-        if rowless.cells:
-            write_rowless(self.root / ROWLESS, rowless)
+    def save_imported(self, imported: ImportedCells) -> None:
+        if imported.cells:
+            write_imported(self.root / IMPORTED_FILE, imported)
         else:
-            (self.root / ROWLESS).unlink(missing_ok=True)
+            (self.root / IMPORTED_FILE).unlink(missing_ok=True)
 
     def naming(self) -> dict[str, Any]:
         """The display names and their order."""
         saved: dict[str, Any] | None = read_record(self.private / "names.jsonl")
-        return self.rowless().naming if saved is None else saved
+        return self.imported().naming if saved is None else saved
 
     def save_naming(self, naming: dict[str, Any]) -> None:
         write_record(self.private / "names.jsonl", naming)
 
-    def asked_path(self, cell_id: str) -> Path:
+    def queued_path(self, cell_id: str) -> Path:
         return self.private / "asked" / f"{cell_id}.jsonl"
 
-    def save_asked(self, cell: Cell) -> None:
+    def save_queued(self, cell: Cell) -> None:
         """Notes a cell that a run has yet to record, so that an interrupted sweep can be told."""
-        write_record(self.asked_path(cell.id), as_record(cell))
+        write_record(self.queued_path(cell.id), as_record(cell))
 
     def unfinished(self) -> list[Cell]:
+        """The cells that a run queued and has not recorded."""
         saved = filter(None, map(read_record, (self.private / "asked").glob("[!.]*.jsonl")))
         asked = [Cell.from_dict(current_cell(record)) for record in saved]
         asked = [cell for cell in asked if not self.has_record(cell)]
         return sorted(asked, key=lambda cell: (cell.dataset, cell.generator, cell.seed))
 
     def has_record(self, cell: Cell) -> bool:
-        """Whether it has been recorded, or a later run has recorded another in its place."""
+        """Whether the cell has been recorded, or a later run has recorded another in its place."""
         if (recorded := self.cell(cell.id)) is None:
             return False
         return recorded.inputs == cell.inputs or recorded.requested > cell.requested
@@ -231,7 +237,7 @@ class Store:
             return Weighting.from_config(current_label(saved["label"]), saved["config"])
         last = max(self.cells(), key=lambda cell: cell.requested, default=None)
         if last is None or last.config.weighting_name is None:
-            return self.rowless().weighting
+            return self.imported().weighting
         return Weighting.from_config(last.config.weighting_name, last.config.weighting)
 
     def save_weighting(self, weighting: Weighting) -> None:
@@ -239,30 +245,30 @@ class Store:
         write_record(self.private / "weighting.jsonl", record)
 
     def generation(self, sample_key: str) -> Generation | None:
-        """None unless the samples are there and whole."""
+        """How these samples were made, or None if they are missing or damaged."""
         folder = self.samples_folder(sample_key)
         saved = read_record(folder / "generation.jsonl")
         return (
             Generation.from_dict(current_generation(saved))
-            if saved and whole_layout(folder)
+            if saved and intact_layout(folder)
             else None
         )
 
     def save_generation(self, sample_key: str, generation: Generation) -> None:
-        if generation.fit_seconds is not None and not generation.brought:
+        if generation.fit_seconds is not None and not generation.imported:
             generation = replace(generation, machine=this_machine())
         write_record(self.samples_folder(sample_key) / "generation.jsonl", as_record(generation))
 
-    def has_whole_split(self, cell: Cell) -> bool:
+    def has_intact_split(self, cell: Cell) -> bool:
         train, holdout, fresh = (self.split_folder(cell.split_key, part) for part in PARTS)
         has_fresh = fresh.exists() or cell.config.split.get("fresh")
         parts = {train: True, holdout: cell.data.holdout_rows, fresh: has_fresh}
-        return all(whole_layout(folder) for folder, is_needed in parts.items() if is_needed)
+        return all(intact_layout(folder) for folder, is_needed in parts.items() if is_needed)
 
     def cached(self, key: str, compute: Callable[[], Any], forced_run: float | None = None) -> Any:
-        """For results that several cells share, such as models of the real rows.
+        """Returns a result that several cells share, such as a model of the real rows.
 
-        A forced run computes each anew, once.
+        It is computed if the study lacks it, and once more in each forced run.
         """
         path = self.private / "cache" / f"{key}.jsonl"
         saved = read_record(path)
@@ -275,16 +281,18 @@ class Store:
 
 def study_owning(path: Path) -> Path | None:
     """The folder of the study that keeps a file of its own at that path, or may come to."""
-    for root in (folder for folder in path.parents if (folder / MARKER).exists()):
+    for root in (folder for folder in path.parents if (folder / FORMAT_FILE).exists()):
         first, *below = path.relative_to(root).parts
-        is_named_like_own = any(fnmatch(first, name) for name in (MARKER, ROWLESS, *VIEWS))
+        is_named_like_own = any(
+            fnmatch(first, name) for name in (FORMAT_FILE, IMPORTED_FILE, *PUBLISHED_FILES)
+        )
         if first == "private" or (is_named_like_own and not below):
             return root
     return None
 
 
 def table_file(number: int) -> str:
-    """The root table is number 0. Tables' own names are users' text, and no safe file names."""
+    """Tables are numbered from the root table's 0, since their names are no safe file names."""
     return f"{number}.parquet"
 
 
@@ -292,7 +300,7 @@ def layout_path(folder: Path) -> Path:
     return folder / "tables.jsonl"
 
 
-def whole_layout(folder: Path) -> dict[str, Any] | None:
+def intact_layout(folder: Path) -> dict[str, Any] | None:
     """The description of a stored dataset, or None if any of its files is missing or damaged."""
     layout: dict[str, Any] | None = read_record(layout_path(folder))
     if layout and all(file_digest(folder / t["file"]) == t["digest"] for t in layout["tables"]):

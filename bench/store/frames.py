@@ -11,7 +11,7 @@ from synthboard.common.errors import ShareableError
 from synthboard.common.keys import key_of
 from synthboard.metrics.score import Score
 from synthboard.store.files import file_digest, read_record, replacing, write_record
-from synthboard.store.folder import PARTS, Store, layout_path, table_file, whole_layout
+from synthboard.store.folder import PARTS, Store, intact_layout, layout_path, table_file
 from synthboard.store.records import Cell
 from synthboard.tabular.dataset import Dataset, Relationship, Split, TypedTable
 from synthboard.tabular.digest import frame_digest
@@ -44,7 +44,7 @@ def save_dataset(folder: Path, dataset: Dataset) -> None:
 
 
 def load_dataset(folder: Path) -> Dataset:
-    if (layout := whole_layout(folder)) is None:
+    if (layout := intact_layout(folder)) is None:
         raise ShareableError(
             "Stored rows are missing or damaged. Run the sweep again to restore them.",
             f"They belong in {folder}.",
@@ -80,7 +80,7 @@ def warm_up() -> None:
 def save_split(store: Store, split_key: str, split: Split) -> None:
     for part in PARTS:
         folder = store.split_folder(split_key, part)
-        if (dataset := getattr(split, part)) is not None and not whole_layout(folder):
+        if (dataset := getattr(split, part)) is not None and not intact_layout(folder):
             save_dataset(folder, dataset)
 
 

@@ -19,15 +19,17 @@ from synthboard.store.records import Cell, as_record
 from synthboard.weighting.scheme import Weighting
 
 PART_KEY_LENGTH = 12
-IN_COMMON = ("data", "command", "config", "origins", "ingredients")
+SHARED_FIELDS = ("data", "command", "config", "origins", "dependencies")
 # These have parts of their own, since few cells are alike in all of them.
 CONFIG_GROUPS = ("dataset", "split", "generator", "metrics", "weighting")
-USUAL_SCORE = asdict(Score("", "ok"))
-SCORE_DEFAULTS = [(each.name, USUAL_SCORE[each.name]) for each in fields(Score)[2:]]
+EMPTY_SCORE = asdict(Score("", "ok"))
+SCORE_DEFAULTS = [(each.name, EMPTY_SCORE[each.name]) for each in fields(Score)[2:]]
 
 
 @dataclass(frozen=True)
-class Rowless:
+class ImportedCells:
+    """The cells that a study has without their rows, and how they were shown when shared."""
+
     cells: list[Cell] = field(default_factory=list)
     # The weighting that they were shared under.
     weighting: Weighting | None = None
@@ -39,12 +41,12 @@ class Rowless:
     shared_from: str = ""
 
 
-def read_rowless(path: Path) -> Rowless:
-    """Nothing here can make these cells again, so a damaged file doesn't count as absent."""
+def read_imported(path: Path) -> ImportedCells:
+    """Raises an error for a damaged file, since nothing here could make these cells again."""
     try:
         checksum, *lines = path.read_text("utf-8", "replace").splitlines() or [""]
     except FileNotFoundError:
-        return Rowless()
+        return ImportedCells()
     if checksum != _line(key_of(lines)):
         raise InputError(f"{path} is damaged or was edited. Fetch it again, or delete it.")
     header, *records = map(json.loads, lines)
@@ -53,17 +55,17 @@ def read_rowless(path: Path) -> Rowless:
     if header["weighting"]:
         label, config = header["weighting"]
         header["weighting"] = Weighting.from_config(current_label(label), config)
-    return Rowless(cells, **header)
+    return ImportedCells(cells, **header)
 
 
-def write_rowless(path: Path, rowless: Rowless) -> None:
+def write_imported(path: Path, imported: ImportedCells) -> None:
     parts: dict[str, Any] = {}
-    in_order = sorted(rowless.cells, key=lambda cell: (cell.dataset, cell.generator, cell.seed))
+    in_order = sorted(imported.cells, key=lambda cell: (cell.dataset, cell.generator, cell.seed))
     cells = [_packed(cell, parts) for cell in in_order]
     common = [{"part": key, "is": part} for key, part in sorted(parts.items())]
-    header = {name: value for name, value in vars(rowless).items() if name != "cells"}
-    if rowless.weighting:
-        header["weighting"] = as_record([rowless.weighting.name, rowless.weighting.config])
+    header = {name: value for name, value in vars(imported).items() if name != "cells"}
+    if imported.weighting:
+        header["weighting"] = as_record([imported.weighting.name, imported.weighting.config])
     lines = list(map(_line, [header, *common, *cells]))
     write_text(path, "\n".join([_line(key_of(lines)), *lines, ""]))
 
@@ -80,7 +82,7 @@ def _packed(cell: Cell, parts: dict[str, Any]) -> dict[str, Any]:
 
     record: dict[str, Any] = as_record(cell)
     set_aside(record["config"], CONFIG_GROUPS)
-    set_aside(record, IN_COMMON)
+    set_aside(record, SHARED_FIELDS)
     set_aside(record["generation"] or {}, ["versions"])
     record["scores"] = {
         name: dict(pair for pair in score.items() if pair not in SCORE_DEFAULTS)
@@ -93,7 +95,8 @@ def _unpacked(record: dict[str, Any], parts: dict[str, Any]) -> Cell:
     def filled(record: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
         return record | {name: parts[record[name]] for name in names if name in record}
 
-    record = filled(record, IN_COMMON)
+    # Format 2 called the dependencies "ingredients".
+    record = filled(record, [*SHARED_FIELDS, "ingredients"])
     record["config"] = filled(record["config"], CONFIG_GROUPS)
     record["generation"] = record["generation"] and filled(record["generation"], ["versions"])
     return Cell.from_dict(current_cell(record))

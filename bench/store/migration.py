@@ -1,4 +1,4 @@
-"""Reads the records of earlier formats as today's. The files themselves stay as they are."""
+"""Converts the records of earlier study formats as they are read. The files stay as they are."""
 
 import re
 from dataclasses import fields
@@ -13,6 +13,12 @@ from synthboard.store.records import CellConfig, FitDetails, as_record
 ERROR_TYPE = re.compile(r"\b[A-Z]\w*(?:Error|Exception|Exit)(?=: )")
 DEATH = re.compile(r"(While scoring: )?The process (exited with|was ended by) .*")
 FORMAT_1_CODE = "format 1"
+RENAMED_FIELDS = {
+    "brought": "imported",
+    "ingredients": "dependencies",
+    "recipe": "portable_key",
+    "generator_recipe": "generator_portable_key",
+}
 
 
 def current_cell(saved: dict[str, Any]) -> dict[str, Any]:
@@ -28,7 +34,7 @@ def current_cell(saved: dict[str, Any]) -> dict[str, Any]:
 def current_generation(saved: dict[str, Any]) -> dict[str, Any]:
     """Formats 1 and 2 kept a generator's own text among its details."""
     details = checked_details(saved["details"])[0]
-    return saved | {"details": _fields_of(FitDetails, details)}
+    return _renamed(saved) | {"details": _fields_of(FitDetails, details)}
 
 
 def current_label(saved: str | dict[str, Any]) -> Label:
@@ -36,7 +42,7 @@ def current_label(saved: str | dict[str, Any]) -> Label:
     return Label.parse(saved) if isinstance(saved, str) else Label(**saved)
 
 
-def class_ingredient(target: str) -> str:
+def class_dependency(target: str) -> str:
     """The name under which a cell records the state of a class's code."""
     return f"the code or libraries of {target}"
 
@@ -53,8 +59,13 @@ def _with_typed_fields(saved: dict[str, Any]) -> dict[str, Any]:
         "renamed_from": {field: Label.parse(text) for field, text in renamed_from.items()},
         "config": _fields_of(CellConfig, config | new_keys),
         "generation": saved["generation"] and current_generation(saved["generation"]),
+        "origins": {name: _renamed(origin) for name, origin in saved["origins"].items()},
     }
-    return saved | {key: as_record(value) for key, value in typed.items()}
+    return _renamed(saved) | {key: as_record(value) for key, value in typed.items()}
+
+
+def _renamed(saved: dict[str, Any]) -> dict[str, Any]:
+    return {RENAMED_FIELDS.get(key, key): value for key, value in saved.items()}
 
 
 def _fields_of(kind: Any, saved: dict[str, Any]) -> dict[str, Any]:
@@ -62,8 +73,8 @@ def _fields_of(kind: Any, saved: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_format_2(saved: dict[str, Any]) -> dict[str, Any]:
-    """Its packaged generators are what version 1 came to mean. Nothing is known of the attacks and
-    metrics that protection and tuning ran, nor of a user's code.
+    """The packaged generators of format 2 are today's version 1. It recorded no version for
+    protection, tuning or a user's code, so those cells get none.
     """
     config, ingredients = saved["config"], saved["ingredients"]
     target = config.get("generator", {}).get("_target_", "")
@@ -73,7 +84,7 @@ def _from_format_2(saved: dict[str, Any]) -> dict[str, Any]:
         return saved
     return saved | {
         "code_state": {"versions": {target: 1}, "stages": {"fitting": 1}},
-        # A `_target_` is keyed otherwise now, and the class has an ingredient of its own.
+        # A `_target_` is keyed otherwise now, and the class has a dependency of its own.
         "ingredients": {k: v for k, v in ingredients.items() if not k.startswith("_target_ in ")},
     }
 
@@ -87,7 +98,7 @@ def _from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
             score |= {"note": _type_of(score["note"]), "cause": score["note"]}
     # Its keys missed some code, so its cells agree with each other and with no later one.
     target = saved["config"].get("generator", {}).get("_target_")
-    return saved | {"ingredients": {class_ingredient(target): FORMAT_1_CODE} if target else {}}
+    return saved | {"ingredients": {class_dependency(target): FORMAT_1_CODE} if target else {}}
 
 
 def _type_of(message: str) -> str:

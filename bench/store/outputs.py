@@ -28,12 +28,12 @@ class Outputs:
     flag: str = "--out"
 
     def check(self, force: bool) -> None:
-        """`force` replaces files of another origin. Nothing replaces an input."""
+        """Refuses to replace an input, or without `force`, a file that came from elsewhere."""
         places = {path: resolved(path) for path in self.paths}
-        with self._naming_faults():
+        with self._explaining_errors():
             inputs = self._inputs() if any(map(Path.exists, places.values())) else {}
             for path, place in places.items():
-                if fault := self._fault(path, place, inputs):
+                if fault := self._problem(path, place, inputs):
                     raise InputError(f"{fault}. Choose another {self.flag}.")
             for path, place in places.items():
                 is_taken = place.exists() or path.is_symlink()
@@ -44,7 +44,7 @@ class Outputs:
     def writing(self, force: bool) -> Iterator[dict[Path, Path]]:
         """Yields a scratch file for each path. None takes its place before all are whole."""
         self.check(force)
-        with self._naming_faults(), ExitStack() as stack:
+        with self._explaining_errors(), ExitStack() as stack:
             # The stack unwinds backwards, so the files take their places in the order given.
             yield {
                 path: stack.enter_context(replacing(resolved(path), path.suffix))
@@ -52,7 +52,7 @@ class Outputs:
             }
 
     @contextmanager
-    def _naming_faults(self) -> Iterator[None]:
+    def _explaining_errors(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
@@ -74,7 +74,7 @@ class Outputs:
                 found[_inode(path)] = what
         return found
 
-    def _fault(self, path: Path, place: Path, inputs: dict[tuple[int, int], str]) -> str:
+    def _problem(self, path: Path, place: Path, inputs: dict[tuple[int, int], str]) -> str:
         above = next((folder for folder in place.parents if folder.exists()), place)
         if place.exists():
             if not place.is_file():
@@ -91,7 +91,7 @@ class Outputs:
 
 
 def resolved(path: Path) -> Path:
-    """Without links, and without `..` even after a folder that does not exist."""
+    """The absolute path without links, and without `..` even after a folder that is absent."""
     return Path(os.path.realpath(path.expanduser()))
 
 

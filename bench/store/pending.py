@@ -10,8 +10,9 @@ from synthboard.store.records import Cell, CellConfig, as_record
 
 @dataclass(frozen=True)
 class PendingEdit:
-    """A drop or a rename that is cut short may leave no cell with the label that it names. This
-    lets the same command know what it meant, rather than fail or take a variant for that label.
+    """Lets a drop or a rename that was cut short be finished by repeating its command.
+
+    By then, no cell may be left with the label that the command names.
     """
 
     store: Store

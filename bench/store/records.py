@@ -67,7 +67,7 @@ class Generation:
     # The kind of machine that the times were taken on; empty if that was not recorded.
     machine: str = ""
     # Whether it came from another study, by a share or a merge.
-    brought: bool = False
+    imported: bool = False
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
@@ -76,25 +76,27 @@ class Generation:
 
 @dataclass(frozen=True)
 class ScoreOrigin:
+    """Where a score is stored, and which definition of its metric gave it."""
+
     key: str
-    # The suite's line for the metric.
+    # The metric's options, as the suite gives them.
     entry: dict[str, Any]
     definition: str
     requested: float
     # The version of synthboard that last found the score to be current.
     release: str = ""
     # The definition without the libraries' versions, which is the same on any machine.
-    recipe: str = ""
+    portable_key: str = ""
     version: int = 0
 
     def is_like(self, other: "ScoreOrigin") -> bool:
         """Whether scores that may come from two machines measure the same thing."""
-        return self.definition == other.definition or "" != self.recipe == other.recipe
+        return self.definition == other.definition or "" != self.portable_key == other.portable_key
 
 
 @dataclass(frozen=True)
 class CodeState:
-    """A generator's code as a run found it, by which a later change can be told."""
+    """A generator's code as a run found it, so that a later change can be detected."""
 
     # By import path, the versions of packaged classes.
     versions: dict[str, int] = field(default_factory=dict)
@@ -171,10 +173,10 @@ class Cell:
     scored_rows: str = ""
     scores: dict[str, Score] = field(default_factory=dict)
     origins: dict[str, ScoreOrigin] = field(default_factory=dict)
-    # What the entrant may have in common with others, such as its class → a key for its state.
-    ingredients: dict[str, str] = field(default_factory=dict)
-    # Like `generator_version`, but the same under slightly other libraries. Empty in early records.
-    generator_recipe: str = ""
+    # Each class, file or YAML setting that the entrant depends on → a key for its content.
+    dependencies: dict[str, str] = field(default_factory=dict)
+    # Like `generator_version`, but equal under slightly different libraries. Empty before format 3.
+    generator_portable_key: str = ""
     code_state: CodeState = field(default_factory=CodeState)
     # The generator's settings that were read from environment variables, and may be secrets.
     from_environment: list[str] = field(default_factory=list)
@@ -203,12 +205,13 @@ class Cell:
         return f"{self.dataset} / {self.generator} / seed {self.seed}"
 
     @property
-    def is_given(self) -> bool:
+    def is_external(self) -> bool:
         """Whether its samples were made elsewhere, and given to `score`."""
         return not self.generator_version
 
     @property
     def inputs(self) -> tuple[str, str]:
+        """The keys of its real rows and of its samples."""
         return self.split_key, self.sample_key
 
     @property
@@ -217,11 +220,11 @@ class Cell:
         made = self.generation
         if made is None or made.fit_seconds is None:
             return False
-        return made.brought and made.machine != this_machine()
+        return made.imported and made.machine != this_machine()
 
     @property
     def warnings(self) -> list[str]:
-        """About the dataset, the samples and the scores."""
+        """The warnings about the dataset, the samples and the scores."""
         of_samples = self.generation.warnings if self.generation else []
         of_scores = [text for score in self.scores.values() for text in score.warnings]
         return list(dict.fromkeys([*self.data.warnings, *of_samples, *of_scores]))

@@ -7,11 +7,11 @@ from itertools import groupby
 from operator import attrgetter
 
 from synthboard.common.versions import release
-from synthboard.store.earlier_keys import with_later_keys
 from synthboard.store.folder import Store
-from synthboard.store.migration import class_ingredient
+from synthboard.store.format_2_keys import with_current_keys
+from synthboard.store.migration import class_dependency
 from synthboard.store.records import Cell, ScoreOrigin
-from synthboard.store.staleness import change_since
+from synthboard.store.staleness import describe_change
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Snapshot:
 
 
 def take_snapshot(store: Store) -> Snapshot:
-    """What was last asked for is current, and nothing of an earlier version stands beside it."""
+    """Reads the study's current cells. A cell that a later run has outdated is left out."""
     records = {cell_id: store.cell(cell_id) for cell_id in store.cell_ids()}
     cells, notes = current_cells([cell for cell in records.values() if cell])
     if damaged := [f"{cell_id}.jsonl" for cell_id, cell in records.items() if not cell]:
@@ -36,10 +36,12 @@ def take_snapshot(store: Store) -> Snapshot:
             f"Left out {len(damaged)} cell(s) whose record in private/cells is damaged, such as "
             f"{damaged[0]}. The command that made a cell restores it, without a refit."
         )
-    rowless = store.rowless()
-    cells += _beside(cells, rowless.cells, notes)
-    if rowless.unfinished:
-        notes.append(f"Partial: {rowless.unfinished} cell(s) were not finished when it was shared.")
+    imported = store.imported()
+    cells += _imported_to_show(cells, imported.cells, notes)
+    if imported.unfinished:
+        notes.append(
+            f"Partial: {imported.unfinished} cell(s) were not finished when it was shared."
+        )
     latest = latest_origins(cells)
     current = [_with_current_scores(cell, latest) for cell in cells]
     notes += _score_notes(cells, current) + _code_notes(current) + _library_notes(current)
@@ -48,8 +50,10 @@ def take_snapshot(store: Store) -> Snapshot:
     return Snapshot(store, current, notes + _stale_notes(current, stale), store.unfinished(), stale)
 
 
-def weighable(cells: Sequence[Cell], needed: Sequence[str]) -> tuple[list[Cell], list[str]]:
-    """A cell without rows can't be scored on a metric that it lacks, and must not count 0."""
+def cells_with_scores(cells: Sequence[Cell], needed: Sequence[str]) -> tuple[list[Cell], list[str]]:
+    """Leaves out, with a note, the imported cells that lack a needed metric. They have no rows to
+    score, and must not count 0.
+    """
     kept, names, lacking = [], set(), set[str]()
     for cell in cells:
         if cell.has_rows or cell.status != "ok" or not (absent := {*needed} - cell.scores.keys()):
@@ -65,33 +69,33 @@ def weighable(cells: Sequence[Cell], needed: Sequence[str]) -> tuple[list[Cell],
 
 
 def current_cells(cells: list[Cell]) -> tuple[list[Cell], list[str]]:
-    """Those that no later cell supersedes, and notes on the others."""
-    judged = _judged(cells)
+    """The cells that no later cell supersedes, and notes on the others."""
+    judged = _with_outdated_reason(cells)
     return [cell for cell, cause in judged if not cause], [
         f"Left out {count} cell(s) made with an earlier version of {cause}. Run them again."
         for cause, count in Counter(cause for _, cause in judged if cause).items()
     ]
 
 
-def outdated_by(cells: list[Cell]) -> dict[str, str]:
+def outdated_reasons(cells: list[Cell]) -> dict[str, str]:
     """For the id of each cell that a later one supersedes, what has changed since."""
-    return {cell.id: cause for cell, cause in _judged(cells) if cause}
+    return {cell.id: cause for cell, cause in _with_outdated_reason(cells) if cause}
 
 
-def _judged(cells: list[Cell]) -> list[tuple[Cell, str]]:
-    cells = with_later_keys(sorted(cells, key=lambda cell: cell.requested))
+def _with_outdated_reason(cells: list[Cell]) -> list[tuple[Cell, str]]:
+    cells = with_current_keys(sorted(cells, key=lambda cell: cell.requested))
     datasets = {cell.dataset: cell.data.version for cell in cells}
-    generators = {cell.generator: cell.generator_version for cell in cells if not cell.is_given}
+    generators = {cell.generator: cell.generator_version for cell in cells if not cell.is_external}
     followers = [cell for cell in cells if _follows_edits(cell)]
-    ingredients = {name: key for cell in followers for name, key in cell.ingredients.items()}
+    dependencies = {name: key for cell in followers for name, key in cell.dependencies.items()}
 
     def cause(cell: Cell) -> str:
-        own = cell.ingredients if _follows_edits(cell) else {}
+        own = cell.dependencies if _follows_edits(cell) else {}
         if cell.data.version != datasets[cell.dataset]:
             return f"{cell.dataset} (other rows, kinds, target or roles)"
-        if changed := [name for name, key in own.items() if key != ingredients[name]]:
+        if changed := [name for name, key in own.items() if key != dependencies[name]]:
             return f"{cell.generator} ({changed[0]} changed)"
-        if not cell.is_given and cell.generator_version != generators[cell.generator]:
+        if not cell.is_external and cell.generator_version != generators[cell.generator]:
             return f"{cell.generator} (other code or settings)"
         return ""
 
@@ -99,27 +103,27 @@ def _judged(cells: list[Cell]) -> list[tuple[Cell, str]]:
 
 
 def latest_origins(cells: list[Cell]) -> dict[str, ScoreOrigin]:
-    """Each metric as it was last asked for: in this study if it was, since clocks differ."""
+    """Each metric's latest definition. This study's own cells prevail, since clocks differ."""
     origins = [(cell, *pair) for cell in cells for pair in cell.origins.items()]
     origins.sort(key=lambda each: (not each[0].source, each[0].has_rows, each[2].requested))
     return {name: origin for _, name, origin in origins}
 
 
 def _follows_edits(cell: Cell) -> bool:
-    """An entrant that was brought here or renamed stays as it is when its class or YAML changes."""
+    """Whether a change to its class or YAML outdates it. An imported or renamed entrant stays."""
     return not cell.source and "generator" not in cell.renamed_from
 
 
-def _beside(cells: list[Cell], rowless: list[Cell], notes: list[str]) -> list[Cell]:
-    """A cell with rows takes the place of one without."""
+def _imported_to_show(cells: list[Cell], imported: list[Cell], notes: list[str]) -> list[Cell]:
+    """The imported cells, less those that the study also has with their rows."""
     taken = {cell.id for cell in cells}
     datasets = {cell.dataset: cell.data.version for cell in cells}
     apart = {
-        c.dataset for c in rowless if datasets.get(c.dataset, c.data.version) != c.data.version
+        c.dataset for c in imported if datasets.get(c.dataset, c.data.version) != c.data.version
     }
     if apart:
         notes.append(f"Left out the cells of other studies on {_listed(apart)}: other rows.")
-    return [cell for cell in rowless if cell.id not in taken and cell.dataset not in apart]
+    return [cell for cell in imported if cell.id not in taken and cell.dataset not in apart]
 
 
 def _with_current_scores(cell: Cell, latest: dict[str, ScoreOrigin]) -> Cell:
@@ -157,11 +161,11 @@ def _score_notes(stored: list[Cell], current: list[Cell]) -> list[str]:
 
 
 def _code_notes(cells: list[Cell]) -> list[str]:
-    """Entrants that don't follow edits may share a class with others, and not its code."""
+    """Notes on entrants that have one class but different versions of its code."""
     states: dict[str, dict[str, set[str]]] = {}
     for cell in cells:
-        for name, key in cell.ingredients.items():
-            if name.startswith(class_ingredient("")):
+        for name, key in cell.dependencies.items():
+            if name.startswith(class_dependency("")):
                 states.setdefault(name, {}).setdefault(key, set()).add(cell.generator)
     sides = {name: sorted(set(map(_listed, by_key.values()))) for name, by_key in states.items()}
     return [
@@ -172,7 +176,7 @@ def _code_notes(cells: list[Cell]) -> list[str]:
 
 
 def _library_notes(cells: list[Cell]) -> list[str]:
-    """An entrant's own cells may be joined by those that another machine made."""
+    """Notes on entrants whose cells were fitted under different versions of a library."""
     used: dict[tuple[str, str], set[str]] = {}
     for cell in cells:
         for library, version in (cell.generation.versions if cell.generation else {}).items():
@@ -188,12 +192,12 @@ def _library_notes(cells: list[Cell]) -> list[str]:
 
 
 def _stale(cells: list[Cell]) -> dict[str, str]:
-    """They stay in the tables, since nothing newer stands beside them."""
+    """For each cell whose generator has changed since its fit, what has changed."""
     fitted = [cell for cell in cells if cell.generation and _follows_edits(cell)]
     fitted.sort(key=attrgetter("generator"))
     stale: dict[str, str] = {}
     for state, alike in groupby(fitted, attrgetter("code_state")):
-        if change := change_since(state):
+        if change := describe_change(state):
             stale |= {cell.id: change for cell in alike}
     return stale
 

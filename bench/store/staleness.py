@@ -10,8 +10,8 @@ from synthboard.store.files import file_digest
 from synthboard.store.records import CodeState
 
 
-def change_since(made: CodeState) -> str:
-    """The first change, in words. Empty if there is none. No code of a user's is run."""
+def describe_change(made: CodeState) -> str:
+    """The first change to the code in words, or "" if there is none. It runs no user's code."""
     return next(_changes(made), "")
 
 
@@ -39,5 +39,5 @@ def _digest(path: Path) -> str | None:
 
 @cache
 def _digest_of_state(path: Path, size: int, changed: int) -> str | None:
-    """A model's weights can be large, and one command takes several snapshots."""
+    """Cached, since a model's weights can be large and one command takes several snapshots."""
     return file_digest(path)

@@ -59,7 +59,7 @@ def provenance(board: Board) -> str:
             (cell for cell in cells if cell.source), lambda c: c.source
         ).items()
     ]
-    if given := [cell.generator for cell in cells if cell.is_given]:
+    if given := [cell.generator for cell in cells if cell.is_external]:
         sentences.append(f"The samples of {who(given)} were made elsewhere, and only scored here.")
     if timed := [cell for cell in cells if cell.timed_elsewhere]:
         machines = sorted({made.machine for cell in timed if (made := cell.generation)} - {""})

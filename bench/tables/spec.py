@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from synthboard.common.errors import InputError, unknown_name
-from synthboard.leaderboard.names import Naming
+from synthboard.leaderboard.names import NamingChoices
 from synthboard.leaderboard.results import FIT_SECONDS, SUMMARIES
 from synthboard.tables.form import Form, parsed_form
 
@@ -50,7 +50,7 @@ class Measure:
 class TableSpec:
     # With none, the table is the leaderboard.
     measures: list[Measure] = field(default_factory=list)
-    naming: Naming = field(default_factory=Naming)
+    naming: NamingChoices = field(default_factory=NamingChoices)
     # For what neither the table nor the study has a name for.
     default_names: dict[str, str] = field(default_factory=dict)
     layout: str = "stacked"
@@ -92,7 +92,7 @@ class TableSpec:
             raise InputError(f"label is '{label}'. Use letters, digits and : . _ / -")
         return cls(
             measures=measures,
-            naming=Naming(
+            naming=NamingChoices(
                 _names(config, "names"), _list(config, "entrants"), _list(config, "datasets")
             ),
             default_names=_names(config, "default_names"),

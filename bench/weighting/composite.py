@@ -15,8 +15,8 @@ Scores = Mapping[str, Score]
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """One cell under one weighting. NaN stands for a pillar or composite that doesn't exist."""
+class CompositeScore:
+    """A cell's pillars and composite under one weighting. NaN stands for one that it lacks."""
 
     pillars: dict[str, float]
     composite: float
@@ -49,14 +49,16 @@ def composite_of(scores: Scores, weighting: Weighting) -> float | None:
 
     There are no other entrants to normalise against, so the scores count as they are.
     """
-    composite = outcomes([scores], [True], replace(weighting, normalise="none"))[0].composite
+    composite = composite_scores([scores], [True], replace(weighting, normalise="none"))[
+        0
+    ].composite
     return None if math.isnan(composite) else composite
 
 
-def outcomes(
+def composite_scores(
     cells: Sequence[Scores], ranked: Sequence[bool], weighting: Weighting
-) -> list[Outcome]:
-    """The cells of one dataset and seed. Normalisation is against the `ranked` ones."""
+) -> list[CompositeScore]:
+    """Scores the cells of one dataset and seed. Any normalisation is against the `ranked` ones."""
     related = is_related(cells, weighting)
     dropped = inapplicable(cells, weighting)
     needed = [name for name in weighting.metric_ids(related) if name not in dropped]
@@ -86,7 +88,7 @@ def outcomes(
         elif error or (gated and not math.isnan(composite)):
             composite = 0.0
         named = dict(zip(PILLARS, row.tolist(), strict=True))
-        results.append(Outcome(named, float(composite), error, gated, own))
+        results.append(CompositeScore(named, float(composite), error, gated, own))
     return results
 
 
@@ -108,7 +110,7 @@ def inapplicable(cells: Sequence[Scores], weighting: Weighting) -> dict[str, str
 
 
 def lacks_holdout(dropped: Mapping[str, str], weighting: Weighting) -> bool:
-    """Unmeasured privacy must not read as safe, so it takes the composite with it."""
+    """Whether privacy counts and could not be measured, in which case there is no composite."""
     privacy = weighting.metrics["privacy"] if weighting.pillars["privacy"] else {}
     return any(NO_HOLDOUT in dropped.get(name, "") for name in (*privacy, *weighting.gates))
 

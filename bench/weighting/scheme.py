@@ -1,11 +1,11 @@
 """A weighting scheme: which metrics count, how much, and how they combine."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from synthboard.common.errors import InputError, unknown_name
+from synthboard.common.errors import InputError, check_names
 from synthboard.common.labels import Label
 from synthboard.common.structured import structured
 from synthboard.tabular.config import escape_interpolation
@@ -39,10 +39,10 @@ class WeightingConfig:
     normalise: str = "none"
 
     def __post_init__(self) -> None:
-        _check_names("pillar", self.pillars, PILLARS)
-        _check_names("key under `combine`:", self.combine, DEFAULT_RULES)
-        _check_names("way to combine", self.combine.values(), RULES)
-        _check_names("normalisation", [self.normalise], NORMALISATIONS)
+        check_names("pillar", self.pillars, PILLARS)
+        check_names("key under `combine`:", self.combine, DEFAULT_RULES)
+        check_names("way to combine", self.combine.values(), RULES)
+        check_names("normalisation", [self.normalise], NORMALISATIONS)
         for key in ("pillars", *PILLARS, "related"):
             for name, weight in getattr(self, key).items():
                 if not 0 <= weight < math.inf:
@@ -111,12 +111,6 @@ class Weighting:
     def metric_ids(self, related: bool) -> list[str]:
         """Every metric that the composite needs. Gates read values, so theirs need no score."""
         return list(dict.fromkeys([*self.weighted_ids(related), *self.gates]))
-
-
-def _check_names(what: str, names: Iterable[str], valid: Collection[str]) -> None:
-    for name in names:
-        if name not in valid:
-            raise unknown_name(what, name, valid)
 
 
 def _check_pillars(pillars: Collection[str], metrics: Mapping[str, dict[str, float]]) -> None:

@@ -8,12 +8,18 @@ from dataclasses import dataclass, field, replace
 
 from synthboard.common.errors import InputError
 from synthboard.common.labels import Label
-from synthboard.curation.comparing import Peers, apart_notice, rows_difference
+from synthboard.curation.comparing import Peers, relabel_notice, rows_difference
 from synthboard.curation.editing import Rename, rename
-from synthboard.curation.labels import FIELDS, Renames, label_apart, seeds_of, version
-from synthboard.curation.merging import Merge, as_taken_in, plan_merge, under_labels_of, write_merge
+from synthboard.curation.labels import FIELDS, Renames, distinct_label, seeds_of, version
+from synthboard.curation.merging import (
+    Merge,
+    as_imported,
+    plan_merge,
+    with_matching_dataset_labels,
+    write_merge,
+)
 from synthboard.curation.sharing import redactor_for, without_rows
-from synthboard.curation.sources import Source
+from synthboard.curation.sources import SourceStudy
 from synthboard.planning.job import Job
 from synthboard.planning.plan import Plan
 from synthboard.store.folder import Store
@@ -24,6 +30,8 @@ from synthboard.store.snapshot import current_cells, take_snapshot
 @dataclass
 class Joining:
     # Entrants from other studies that give up their label to one of this run.
+    """The changes that bring other studies' cells into this one."""
+
     renames: list[Rename] = field(default_factory=list)
     merges: list[Merge] = field(default_factory=list)
 
@@ -34,16 +42,16 @@ class Joining:
             write_merge(store, merge)
 
 
-def plan_joining(store: Store, plan: Plan, sources: Sequence[Source]) -> Joining:
+def plan_joining(store: Store, plan: Plan, sources: Sequence[SourceStudy]) -> Joining:
     """Gives the plan's cells the labels that the study has for them. Writes nothing."""
     held = take_snapshot(store).cells
     _relabel_jobs(plan, held)
-    planned = list(map(_as_it_will_be, plan.jobs.values()))
+    planned = list(map(_planned_cell, plan.jobs.values()))
     renewable = {c.id for c in held for s in sources if s.gave(c) and not c.has_rows}
-    _check_brought(planned, [cell for cell in held if cell.source and cell.id not in renewable])
-    joining = Joining(_making_room(planned, held, plan.notices))
+    _check_imported(planned, [cell for cell in held if cell.source and cell.id not in renewable])
+    joining = Joining(_renames_to_free_labels(planned, held, plan.notices))
     for change in joining.renames:
-        held = [change.of(cell) for cell in held]
+        held = [change.apply(cell) for cell in held]
     others = [cell for cell in held if cell.id not in plan.jobs]
     held = [c for c in others if not c.has_rows]
     held += current_cells([*(c for c in others if c.has_rows), *planned])[0]
@@ -52,13 +60,13 @@ def plan_joining(store: Store, plan: Plan, sources: Sequence[Source]) -> Joining
             raise InputError("--with names the study that is being written. Leave it out.")
         just_joined = {cell.id for merge in joining.merges for cell in merge.cells}
         earlier = [c for c in held if not c.has_rows and source.gave(c) and c.id not in just_joined]
-        joining.merges.append(merge := _joined(plan, planned, held, source, earlier))
+        joining.merges.append(merge := _plan_join(plan, planned, held, source, earlier))
         replaced = {cell.id for cell in [*merge.cells, *merge.renewed]}
         held = [c for c in held if c.has_rows or c.id not in replaced] + merge.cells
     return joining
 
 
-def _as_it_will_be(job: Job) -> Cell:
+def _planned_cell(job: Job) -> Cell:
     origins = {name: spec.origin("", job.requested) for name, spec in job.metrics.items()}
     made = Generation(job.fit.rows, versions=job.fit.versions) if job.fit else None
     return replace(job.cell, origins=origins, generation=made)
@@ -68,7 +76,7 @@ def _relabel_jobs(plan: Plan, held: list[Cell]) -> None:
     cells = [job.cell for job in plan.jobs.values()]
     own = {cell.dataset for cell in cells}
     known = [cell for cell in held if cell.source or cell.dataset in own]
-    cells = under_labels_of(known, list(map(Renames(held).follow, cells)))
+    cells = with_matching_dataset_labels(known, list(map(Renames(held).follow, cells)))
     for kind in FIELDS:
         renamed = {getattr(c, kind): c for c in held if kind in c.renamed_from and not c.source}
         for cell in (cell for cell in cells if kind not in cell.renamed_from):
@@ -82,8 +90,8 @@ def _relabel_jobs(plan: Plan, held: list[Cell]) -> None:
     plan.jobs = {cell.id: replace(job, cell=cell) for job, cell in pairs}
 
 
-def _check_brought(planned: list[Cell], brought: list[Cell]) -> None:
-    """A run supersedes no cell of another study. One that has its rows can be scored again."""
+def _check_imported(planned: list[Cell], brought: list[Cell]) -> None:
+    """Refuses a run that would outdate cells from another study, which can't be run again."""
     peers = Peers(planned)
     for cell in brought:
         other_metrics = {} if cell.has_rows else peers.other_metrics(cell)
@@ -94,7 +102,9 @@ def _check_brought(planned: list[Cell], brought: list[Cell]) -> None:
             )
 
 
-def _making_room(planned: list[Cell], held: list[Cell], notices: list[str]) -> list[Rename]:
+def _renames_to_free_labels(
+    planned: list[Cell], held: list[Cell], notices: list[str]
+) -> list[Rename]:
     own = {cell.generator: cell for cell in planned}
     taken = {cell.generator: cell.generator_version for cell in [*held, *planned]}
     changes = []
@@ -102,34 +112,37 @@ def _making_room(planned: list[Cell], held: list[Cell], notices: list[str]) -> l
         if label not in own or own[label].generator_version == cell.generator_version:
             continue
         # A cell with rows keeps them under another label. Mere scores give way to the run's own.
-        if cell.has_rows or not _have_one_recipe(own[label], cell):
-            changes.append(Rename("generator", label, label_apart(cell, cell.source, taken)))
-            notices.append(apart_notice(own[label], cell, changes[-1].new))
+        if cell.has_rows or not _is_same_method(own[label], cell):
+            changes.append(Rename("generator", label, distinct_label(cell, cell.source, taken)))
+            notices.append(relabel_notice(own[label], cell, changes[-1].new))
     return changes
 
 
-def _have_one_recipe(here: Cell, there: Cell) -> bool:
-    return bool(here.generator_recipe) and here.generator_recipe == there.generator_recipe
+def _is_same_method(here: Cell, there: Cell) -> bool:
+    return (
+        bool(here.generator_portable_key)
+        and here.generator_portable_key == there.generator_portable_key
+    )
 
 
-def _as_entrants_here(offered: list[Cell], held: list[Cell]) -> list[Cell]:
-    """A slight difference in libraries doesn't part an entrant from the study's own."""
+def _matched_to_local_entrants(offered: list[Cell], held: list[Cell]) -> list[Cell]:
+    """Takes an offered entrant for the study's own if only their libraries differ slightly."""
     own = {cell.generator: cell for cell in held if cell.has_rows}
     return [
         replace(cell, generator_version=here.generator_version)
-        if (here := own.get(cell.generator)) and _have_one_recipe(here, cell)
+        if (here := own.get(cell.generator)) and _is_same_method(here, cell)
         else cell
         for cell in offered
     ]
 
 
-def _joined(
-    plan: Plan, planned: list[Cell], held: list[Cell], source: Source, earlier: list[Cell]
+def _plan_join(
+    plan: Plan, planned: list[Cell], held: list[Cell], source: SourceStudy, earlier: list[Cell]
 ) -> Merge:
-    """The source's cells on the run's datasets and seeds, and on those of the `earlier` cells,
-    which it gave before. They give way to what it has now.
+    """Plans to import the source's cells on the run's datasets and seeds, and to renew the
+    `earlier` cells that were imported from it.
     """
-    found = under_labels_of(planned, take_snapshot(source.store).cells)
+    found = with_matching_dataset_labels(planned, take_snapshot(source.store).cells)
     theirs = list(map(Renames(held).follow, found))
     asked = {(cell.dataset, cell.seed) for cell in planned}
     wanted = asked | {(cell.dataset, cell.seed) for cell in earlier}
@@ -141,7 +154,7 @@ def _joined(
     offered = without_rows(offered, redactor_for(source.store, offered), source.name)
     # The run's own record of a cell is the one that counts.
     own = {(cell.id, cell.generator_version) for cell in held if cell.has_rows}
-    offered = _as_entrants_here(as_taken_in(held, source, offered), held)
+    offered = _matched_to_local_entrants(as_imported(held, source, offered), held)
     offered = [cell for cell in offered if (cell.id, cell.generator_version) not in own]
     giving_way = {cell.id for cell in earlier}
     others = [cell for cell in held if cell.has_rows or cell.id not in giving_way]
@@ -160,7 +173,7 @@ def _joined(
 
 
 def _superseded(earlier: list[Cell], new: list[Cell]) -> list[Cell]:
-    """Those whose dataset or entrant has another version among the new cells."""
+    """The earlier cells whose dataset or entrant has another version among the new ones."""
     entrants = {cell.generator: cell.generator_version for cell in new}
     datasets = {cell.dataset: cell.data.version for cell in new}
     return [
@@ -171,7 +184,7 @@ def _superseded(earlier: list[Cell], new: list[Cell]) -> list[Cell]:
     ]
 
 
-def _nothing_in_common(planned: list[Cell], theirs: list[Cell], source: Source) -> str:
+def _nothing_in_common(planned: list[Cell], theirs: list[Cell], source: SourceStudy) -> str:
     if seeds := {c.seed for c in theirs if c.dataset in {cell.dataset for cell in planned}}:
         return f"{source.name} has none of these seeds. It has seed={seeds_of(seeds)}."
     namesakes = {cell.dataset.name: cell for cell in theirs}
@@ -183,7 +196,7 @@ def _nothing_in_common(planned: list[Cell], theirs: list[Cell], source: Source) 
 
 
 def _gaps(asked: set[tuple[Label, int]], theirs: list[Cell], name: str) -> list[str]:
-    """What the run has and the source lacks, for which the ranking has no partner."""
+    """Notices of the datasets and seeds that the run has and the source lacks."""
     notices, tried = [], {(cell.dataset, cell.seed) for cell in theirs}
     if datasets := {dataset for dataset, _ in asked} - {dataset for dataset, _ in tried}:
         notices.append(f"{name} has no cells on {'; '.join(sorted(datasets))}.")

@@ -54,8 +54,8 @@ class PlotRequest:
                 "split.train_rows`, or --column, for a distribution."
             )
         given = [f.name for f in fields(self) if getattr(self, f.name) is not f.default]
-        for name in (name for name in given if name not in FOR_BOTH):
-            if (name in FOR_COLUMNS) != (self.column is not None):
+        for name in given:
+            if name not in FOR_BOTH and (name in FOR_COLUMNS) != (self.column is not None):
                 kind = "--against" if self.column is None else "--column"
                 raise InputError(f"--{name} has no meaning with {kind}.")
         for name, valid in {"band": list(BANDS), "xscale": ["linear", "log"]}.items():
@@ -65,8 +65,9 @@ class PlotRequest:
             raise InputError(f"--width is in inches, from {NARROWEST:g} to {WIDEST:g}.")
         if len(_several(self.ylabel)) > len(self.metrics):
             raise InputError("There are more of --ylabel than of --metric.")
-        for path in (path for path in self.paths if path.suffix.lower() not in SUFFIXES):
-            raise InputError(f"{path}: a plot's file ends in {', '.join(SUFFIXES)}.")
+        for path in self.paths:
+            if path.suffix.lower() not in SUFFIXES:
+                raise InputError(f"{path}: a plot's file ends in {', '.join(SUFFIXES)}.")
 
     @property
     def metrics(self) -> list[str]:

@@ -11,16 +11,18 @@ from synthboard.tables.views import write_views
 from synthboard.weighting.scheme import Weighting
 
 # Between them, these show every number and note that the report does.
-TELLING = ("cells.csv", "scores.csv", "leaderboard.md")
+COMPARED_FILES = ("cells.csv", "scores.csv", "leaderboard.md")
 
 
 @dataclass(frozen=True)
-class Published:
+class PublishedTables:
+    """The tables that were just written, to which a matching report can be added."""
+
     board: Board
     digests: list[str | None]
 
     def add_report(self) -> Path:
-        """Not if another run has written newer tables since: the report is then that run's."""
+        """Writes the report, unless another run has since written newer tables."""
         from synthboard.report.build import write_report
 
         store = self.board.snapshot.store
@@ -30,8 +32,8 @@ class Published:
         return store.root / "report.html"
 
 
-def publish_tables(store: Store, weighting: Weighting) -> Published:
-    """A report of other numbers is removed, with its figures."""
+def publish_tables(store: Store, weighting: Weighting) -> PublishedTables:
+    """Writes the study's tables. If their numbers changed, it removes the old report."""
     store.create()
     # Of two runs that end together, the one that writes last has seen the other's cells.
     with store.lock("views"):
@@ -41,11 +43,11 @@ def publish_tables(store: Store, weighting: Weighting) -> Published:
         finally:
             if (after := _digests(store)) != before:
                 remove_report(store.root)
-    return Published(board, after)
+    return PublishedTables(board, after)
 
 
 def _digests(store: Store) -> list[str | None]:
-    return [file_digest(store.root / name) for name in TELLING]
+    return [file_digest(store.root / name) for name in COMPARED_FILES]
 
 
 def remove_report(root: Path) -> None:

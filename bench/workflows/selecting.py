@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from synthboard.curation.labels import label_meant
+from synthboard.curation.labels import resolve_label
 from synthboard.leaderboard.board import Board
-from synthboard.leaderboard.names import Naming
+from synthboard.leaderboard.names import NamingChoices
 from synthboard.store.records import Cell
 from synthboard.tables.spec import TableSpec
 from synthboard.tables.views import render
@@ -14,8 +14,8 @@ from synthboard.tables.views import render
 def printed(
     board: Board, spec: TableSpec, format: str, datasets: Sequence[str], entrants: Sequence[str]
 ) -> str:
-    """Datasets and entrants that are given take the place of those that the table lists."""
-    chosen = Naming(entrants=list(entrants), datasets=list(datasets)).over(spec.naming)
+    """A table as text. `datasets` and `entrants`, if given, replace those that it lists."""
+    chosen = NamingChoices(entrants=list(entrants), datasets=list(datasets)).over(spec.naming)
     board = narrowed(board, chosen.datasets, chosen.entrants)
     return render(board, format, table=replace(spec, naming=chosen))
 
@@ -29,6 +29,6 @@ def narrowed(board: Board, datasets: Sequence[str], entrants: Sequence[str]) -> 
 def selected(cells: list[Cell], datasets: Sequence[str], entrants: Sequence[str]) -> list[Cell]:
     for field, chosen in (("dataset", datasets), ("generator", entrants)):
         labels = sorted({getattr(cell, field) for cell in cells})
-        meant = {label_meant(field, name, labels) for name in chosen}
+        meant = {resolve_label(field, name, labels) for name in chosen}
         cells = [cell for cell in cells if not meant or getattr(cell, field) in meant]
     return cells

@@ -12,7 +12,7 @@ from synthboard.config.composer import Composer
 from synthboard.config.sources import options
 from synthboard.config.stored_weighting import chosen_weighting, from_current_file
 from synthboard.leaderboard.board import Board
-from synthboard.leaderboard.names import Naming
+from synthboard.leaderboard.names import NamingChoices
 from synthboard.leaderboard.unused_names import check_names
 from synthboard.planning.job import Job, MetricSpec
 from synthboard.planning.missing_scores import related_datasets, scoring_jobs
@@ -21,7 +21,7 @@ from synthboard.store.records import Cell
 from synthboard.store.snapshot import current_cells, latest_origins, take_snapshot
 from synthboard.tables.spec import TableSpec
 from synthboard.weighting.scheme import Weighting
-from synthboard.workflows.publishing import Published, publish_tables
+from synthboard.workflows.publishing import PublishedTables, publish_tables
 from synthboard.workflows.table_overrides import chosen_table
 
 ALLOWED = ("weighting", "metrics", "table", "jobs", "hydra")
@@ -33,11 +33,11 @@ def board_of(
     config_dir: Path | str | None = None,
     also: Sequence[str] = (),
 ) -> Board:
-    """Under the study's own weighting, unless the overrides give one. `also` names more metrics.
+    """The study under its own weighting, or that of the overrides. `also` names more metrics.
 
     A metric that some cell lacks is scored, and renewed in the cells that have an earlier version.
     """
-    return _board(store, _Request(store, overrides, config_dir), also)
+    return _board(store, _StudyRequest(store, overrides, config_dir), also)
 
 
 def board_and_table(
@@ -48,22 +48,22 @@ def board_and_table(
     keys: Mapping[str, Any] | None = None,
 ) -> tuple[Board, TableSpec]:
     """The table that the overrides choose, and a board with every metric that it shows."""
-    asked = _Request(store, overrides, config_dir, metrics=metrics, keys=keys)
+    asked = _StudyRequest(store, overrides, config_dir, metrics=metrics, keys=keys)
     return _board(store, asked, asked.table.spec.metric_ids), asked.table.spec
 
 
 def republish(
     store: Store, overrides: Sequence[str] = (), config_dir: Path | str | None = None
-) -> Published:
+) -> PublishedTables:
     """Rewrites the tables. The study keeps the names of a table that the overrides choose."""
-    asked = _Request(store, overrides, config_dir)
+    asked = _StudyRequest(store, overrides, config_dir)
     _board(store, asked, ())
     asked.keep_names()
     return publish_tables(store, asked.weighting)
 
 
-def _board(store: Store, asked: "_Request", also: Sequence[str]) -> Board:
-    snapshot, naming = take_snapshot(store), asked.table.naming(Naming.stored(store))
+def _board(store: Store, asked: "_StudyRequest", also: Sequence[str]) -> Board:
+    snapshot, naming = take_snapshot(store), asked.table.naming(NamingChoices.stored(store))
     cells = [cell for cell in snapshot.cells if cell.status == "ok"]
     weighting, related = asked.weighting, related_datasets(store, cells)
     suite = _last_suite(snapshot.cells) | asked.suite
@@ -73,10 +73,10 @@ def _board(store: Store, asked: "_Request", also: Sequence[str]) -> Board:
     # Resolving the metrics imports them, which takes longer than all the rest.
     if not (lacking or asked.suite or users or _weighs_a_scoreless_metric(cells, weighting)):
         return Board(snapshot, weighting, naming)
-    from synthboard.planning.suite import VERDICT, metric_specs, specs_at_hand
+    from synthboard.planning.suite import VERDICT, available_specs, metric_specs
 
     # A user's code may have been edited. A moved study may not have it at all.
-    renewed = {*lacking, *asked.suite, *specs_at_hand(users), VERDICT}
+    renewed = {*lacking, *asked.suite, *available_specs(users), VERDICT}
     if users.keys() - renewed and not (lacking or asked.suite):
         return Board(snapshot, weighting, naming)
 
@@ -91,16 +91,16 @@ def _board(store: Store, asked: "_Request", also: Sequence[str]) -> Board:
 
 def rescore(
     store: Store, overrides: Sequence[str] = (), config_dir: Path | str | None = None
-) -> Published:
+) -> PublishedTables:
     """Brings every score and the weighting up to today's definitions, and rewrites the tables."""
     from synthboard.common.terminal import tell
     from synthboard.execution.sweep import unfinished
-    from synthboard.planning.suite import metric_specs, specs_at_hand
+    from synthboard.planning.suite import available_specs, metric_specs
 
-    asked = _Request(store, overrides, config_dir, renewing=True)
+    asked = _StudyRequest(store, overrides, config_dir, renewing=True)
     cells = [cell for cell in current_cells(store.cells())[0] if cell.generation]
     last, related = _last_suite(cells), related_datasets(store, cells)
-    known = specs_at_hand(last)
+    known = available_specs(last)
     if unknown := sorted(last.keys() - known.keys()):
         tell(f"Not scored again, since their code is not at hand: {', '.join(unknown)}.")
 
@@ -123,7 +123,7 @@ def rescore(
     return published
 
 
-class _Request:
+class _StudyRequest:
     """What the overrides ask of a stored study."""
 
     def __init__(
@@ -152,22 +152,22 @@ class _Request:
         if stored and renewing:
             stored = from_current_file(self._composer, stored)
         self.weighting = chosen_weighting(self._composer, by_group.pop("weighting"), stored)
-        self._others = [line for lines in by_group.values() for line in lines]
+        self._unused_paths = [line for lines in by_group.values() for line in lines]
         self.suite: dict[str, Any] = {}
         if by_group["metrics"]:
-            self.suite = self._composer.compose(self._others).settings.metrics
+            self.suite = self._composer.compose(self._unused_paths).settings.metrics
 
     def _check_names(self) -> None:
         folders = self._composer.folders
         configs = {*options("generator", folders), *options("dataset", folders)}
-        cells = [*self._store.cells(), *self._store.rowless().cells]
+        cells = [*self._store.cells(), *self._store.imported().cells]
         for warning in check_names(self.table.spec.naming.names, cells, configs):
             from synthboard.common.terminal import tell
 
             tell(f"Warning: {warning}")
 
     def keep_names(self) -> None:
-        stored = Naming.stored(self._store)
+        stored = NamingChoices.stored(self._store)
         if (naming := self.table.naming_to_keep(stored)) != stored:
             self._store.create()
             naming.save(self._store)
@@ -178,7 +178,7 @@ class _Request:
             from synthboard.execution.launch import launch
 
             self._store.create()
-            launch(self._store, self._composer.compose(self._others), jobs)
+            launch(self._store, self._composer.compose(self._unused_paths), jobs)
 
 
 def _last_suite(cells: list[Cell]) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from synthboard.curation.sources import Source
+from synthboard.curation.sources import SourceStudy
 from synthboard.execution.sweep import (
     explaining_write_errors,
     preview_jobs,
@@ -12,49 +12,51 @@ from synthboard.execution.sweep import (
     tell_notices,
 )
 from synthboard.leaderboard.board import Board
-from synthboard.planning.pairing import pair_given_samples
+from synthboard.planning.pairing import pair_external_samples
 from synthboard.planning.plan import Plan
-from synthboard.planning.resplits import join_resplits
+from synthboard.planning.repeated_splits import join_repeated_splits
 from synthboard.store.activity import running
 from synthboard.store.folder import Store
 from synthboard.workflows.joining import plan_joining
-from synthboard.workflows.publishing import Published, publish_tables
+from synthboard.workflows.publishing import PublishedTables, publish_tables
 
 
 @dataclass(frozen=True)
-class Finished:
+class SweepResult:
     # Just the cells that were asked for.
+    """What a sweep has to show when it ends."""
+
     board: Board
     # Those, and the cells of other studies on the same datasets and seeds.
     shown: Board
     other_cells: int
     interrupted: bool
     # The whole study, if it is to get a report.
-    to_report: Published | None
+    to_report: PublishedTables | None
 
     def write_report(self) -> None:
         if self.to_report is not None:
             self.to_report.add_report()
 
 
-def preview(store: Store, plan: Plan, others: Sequence[Source] = ()) -> list[tuple[str, str]]:
+def preview(store: Store, plan: Plan, others: Sequence[SourceStudy] = ()) -> list[tuple[str, str]]:
     """Each cell's title, and what running it would do. Writes nothing."""
     plan_joining(store, plan, others)
     tell_notices(store, plan)
     return preview_jobs(store, plan)
 
 
-def carry_out(store: Store, plan: Plan, others: Sequence[Source] = ()) -> Finished:
-    """`others` are the studies that `--with` names."""
+def run_sweep(store: Store, plan: Plan, others: Sequence[SourceStudy] = ()) -> SweepResult:
+    """Runs the plan and writes the tables. `others` are the studies that `--with` names."""
     # Files given to `score` find their dataset among stored splits, so they are checked later.
-    joining = None if plan.savers else plan_joining(store, plan, others)
+    joining = None if plan.sample_writers else plan_joining(store, plan, others)
     with explaining_write_errors(store):
         store.create()
     with running(store):
         store_inputs(store, plan)
-        pair_given_samples(store, plan)
+        pair_external_samples(store, plan)
         if joining is None:
-            join_resplits(store, plan)
+            join_repeated_splits(store, plan)
             joining = plan_joining(store, plan, others)
         tell_notices(store, plan)
         joining.write(store)
@@ -69,7 +71,7 @@ def carry_out(store: Store, plan: Plan, others: Sequence[Source] = ()) -> Finish
         return _finished(plan, published, interrupted)
 
 
-def _finished(plan: Plan, published: Published, interrupted: bool) -> Finished:
+def _finished(plan: Plan, published: PublishedTables, interrupted: bool) -> SweepResult:
     planned, stored = [job.cell for job in plan.jobs.values()], published.board.snapshot.cells
     # A cell that this run never reached may still hold an outdated record.
     asked = {(cell.id, cell.sample_key) for cell in planned}
@@ -78,7 +80,7 @@ def _finished(plan: Plan, published: Published, interrupted: bool) -> Finished:
     imported = [c for c in stored if not c.has_rows and (c.dataset, c.seed) in splits]
     shown = {cell.id: cell for cell in [*own, *imported]}
     board = published.board.with_cells(own)
-    return Finished(
+    return SweepResult(
         board=board,
         shown=board.with_cells([c for c in stored if c.id in shown]) if imported else board,
         other_cells=len(stored) - len(shown),

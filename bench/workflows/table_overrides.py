@@ -17,7 +17,7 @@ from omegaconf._utils import get_yaml_loader
 from synthboard.common.errors import InputError, unknown_name
 from synthboard.config.composer import Composer
 from synthboard.config.sources import options
-from synthboard.leaderboard.names import Naming
+from synthboard.leaderboard.names import NamingChoices
 from synthboard.tables.spec import PLAIN, STYLE_KEYS, TableSpec
 
 Config = dict[str, Any]
@@ -29,14 +29,14 @@ class ChosenTable:
     # The configs that `table=` named: none for `table=null`, and None where it was not given.
     configs: list[str] | None
 
-    def naming(self, stored: Naming) -> Naming:
-        """To print with: the table's names, then the study's, then the table's defaults."""
-        below = Naming() if self.configs == [] else stored
-        return self.spec.naming.over(below).over(Naming(self.spec.default_names))
+    def naming(self, stored: NamingChoices) -> NamingChoices:
+        """The names to print: the table's, then the study's, then the table's defaults."""
+        below = NamingChoices() if self.configs == [] else stored
+        return self.spec.naming.over(below).over(NamingChoices(self.spec.default_names))
 
-    def naming_to_keep(self, stored: Naming) -> Naming:
-        """`table=NAME` starts from that file. Without it, single keys change the stored names."""
-        return self.naming(stored if self.configs is None else Naming())
+    def naming_to_keep(self, stored: NamingChoices) -> NamingChoices:
+        """The names to store: `table=NAME` replaces them, and single keys change them."""
+        return self.naming(stored if self.configs is None else NamingChoices())
 
 
 def chosen_table(
@@ -45,7 +45,10 @@ def chosen_table(
     metrics: Sequence[str] = (),
     keys: Mapping[str, Any] | None = None,
 ) -> ChosenTable:
-    """`metrics` are those of `--metric`, and `keys` come from Python. Later configs prevail."""
+    """Reads the tables that the overrides name, of which later ones prevail.
+
+    `metrics` are those of `--metric`, and `keys` are the keywords of a Python call.
+    """
     names, changes = None, []
     for override in composer.parse(overrides):
         if override.key_or_group != "table":
@@ -63,7 +66,7 @@ def chosen_table(
 
 
 def _layers(name: str, paths: Mapping[str, Path], within: tuple[str, ...] = ()) -> list[Config]:
-    """Those of its `defaults`, and its own keys: last, unless `_self_` gives them a place."""
+    """A table's configs: those in its `defaults`, then its own unless `_self_` places it."""
     if name not in paths:
         raise unknown_name("table", name, paths)
     if name in within:
@@ -99,7 +102,9 @@ def _change(override: Override) -> Config:
 
 
 def _overlaid(before: Config, layer: Config) -> Config:
-    """A list of metrics chooses among the earlier ones. A style at the top restyles them all."""
+    """Lays one config over another. A list of metrics chooses among the earlier ones, and a style
+    at the top applies to them all.
+    """
     restyled = layer.keys() & set(STYLE_KEYS)
     metrics = {
         name: {k: v for k, v in own.items() if k not in restyled} if isinstance(own, dict) else own
@@ -111,10 +116,10 @@ def _overlaid(before: Config, layer: Config) -> Config:
         named = {n: {"name": own} if isinstance(own, str) else own for n, own in given.items()}
         metrics = _merged(metrics, {n: {} if own is None else own for n, own in named.items()})
     else:
-        listed = given if isinstance(given, list | tuple) else [given] * (given is not None)
-        if not all(isinstance(name, str) for name in listed):
+        listed = given if isinstance(given, list | tuple | None) else [given]
+        if not all(isinstance(name, str) for name in listed or ()):
             raise InputError("A table's metrics are a list of ids, or lines of `id: {name: …}`.")
-        metrics = {name: metrics.get(name) or {} for name in listed}
+        metrics = {name: metrics.get(name) or {} for name in listed or ()}
     return _merged(before, layer) | {"metrics": metrics}
 
 

@@ -9,7 +9,7 @@ import optuna
 from synthboard.common.keys import key_of
 from synthboard.common.labels import Label
 from synthboard.common.seeds import stream_seed
-from synthboard.config.space import suggest
+from synthboard.config.search_space import suggest
 from synthboard.execution.steps.scoring import shared_results
 from synthboard.generators.fit_progress import fit_clock
 from synthboard.generators.model import fit_and_sample

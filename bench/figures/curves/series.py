@@ -12,7 +12,7 @@ from synthboard.figures.style import PARTIAL
 from synthboard.leaderboard.board import COSTS, Board
 from synthboard.leaderboard.cell_settings import setting_columns, settings_of, swept_settings
 from synthboard.leaderboard.exposure import exposure_of
-from synthboard.leaderboard.names import Names, Naming
+from synthboard.leaderboard.names import DisplayNames, NamingChoices
 from synthboard.leaderboard.results import (
     SUMMARIES,
     Result,
@@ -106,7 +106,7 @@ class Curves:
     # For the figure's key, and for the terminal.
     remarks: list[str]
     notes: list[str]
-    naming: Naming
+    naming: NamingChoices
 
 
 def curves_of(
@@ -124,7 +124,7 @@ def curves_of(
     bare = {r.cell.id: _without(r.cell, setting) for r in results}
     results = _exactly(results, lambda result: bare[result.cell.id].dataset, datasets)
     results = _exactly(results, lambda result: bare[result.cell.id].generator, entrants)
-    names = Names(board.names.naming, [bare[result.cell.id] for result in results])
+    names = DisplayNames(board.names.naming, [bare[result.cell.id] for result in results])
     by_dataset = grouped(results, lambda result: bare[result.cell.id].dataset)
     panels = {}
     for dataset in names.datasets_in_order(by_dataset):

@@ -14,7 +14,7 @@ from synthboard.tabular.schema import ROLES, Schema
 
 
 def dataset_version(source: DatasetSource, how: SplitConfig) -> str:
-    """The same for every seed."""
+    """A key for the rows and the way they are split, which is the same for every seed."""
     published = source.published_holdout if how.fixed else None
     digests = [dataset_digest(d) for d in (source.dataset, published) if d is not None]
     return key_of(digests, {name: v for name, v in asdict(how).items() if v is not None})
@@ -25,22 +25,22 @@ def split_key(split: Split) -> str:
 
 
 @dataclass(frozen=True)
-class Division:
-    """A split of one table as files can show it: in no order, and without ids or fresh rows."""
+class UnorderedSplit:
+    """Keys for a split as files can show it: in no order, and without ids or fresh rows."""
 
     # The training and held-out rows together. It is the version of a dataset given as files.
     table: str
     train: int
 
 
-def division(split: Split) -> Division:
+def unordered_split(split: Split) -> UnorderedSplit:
     train = split.train.main.modelled()
     parts = [split.train, *([split.holdout] if split.holdout else [])]
     # The rest of a schema may be missing from a file's config, or be inferred from fewer rows.
     schema = Schema(train.schema.columns, **{role: getattr(train.schema, role) for role in ROLES})
     people = filter(None, [split.train.main.schema.group_by])
     table = key_of(_unordered_key(train, parts), len(train), schema.to_dict(), *people)
-    return Division(table, _unordered_key(train, [split.train]))
+    return UnorderedSplit(table, _unordered_key(train, [split.train]))
 
 
 def _unordered_key(like: TypedTable, parts: Sequence[Dataset]) -> int:

@@ -11,7 +11,7 @@ from synthboard.weighting.scheme import Weighting
 
 
 def fitted_rows_key(part: Dataset, tuned: bool) -> str:
-    """A generator sees only some roles, and tuning reads them all."""
+    """A key for the training rows, with all their roles only if tuning will read those."""
     return dataset_digest(part if tuned else part.for_generator())
 
 
@@ -22,7 +22,7 @@ def objective_key(weighting: Weighting, definitions: Sequence[str]) -> str:
 def search_key(
     entrant: str, lifting: Mapping[str, int], fitted_rows: str, objective: str, seed: int
 ) -> str:
-    """Tuning's trials are stored under it, so it leaves out how many there are."""
+    """The key of tuning's trials. It leaves out their number, so a longer search reuses them."""
     return key_of(entrant, lifting, fitted_rows, objective, seed)
 
 
@@ -30,6 +30,6 @@ def sample_key(search: str, settings: Settings, rows: int) -> str:
     return key_of(search, settings.tune.trials, asdict(settings.protection), rows)
 
 
-def given_sample_key(samples: Dataset, warnings: Sequence[str]) -> str:
-    """The warnings are stored with the rows, and depend on the file and the training rows too."""
+def external_sample_key(samples: Dataset, warnings: Sequence[str]) -> str:
+    """The warnings count too, since they are stored with the rows and depend on the file."""
     return key_of(dataset_digest(samples), warnings)

@@ -26,8 +26,8 @@ def optional_stages(settings: Settings) -> dict[str, list[int]]:
     return stages
 
 
-def lifting_stage(kind: type, related: bool) -> dict[str, int]:
-    """It depends on the dataset, so it keys the samples and is no part of the entrant."""
+def per_table_stage(kind: type, related: bool) -> dict[str, int]:
+    """The stage that runs a single-table generator on each related table, if it is needed."""
     is_lifted = related and not issubclass(kind, RelatedGenerator)
     return {"lifting": STAGE_VERSIONS["lifting"]} if is_lifted else {}
 

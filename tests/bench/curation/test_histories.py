@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 
 from synthboard.cli.main import main
-from synthboard.store.folder import MARKER, Store
+from synthboard.store.folder import FORMAT_FILE, Store
 from synthboard.store.snapshot import take_snapshot
 
 ASKED = int(os.environ.get("SYNTHBOARD_HISTORIES", 0))
@@ -68,7 +68,7 @@ def holdings(folder):
         found.add((work(cell), cell.status))
         found |= {(work(cell), name, score.value) for name, score in cell.scores.items()}
         if cell.has_rows and cell.generation:
-            assert store.has_whole_split(cell), cell.title
+            assert store.has_intact_split(cell), cell.title
             assert store.generation(cell.sample_key), cell.title
             found.add((work(cell), "rows"))
     return found
@@ -192,7 +192,7 @@ class History:
 
 
 def is_study(folder):
-    return Path(folder, MARKER).exists()
+    return Path(folder, FORMAT_FILE).exists()
 
 
 @pytest.fixture(scope="module")

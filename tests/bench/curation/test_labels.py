@@ -9,7 +9,7 @@ from studies import cell
 
 from synthboard.common.errors import InputError
 from synthboard.common.labels import Label
-from synthboard.curation.labels import label_meant, seed_ranges, split_labels
+from synthboard.curation.labels import resolve_label, seed_ranges, split_label_list
 from synthboard.curation.redaction import Redactor
 from synthboard.store.folder import Store
 
@@ -18,12 +18,12 @@ LABELS = list(map(Label.parse, ["a", "a(k=1)", "a(dims=[1,2], k=1)", "a(dims=[2,
 
 @pytest.mark.parametrize("typed", ["a(dims=[1,2],k=1)", "a(k=1, dims=[1,2])", "a (k=1,dims=[1,2])"])
 def test_overrides_may_be_typed_in_any_order(typed):
-    assert label_meant("entrant", typed, LABELS) == "a(dims=[1,2], k=1)"
+    assert resolve_label("entrant", typed, LABELS) == "a(dims=[1,2], k=1)"
 
 
 def test_other_overrides_are_another_label():
     with pytest.raises(InputError):
-        label_meant("entrant", "a(dims=[1,2])", LABELS)
+        resolve_label("entrant", "a(dims=[1,2])", LABELS)
 
 
 def test_text_that_looks_like_two_settings_is_one():
@@ -34,9 +34,9 @@ def test_text_that_looks_like_two_settings_is_one():
         "data (1)",
         {"prompt": "'be brief, t=1'", "top": "2"},
     )
-    assert split_labels([f"{label},b"], ()) == [label, "b"]
+    assert split_label_list([f"{label},b"], ()) == [label, "b"]
     labels = [label, Label.of("data (1)", {"prompt": "be brief", "t": 1, "top": 2})]
-    assert label_meant("entrant", "data (1)(top=2,prompt='be brief, t=1')", labels) == label
+    assert resolve_label("entrant", "data (1)(top=2,prompt='be brief, t=1')", labels) == label
 
 
 @pytest.mark.parametrize("key", ["New York", "weight (kg)", "Paris, TX", "1) North", "<=50K"])

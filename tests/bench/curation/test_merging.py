@@ -21,12 +21,12 @@ MINE = ["run", "experiment=ours", "generator=teller", "generator.fill=2.0", "--o
 
 def edit_shared(change, folder="shared"):
     store = Store.open(folder)
-    before = store.rowless()
-    store.save_rowless(replace(before, cells=list(map(change, before.cells))))
+    before = store.imported()
+    store.save_imported(replace(before, cells=list(map(change, before.cells))))
 
 
 def with_later_shapes(cell):
-    later = {"definition": "later", "recipe": "later", "version": 99}
+    later = {"definition": "later", "portable_key": "later", "version": 99}
     changed = {n: replace(o, **later) for n, o in cell.origins.items() if n == "column_shapes"}
     return replace(cell, origins=cell.origins | changed)
 
@@ -142,7 +142,9 @@ def test_a_packaged_study_is_joined_by_name_and_a_rerun_renews_it(lab, monkeypat
 
 
 def test_a_shared_study_takes_a_new_entrant_and_keeps_its_own(lab):
-    edit_shared(lambda c: replace(c, generator_version=f"their {c.generator}", generator_recipe=""))
+    edit_shared(
+        lambda c: replace(c, generator_version=f"their {c.generator}", generator_portable_key="")
+    )
     study = synthboard.run(["experiment=ours", "generator=teller", "seed=0,1"], "shared")
     status = study.status()
     assert len(status) == 10

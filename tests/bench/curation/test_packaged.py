@@ -18,12 +18,12 @@ def test_every_packaged_study_is_checked_here():
 @pytest.mark.parametrize("name", NAMES)
 def test_the_shipped_scores_are_up_to_date(name):
     """If not, rescore the study that has the samples, or run it again, and package it anew."""
-    assert out_of_date(find_source(name).store.rowless(), [f"experiment={name}"]) == []
+    assert out_of_date(find_source(name).store.imported(), [f"experiment={name}"]) == []
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_public_files_give_the_rows_and_splits_that_were_scored(name):
-    cells, loader = find_source(name).store.rowless().cells, DatasetLoader([])
+    cells, loader = find_source(name).store.imported().cells, DatasetLoader([])
     points = points_of([f"experiment={name}"])[1]
     for cell in cells:
         data_file(points[cell.dataset].dataset.path)

@@ -72,7 +72,7 @@ def test_sharing_again_changes_no_byte_and_overwrites_nothing_else(lab):
 def test_a_damaged_share_is_refused_and_other_line_ends_are_no_damage(lab):
     records = lab / "shared/records.jsonl"
     records.write_bytes(records.read_bytes().replace(b"\n", b"\r\n"))
-    assert len(Store.open("shared").rowless().cells) == 8
+    assert len(Store.open("shared").imported().cells) == 8
     records.write_bytes(records.read_bytes()[:-400])
     with pytest.raises(synthboard.InputError, match="damaged"):
         synthboard.open_study("shared").cells()

@@ -14,7 +14,7 @@ from synthboard.curation.sharing import without_rows
 from synthboard.generators.references import Independent
 from synthboard.metrics.registry import packaged_metrics
 from synthboard.planning.sweep import plan_sweep
-from synthboard.store.imported_cells import Rowless, read_rowless, write_rowless
+from synthboard.store.imported_cells import ImportedCells, read_imported, write_imported
 
 SMALL = ["experiment=reference", "dataset=penguins", "generator=independent", "seed=0"]
 
@@ -32,8 +32,8 @@ def shipped(tmp_path_factory):
     cell = replace(job.cell, origins=origins, scores=dict.fromkeys(origins, scores_of()["leak"]))
     weighting = plan.weighting
     path = tmp_path_factory.mktemp("shipped") / "records.jsonl"
-    write_rowless(path, Rowless(without_rows([cell], Redactor([]), "small"), weighting))
-    return read_rowless(path)
+    write_imported(path, ImportedCells(without_rows([cell], Redactor([]), "small"), weighting))
+    return read_imported(path)
 
 
 def test_a_change_to_the_experiment_puts_a_study_out_of_date(shipped):
@@ -69,7 +69,9 @@ def test_so_does_a_new_default_of_a_generator(shipped, tmp_path, monkeypatch):
     overrides = [*SMALL, "generator=noisy"]
     (job,) = planned(*overrides).jobs.values()
     cell = replace(
-        shipped.cells[0], generator=Label("noisy"), generator_recipe=job.cell.generator_recipe
+        shipped.cells[0],
+        generator=Label("noisy"),
+        generator_portable_key=job.cell.generator_portable_key,
     )
     assert out_of_date(replace(shipped, cells=[cell]), overrides) == []
     configure(0.2)

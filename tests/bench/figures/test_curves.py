@@ -14,7 +14,7 @@ from synthboard.figures.axis import is_geometric
 from synthboard.figures.curves.plot import CurvePlot, Options
 from synthboard.figures.curves.series import Measure, curves_of
 from synthboard.leaderboard.board import Board
-from synthboard.leaderboard.names import Naming
+from synthboard.leaderboard.names import NamingChoices
 from synthboard.metrics.score import Score
 from synthboard.store.records import FitDetails, Generation
 from synthboard.tables.formats import as_csv
@@ -82,7 +82,7 @@ def test_other_settings_and_datasets_are_never_mixed_into_a_curve():
 
 def test_a_learning_curve_is_one_panel_and_ends_at_all_the_rows():
     cells = runs("a", rows=100) + runs("a") + runs("a", rows=20)
-    drawn = plot(cells, "train_rows", naming=Naming({"a": "Ours", "d": "Data"}))
+    drawn = plot(cells, "train_rows", naming=NamingChoices({"a": "Ours", "d": "Data"}))
     assert points(drawn, "dataset") == [["Ours", n, "Data"] for n in (20, 100, 800)]
 
 
@@ -178,5 +178,5 @@ def test_the_numbers_can_be_saved_where_an_entrant_lacks_the_setting():
 
 
 def test_a_settings_display_name_titles_its_axis():
-    (axes,) = plot(LEAVES, "leaf", naming=Naming({"leaf": "Leaf size"})).figure().axes
+    (axes,) = plot(LEAVES, "leaf", naming=NamingChoices({"leaf": "Leaf size"})).figure().axes
     assert axes.get_xlabel() == "Leaf size"

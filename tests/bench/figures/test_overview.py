@@ -7,7 +7,7 @@ from studies import board_of, cell, grid, scores_of
 
 from synthboard.figures.overview import overview
 from synthboard.leaderboard.board import Board
-from synthboard.leaderboard.names import Naming
+from synthboard.leaderboard.names import NamingChoices
 from synthboard.leaderboard.standings import Standings
 
 LONG = "ctgan(batch_size=500, discriminator_steps=5, epochs=50)"
@@ -29,7 +29,7 @@ def crowd():
 @pytest.fixture(scope="module")
 def figures():
     board = board_of(crowd())
-    named = Board(board.snapshot, board.weighting, Naming({"generator_3": "Ours $x_1$"}))
+    named = Board(board.snapshot, board.weighting, NamingChoices({"generator_3": "Ours $x_1$"}))
     return overview(Standings(named))
 
 

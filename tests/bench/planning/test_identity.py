@@ -19,7 +19,7 @@ from synthboard.generators.trees.cart import Cart
 from synthboard.metrics.registry import packaged_metrics
 from synthboard.planning.sweep import plan_sweep
 from synthboard.store.snapshot import current_cells
-from synthboard.store.staleness import change_since
+from synthboard.store.staleness import describe_change
 
 SHOPS = f"""
 root: shops
@@ -88,7 +88,7 @@ def test_none_of_our_own_source_is_read_for_a_key(project, monkeypatch):
 
 def keys(*overrides):
     (job,) = jobs(*overrides)
-    return {job.cell.sample_key, job.cell.generator_version, job.cell.generator_recipe}
+    return {job.cell.sample_key, job.cell.generator_version, job.cell.generator_portable_key}
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_a_stages_version_keys_the_cells_that_go_through_it(project, monkeypatch
     monkeypatch.setitem(STAGE_VERSIONS, stage, 99)
     (after,) = jobs("generator=cart", uses[stage])
     assert after.cell.sample_key != before.cell.sample_key
-    assert f"{stage} had version" in change_since(before.cell.code_state)
+    assert f"{stage} had version" in describe_change(before.cell.code_state)
     assert current_cells([replace(before.cell, seed=1), after.cell])[0] == [after.cell]
     assert (plain.cell.sample_key in keys("generator=cart")) == (stage != "fitting")
 
@@ -169,7 +169,7 @@ def test_another_machines_entrant_is_the_same_within_a_series(
     monkeypatch.setattr(versions, "_version", lambda n: version if n == library else installed(n))
     (after,) = jobs("generator=tvae")
     assert after.cell.sample_key != before.cell.sample_key
-    assert (after.cell.generator_recipe == before.cell.generator_recipe) == is_same
+    assert (after.cell.generator_portable_key == before.cell.generator_portable_key) == is_same
 
 
 def test_a_librarys_version_keys_samples_and_scores(project, monkeypatch):

@@ -20,7 +20,7 @@ from studies import (
 
 from support import CASES, ROOT, mixed_table
 from synthboard.leaderboard.board import Board
-from synthboard.leaderboard.names import Naming
+from synthboard.leaderboard.names import NamingChoices
 from synthboard.report.build import write_report
 from synthboard.report.sections.entrants import SUITE
 from synthboard.tabular.dataset import Dataset, Relationship, Split
@@ -141,7 +141,7 @@ def test_the_worst_pair_is_ranked_first_even_where_it_is_a_key_pair(tmp_path):
 def test_display_names_and_entrants_outside_the_ranking(tmp_path, no_figures):
     plain = board_of([*grid("ab", "xy"), *grid("c", "x")], folder=tmp_path)
     named = Board(
-        plain.snapshot, plain.weighting, Naming({"a": "Ours", "c": "Late", "x": "Census"})
+        plain.snapshot, plain.weighting, NamingChoices({"a": "Ours", "c": "Late", "x": "Census"})
     )
     page = words_in(write_report(named))
     assert "Charts and attacks: Ours on Census" in page

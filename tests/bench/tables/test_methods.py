@@ -7,7 +7,7 @@ from studies import board_of, cell, grid
 
 from synthboard.common.labels import Label
 from synthboard.leaderboard.board import Board
-from synthboard.leaderboard.names import Naming
+from synthboard.leaderboard.names import NamingChoices
 from synthboard.store.records import DatasetInfo, Generation
 from synthboard.tables.methods import methods, methods_markdown
 
@@ -42,7 +42,7 @@ def test_only_the_tests_that_ran_are_named(cells, done, not_done):
 
 
 def test_sizes_that_differ_by_seed_and_cells_from_elsewhere():
-    brought = {"generation": Generation(8, 1.0, machine="64 cores", brought=True), "source": "lab"}
+    brought = {"generation": Generation(8, 1.0, machine="64 cores", imported=True), "source": "lab"}
     cells = [cell("a", seed=seed, data=DatasetInfo("1", 800 + seed, 200)) for seed in range(2)]
     text = said(cells + [replace(each, generator=Label("b"), **brought) for each in cells])
     assert "800 to 801 training rows, 200 held out" in text
@@ -52,7 +52,9 @@ def test_sizes_that_differ_by_seed_and_cells_from_elsewhere():
 
 def test_display_names_are_used_and_explained():
     plain = board_of(grid(["a(k=1)", "b"], ["x(split=thirds)"]))
-    board = Board(plain.snapshot, plain.weighting, Naming({"a(k=1)": "*Ours*", "x": "X"}, ["b"]))
+    board = Board(
+        plain.snapshot, plain.weighting, NamingChoices({"a(k=1)": "*Ours*", "x": "X"}, ["b"])
+    )
     text = methods_markdown(board)
     assert r"We evaluated b and \*Ours\* on X (800 training rows" in text
     assert "had the overrides split=thirds" in text

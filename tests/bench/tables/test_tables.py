@@ -16,7 +16,7 @@ from studies import ODD_NAMES, SMALL_STUDIES, board_of, cell, config_of, grid, s
 from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
 from synthboard.leaderboard.board import Board
-from synthboard.leaderboard.names import Naming
+from synthboard.leaderboard.names import NamingChoices
 from synthboard.metrics.score import Score
 from synthboard.store.records import Generation
 from synthboard.tables.form import parsed_form
@@ -34,7 +34,7 @@ def packaged(name):
 
 def shown(cells, format="md", spec=None, /, **config):
     spec, board = spec or TableSpec.from_config("mine", config), board_of(cells)
-    naming = spec.naming.over(Naming(spec.default_names))
+    naming = spec.naming.over(NamingChoices(spec.default_names))
     return render(Board(board.snapshot, board.weighting, naming), format, table=spec)
 
 
@@ -193,7 +193,7 @@ def test_a_partial_sweep_is_told_in_every_title():
 
 
 def test_a_time_from_another_machine_is_marked_and_never_best():
-    brought = Generation(800, 0.5, machine="a bigger one", brought=True)
+    brought = Generation(800, 0.5, machine="a bigger one", imported=True)
     cells = [cell("a"), cell("bb"), cell("far", generation=brought)]
     assert [row[1] for row in rows_of(shown(cells, metrics="fit_seconds", precision=1))[1:]] == [
         *("**2.0**", "*3.0*", "0.5‖")

@@ -34,13 +34,13 @@ def problems(board: Board) -> list[str]:
         for name, score in cell.scores.items():
             if score.status == "failed":
                 failures.append(f"Failed: {cell.title}: metric {name}. {score.cause or score.note}")
-    lines = [f"Warning: {warning} ({_some(where)})" for warning, where in warned.items()]
+    lines = [f"Warning: {warning} ({_first_few(where)})" for warning, where in warned.items()]
     if (more := len(lines) - MAX_WARNINGS_SHOWN) > 0:
         lines[MAX_WARNINGS_SHOWN:] = [f"{more} more warnings are in cells.csv."]
     return lines + failures
 
 
-def _some(places: list[str]) -> str:
+def _first_few(places: list[str]) -> str:
     distinct = list(dict.fromkeys(places))
     more = len(distinct) - MAX_CELLS_NAMED
     return "; ".join(distinct[:MAX_CELLS_NAMED]) + (f" and {more} more" if more > 0 else "")

@@ -20,8 +20,10 @@ from synthboard.tabular.digest import row_hashes
 from synthboard.tabular.schema import ROLES
 
 
-def join_resplits(store: Store, plan: Plan) -> None:
-    """Changes the plan of a `score`, whose cells share one split. That must be in the store."""
+def join_repeated_splits(store: Store, plan: Plan) -> None:
+    """Gives the cells of a `score` the study's dataset version, if they are another split of its
+    table. Their split must be in the store.
+    """
     cell = next(iter(plan.jobs.values())).cell
     peers = [peer for peer in current_cells(store.cells())[0] if peer.dataset == cell.dataset]
     if not peers or peers[0].data.version == cell.data.version:
@@ -58,14 +60,14 @@ def _is_same_table(store: Store, cell: Cell, peer: Cell) -> bool:
 
 
 def _shape(split: Split) -> list[object]:
-    """People have different numbers of rows, so their parts differ in size from seed to seed."""
+    """The columns, roles and sizes. With grouped rows the sizes vary by seed, and don't count."""
     schema = split.train.main.schema
     sizes = schema.group_by or (len(split.train), len(split.holdout or ()))
     return [schema.modelled().columns, *(getattr(schema, role) for role in ROLES), sizes]
 
 
 def _rows(split: Split) -> pd.DataFrame:
-    """In types that don't depend on which rows were drawn, as those of whole numbers do."""
+    """The training and held-out rows, in types that don't depend on which rows were drawn."""
     kinds = split.train.main.schema.modelled().columns
     types = {name: float if kind == "numerical" else str for name, kind in kinds.items()}
     parts = (part.main.frame for part in (split.train, split.holdout) if part)
