@@ -1,4 +1,4 @@
-"""What a metric is: a plain function, and the facts it declares about itself."""
+"""The `metric` decorator, which makes a function a metric, and the result that a metric returns."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,24 +14,41 @@ Pillar = Literal["fidelity", "utility", "privacy"]
 
 
 class NotApplicable(Exception):
-    """Raised with a reason when the *real* data gives a metric nothing to measure."""
+    """Raise this from a metric, with a reason, when the real rows give it nothing to measure.
+
+    The score's status becomes `not_applicable`, and the reason becomes its note. Poor synthetic
+    rows must get a poor score instead, or a generator could avoid the metric.
+
+    >>> str(NotApplicable("needs a numerical column"))
+    'needs a numerical column'
+    """
 
 
 @dataclass(frozen=True, eq=False)
 class Measurement:
-    # The number a paper quotes.
+    """The result that a metric returns.
+
+    Args:
+        value: The number that a paper quotes, in the metric's own unit.
+        score: From 0 to 1, higher being better. It is None for a metric that only informs.
+        details: A table with a row for each column, pair or attack.
+        note: A remark that is shown beside the value.
+        warnings: Cautions that are shown with the cell, such as that a test was underpowered.
+        unit: The value's unit where that depends on the dataset, such as "AUC" or "RMSE".
+        higher_is_better: The value's direction, where it differs from what the metric declares.
+        chance: The value that guessing gives, where that is the ideal, such as an AUC of 0.5.
+
+    >>> Measurement(value=0.2, score=0.8, note="mean gap, in standard deviations").score
+    0.8
+    """
+
     value: float
-    # In [0, 1], higher is better; None for a metric that only informs.
     score: float | None = None
-    # A table by column, pair or attack.
     details: pd.DataFrame | None = None
     note: str = ""
-    # Shown with the cell, as in "underpowered".
     warnings: Sequence[str] = ()
-    # For a value that is one thing or another by the dataset, such as an AUC or an RMSE.
     unit: str = ""
     higher_is_better: bool | None = None
-    # For a value whose ideal is what chance gives, such as a detector's AUC of 0.5.
     chance: float | None = None
 
 
@@ -66,27 +83,28 @@ def metric(
     roles: Sequence[str] = ROLES,
     related: bool = False,
 ) -> Callable[[Callable[..., Measurement]], Metric]:
-    """Makes `function(tables, **options) -> Measurement` a metric.
+    """Makes a metric of a function that takes `Tables` and options, and returns a `Measurement`.
 
-    `higher_is_better` is about the value. Raise `version` when the definition changes, and stored
-    scores are redone. `roles` are the schema's roles that it reads; a change to any other keeps
-    its stored scores. A `related` metric measures the links between tables. With
-    `needs_random_holdout`, it applies only where the holdout is like the training rows.
+    Args:
+        pillar: "fidelity", "utility" or "privacy".
+        version: Raise it when the definition changes, and stored scores are computed again.
+        higher_is_better: The direction of the value. A higher score is always better.
+        has_score: False for a metric that only informs.
+        needs_holdout: Whether it is not applicable without held-out rows.
+        needs_random_holdout: Whether it is also not applicable if they differ from training rows.
+        roles: The schema's roles that it reads. A change to any other keeps its stored scores.
+        related: Whether it measures the links between tables, which it finds in `tables.linked`.
+
+    >>> @metric(pillar="fidelity", roles=())
+    ... def complete_rows(tables):
+    ...     share = tables.synthetic.notna().all(axis=1).mean()
+    ...     return Measurement(value=share, score=share)
+    >>> complete_rows.pillar
+    'fidelity'
     """
     if pillar not in get_args(Pillar):
         raise unknown_name("pillar", pillar, get_args(Pillar))
-
-    def decorate(function: Callable[..., Measurement]) -> Metric:
-        return Metric(
-            function,
-            pillar,
-            version,
-            higher_is_better,
-            has_score,
-            needs_holdout or needs_random_holdout,
-            needs_random_holdout,
-            tuple(roles),
-            related,
-        )
-
-    return decorate
+    holdout = needs_holdout or needs_random_holdout, needs_random_holdout
+    return lambda function: Metric(
+        function, pillar, version, higher_is_better, has_score, *holdout, tuple(roles), related
+    )

@@ -18,21 +18,21 @@ LIBRARIES = ("scipy.stats", "sklearn.ensemble", "sklearn.linear_model")
 def map_reproducibly(
     work: Callable[[Task], Result], tasks: Sequence[Task], threads: int
 ) -> list[Result]:
-    """Each task gets one BLAS and OpenMP thread, since more would change the order of sums."""
+    """Maps over tasks with one BLAS and OpenMP thread each, as more would reorder the sums."""
     pools = native_pools()
 
-    def alone(task: Task) -> Result:
+    def run_single_threaded(task: Task) -> Result:
         # OpenMP's limit and NumPy's error state belong to the thread.
         with pools.limit(limits=1), np.errstate(all="ignore"):
             return work(task)
 
     # BLAS's limit belongs to the process, so a task that ends must not lift it for the others.
     with pools.limit(limits=1):
-        return map_in_threads(alone, tasks, threads)
+        return map_in_threads(run_single_threaded, tasks, threads)
 
 
 def native_pools() -> ThreadpoolController:
-    """Finding the libraries is slow, so it is done again only after an import."""
+    """Returns the loaded libraries' thread pools, searching again only after a new import."""
     for library in LIBRARIES:
         import_module(library)
     return _pools_with(len(sys.modules))

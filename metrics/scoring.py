@@ -17,10 +17,10 @@ from synthboard.metrics.across_tables import Scored as Scored
 from synthboard.metrics.across_tables import combine
 from synthboard.metrics.definition import NotApplicable
 from synthboard.metrics.parallel import map_reproducibly, native_pools
-from synthboard.metrics.privacy.attack.matching import load_kernel
+from synthboard.metrics.privacy.attack.matching import load_attack_kernels
 from synthboard.metrics.registry import MetricRequest, packaged_metrics
 from synthboard.metrics.score import NO_HOLDOUT, NO_RANDOM_HOLDOUT, Score
-from synthboard.metrics.tables import NOT_RELATED, Cache, Linked, Tables, no_cache
+from synthboard.metrics.tables import NOT_RELATED, Cache, RelatedDatasets, Tables, no_cache
 from synthboard.metrics.tools.shift import holdout_shift
 from synthboard.tabular.dataset import Dataset, Split
 from synthboard.tabular.encoding import Ints
@@ -38,7 +38,7 @@ def score_dataset(
     protection: Mapping[str, Any] | None = None,
     cache: Cache = no_cache,
 ) -> dict[str, Scored]:
-    """Each metric's score and details. The numbers don't depend on `threads`."""
+    """Returns each metric's score and details. The numbers don't depend on `threads`."""
     settings = {"seed": seed, "threads": threads, "protection": protection or {}}
     if split.train.is_related:
         return _score_related(split, synthetic, requests, cache, settings)
@@ -46,7 +46,7 @@ def score_dataset(
 
 
 def tables_of(split: Split, synthetic: Dataset, **settings: Any) -> Tables:
-    """What metrics are given of one table. Where it is grouped, its people are the entities."""
+    """Builds the `Tables` of a single table. If it is grouped, its people are the entities."""
     real = _real_parts(split)
     entities = {}
     if all(part.main.schema.group_by is not None for part in real.values()):
@@ -54,21 +54,21 @@ def tables_of(split: Split, synthetic: Dataset, **settings: Any) -> Tables:
         if (apparent := apparent_people(synthetic.main.frame, split.train.main)) is not None:
             entities["synthetic"] = apparent
     settings |= {"entities": entities, "grouped": bool(entities)}
-    return _tables(split, synthetic, split.train.root, **settings)
+    return _named_tables(split, synthetic, split.train.root, **settings)
 
 
 def warm_up() -> None:
     """Imports the packaged metrics and loads their kernels. Starts no thread, so a fork is safe."""
     packaged_metrics()
     load_kernels()
-    load_kernel()
+    load_attack_kernels()
     native_pools()
 
 
 def measure(tables: Tables, request: MetricRequest) -> Scored:
-    """Never raises: a metric's failure is its own."""
+    """Runs one metric. An exception becomes a failed score, so that the other metrics go on."""
     metric = request.metric
-    facts: dict[str, Any] = {"pillar": metric.pillar, "higher_is_better": metric.higher_is_better}
+    fields: dict[str, Any] = {"pillar": metric.pillar, "higher_is_better": metric.higher_is_better}
     try:
         if metric.related and tables.linked is None:
             raise NotApplicable(NOT_RELATED)
@@ -76,8 +76,8 @@ def measure(tables: Tables, request: MetricRequest) -> Scored:
             raise NotApplicable(NO_HOLDOUT)
         if metric.needs_random_holdout and (shift := holdout_shift(tables)):
             raise NotApplicable(f"{NO_RANDOM_HOLDOUT}, but {shift}")
-        given = tables if metric.is_packaged else tables.copied()
-        result = metric(given.for_metric(request.id), **request.options)
+        own_tables = tables if metric.is_packaged else tables.copied()
+        result = metric(own_tables.for_metric(request.id), **request.options)
         value = float(result.value)
         score = None if result.score is None else float(result.score)
         if not math.isfinite(value):
@@ -85,16 +85,16 @@ def measure(tables: Tables, request: MetricRequest) -> Scored:
         if metric.has_score and (score is None or not 0 <= score <= 1):
             raise ShareableError(f"the score is {score}, not a number from 0 to 1")
     except NotApplicable as reason:
-        return Score(status="not_applicable", note=str(reason), **facts), None
+        return Score(status="not_applicable", note=str(reason), **fields), None
     except Exception as error:
-        fault = error if len(tables.synthetic) else ShareableError("no synthetic rows")
-        facts |= {"note": shared_message(fault), "cause": whole_message(fault)}
-        return Score(status="failed", **facts), None
-    facts |= {"note": result.note, "warnings": list(result.warnings), "unit": result.unit}
-    facts["chance"] = result.chance
+        cause = error if len(tables.synthetic) else ShareableError("no synthetic rows")
+        fields |= {"note": shared_message(cause), "cause": whole_message(cause)}
+        return Score(status="failed", **fields), None
+    fields |= {"note": result.note, "warnings": list(result.warnings), "unit": result.unit}
+    fields["chance"] = result.chance
     if result.higher_is_better is not None:
-        facts["higher_is_better"] = result.higher_is_better
-    return Score(status="ok", value=value, score=score, **facts), result.details
+        fields["higher_is_better"] = result.higher_is_better
+    return Score(status="ok", value=value, score=score, **fields), result.details
 
 
 def _measure_all(tables: Tables, requests: Sequence[MetricRequest]) -> dict[str, Scored]:
@@ -112,7 +112,7 @@ def _real_parts(split: Split) -> dict[str, Dataset]:
     return {side: part for side, part in parts.items() if part is not None}
 
 
-def _tables(split: Split, synthetic: Dataset, name: str, **settings: Any) -> Tables:
+def _named_tables(split: Split, synthetic: Dataset, name: str, **settings: Any) -> Tables:
     schema = split.train.tables[name].schema.modelled()
     train, holdout, spare, sample = (
         None if dataset is None else dataset.tables[name].frame[list(schema.columns)]
@@ -124,12 +124,12 @@ def _tables(split: Split, synthetic: Dataset, name: str, **settings: Any) -> Tab
     aside = {
         side: dataset.tables[name].frame[columns]
         for side, dataset in sides.items()
-        if dataset is not None and (columns := _set_aside(dataset, name))
+        if dataset is not None and (columns := _unmodelled_columns(dataset, name))
     }
     return Tables(train, sample, schema, holdout, spare, set_aside=aside, **settings)
 
 
-def _set_aside(dataset: Dataset, name: str) -> list[str]:
+def _unmodelled_columns(dataset: Dataset, name: str) -> list[str]:
     keys, schema = dataset.key_columns(name), dataset.tables[name].schema
     return [column for column in schema.of_kind("id", "text") if column not in keys]
 
@@ -147,11 +147,11 @@ def _score_related(
     # Repeated synthetic keys lead to no one entity. `key_uniqueness` reports them.
     with suppress(InvalidIndexError):
         owned_by["synthetic"] = owners(synthetic)
-    single = [request for request in requests if not request.metric.related]
+    per_table = [request for request in requests if not request.metric.related]
     unscored = {}
     for name in names or [train.root]:
         entities = {side: _renumbered(owner[name]) for side, owner in owned_by.items()}
-        unscored[name] = _tables(
+        unscored[name] = _named_tables(
             split,
             synthetic,
             name,
@@ -163,20 +163,20 @@ def _score_related(
     shift = _first_shift(unscored)
     # A table's shared work is freed once it is scored.
     by_table = {
-        name: _measure_all(replace(unscored.pop(name), related_shift=shift), single)
+        name: _measure_all(replace(unscored.pop(name), related_shift=shift), per_table)
         for name in list(unscored)
     }
-    linked = Linked(train, synthetic, None if shift else split.holdout)
-    whole = _tables(split, synthetic, train.root, linked=linked, **settings)
+    linked = RelatedDatasets(train, synthetic, None if shift else split.holdout)
+    whole = _named_tables(split, synthetic, train.root, linked=linked, **settings)
     scored = _measure_all(whole, [request for request in requests if request.metric.related])
-    for request in single:
+    for request in per_table:
         parts = {name: results[request.id] for name, results in by_table.items()}
         scored[request.id] = combine(request.metric, parts)
     return {request.id: scored[request.id] for request in requests}
 
 
 def _first_shift(by_name: Mapping[str, Tables]) -> str | None:
-    """The same people are held out of every table, so a shift in one holds for all."""
+    """Describes the first holdout shift in any table. All tables hold out the same people."""
     for name, tables in by_name.items():
         if shift := holdout_shift(tables):
             return f"in {name}, {shift}"
@@ -184,7 +184,7 @@ def _first_shift(by_name: Mapping[str, Tables]) -> str | None:
 
 
 def _renumbered(owner: Ints) -> Ints:
-    """From 0 with no gaps. A row without an owner is an entity of its own."""
+    """Numbers the entities from 0 without gaps. A row without an owner is its own entity."""
     own = np.where(owner < 0, -1 - np.arange(len(owner)), owner)
     return np.unique(own, return_inverse=True)[1]
 

@@ -9,8 +9,8 @@ from synthboard.metrics.score import Score
 Level = Literal["none", "slight", "untested", "serious"]
 # What was not tested may be serious, so it is worse than a leak that is known to be slight.
 MILDEST_FIRST: tuple[Level, ...] = ("none", "slight", "untested", "serious")
-# By the `exposure` metric's value.
-MEASURED: tuple[Level, ...] = ("none", "slight", "serious")
+# The `exposure` metric's value is an index into this.
+LEVEL_BY_VALUE: tuple[Level, ...] = ("none", "slight", "serious")
 NOT_SCORED = "The `exposure` metric was not scored. Add metrics=standard."
 
 
@@ -62,10 +62,10 @@ class Exposure:
 
 
 def verdict_of(scores: Mapping[str, Score]) -> Exposure:
-    """The exposure that one cell's scores show."""
+    """Returns the exposure that one cell's scores show."""
     score = scores.get("exposure")
     if score is not None and score.value is not None:
-        return Exposure(MEASURED[int(score.value)], score.note)
+        return Exposure(LEVEL_BY_VALUE[int(score.value)], score.note)
     reason = NOT_SCORED if score is None else score.note
     finder = leak_finder(scores)
     if finder and finder not in reason:
@@ -74,7 +74,7 @@ def verdict_of(scores: Mapping[str, Score]) -> Exposure:
 
 
 def leak_finder(scores: Mapping[str, Score]) -> str:
-    """The name of a metric other than `exposure` that found a leak. Empty if there is none."""
+    """Returns the name of a metric other than `exposure` that found a leak, or an empty string."""
     values = {name: score.value or 0 for name, score in scores.items()}
     if values.get("leak") == 1:
         return "`leak`"
@@ -82,5 +82,4 @@ def leak_finder(scores: Mapping[str, Score]) -> str:
 
 
 def worst(exposures: Iterable[Exposure]) -> Exposure:
-    """The first of the worst."""
     return max(exposures, key=lambda exposure: exposure.severity)

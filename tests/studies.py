@@ -14,7 +14,7 @@ from synthboard.common.labels import Label
 from synthboard.leaderboard.board import Board
 from synthboard.metrics.registry import request
 from synthboard.metrics.score import NO_HOLDOUT, Score
-from synthboard.metrics.verdict import MEASURED
+from synthboard.metrics.verdict import LEVEL_BY_VALUE
 from synthboard.store.files import write_record
 from synthboard.store.folder import Store
 from synthboard.store.frames import save_dataset, save_split
@@ -49,7 +49,7 @@ def scores_of(fidelity=0.9, utility=0.8, privacy=1.0, leak=0, verdict=None, **ot
         for name in scheme().metrics[pillar]
     }
     verdict = verdict or ("serious" if leak else "none")
-    value = MEASURED.index(verdict) if verdict in MEASURED else None
+    value = LEVEL_BY_VALUE.index(verdict) if verdict in LEVEL_BY_VALUE else None
     status = "not_applicable" if value is None else "ok"
     scores["leak"] = Score("privacy", "ok", leak, 1 - leak, "", False)
     scores["exposure"] = Score("privacy", status, value, None, f"Why it is {verdict}.", False)

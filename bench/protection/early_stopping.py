@@ -35,4 +35,4 @@ def _may_be_serious(tables: Tables) -> bool:
     before it is certain.
     """
     with np.errstate(all="ignore"):
-        return any(finding.gravity(tables.tables_scored) > 0 for finding in findings(tables))
+        return any(finding.seriousness(tables.tables_scored) > 0 for finding in findings(tables))

@@ -10,7 +10,7 @@ from synthboard.generators.columns.number_scale import NumberScale
 from synthboard.tabular.people.counting import PeopleCounter
 
 # A float has no more digits than this to round away.
-MOST_DIGITS = 15
+MAX_DIGITS = 15
 
 
 def clip_extremes(column: pd.Series, people: PeopleCounter) -> pd.Series:
@@ -39,7 +39,7 @@ def _roundest(start: float, limit: float) -> float:
         return start
     towards = math.floor if limit < start else math.ceil
     first = math.floor(math.log10(max(abs(start), abs(limit))))
-    for power in range(first, first - MOST_DIGITS, -1):
+    for power in range(first, first - MAX_DIGITS, -1):
         found = round(towards(start / 10.0**power) * 10.0**power, -power)
         if found != limit and min(start, limit) <= found <= max(start, limit):
             return float(found)

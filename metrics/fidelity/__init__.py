@@ -1,1 +1,1 @@
-"""How closely the synthetic rows follow the real distribution."""
+"""Metrics of how closely the synthetic rows follow the real distribution."""

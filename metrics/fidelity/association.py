@@ -1,4 +1,4 @@
-"""Whether columns are associated as strongly as the real ones are."""
+"""Metrics of whether columns are associated as strongly as the real ones are."""
 
 from itertools import combinations
 
@@ -8,8 +8,8 @@ import scipy
 from numpy.typing import ArrayLike
 
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
-from synthboard.metrics.tables import Tables
-from synthboard.metrics.tools.bins import category_cells
+from synthboard.metrics.tables import Tables, once_per_cell
+from synthboard.metrics.tools.bins import coded_categories
 from synthboard.metrics.tools.columns import matrix_names
 from synthboard.metrics.tools.joint import Crosstab, crosstab
 from synthboard.metrics.tools.matrices import association_matrix
@@ -21,11 +21,13 @@ SIGNIFICANCE = 0.05
 
 @metric(pillar="fidelity", roles=())
 def association_similarity(tables: Tables) -> Measurement:
+    """Measures how well each pair of columns keeps the strength of its real association."""
     return _similarity(tables, True, "two columns that are not constant")
 
 
 @metric(pillar="fidelity", roles=("key_pairs",))
 def key_association_similarity(tables: Tables) -> Measurement:
+    """Measures how well the dataset's `key_pairs` keep the strength of their association."""
     if not tables.schema.key_pairs:
         raise NotApplicable("the dataset names no `key_pairs`")
     names = matrix_names(tables)
@@ -37,14 +39,15 @@ def key_association_similarity(tables: Tables) -> Measurement:
 
 @metric(pillar="fidelity", roles=())
 def chi_squared_agreement(tables: Tables) -> Measurement:
+    """Measures how often a χ² test of two categorical columns reaches the real conclusion."""
     encoded, names = tables.encoded, tables.schema.categorical
-    real = category_cells(encoded.train, encoded.encoding.sizes)
-    synthetic = category_cells(encoded.synthetic, encoded.encoding.sizes)
+    real = coded_categories(encoded.train, encoded.encoding.sizes)
+    synthetic = coded_categories(encoded.synthetic, encoded.encoding.sizes)
     varying = [i for i, column in enumerate(real) if np.ptp(column.codes)]
     if len(varying) < 2:
         raise NotApplicable("needs two categorical columns that are not constant")
     rows = [
-        (names[a], names[b], *(_dependent(crosstab(t[a], t[b])) for t in (real, synthetic)))
+        (names[a], names[b], *(_is_dependent(crosstab(t[a], t[b])) for t in (real, synthetic)))
         for a, b in combinations(varying, 2)
     ]
     pairs = pd.DataFrame(rows, columns=["column_a", "column_b", "real", "synthetic"])
@@ -54,19 +57,20 @@ def chi_squared_agreement(tables: Tables) -> Measurement:
     return Measurement(value, value, pairs.assign(value=agrees, score=agrees))
 
 
-def _dependent(table: Crosstab) -> bool:
-    freedom = (table.shape[0] - 1) * (table.shape[1] - 1)
-    statistic = table.phi_squared() * table.counts.sum()
+def _is_dependent(table: Crosstab) -> bool:
+    statistic, freedom = table.chi_squared()
     return freedom > 0 and bool(scipy.special.chdtrc(freedom, statistic) < SIGNIFICANCE)
 
 
-def _similarity(tables: Tables, wanted: ArrayLike, needs: str) -> Measurement:
-    def matrices() -> tuple[Floats, Floats]:
-        encoded, sizes = tables.encoded, tables.encoded.encoding.sizes
-        synthetic = np.nan_to_num(association_matrix(encoded.synthetic, sizes))
-        return association_matrix(encoded.train, sizes), synthetic
+@once_per_cell
+def _association_matrices(tables: Tables) -> tuple[Floats, Floats]:
+    encoded, sizes = tables.encoded, tables.encoded.encoding.sizes
+    synthetic = np.nan_to_num(association_matrix(encoded.synthetic, sizes))
+    return association_matrix(encoded.train, sizes), synthetic
 
-    real, synthetic = tables.shared("association matrices", matrices)
+
+def _similarity(tables: Tables, wanted: ArrayLike, needs: str) -> Measurement:
+    real, synthetic = _association_matrices(tables)
     difference = synthetic - real
     gaps = np.abs(difference)
     # Pearson's r spans twice what the other two measures do.

@@ -1,9 +1,9 @@
-"""Whether real and synthetic rows mingle."""
+"""A metric of whether real and synthetic rows are mixed among each other."""
 
 import numpy as np
 
 from synthboard.metrics.definition import Measurement, metric
-from synthboard.metrics.searches import MAX_ASKING, equal_sized, sample_rows
+from synthboard.metrics.searches import MAX_QUERY_ROWS, equal_sized_samples, sample_rows
 from synthboard.metrics.tables import Tables
 from synthboard.tabular.distinct import stack
 from synthboard.tabular.neighbours.search import Index
@@ -11,20 +11,20 @@ from synthboard.tabular.neighbours.search import Index
 
 @metric(pillar="fidelity", version=2, needs_random_holdout=True, roles=())
 def multivariate_similarity(tables: Tables) -> Measurement:
-    """Twice the share of pooled rows whose nearest neighbour is from the other table."""
-    real, synthetic = equal_sized(tables, "holdout", "synthetic")
+    """Measures twice the share of pooled rows whose nearest neighbour is from the other table."""
+    real, synthetic = equal_sized_samples(tables, "holdout", "synthetic")
     pool = stack(real, synthetic)
     index = Index(pool, tables.encoded.encoding)
     distinct = index.distinct
-    reals = np.bincount(distinct.ids[: len(real)], minlength=len(distinct))
-    asking = sample_rows(len(pool), MAX_ASKING, tables.rng)
-    own, is_real = distinct.ids[asking], asking < len(real)
+    real_counts = np.bincount(distinct.ids[: len(real)], minlength=len(distinct))
+    query = sample_rows(len(pool), MAX_QUERY_ROWS, tables.rng)
+    own, is_real = distinct.ids[query], query < len(real)
     # A repeated row's neighbours are its repeats; only the others need a search.
-    tied, tied_real = distinct.counts[own] - 1.0, reals[own] - is_real.astype(np.float64)
+    tied, tied_real = distinct.counts[own] - 1.0, real_counts[own] - is_real.astype(np.float64)
     single = np.flatnonzero(tied == 0)
-    for rows, ids in index.ties(pool.take(asking[single]), tables.threads, skipped=own[single]):
-        tied += np.bincount(single[rows], distinct.counts[ids], len(asking))
-        tied_real += np.bincount(single[rows], reals[ids], len(asking))
+    for rows, ids in index.ties(pool.take(query[single]), tables.threads, skipped=own[single]):
+        tied += np.bincount(single[rows], distinct.counts[ids], len(query))
+        tied_real += np.bincount(single[rows], real_counts[ids], len(query))
     crossing = np.where(is_real, tied - tied_real, tied_real) / tied
     value = min(1.0, 2 * float(crossing.mean()))
     return Measurement(value, value, note="" if value else "no synthetic row lies among real ones")

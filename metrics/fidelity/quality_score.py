@@ -9,14 +9,14 @@ import pandas as pd
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
 from synthboard.metrics.fidelity.components import principal_components
 from synthboard.metrics.fidelity.divergences import jensen_shannon_distance
-from synthboard.metrics.tables import Tables
+from synthboard.metrics.tables import Tables, once_per_cell
 from synthboard.metrics.tools.columns import in_table_order, rescale, without_nan
 from synthboard.metrics.tools.matrices import association_matrix, theils_u
 from synthboard.metrics.tools.rows import sample
 from synthboard.metrics.tools.summary import band
 from synthboard.tabular.encoding import Encoded, Floats
 
-MOST_ROWS = 5000
+MAX_ROWS = 5000
 GRADES = ("Very Poor", "Poor", "Moderate", "Good", "Excellent")
 # The least grade that each use needs.
 USES = {
@@ -34,12 +34,12 @@ WEIGHTS = {
 
 
 @dataclass(frozen=True, eq=False)
-class _Fields:
-    """Equal numbers of rows, without the categorical columns that have too many values."""
+class _FieldSamples:
+    """Equally many real and synthetic rows, without columns that have too many categories."""
 
     names: list[str]
-    # The real rows before the cut to the synthetic ones' number, of which `real` are the first.
-    uncut: Encoded
+    # The real rows before they are cut to the number of synthetic ones.
+    all_real: Encoded
     real: Encoded
     synthetic: Encoded
     sizes: list[int]
@@ -47,7 +47,8 @@ class _Fields:
 
 @metric(pillar="fidelity", roles=())
 def field_distribution_stability(tables: Tables) -> Measurement:
-    fields = _fields(tables)
+    """Measures how well single columns keep their distributions, from 0 to 100."""
+    fields = _field_samples(tables)
     real, synthetic = fields.real, fields.synthetic
     distances = list(map(_doane_distance, real.numbers, synthetic.numbers))
     for first, second, size in zip(real.codes, synthetic.codes, fields.sizes, strict=True):
@@ -61,30 +62,30 @@ def field_distribution_stability(tables: Tables) -> Measurement:
 
 
 @metric(pillar="fidelity", roles=())
+@once_per_cell
 def field_correlation_stability(tables: Tables) -> Measurement:
-    def measure() -> Measurement:
-        fields = _fields(tables)
-        if len(fields.names) < 2:
-            raise NotApplicable("needs two columns that are numeric or have few categories")
-        real, synthetic = (
-            np.nan_to_num(association_matrix(table, fields.sizes, theils_u))
-            for table in (fields.real, fields.synthetic)
-        )
-        a, b = np.nonzero(~np.eye(len(real), dtype=bool))
-        names, difference = np.array(fields.names, object), (synthetic - real)[a, b]
-        details = {"column_a": names[a], "column_b": names[b], "real": real[a, b]}
-        details |= {"synthetic": synthetic[a, b], "difference": difference}
-        # The diagonal is 1 in both tables, yet counts in the mean.
-        gap = np.abs(difference).sum() / real.size
-        return _graded(correlation_points(gap), pd.DataFrame(details))
-
-    return tables.shared("field correlation stability", measure)
+    """Measures how well pairs of columns keep their associations, from 0 to 100."""
+    fields = _field_samples(tables)
+    if len(fields.names) < 2:
+        raise NotApplicable("needs two columns that are numeric or have few categories")
+    real, synthetic = (
+        np.nan_to_num(association_matrix(table, fields.sizes, theils_u))
+        for table in (fields.real, fields.synthetic)
+    )
+    a, b = np.nonzero(~np.eye(len(real), dtype=bool))
+    names, difference = np.array(fields.names, object), (synthetic - real)[a, b]
+    details = {"column_a": names[a], "column_b": names[b], "real": real[a, b]}
+    details |= {"synthetic": synthetic[a, b], "difference": difference}
+    # The diagonal is 1 in both tables, yet counts in the mean.
+    gap = np.abs(difference).sum() / real.size
+    return _graded(correlation_points(gap), pd.DataFrame(details))
 
 
 @metric(pillar="fidelity", roles=())
 def deep_structure_stability(tables: Tables) -> Measurement:
-    fields = _fields(tables)
-    real, synthetic = principal_components(fields.uncut, fields.synthetic, fields.sizes)
+    """Measures how well two principal components keep their distributions, from 0 to 100."""
+    fields = _field_samples(tables)
+    real, synthetic = principal_components(fields.all_real, fields.synthetic, fields.sizes)
     if len(real) < 2:
         raise NotApplicable("needs real rows that span two principal components")
     distances = list(map(_doane_distance, real[:, : len(fields.real)], synthetic))
@@ -94,6 +95,7 @@ def deep_structure_stability(tables: Tables) -> Measurement:
 
 @metric(pillar="fidelity", roles=())
 def sqs(tables: Tables) -> Measurement:
+    """Measures the Synthetic Quality Score, a weighted mean of the three stability scores."""
     parts = {"field_distribution_stability": field_distribution_stability(tables).value}
     for part in (field_correlation_stability, deep_structure_stability):
         with suppress(NotApplicable):
@@ -104,11 +106,15 @@ def sqs(tables: Tables) -> Measurement:
 
 
 def distribution_points(x: float) -> float:
-    return 100.0 if x < 0.02 else 0.0 if x > 0.99 else 74.4 * x**2 - 166.46 * x + 103.05
+    if x < 0.02:
+        return 100.0
+    return 0.0 if x > 0.99 else 74.4 * x**2 - 166.46 * x + 103.05
 
 
 def correlation_points(x: float) -> float:
-    return 100.0 if x < 0.01 else 0.0 if x > 0.46 else 375.62 * x**2 - 356.43 * x + 100.56
+    if x < 0.01:
+        return 100.0
+    return 0.0 if x > 0.46 else 375.62 * x**2 - 356.43 * x + 100.56
 
 
 def combined_points(parts: dict[str, float]) -> float:
@@ -129,27 +135,30 @@ def _graded(points: float, details: pd.DataFrame) -> Measurement:
     return Measurement(points, points / 100, details, note=grade(points))
 
 
-def _fields(tables: Tables) -> _Fields:
+def _field_samples(tables: Tables) -> _FieldSamples:
     encoding = tables.encoded.encoding
-    # Judged on a sample whose size the synthetic rows have no say in.
-    judged = sample(tables, "train", MOST_ROWS)
-    most = len(judged) * (0.3 if len(judged) <= 50 else 0.1)
+    # The columns are chosen on a sample whose size doesn't depend on the synthetic rows.
+    real_sample = sample(tables, "train", MAX_ROWS)
+    max_categories = len(real_sample) * (0.3 if len(real_sample) <= 50 else 0.1)
     kept = [
         position
-        for position, codes in enumerate(judged.codes)
-        if np.count_nonzero(np.bincount(codes)[: len(encoding.categories[position])]) <= most
+        for position, codes in enumerate(real_sample.codes)
+        if np.count_nonzero(np.bincount(codes)[: len(encoding.categories[position])])
+        <= max_categories
     ]
     names = encoding.numeric + [encoding.categorical[position] for position in kept]
     if not names:
         raise NotApplicable("needs a column that is numeric or has few categories")
-    rows = min(len(judged), len(tables.synthetic))
-    samples = judged, sample(tables, "train", rows), sample(tables, "synthetic", rows)
-    uncut, real, synthetic = (Encoded(table.numbers, table.codes[kept]) for table in samples)
-    return _Fields(names, uncut, real, synthetic, [encoding.sizes[position] for position in kept])
+    rows = min(len(real_sample), len(tables.synthetic))
+    samples = real_sample, sample(tables, "train", rows), sample(tables, "synthetic", rows)
+    all_real, real, synthetic = (Encoded(table.numbers, table.codes[kept]) for table in samples)
+    return _FieldSamples(
+        names, all_real, real, synthetic, [encoding.sizes[position] for position in kept]
+    )
 
 
 def _doane_distance(real: Floats, synthetic: Floats) -> float:
-    """Over bins fitted to both tables together, and one more for the missing."""
+    """Returns the Jensen–Shannon distance over Doane's bins for both tables, and missing values."""
     pooled = without_nan(np.concatenate([real, synthetic]))
     if not len(pooled):
         return 0.0

@@ -1,4 +1,4 @@
-"""Whether each column has its real distribution."""
+"""Metrics of whether each column has its real distribution."""
 
 from typing import Literal
 
@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 from synthboard.metrics.definition import Measurement, metric
-from synthboard.metrics.tables import Tables
+from synthboard.metrics.tables import Tables, once_per_cell
 from synthboard.metrics.tools import columns
 from synthboard.metrics.tools.columns import Counts
 from synthboard.metrics.tools.similarity import ks_similarity
@@ -18,22 +18,26 @@ INVENTED_COUNT = 1e-6
 
 @metric(pillar="fidelity", roles=())
 def ks_complement(tables: Tables) -> Measurement:
-    return by_column(_ks_by_column(tables), columns.NUMERIC)
+    """Measures 1 minus the Kolmogorov–Smirnov statistic of each numeric column."""
+    return by_column(_ks_by_column(tables), columns.NEEDS_NUMERIC)
 
 
 @metric(pillar="fidelity", roles=())
 def tv_complement(tables: Tables) -> Measurement:
-    return by_column(_tv_by_column(tables), columns.CATEGORICAL)
+    """Measures 1 minus the total variation distance of each categorical column."""
+    return by_column(_tv_by_column(tables), columns.NEEDS_CATEGORICAL)
 
 
 @metric(pillar="fidelity", roles=())
 def column_shapes(tables: Tables) -> Measurement:
+    """Measures how well each column keeps its shape, by `ks_complement` or `tv_complement`."""
     values = _ks_by_column(tables) | _tv_by_column(tables)
     return by_column(columns.in_table_order(tables, values), "a column with values")
 
 
 @metric(pillar="fidelity", roles=(), higher_is_better=False)
 def wasserstein(tables: Tables, scale: Literal["std", "range"] = "std") -> Measurement:
+    """Measures the Wasserstein distance of each numeric column, in units of its real spread."""
     values = {}
     for name, column in columns.varying_columns(tables).items():
         real, synthetic = column.scaled()
@@ -41,22 +45,20 @@ def wasserstein(tables: Tables, scale: Literal["std", "range"] = "std") -> Measu
         distance = scipy.stats.wasserstein_distance(real, synthetic) if len(synthetic) else 1.0
         values[name] = distance / real.std() if scale == "std" else distance
     scores = {name: 1 - value for name, value in values.items()}
-    return by_column(values, columns.VARYING, scores, banded=True)
+    return by_column(values, columns.NEEDS_VARYING, scores, banded=True)
 
 
+@once_per_cell
 def _ks_by_column(tables: Tables) -> dict[str, float]:
-    def compute() -> dict[str, float]:
-        numeric = columns.numeric_columns(tables)
-        return {name: ks_similarity(c.real, c.synthetic) for name, c in numeric.items()}
-
-    return tables.shared("ks by column", compute)
+    numeric = columns.numeric_columns(tables)
+    return {name: ks_similarity(c.real, c.synthetic) for name, c in numeric.items()}
 
 
 def _tv_by_column(tables: Tables) -> dict[str, float]:
-    return {name: _tv(*counts) for name, counts in columns.category_counts(tables).items()}
+    return {name: _tv_score(*counts) for name, counts in columns.category_counts(tables).items()}
 
 
-def _tv(real: Counts, synthetic: Counts) -> float:
+def _tv_score(real: Counts, synthetic: Counts) -> float:
     if not synthetic.any():
         return 0.0
     padded = real + INVENTED_COUNT * ((real == 0) & (synthetic > 0))

@@ -1,1 +1,1 @@
-"""How much more the synthetic rows resemble training rows than held-out ones."""
+"""Metrics of how much more the synthetic rows resemble training rows than held-out ones."""

@@ -1,16 +1,17 @@
-"""An AUC in words, with an interval that agrees with its test."""
+"""Describes an AUC in words, with an interval that agrees with its test."""
 
 import scipy
 
-from synthboard.metrics.privacy.risk import Risk, wilson
+from synthboard.metrics.privacy.risk import Risk, wilson_interval
 
 CHANCE = 0.5
 
 
 def auc_sentence(risk: Risk, level: float, *, two_sided: bool = False) -> str:
-    """The interval leaves out 0.5 exactly where the test at that level finds a leak."""
+    """Describes the AUC. Its interval excludes 0.5 exactly where the test finds a leak."""
     auc = risk.facts["auc"]
-    low, high = wilson(auc, risk.trials, scipy.stats.norm.isf(level / 2 if two_sided else level))
+    z_score = scipy.stats.norm.isf(level / 2 if two_sided else level)
+    low, high = wilson_interval(auc, risk.trials, z_score)
     if not two_sided:
         # Such an attack does worse than guessing only by luck.
         high = max(high, CHANCE)
@@ -22,7 +23,7 @@ def auc_sentence(risk: Risk, level: float, *, two_sided: bool = False) -> str:
 
 
 def digits_for(low: float, high: float) -> int:
-    """Two, or as many as show that the interval leaves out 0.5."""
+    """Returns 2, or as many decimals as it takes to show that the interval excludes 0.5."""
     digits = 2
     while not low <= CHANCE <= high and CHANCE in (round(low, digits), round(high, digits)):
         digits += 1

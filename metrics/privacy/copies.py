@@ -1,14 +1,13 @@
-"""Real rows that come back in the synthetic table, exactly or nearly."""
+"""Metrics of real rows that recur in the synthetic table, exactly or nearly."""
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from synthboard.metrics.definition import Measurement, metric
 from synthboard.metrics.privacy.risk import Risk, per_entity, rate_risk
 from synthboard.metrics.searches import REAL_SIDES, Side, index_of, row_ids, rows_of, to_synthetic
-from synthboard.metrics.tables import Tables
-from synthboard.tabular.encoding import Floats
+from synthboard.metrics.tables import Tables, once_per_cell
+from synthboard.tabular.encoding import Flags, Floats
 
 # The share of training rows given away that halves a copy score.
 HALVING_RISK = 0.025
@@ -17,7 +16,7 @@ CLOSEST_SHARE = 0.01
 
 @metric(pillar="privacy", roles=())
 def new_row_synthesis(tables: Tables, tolerance: float = 0.01) -> Measurement:
-    """The share of synthetic rows that match no training row."""
+    """Measures the share of synthetic rows that match no training row."""
     encoding, synthetic = tables.encoded.encoding, tables.encoded.synthetic
     sizes = np.abs(synthetic.numbers + np.array(encoding.origins, np.float64)[:, None])
     for position, name in enumerate(encoding.numeric):
@@ -32,42 +31,39 @@ def new_row_synthesis(tables: Tables, tolerance: float = 0.01) -> Measurement:
 
 @metric(pillar="privacy", higher_is_better=False, has_score=False, roles=())
 def duplicated_lines(tables: Tables) -> Measurement:
-    """How many distinct rows are in both the training and the synthetic table."""
+    """Measures how many distinct rows are in both the training and the synthetic table."""
     train, synthetic = row_ids(tables.encoded.train, tables.encoded.synthetic)
     return Measurement(len(np.intersect1d(train, synthetic)))
 
 
 @metric(pillar="privacy", version=3, higher_is_better=False, needs_random_holdout=True, roles=())
 def copy_risk(tables: Tables) -> Measurement:
-    """How much more often training rows than held-out ones occur in the synthetic table."""
+    """Measures how much more often training rows than held-out ones occur in the samples."""
     rates = (per_entity(tables, side, copied(tables)[side], whole=True) for side in REAL_SIDES)
-    return _halving(rate_risk("exact copies", *rates))
+    return _copy_measurement(rate_risk("exact copies", *rates))
 
 
 @metric(pillar="privacy", version=3, higher_is_better=False, needs_random_holdout=True, roles=())
 def near_copy_risk(tables: Tables) -> Measurement:
-    """How many more training rows are as close to a synthetic one as the holdout's closest 1%."""
-    gaps = {side: to_synthetic(tables, side)[:, 0] for side in REAL_SIDES}
-    radius = closest_radius(gaps["holdout"])
-    rates = (per_entity(tables, side, gaps[side] <= radius) for side in REAL_SIDES)
-    return _halving(rate_risk("near copies", *rates))
+    """Measures how many more training rows are as near a sample as the holdout's nearest 1%."""
+    distances = {side: to_synthetic(tables, side)[:, 0] for side in REAL_SIDES}
+    radius = closest_radius(distances["holdout"])
+    rates = (per_entity(tables, side, distances[side] <= radius) for side in REAL_SIDES)
+    return _copy_measurement(rate_risk("near copies", *rates))
 
 
-def copied(tables: Tables) -> dict[Side, NDArray[np.bool_]]:
-    """Whether each real row occurs in the synthetic table."""
-
-    def find() -> dict[Side, NDArray[np.bool_]]:
-        real = (rows_of(tables, side) for side in REAL_SIDES)
-        synthetic, *ids = row_ids(tables.encoded.synthetic, *real)
-        # The synthetic rows come first, so they have the lowest ids.
-        return {side: own <= synthetic.max() for side, own in zip(REAL_SIDES, ids, strict=True)}
-
-    return tables.shared("copied", find)
+@once_per_cell
+def copied(tables: Tables) -> dict[Side, Flags]:
+    """Marks the real rows that occur in the synthetic table."""
+    real = (rows_of(tables, side) for side in REAL_SIDES)
+    synthetic, *ids = row_ids(tables.encoded.synthetic, *real)
+    # The synthetic rows come first, so they have the lowest ids.
+    return {side: own <= synthetic.max() for side, own in zip(REAL_SIDES, ids, strict=True)}
 
 
-def closest_radius(gaps: Floats) -> float:
-    return float(np.quantile(gaps, CLOSEST_SHARE, method="inverted_cdf"))
+def closest_radius(distances: Floats) -> float:
+    return float(np.quantile(distances, CLOSEST_SHARE, method="inverted_cdf"))
 
 
-def _halving(risk: Risk) -> Measurement:
+def _copy_measurement(risk: Risk) -> Measurement:
     return risk.measurement(2 ** (-max(risk.proven, 0) / HALVING_RISK))

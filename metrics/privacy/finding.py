@@ -1,4 +1,4 @@
-"""What one test found, and the two bars that it may clear."""
+"""The result of one privacy test, and the significance levels that it is held to."""
 
 import math
 from dataclasses import dataclass
@@ -15,10 +15,10 @@ SERIOUS_AUC = 0.6
 class Finding:
     test: str
     p_value: float
-    # What was seen, as a sentence with no real value in it.
+    # A sentence that says what was seen, and quotes no real value.
     reason: str
     # Whether it is large enough to be serious, if chance can't explain it.
-    grave: bool = False
+    is_large: bool = False
     # The share of the training people who are given away one by one.
     share: float = 0.0
     # Set where it is too little to prove a leak, and too plain to call the exposure none. From 0
@@ -28,9 +28,9 @@ class Finding:
     def leaks(self, tables_scored: int) -> bool:
         return self.p_value < leak_level(tables_scored)
 
-    def gravity(self, tables_scored: int) -> float:
-        """From 0 where it only just counts as a leak, to 1 where it is serious."""
-        if not (self.grave and self.leaks(tables_scored)):
+    def seriousness(self, tables_scored: int) -> float:
+        """Returns from 0, where it only just counts as a leak, to 1, where it is serious."""
+        if not (self.is_large and self.leaks(tables_scored)):
             return 0.0
         leak, serious = leak_level(tables_scored), serious_level(tables_scored)
         return math.log(max(self.p_value, serious) / leak) / math.log(serious / leak)

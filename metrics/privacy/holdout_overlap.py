@@ -1,4 +1,4 @@
-"""Whether a holdout that a user supplies can serve as the control group."""
+"""Checks that a holdout that a user supplies can serve as the control group."""
 
 import math
 
@@ -9,11 +9,11 @@ from synthboard.tabular.distinct import Distinct, points_of, stack
 from synthboard.tabular.encoding import encode
 
 STANDARD_ERRORS = 5
-LEAST_EXCESS = 0.02
+MIN_EXCESS = 0.02
 
 
 def overlap_fault(train: TypedTable, holdout: TypedTable) -> str | None:
-    """Says so if the holdout repeats more training rows than real duplicates explain.
+    """Returns a message if the holdout repeats more training rows than duplicates explain.
 
     Were both drawn alike, a held-out row would be in train as often as a training row has a twin.
     """
@@ -25,7 +25,7 @@ def overlap_fault(train: TypedTable, holdout: TypedTable) -> str | None:
     # The arcsine steadies a share's variance. Twins come in pairs, which doubles theirs.
     gap = 2 * (math.asin(math.sqrt(repeated)) - math.asin(math.sqrt(twins)))
     error = math.sqrt(1 / len(holdout) + 2 / len(train))
-    if repeated - twins < LEAST_EXCESS or gap < STANDARD_ERRORS * error:
+    if repeated - twins < MIN_EXCESS or gap < STANDARD_ERRORS * error:
         return None
     return (
         f"{repeated:.0%} of the holdout's rows are training rows, where real duplicates explain "

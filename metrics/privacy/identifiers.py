@@ -1,4 +1,4 @@
-"""The id and text columns of a sample that was made elsewhere. No generator here is given them."""
+"""Compares the id and text columns of samples made elsewhere. Our generators never see those."""
 
 from collections.abc import Iterator
 
@@ -9,24 +9,24 @@ from synthboard.metrics.tables import Tables
 from synthboard.tabular.encoding import Ints
 
 # Ids that fill this share of their range are a counter, which any new numbering would repeat.
-DENSE = 0.05
+COUNTER_DENSITY = 0.05
 COUNTER = r"^\D*(?P<number>\d{1,15})$"
 
 
 def identifying_values(tables: Tables) -> Iterator[tuple[str, Ints, Ints]]:
-    """Per column: its title, and ids of the real and the synthetic values; −1 where missing."""
+    """Yields each column's title, and ids of its real and synthetic values (−1 if missing)."""
     train, holdout, synthetic = (
         tables.set_aside.get(side, pd.DataFrame()) for side in ("train", "holdout", "synthetic")
     )
     for name in train.columns.intersection(synthetic.columns):
-        real = pd.concat([_spelt(frame[name]) for frame in (train, holdout) if name in frame])
+        real = pd.concat([_normalised(frame[name]) for frame in (train, holdout) if name in frame])
         if not _is_counter(real):
-            ids = pd.concat([real, _spelt(synthetic[name])]).factorize()[0].astype(np.int64)
+            ids = pd.concat([real, _normalised(synthetic[name])]).factorize()[0].astype(np.int64)
             yield f"In {name}, the values", ids[: len(real)], ids[len(real) :]
 
 
-def _spelt(column: pd.Series) -> pd.Series:
-    """As text, so that neither a number's type nor a change of case hides a copy."""
+def _normalised(column: pd.Series) -> pd.Series:
+    """Converts to lower-case text, so that neither a number's type nor its case hides a copy."""
     return column.convert_dtypes().astype("string[pyarrow]").str.strip().str.lower()
 
 
@@ -34,4 +34,4 @@ def _is_counter(values: pd.Series) -> bool:
     numbers = values.dropna().drop_duplicates().str.extract(COUNTER)["number"].astype("Int64")
     if numbers.hasnans or numbers.empty:
         return False
-    return bool(len(numbers) >= DENSE * (numbers.max() - numbers.min()))
+    return bool(len(numbers) >= COUNTER_DENSITY * (numbers.max() - numbers.min()))

@@ -1,9 +1,8 @@
-"""Every test of whether the samples show who was trained on."""
+"""Runs every test of whether the samples show who was trained on."""
 
 import numpy as np
 import pandas as pd
 import scipy
-from numpy.typing import NDArray
 
 from synthboard.metrics.definition import Measurement, metric
 from synthboard.metrics.privacy.attack.run import attack
@@ -11,10 +10,11 @@ from synthboard.metrics.privacy.auc_wording import auc_sentence
 from synthboard.metrics.privacy.copied_people import copied_people
 from synthboard.metrics.privacy.copies import closest_radius, copied
 from synthboard.metrics.privacy.finding import SERIOUS_AUC, Finding, leak_level
-from synthboard.metrics.privacy.membership import by_many_signals, closest_gaps, distance_risk
+from synthboard.metrics.privacy.membership import by_many_signals, closest_distances, distance_risk
 from synthboard.metrics.privacy.risk import per_entity
 from synthboard.metrics.searches import REAL_SIDES
-from synthboard.metrics.tables import Tables
+from synthboard.metrics.tables import Tables, once_per_cell
+from synthboard.tabular.encoding import Flags
 
 HOLDOUT_SEEN = (
     "The samples repeat held-out rows more than training rows. Either the generator saw the "
@@ -24,7 +24,7 @@ HOLDOUT_SEEN = (
 
 @metric(pillar="privacy", version=3, higher_is_better=False, needs_random_holdout=True, roles=())
 def leak(tables: Tables) -> Measurement:
-    """1 if any test tells the training rows from the held-out ones, at 1% overall."""
+    """Measures whether any test tells training rows from held-out ones, at 1% overall: 1 if so."""
     found = findings(tables)
     tests = pd.DataFrame([(each.test, each.p_value) for each in found], columns=["test", "p_value"])
     tests["level"] = leak_level(tables.tables_scored)
@@ -36,19 +36,17 @@ def leak(tables: Tables) -> Measurement:
     )
 
 
+@once_per_cell
 def findings(tables: Tables) -> list[Finding]:
-    def find() -> list[Finding]:
-        return [
-            _exact_copies(tables),
-            _by_distance(tables),
-            _closest(tables),
-            attack(tables).group,
-            by_many_signals(tables),
-            attack(tables).picks,
-            copied_people(tables),
-        ]
-
-    return tables.shared("findings", find)
+    return [
+        _exact_copies(tables),
+        _by_distance(tables),
+        _closest(tables),
+        attack(tables).group,
+        by_many_signals(tables),
+        attack(tables).top_suspects,
+        copied_people(tables),
+    ]
 
 
 def repeats_holdout(tables: Tables) -> bool:
@@ -58,34 +56,33 @@ def repeats_holdout(tables: Tables) -> bool:
 
 def _exact_copies(tables: Tables) -> Finding:
     copies = (per_entity(tables, s, copied(tables)[s], "max", whole=True) > 0 for s in REAL_SIDES)
-    return _fisher("exact copies", "have an exact match in the samples", *copies)
+    return _fisher_test("exact copies", "have an exact match in the samples", *copies)
 
 
 def _closest(tables: Tables) -> Finding:
-    train, holdout = closest_gaps(tables, "min")
+    train, holdout = closest_distances(tables, "min")
     radius = closest_radius(np.concatenate([train, holdout]))
-    return _fisher(
+    return _fisher_test(
         "closest 1%", "lie very near a synthetic row", train <= radius, holdout <= radius
     )
 
 
 def _by_distance(tables: Tables) -> Finding:
-    """Two-sided, since rows that keep away from the members betray them too."""
+    """Tests both ways, since samples that keep away from the members betray them too."""
     risk = distance_risk(tables)
     auc = risk.facts["auc"]
     # Where all distances are equal, there is nothing to tell apart.
-    p_value = float(
-        np.nan_to_num(scipy.stats.mannwhitneyu(*closest_gaps(tables, "mean")).pvalue, nan=1)
-    )
-    figures = auc_sentence(risk, leak_level(tables.tables_scored), two_sided=True)
+    test = scipy.stats.mannwhitneyu(*closest_distances(tables, "mean"))
+    p_value = float(np.nan_to_num(test.pvalue, nan=1))
+    auc_text = auc_sentence(risk, leak_level(tables.tables_scored), two_sided=True)
     reason = (
         f"The samples lie {'closer to' if auc > 0.5 else 'farther from'} people who were trained "
-        f"on than chance explains, which an attack can use. {figures}"
+        f"on than chance explains, which an attack can use. {auc_text}"
     )
     return Finding("distance", p_value, reason, max(auc, 1 - auc) >= SERIOUS_AUC)
 
 
-def _fisher(test: str, what: str, train: NDArray[np.bool_], holdout: NDArray[np.bool_]) -> Finding:
+def _fisher_test(test: str, what: str, train: Flags, holdout: Flags) -> Finding:
     counts = [[hits.sum(), (~hits).sum()] for hits in (train, holdout)]
     reason = (
         f"{train.mean():.1%} of the people who were trained on {what}, against "

@@ -1,1 +1,1 @@
-"""How well the synthetic tables keep the links between the real ones."""
+"""Metrics of how well the synthetic tables keep the links between the real ones."""

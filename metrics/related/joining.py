@@ -1,4 +1,4 @@
-"""A relationship's keys, and its child rows beside their parents."""
+"""Joins the child rows of a relationship to their parents."""
 
 from dataclasses import dataclass
 
@@ -11,13 +11,13 @@ from synthboard.tabular.encoding import Encoded, Floats, Ints, encode
 
 
 @dataclass(frozen=True, eq=False)
-class Joined:
+class JoinedTables:
     # For each dataset, the child rows that have a parent, and the positions of those parents.
     tables: list[Encoded]
     parents: list[Ints]
     names: list[str]
     sizes: list[int]
-    # True for a parent's column, down the side, with a child's.
+    # True where the row is a parent's column and the column is a child's.
     pairs: NDArray[np.bool_]
 
 
@@ -26,29 +26,29 @@ def keys_of(dataset: Dataset, link: Relationship) -> tuple[pd.Series, pd.Series]
     return parent.frame[parent.primary_key], dataset.tables[link.child].frame[link.foreign_key]
 
 
-def children(dataset: Dataset, link: Relationship) -> Floats:
+def child_counts(dataset: Dataset, link: Relationship) -> Floats:
     primary, foreign = keys_of(dataset, link)
     return np.asarray(foreign.value_counts().reindex(primary, fill_value=0), np.float64)
 
 
-def join(link: Relationship, *datasets: Dataset) -> Joined:
-    """Encoded as the first dataset has it. Of parents with one key, the first counts."""
+def join(link: Relationship, *datasets: Dataset) -> JoinedTables:
+    """Joins each dataset, encoded like the first. Of parents with one key, the first counts."""
     (parent, parent_tables), (child, child_tables) = (
         encode([d.tables[name].frame for d in datasets], datasets[0].tables[name].schema)
         for name in (link.parent, link.child)
     )
     tables, parents = [], []
-    for dataset, above, below in zip(datasets, parent_tables, child_tables, strict=True):
+    for dataset, parent_rows, child_rows in zip(datasets, parent_tables, child_tables, strict=True):
         primary, foreign = keys_of(dataset, link)
         keys = primary.reset_index(drop=True).dropna().drop_duplicates()
-        places = pd.Index(keys).get_indexer(foreign)
-        parents.append(keys.index.to_numpy()[places[places >= 0]])
-        parts = above.take(parents[-1]), below.take(np.flatnonzero(places >= 0))
+        positions = pd.Index(keys).get_indexer(foreign)
+        parents.append(keys.index.to_numpy()[positions[positions >= 0]])
+        parts = parent_rows.take(parents[-1]), child_rows.take(np.flatnonzero(positions >= 0))
         numbers = np.concatenate([part.numbers for part in parts])
         tables.append(Encoded(numbers, np.concatenate([part.codes for part in parts])))
     groups = [parent.numeric, child.numeric, parent.categorical, child.categorical]
     of_parent = np.repeat([True, False, True, False], [len(group) for group in groups])
     names = [name for group in groups for name in group]
-    return Joined(
+    return JoinedTables(
         tables, parents, names, parent.sizes + child.sizes, np.outer(of_parent, ~of_parent)
     )

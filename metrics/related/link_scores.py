@@ -1,26 +1,26 @@
-"""Turns a table for each relationship into one measurement."""
+"""Combines the results for each relationship into one measurement."""
 
 from collections.abc import Callable
 
 import pandas as pd
 
 from synthboard.metrics.definition import Measurement, NotApplicable
-from synthboard.metrics.tables import NOT_RELATED, Linked, Tables
+from synthboard.metrics.tables import NOT_RELATED, RelatedDatasets, Tables
 from synthboard.tabular.dataset import Relationship
 
 
-def linked_of(tables: Tables) -> Linked:
+def related_datasets(tables: Tables) -> RelatedDatasets:
     if tables.linked is None:
         raise NotApplicable(NOT_RELATED)
     return tables.linked
 
 
-def over_links(
+def mean_over_links(
     tables: Tables,
-    measure: Callable[[Linked, Relationship], pd.DataFrame],
+    measure: Callable[[RelatedDatasets, Relationship], pd.DataFrame],
     needs: str = "a relationship",
 ) -> Measurement:
-    linked = linked_of(tables)
+    linked = related_datasets(tables)
     owned = linked.train.owned()
     parts = {
         (link.parent, link.child, link.foreign_key): measure(linked, link)
@@ -30,10 +30,12 @@ def over_links(
     if not (parts := {link: part for link, part in parts.items() if len(part)}):
         raise NotApplicable(f"needs {needs}")
     names = ["parent", "child", "foreign_key"]
-    return mean_of(pd.concat(parts, names=names).reset_index(names).reset_index(drop=True), needs)
+    return mean_score(
+        pd.concat(parts, names=names).reset_index(names).reset_index(drop=True), needs
+    )
 
 
-def mean_of(details: pd.DataFrame, needs: str) -> Measurement:
+def mean_score(details: pd.DataFrame, needs: str) -> Measurement:
     if details.empty:
         raise NotApplicable(f"needs {needs}")
     value = float(details["value"].mean(skipna=False))

@@ -1,64 +1,66 @@
-"""Keys, children per parent, and trends across a link. Lookups count only as parents."""
+"""Metrics of keys, children per parent and trends across a link. Lookups count only as parents."""
 
 import numpy as np
 import pandas as pd
 
 from synthboard.metrics.definition import Measurement, metric
-from synthboard.metrics.related.joining import children, join, keys_of
-from synthboard.metrics.related.link_scores import linked_of, mean_of, over_links
-from synthboard.metrics.tables import Linked, Tables
+from synthboard.metrics.related.joining import child_counts, join, keys_of
+from synthboard.metrics.related.link_scores import mean_over_links, mean_score, related_datasets
+from synthboard.metrics.tables import RelatedDatasets, Tables
 from synthboard.metrics.tools.similarity import ks_similarity, trend_matrix
 from synthboard.tabular.dataset import Relationship
 
 
 @metric(pillar="fidelity", related=True, roles=())
 def cardinality_shape_similarity(tables: Tables) -> Measurement:
-    """`ks_complement` of the number of children per parent, childless parents included."""
+    """Measures `ks_complement` of the number of children per parent, childless ones included."""
 
-    def compare(linked: Linked, link: Relationship) -> pd.DataFrame:
-        real, synthetic = (children(dataset, link) for dataset in (linked.train, linked.synthetic))
+    def compare(linked: RelatedDatasets, link: Relationship) -> pd.DataFrame:
+        real, synthetic = (
+            child_counts(dataset, link) for dataset in (linked.train, linked.synthetic)
+        )
         means = {
             "real_mean": real.mean(),
             "synthetic_mean": synthetic.sum() / max(len(synthetic), 1),
         }
         return pd.DataFrame([means | {"value": ks_similarity(real, synthetic)}])
 
-    return over_links(tables, compare)
+    return mean_over_links(tables, compare)
 
 
 @metric(pillar="fidelity", related=True, roles=())
 def referential_integrity(tables: Tables) -> Measurement:
-    """The share of foreign keys that exist in the parent."""
+    """Measures the share of foreign keys that exist in the parent table."""
 
-    def check(linked: Linked, link: Relationship) -> pd.DataFrame:
+    def check(linked: RelatedDatasets, link: Relationship) -> pd.DataFrame:
         primary, foreign = keys_of(linked.synthetic, link)
         # A missing key is no fault where real rows have them too.
         if keys_of(linked.train, link)[1].hasnans:
             foreign = foreign.dropna()
         return pd.DataFrame({"value": [foreign.isin(primary).mean() if len(foreign) else 1.0]})
 
-    return over_links(tables, check)
+    return mean_over_links(tables, check)
 
 
 @metric(pillar="fidelity", related=True, roles=())
 def key_uniqueness(tables: Tables) -> Measurement:
-    """The share of primary keys that are present and repeat no earlier one."""
-    linked = linked_of(tables)
+    """Measures the share of primary keys that are present and repeat no earlier one."""
+    linked = related_datasets(tables)
     rows = []
     for name in linked.train.owned():
         if (key := linked.train.tables[name].primary_key) is not None:
             keys = linked.synthetic.tables[name].frame[key]
             rows.append((name, key, keys.nunique() / len(keys) if len(keys) else 1.0))
-    return mean_of(pd.DataFrame(rows, columns=["table", "column", "value"]), "a primary key")
+    return mean_score(pd.DataFrame(rows, columns=["table", "column", "value"]), "a primary key")
 
 
 @metric(pillar="fidelity", related=True, roles=())
 def intertable_trends(tables: Tables) -> Measurement:
-    """`pair_trends` over the pairs of a parent's column and its child's."""
-    return over_links(tables, _trends, needs="a parent's and a child's column to compare")
+    """Measures `pair_trends` over the pairs of a parent's column and its child's."""
+    return mean_over_links(tables, _trends, needs="a parent's and a child's column to compare")
 
 
-def _trends(linked: Linked, link: Relationship) -> pd.DataFrame:
+def _trends(linked: RelatedDatasets, link: Relationship) -> pd.DataFrame:
     joined = join(link, linked.train, linked.synthetic)
     real, synthetic = joined.tables
     if not len(real) or not joined.pairs.any():

@@ -1,1 +1,1 @@
-"""What metrics of more than one pillar stand on: rows, columns, associations and learners."""
+"""Helpers that several families of metrics use: rows, columns, associations and learners."""

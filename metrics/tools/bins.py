@@ -10,15 +10,15 @@ from synthboard.tabular.encoding import Codes, Encoded, Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
-    """One column as codes below `size`. Missing has a code of its own."""
+class CodedColumn:
+    """One column as codes below `size`, where missing has a code of its own."""
 
     codes: Codes
     size: int
 
 
 def equal_width_edges(values: Floats, bins: int = 10) -> Floats:
-    """The inner edges, for `cut`. A value on an edge belongs to the bin above it."""
+    """Returns inner edges for `cut`. A value on an edge belongs to the bin above it."""
     values = without_nan(values)
     if not len(values):
         return values
@@ -29,7 +29,7 @@ def equal_width_edges(values: Floats, bins: int = 10) -> Floats:
 
 
 def quantile_edges(values: Floats, bins: int) -> Floats:
-    """The inner edges, for `cut`. A value on a quantile belongs to the bin below it.
+    """Returns inner edges for `cut`. A value on a quantile belongs to the bin below it.
 
     A value so common that it is several quantiles gets a bin to itself.
     """
@@ -41,27 +41,27 @@ def quantile_edges(values: Floats, bins: int) -> Floats:
     return np.union1d(np.nextafter(quantiles, np.inf), repeated)
 
 
-def cut(values: Floats, edges: Floats) -> Cells:
-    """Each bin holds its lower edge, the outer two are open, and missing values come last."""
+def cut(values: Floats, edges: Floats) -> CodedColumn:
+    """Bins values. A bin holds its lower edge, the outer two are open, and missing comes last."""
     codes = np.zeros(len(values), np.int16)
     # For a few edges, comparing with each is several times faster than a binary search.
     for edge in edges:
         codes += values >= edge
     codes[np.isnan(values)] = len(edges) + 1
-    return Cells(codes.astype(np.int32), len(edges) + 2)
+    return CodedColumn(codes.astype(np.int32), len(edges) + 2)
 
 
-def category_cells(table: Encoded, sizes: Sequence[int]) -> list[Cells]:
-    return [Cells(codes, size) for codes, size in zip(table.codes, sizes, strict=True)]
+def coded_categories(table: Encoded, sizes: Sequence[int]) -> list[CodedColumn]:
+    return [CodedColumn(codes, size) for codes, size in zip(table.codes, sizes, strict=True)]
 
 
 def binned(
     real: Encoded, synthetic: Encoded, sizes: Sequence[int], edges_of: Callable[[Floats], Floats]
-) -> tuple[list[Cells], list[Cells]]:
-    """Both tables' numeric columns cut at the real one's edges, then their categorical columns."""
+) -> tuple[list[CodedColumn], list[CodedColumn]]:
+    """Returns both tables' numeric columns cut at the real edges, then their categorical ones."""
     edges = [edges_of(values) for values in real.numbers]
 
-    def cells(table: Encoded) -> list[Cells]:
-        return [*map(cut, table.numbers, edges), *category_cells(table, sizes)]
+    def cells(table: Encoded) -> list[CodedColumn]:
+        return [*map(cut, table.numbers, edges), *coded_categories(table, sizes)]
 
     return cells(real), cells(synthetic)

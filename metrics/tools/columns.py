@@ -5,19 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from synthboard.metrics.tables import Tables
+from synthboard.metrics.tables import Tables, once_per_cell
 from synthboard.tabular.encoding import Floats
 
 Counts = NDArray[np.intp]
-NUMERIC = "a numeric column with values"
-VARYING = "a numeric column that is not constant"
-CATEGORICAL = "a categorical column with values"
+NEEDS_NUMERIC = "a numeric column with values"
+NEEDS_VARYING = "a numeric column that is not constant"
+NEEDS_CATEGORICAL = "a categorical column with values"
 # In units of the real range: as good as infinitely far, yet its square is still a float.
-FARTHEST = 1e100
+MAX_SCALED = 1e100
 
 
 @dataclass(frozen=True, eq=False)
-class Numbers:
+class NumericColumn:
     """A numeric column without its missing values. `real` is never empty; `synthetic` may be."""
 
     real: Floats
@@ -37,19 +37,18 @@ class Frequencies:
     synthetic: Counts
     missing_code: int
 
-    def present(self) -> tuple[Counts, Counts]:
-        """Without the missing values."""
+    def without_missing(self) -> tuple[Counts, Counts]:
         return np.delete(self.real, self.missing_code), np.delete(self.synthetic, self.missing_code)
 
 
 def rescale(values: Floats, low: float | Floats, high: float | Floats) -> Floats:
-    """With `low` at 0 and `high` at 1, so that no magnitude overflows or vanishes when squared."""
+    """Maps `low` to 0 and `high` to 1, so that no magnitude overflows or vanishes if squared."""
     half_range = np.divide(high, 2) - np.divide(low, 2)
     scaled = values / 2
     scaled -= np.divide(low, 2)
     with np.errstate(over="ignore"):
         scaled /= np.where(half_range > 0, half_range, 0.5)
-    return np.clip(scaled, -FARTHEST, FARTHEST, out=scaled)
+    return np.clip(scaled, -MAX_SCALED, MAX_SCALED, out=scaled)
 
 
 def without_nan(values: Floats) -> Floats:
@@ -57,48 +56,43 @@ def without_nan(values: Floats) -> Floats:
     return values[~missing] if missing.any() else values
 
 
-def numeric_columns(tables: Tables) -> dict[str, Numbers]:
-    """Those with a value in the training rows."""
+def numeric_columns(tables: Tables) -> dict[str, NumericColumn]:
+    """Returns the numeric columns that have a value in the training rows."""
     encoded = tables.encoded
     encoding = encoded.encoding
     rows = (encoded.train.numbers, encoded.synthetic.numbers, encoding.low, encoding.high)
     return {
-        name: Numbers(without_nan(real), without_nan(synthetic), low, high)
+        name: NumericColumn(without_nan(real), without_nan(synthetic), low, high)
         for name, real, synthetic, low, high in zip(encoding.numeric, *rows, strict=True)
         if not np.isnan(low)
     }
 
 
-def varying_columns(tables: Tables) -> dict[str, Numbers]:
+def varying_columns(tables: Tables) -> dict[str, NumericColumn]:
     return {name: c for name, c in numeric_columns(tables).items() if c.low < c.high}
 
 
+@once_per_cell
 def frequencies(tables: Tables) -> dict[str, Frequencies]:
-    """Of every categorical column."""
-
-    def count() -> dict[str, Frequencies]:
-        encoded = tables.encoded
-        encoding = encoded.encoding
-        return {
-            name: Frequencies(
-                np.bincount(encoded.train.codes[i], minlength=encoding.sizes[i]),
-                np.bincount(encoded.synthetic.codes[i], minlength=encoding.sizes[i]),
-                missing_code=len(encoding.categories[i]),
-            )
-            for i, name in enumerate(encoding.categorical)
-        }
-
-    return tables.shared("frequencies", count)
+    encoded, encoding = tables.encoded, tables.encoded.encoding
+    return {
+        name: Frequencies(
+            np.bincount(encoded.train.codes[i], minlength=encoding.sizes[i]),
+            np.bincount(encoded.synthetic.codes[i], minlength=encoding.sizes[i]),
+            missing_code=len(encoding.categories[i]),
+        )
+        for i, name in enumerate(encoding.categorical)
+    }
 
 
 def category_counts(tables: Tables) -> dict[str, tuple[Counts, Counts]]:
-    """Real and synthetic counts without the missing, for columns that have a real value."""
-    counts = {name: column.present() for name, column in frequencies(tables).items()}
+    """Returns the counts without missing values, for the columns that have a real value."""
+    counts = {name: column.without_missing() for name, column in frequencies(tables).items()}
     return {name: pair for name, pair in counts.items() if pair[0].any()}
 
 
 def matrix_names(tables: Tables) -> list[str]:
-    """The columns in the order that matrices over encoded tables have them."""
+    """Returns the column names in the order of encoded tables: numeric, then categorical."""
     return tables.schema.numeric + tables.schema.categorical
 
 

@@ -1,21 +1,20 @@
-"""How much of the real columns' dependence a sample keeps, whatever its single columns are like."""
+"""Measures how much of the real columns' dependence a sample keeps, whatever its marginals."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from synthboard.metrics.tables import Tables
+from synthboard.metrics.tables import Tables, once_per_cell
 from synthboard.metrics.tools.columns import matrix_names
 from synthboard.metrics.tools.contrasts import Contrasts
-from synthboard.metrics.tools.real_baseline import Yardstick, yardstick
-from synthboard.tabular.encoding import Encoded, Floats
+from synthboard.metrics.tools.real_baseline import RealBaseline, real_baseline
+from synthboard.tabular.encoding import Encoded, Flags, Floats
 
 # In standard errors of a correlation: how far other real rows may fall short by chance, and how
 # clearly the real rows must agree for there to be anything to score.
-ALLOWANCE, LEAST_AGREEMENT = 2.0, 4.0
+CHANCE_ALLOWANCE, MIN_AGREEMENT = 2.0, 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,14 +25,14 @@ class Dependence:
 
 
 @dataclass(frozen=True, eq=False)
-class _Pattern:
+class _DependencePattern:
     # Weighted correlations between contrasts; 0 for the pairs that don't count.
     links: Floats
     # The sum of their squares that shuffling each column would leave, on average.
     noise: float
 
-    def measures(self, reference: "_Pattern") -> Floats:
-        """Two readings of how much of `reference` it has, both in units of a correlation.
+    def measures(self, reference: "_DependencePattern") -> Floats:
+        """Returns two measures of how much of `reference` it has, in units of a correlation.
 
         The first is its length in that direction, which falls as links weaken. The second is how
         much closer it is than the same rows would be if shuffled, which falls as links are
@@ -45,43 +44,41 @@ class _Pattern:
         return np.asarray(np.array([along, closer]) / (np.sqrt(size) or 1))
 
 
+@once_per_cell
 def dependence_kept(tables: Tables) -> Dependence | None:
-    """Between all of a table's columns."""
-
-    def compute() -> Dependence | None:
-        encoded, names = tables.encoded, matrix_names(tables)
-        contrasts = Contrasts(encoded.train, encoded.encoding.sizes, tables.seed)
-        pairs = ~np.tri(len(names), dtype=bool)
-        return compare(contrasts, yardstick(tables), encoded.synthetic, names, pairs)
-
-    return tables.shared("dependence", compute)
+    encoded, names = tables.encoded, matrix_names(tables)
+    contrasts = Contrasts(encoded.train, encoded.encoding.sizes, tables.seed)
+    all_pairs = ~np.tri(len(names), dtype=bool)
+    return compare_dependence(contrasts, real_baseline(tables), encoded.synthetic, names, all_pairs)
 
 
-def compare(
+def compare_dependence(
     contrasts: Contrasts,
-    rows: Yardstick,
+    rows: RealBaseline,
     sample: Encoded,
     names: Sequence[str],
-    pairs: NDArray[np.bool_],
+    pairs: Flags,
 ) -> Dependence | None:
-    """Over the `pairs` of columns. None where the real rows show no clear dependence in them."""
-    tables, owner = (rows.reference, rows.real, sample), contrasts.owner
+    """Compares these `pairs` of columns. Returns None if the real rows show no dependence."""
+    tables, column_of = (rows.reference, rows.real, sample), contrasts.column_of
     matrices = [contrasts.correlations(table) for table in tables]
     # As in Tschuprow's T, so that a pair of many categories counts no more than any other.
-    scales = np.maximum(np.bincount(owner, matrices[1].diagonal()), 1)[owner] ** -0.25
-    weights = np.outer(scales, scales) * pairs[np.ix_(owner, owner)]
+    scales = np.maximum(np.bincount(column_of, matrices[1].diagonal()), 1)[column_of] ** -0.25
+    weights = np.outer(scales, scales) * pairs[np.ix_(column_of, column_of)]
 
-    def pattern(table: Encoded, matrix: Floats) -> _Pattern:
-        variances, freedom = matrix.diagonal(), max(min(len(table), contrasts.most_rows) - 1, 1)
-        return _Pattern(matrix * weights, float(variances @ weights**2 @ variances) / freedom)
+    def pattern(table: Encoded, matrix: Floats) -> _DependencePattern:
+        variances, freedom = matrix.diagonal(), max(min(len(table), contrasts.max_rows) - 1, 1)
+        return _DependencePattern(
+            matrix * weights, float(variances @ weights**2 @ variances) / freedom
+        )
 
     reference, real, synthetic = map(pattern, tables, matrices)
-    error = 1 / np.sqrt(min(rows.real_size, contrasts.most_rows))
+    error = 1 / np.sqrt(min(rows.real_size, contrasts.max_rows))
     full = real.measures(reference)
-    if full.min() <= LEAST_AGREEMENT * error:
+    if full.min() <= MIN_AGREEMENT * error:
         return None
     earned = synthetic.measures(reference)
-    kept = float(np.clip((earned / (full - ALLOWANCE * error)).min(), 0, 1))
+    kept = float(np.clip((earned / (full - CHANCE_ALLOWANCE * error)).min(), 0, 1))
     links = {
         "real": reference.links,
         "synthetic": synthetic.links,
@@ -92,7 +89,7 @@ def compare(
 
 
 def _by_pair(
-    contrasts: Contrasts, names: Sequence[str], pairs: NDArray[np.bool_], links: dict[str, Floats]
+    contrasts: Contrasts, names: Sequence[str], pairs: Flags, links: dict[str, Floats]
 ) -> pd.DataFrame:
     columns, starts = contrasts.columns, contrasts.starts
     first, second = np.nonzero(pairs[np.ix_(columns, columns)])

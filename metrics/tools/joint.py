@@ -1,4 +1,4 @@
-"""Joint tables of categories. Memory follows the rows, however many cells a table could have."""
+"""Counts joint tables of categories, in memory that grows with the rows and not with the cells."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from synthboard.metrics.tools.bins import Cells
+from synthboard.metrics.tools.bins import CodedColumn
 from synthboard.metrics.tools.columns import Counts
 
 # Up to this many cells a row, counting into a full table beats sorting.
@@ -25,13 +25,17 @@ class Crosstab:
     shape: tuple[int, int]
 
     def phi_squared(self) -> float:
-        """Pearson's χ² over the number of rows."""
+        """Returns Pearson's χ² divided by the number of rows."""
         terms = (self.counts / self.first_totals) * (self.counts / self.second_totals)
         return max(float(terms.sum()) - 1, 0.0)
 
+    def chi_squared(self) -> tuple[float, int]:
+        """Returns Pearson's χ² and its degrees of freedom."""
+        return self.phi_squared() * self.counts.sum(), (self.shape[0] - 1) * (self.shape[1] - 1)
 
-def crosstab(first: Cells, second: Cells) -> Crosstab:
-    keys = _keys((first, second))
+
+def crosstab(first: CodedColumn, second: CodedColumn) -> Crosstab:
+    keys = _cell_numbers((first, second))
     if first.size * second.size <= DENSE_CELLS_PER_ROW * len(keys):
         counts = np.bincount(keys)
         cells = counts.nonzero()[0]
@@ -45,9 +49,11 @@ def crosstab(first: Cells, second: Cells) -> Crosstab:
     return Crosstab(counts, row_totals[rows], column_totals[columns], shape)
 
 
-def joint_counts(real: Sequence[Cells], synthetic: Sequence[Cells]) -> tuple[Counts, Counts]:
-    """The two tables' counts, cell by cell, over one to three columns."""
-    first, second = _keys(real), _keys(synthetic)
+def joint_counts(
+    real: Sequence[CodedColumn], synthetic: Sequence[CodedColumn]
+) -> tuple[Counts, Counts]:
+    """Returns the two tables' counts, cell by cell, over one to three columns."""
+    first, second = _cell_numbers(real), _cell_numbers(synthetic)
     size = prod(column.size for column in real)
     if size > DENSE_CELLS_PER_ROW * (len(first) + len(second)):
         cells, keys = np.unique(np.concatenate([first, second]), return_inverse=True)
@@ -55,8 +61,8 @@ def joint_counts(real: Sequence[Cells], synthetic: Sequence[Cells]) -> tuple[Cou
     return np.bincount(first, minlength=size), np.bincount(second, minlength=size)
 
 
-def joint_similarity(real: Sequence[Cells], synthetic: Sequence[Cells]) -> float:
-    """1 − the total variation between the two joint tables."""
+def joint_similarity(real: Sequence[CodedColumn], synthetic: Sequence[CodedColumn]) -> float:
+    """Returns 1 minus the total variation distance between the two joint tables."""
     first, second = joint_counts(real, synthetic)
     real_rows, synthetic_rows = len(real[0].codes), len(synthetic[0].codes)
     # Whole numbers, so that equal tables give exactly 1.
@@ -64,7 +70,7 @@ def joint_similarity(real: Sequence[Cells], synthetic: Sequence[Cells]) -> float
     return int(overlap) / max(real_rows * synthetic_rows, 1)
 
 
-def _keys(columns: Sequence[Cells]) -> NDArray[np.intp]:
+def _cell_numbers(columns: Sequence[CodedColumn]) -> NDArray[np.intp]:
     keys = columns[0].codes.astype(np.intp)
     for column in columns[1:]:
         keys *= column.size

@@ -5,19 +5,18 @@ from itertools import combinations
 
 import numpy as np
 import scipy
-from numpy.typing import NDArray
 
-from synthboard.metrics.tools.bins import Cells, category_cells
+from synthboard.metrics.tools.bins import CodedColumn, coded_categories
 from synthboard.metrics.tools.columns import rescale
 from synthboard.metrics.tools.joint import Crosstab, crosstab
-from synthboard.tabular.encoding import Encoded, Floats
+from synthboard.tabular.encoding import Encoded, Flags, Floats, Ints
 
 # A variance this far below its sum of squares has lost too many digits to be used.
 ILL_CONDITIONED = 1e-5
 
 
 def pearson_matrix(numbers: Floats) -> Floats:
-    """Between the rows of a (columns, rows) array, each pair over the rows where it has both."""
+    """Correlates the rows of a (columns, rows) array, each pair where it has both values."""
     values, known = _centred(numbers)
     products = values @ values.T
     if known.all():
@@ -34,12 +33,12 @@ def pearson_matrix(numbers: Floats) -> Floats:
 
 
 def spearman_matrix(numbers: Floats) -> Floats:
-    """As `pearson_matrix`, on ranks among the rows where a pair has both."""
+    """Is like `pearson_matrix`, on the ranks among the rows where a pair has both values."""
     known = ~np.isnan(numbers)
     levels = [np.unique(values, return_inverse=True)[1] for values in numbers]
     matrix = pearson_matrix(np.array([mid_ranks(each) for each in levels]).reshape(numbers.shape))
-    gappy = np.asarray(~known.all(axis=1))
-    for a, b in np.argwhere(np.triu(gappy[:, None] | gappy)):
+    has_missing = np.asarray(~known.all(axis=1))
+    for a, b in np.argwhere(np.triu(has_missing[:, None] | has_missing)):
         both = known[a] & known[b]
         ranks = np.array([mid_ranks(levels[a][both]), mid_ranks(levels[b][both])])
         matrix[a, b] = matrix[b, a] = pearson_matrix(ranks)[0, 1]
@@ -47,14 +46,14 @@ def spearman_matrix(numbers: Floats) -> Floats:
 
 
 def cramers_v(table: Crosstab) -> tuple[float, float]:
-    """The same in both directions."""
+    """Returns Cramér's V twice, since it is the same in both directions."""
     freedom = min(table.shape) - 1
     value = min(table.phi_squared() / freedom, 1) ** 0.5 if freedom > 0 else np.nan
     return value, value
 
 
 def theils_u(table: Crosstab) -> tuple[float, float]:
-    """The share of the first column's entropy that the second explains, and the reverse."""
+    """Returns the share of the first column's entropy that the second explains, and the reverse."""
     if min(table.shape) < 2:
         return np.nan, np.nan
     rows = table.counts.sum()
@@ -71,11 +70,11 @@ def association_matrix(
     sizes: Sequence[int],
     between_categories: Callable[[Crosstab], tuple[float, float]] = cramers_v,
 ) -> Floats:
-    """Over the numeric columns and then the categorical ones, whose `sizes` the encoding has.
+    """Returns the associations between all columns, the numeric ones first.
 
     Pearson's r between numerics, and the correlation ratio between one of each kind.
     """
-    cells = category_cells(table, sizes)
+    cells = coded_categories(table, sizes)
     nominal = np.diag([1.0 if np.ptp(column.codes) else np.nan for column in cells])
     for a, b in combinations(range(len(cells)), 2):
         nominal[a, b], nominal[b, a] = between_categories(crosstab(cells[a], cells[b]))
@@ -83,8 +82,8 @@ def association_matrix(
     return np.block([[pearson_matrix(table.numbers), ratios.T], [ratios, nominal]])
 
 
-def _correlation_ratios(cells: Sequence[Cells], numbers: Floats) -> Floats:
-    """(categorical, numeric): the root of the share of variance that lies between categories."""
+def _correlation_ratios(cells: Sequence[CodedColumn], numbers: Floats) -> Floats:
+    """Returns the correlation ratio of each categorical column with each numeric one."""
     values, known = _centred(numbers)
     totals = np.einsum("ij,ij->i", values, values)
     values, weights = np.ascontiguousarray(values.T), np.ascontiguousarray(known.T, float)
@@ -101,14 +100,12 @@ def _correlation_ratios(cells: Sequence[Cells], numbers: Floats) -> Floats:
     return np.asarray(np.sqrt(np.minimum(ratios, 1)))
 
 
-def _centred(numbers: Floats) -> tuple[Floats, NDArray[np.bool_]]:
-    """Each column about its mean, in units of its range, with 0 for missing; and what is known."""
+def _centred(numbers: Floats) -> tuple[Floats, Flags]:
+    """Returns each column centred and divided by its range (0 if missing), and what is known."""
     low = np.fmin.reduce(numbers, axis=1, initial=np.nan, keepdims=True)
     high = np.fmax.reduce(numbers, axis=1, initial=np.nan, keepdims=True)
     values, missing = rescale(numbers, low, high), np.isnan(numbers)
-    if not missing.any():
-        values -= values.sum(axis=1, keepdims=True) / max(values.shape[1], 1)
-        return values, ~missing
+
     values[missing] = 0
     known = ~missing
     values -= values.sum(axis=1, keepdims=True) / np.maximum(known.sum(axis=1, keepdims=True), 1)
@@ -121,8 +118,8 @@ def _correlation(covariances: Floats, variances: Floats) -> Floats:
     return np.asarray(np.clip(covariances / (spreads * spreads.T), -1, 1))
 
 
-def mid_ranks(levels: NDArray[np.intp]) -> Floats:
-    """Ranks from ½, ties sharing their mean, from each value's place among the distinct ones."""
+def mid_ranks(levels: Ints) -> Floats:
+    """Returns ranks from ½, ties sharing their mean, given each value's sorted code."""
     counts = np.bincount(levels)
     return np.asarray((counts.cumsum() - counts / 2)[levels])
 

@@ -19,7 +19,7 @@ NO_HOLDOUT = "with no holdout, half of the training rows stand in for it"
 
 
 @dataclass(frozen=True, eq=False)
-class Yardstick:
+class RealBaseline:
     reference: Encoded
     real: Encoded
     # How many independent rows `real` has: its entities, where rows share one.
@@ -27,22 +27,24 @@ class Yardstick:
     note: str = ""
 
 
-def yardstick(tables: Tables) -> Yardstick:
+def real_baseline(tables: Tables) -> RealBaseline:
     train, entities = tables.encoded.train, entities_of(tables, "train")
     if shift := holdout_shift(tables):
         note = f"{shift}, so half of the training rows stand in for the holdout"
-        return replace(yardstick_of(train, entities, None, tables.seed), note=note)
-    return yardstick_of(train, entities, tables.encoded.holdout, tables.seed)
+        return replace(baseline_from(train, entities, None, tables.seed), note=note)
+    return baseline_from(train, entities, tables.encoded.holdout, tables.seed)
 
 
-def yardstick_of(train: Encoded, entities: Ints, holdout: Encoded | None, seed: int) -> Yardstick:
-    """`entities` says whose each training row is."""
+def baseline_from(
+    train: Encoded, entities: Ints, holdout: Encoded | None, seed: int
+) -> RealBaseline:
+    """Uses the holdout, or else halves the training rows. `entities` has each row's entity."""
     distinct, entities = np.unique(entities, return_inverse=True)
     count = len(distinct)
     if holdout is not None and len(holdout):
-        return Yardstick(holdout, train, count)
+        return RealBaseline(holdout, train, count)
     if count < 2:
         raise NotApplicable("needs two real rows")
     first = stream(seed, "yardstick").permutation(count)[entities] < count // 2
     reference, real = (train.take(np.flatnonzero(half)) for half in (first, ~first))
-    return Yardstick(reference, real, count - count // 2, NO_HOLDOUT)
+    return RealBaseline(reference, real, count - count // 2, NO_HOLDOUT)

@@ -1,4 +1,4 @@
-"""Seeded samples of a cell's rows that do not depend on the order the rows came in."""
+"""Draws seeded samples of a cell's rows that don't depend on the order the rows came in."""
 
 from typing import Literal
 
@@ -15,7 +15,7 @@ ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def sample(tables: Tables, side: Side, rows: int) -> Encoded:
-    """At most `rows` rows, shuffled. Tables that hold the same rows give the same sample."""
+    """Returns at most `rows` rows, shuffled. Tables with the same rows give the same sample."""
     table: Encoded = getattr(tables.encoded, side)
     order = tables.shared(("shuffled", side), lambda: shuffled(fingerprints(table), tables.seed))
     return table.take(order[:rows])
@@ -26,7 +26,7 @@ def shuffled(hashes: NDArray[np.uint64], seed: int) -> NDArray[np.intp]:
 
 
 def fingerprints(table: Encoded) -> NDArray[np.uint64]:
-    """Equal for equal rows of tables that were encoded together, whatever their dtypes were."""
+    """Hashes each row. Equal rows of tables that were encoded together get equal hashes."""
     hashes = np.zeros(len(table), np.uint64)
     for column in (*table.numbers, *table.codes):
         hashes = hash_array(hashes * ODD_MULTIPLIER + hash_array(column))

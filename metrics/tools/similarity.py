@@ -1,16 +1,15 @@
-"""How alike one column, or one pair of columns, is in two tables."""
+"""Measures how alike one column, or one pair of columns, is in two tables."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from synthboard.metrics.tools import bins
-from synthboard.metrics.tools.bins import Cells
+from synthboard.metrics.tools.bins import CodedColumn
 from synthboard.metrics.tools.joint import joint_similarity
 from synthboard.metrics.tools.matrices import pearson_matrix
-from synthboard.tabular.encoding import Encoded, Floats
+from synthboard.tabular.encoding import Encoded, Flags, Floats
 
 BINS = 10
 # SDMetrics rounds away floating-point noise, which equal numbers need.
@@ -20,7 +19,7 @@ ROUNDED_MAGNITUDES = (1e-6, 1e12)
 
 
 def ks_similarity(real: Floats, synthetic: Floats) -> float:
-    """1 − the largest gap between two empirical CDFs. Neither side may hold NaN."""
+    """Returns 1 minus the largest gap between two empirical CDFs. Neither may hold NaN."""
     if not len(synthetic):
         return 0.0
     real, synthetic = np.sort(real), np.sort(synthetic)
@@ -39,9 +38,9 @@ def trend_matrix(
     real: Encoded,
     synthetic: Encoded,
     sizes: Sequence[int],
-    wanted: NDArray[np.bool_] | None = None,
+    wanted: Flags | None = None,
 ) -> Floats:
-    """Each pair's trend, over the numeric columns and then the categorical ones.
+    """Returns each pair's similarity, over the numeric columns and then the categorical ones.
 
     NaN where a pair is not `wanted`, or is of two numerics of which a real one is constant.
     """
@@ -50,29 +49,31 @@ def trend_matrix(
     scores = np.full((count, count), np.nan)
     if len(real.codes):
         cells = bins.binned(real, synthetic, sizes, partial(bins.equal_width_edges, bins=BINS))
-        scores = joint_similarities(*cells, wanted & with_a_categorical(numeric, count))
-    scores[:numeric, :numeric] = closeness(*correlations(real, synthetic, pearson_matrix))
+        scores = joint_similarities(*cells, wanted & pairs_with_a_categorical(numeric, count))
+    scores[:numeric, :numeric] = correlation_similarity(
+        *correlations(real, synthetic, pearson_matrix)
+    )
     return np.where(wanted, scores, np.nan)
 
 
 def correlations(
     real: Encoded, synthetic: Encoded, matrix_of: Callable[[Floats], Floats]
 ) -> tuple[Floats, Floats]:
-    """A collapsed or empty synthetic column has correlation 0."""
+    """Returns both correlation matrices. A constant or empty synthetic column correlates 0."""
     return matrix_of(real.numbers), np.nan_to_num(matrix_of(synthetic.numbers))
 
 
-def closeness(real: Floats, synthetic: Floats) -> Floats:
+def correlation_similarity(real: Floats, synthetic: Floats) -> Floats:
     return 1 - np.abs(real - synthetic) / 2
 
 
-def with_a_categorical(numeric: int, count: int) -> NDArray[np.bool_]:
+def pairs_with_a_categorical(numeric: int, count: int) -> Flags:
     categorical = np.arange(count) >= numeric
     return categorical[:, None] | categorical
 
 
 def joint_similarities(
-    real: Sequence[Cells], synthetic: Sequence[Cells], wanted: NDArray[np.bool_]
+    real: Sequence[CodedColumn], synthetic: Sequence[CodedColumn], wanted: Flags
 ) -> Floats:
     scores = np.full(wanted.shape, np.nan)
     for a, b in np.argwhere(np.triu(wanted, 1)).tolist():

@@ -13,7 +13,9 @@ from synthboard.tabular.encoding import Floats
 def band(score: float) -> str:
     if score > 0.95:
         return "Very High"
-    return "High" if score >= 0.8 else "Medium" if score >= 0.65 else "Low"
+    if score >= 0.8:
+        return "High"
+    return "Medium" if score >= 0.65 else "Low"
 
 
 def by_column(
@@ -22,7 +24,7 @@ def by_column(
     scores: Mapping[str, float] | None = None,
     banded: bool = False,
 ) -> Measurement:
-    """The mean over columns. `needs` names the sort of column, in case there is none."""
+    """Averages over the columns. `needs` names the sort of column, in case there is none."""
     if not values:
         raise NotApplicable(f"needs {needs}")
     value = np.array(list(values.values()), float)
@@ -36,7 +38,7 @@ def by_column(
 def by_pair(
     names: Sequence[str], scores: Floats, applies: ArrayLike, needs: str, **matrices: Floats
 ) -> Measurement:
-    """The mean over the pairs above the diagonal that apply. `matrices` join the details."""
+    """Averages over the pairs above the diagonal that apply. `matrices` join the details."""
     first, second = np.nonzero(np.triu(np.broadcast_to(applies, scores.shape), 1))
     if not len(first):
         raise NotApplicable(f"needs {needs}")

@@ -1,1 +1,1 @@
-"""How well the synthetic rows serve for analysis and prediction."""
+"""Metrics of how well the synthetic rows serve for analysis and prediction."""

@@ -1,4 +1,4 @@
-"""Whether the same columns matter for the target in the synthetic rows as in the real ones."""
+"""Metrics of whether the same columns matter for the target in synthetic and real rows."""
 
 import numpy as np
 import pandas as pd
@@ -7,40 +7,46 @@ from synthboard.common.seeds import stream
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools.columns import matrix_names, rescale
-from synthboard.metrics.tools.learners import LearnerConfig, Model
-from synthboard.metrics.tools.task import Examples, Task
-from synthboard.metrics.utility.prediction import target_trial
-from synthboard.tabular.encoding import Codes, Floats
+from synthboard.metrics.tools.learners import LearnerConfig, Predictor
+from synthboard.metrics.tools.task import Examples, TargetTask
+from synthboard.metrics.utility.prediction import target_comparison
+from synthboard.tabular.encoding import Codes, Encoded, Floats
 
 SHUFFLES = 5
-MOST_ROWS = 5000
+MAX_ROWS = 5000
 # Every column's shuffles pass the whole table through the model, so wide tables use fewer rows.
-MOST_VALUES = 250_000
+MAX_VALUES = 250_000
 # A call of the model costs much for each column, so the shuffles of several share one.
 VALUES_PER_CALL = 4_000_000
 # In squared ranges. It keeps the F-score of a column that is constant within each class finite.
-LEAST_VARIANCE = 1e-12
+MIN_VARIANCE = 1e-12
 
 
 @metric(pillar="utility", version=3, roles=("target",), needs_holdout=True, higher_is_better=False)
 def feature_importance(tables: Tables, learner: LearnerConfig = "boosting") -> Measurement:
-    trial = target_trial(tables, learner)
-    task, holdout = trial.task, trial.holdout
-    rows = np.arange(min(len(holdout.labels), MOST_ROWS, MOST_VALUES // len(task.inputs)))
+    """Measures how far each column's permutation importance for the target is from the real one."""
+    models = target_comparison(tables, learner)
+    task, holdout = models.task, models.holdout
+    rows = np.arange(min(len(holdout.labels), MAX_ROWS, MAX_VALUES // len(task.inputs)))
     examples = Examples(holdout.table.take(rows), holdout.labels[rows])
     if not task.can_judge(examples.labels):
         raise NotApplicable("the target hardly varies in the holdout")
-    both = trial.both("importances", lambda model: _importances(model, task, examples, tables.seed))
+    both = models.judge_both(
+        "importances", lambda model: _permutation_importances(model, task, examples, tables.seed)
+    )
     real, synthetic = np.array(both)
     if not (real > 0).any():
         raise NotApplicable("no column matters to the model trained on the real rows")
     overlap = min(np.minimum(_shares(real), _shares(synthetic)).sum(), 1.0)
     names = matrix_names(tables)
-    return _gaps([names[column] for column in task.inputs], real, synthetic, overlap * trial.credit)
+    return _gap_measurement(
+        [names[column] for column in task.inputs], real, synthetic, overlap * models.credit
+    )
 
 
 @metric(pillar="utility", roles=("target",), higher_is_better=False)
 def f_score(tables: Tables) -> Measurement:
+    """Measures how far each numeric column's Fisher score for the target is from the real one."""
     encoded, encoding, target = tables.encoded, tables.encoded.encoding, tables.schema.target
     position = encoding.categorical.index(target) if target in encoding.categorical else None
     if position is None or len(encoding.categories[position]) != 2:
@@ -48,34 +54,34 @@ def f_score(tables: Tables) -> Measurement:
     varying = np.flatnonzero(encoding.low < encoding.high)
     if not len(varying):
         raise NotApplicable("needs a numeric column that is not constant")
-    real, synthetic = np.array(
-        [
-            [
-                _fisher(rescale(t.numbers[i], encoding.low[i], encoding.high[i]), t.codes[position])
-                for i in varying
-            ]
-            for t in (encoded.train, encoded.synthetic)
-        ]
-    )
-    return _gaps(
-        [encoding.numeric[i] for i in varying], real, synthetic, agreement(real, synthetic)
-    )
+
+    def scores(table: Encoded) -> Floats:
+        scaled = (rescale(table.numbers[i], encoding.low[i], encoding.high[i]) for i in varying)
+        return np.array([_fisher_score(values, table.codes[position]) for values in scaled])
+
+    real, synthetic = scores(encoded.train), scores(encoded.synthetic)
+    names = [encoding.numeric[i] for i in varying]
+    return _gap_measurement(names, real, synthetic, agreement(real, synthetic))
 
 
 def agreement(real: Floats, synthetic: Floats) -> float:
-    """1 − Σ|gap| / Σ(both), for numbers that are not negative."""
+    """Returns 1 − Σ|real − synthetic| / Σ(real + synthetic), for numbers that aren't negative."""
     total = (real + synthetic).sum()
     return float(2 * np.minimum(real, synthetic).sum() / total) if total else 1.0
 
 
-def _gaps(names: list[str], real: Floats, synthetic: Floats, score: float) -> Measurement:
+def _gap_measurement(
+    names: list[str], real: Floats, synthetic: Floats, score: float
+) -> Measurement:
     gaps = np.abs(synthetic - real)
     details = pd.DataFrame({"column": names, "real": real, "synthetic": synthetic, "value": gaps})
     return Measurement(gaps.mean(), score, details)
 
 
-def _importances(model: Model, task: Task, examples: Examples, seed: int) -> list[float]:
-    """The skill that is lost when each column is shuffled."""
+def _permutation_importances(
+    model: Predictor, task: TargetTask, examples: Examples, seed: int
+) -> list[float]:
+    """Returns the skill that is lost when each column is shuffled."""
     rows, labels = len(examples.labels), examples.labels
     rng = stream(seed, "importance shuffles")
     order = np.concatenate([rng.permutation(rows) for _ in range(SHUFFLES)])
@@ -97,10 +103,10 @@ def _shares(importances: Floats) -> Floats:
     return np.asarray(positive / (positive.sum() or 1))
 
 
-def _fisher(values: Floats, classes: Codes) -> float:
+def _fisher_score(values: Floats, classes: Codes) -> float:
     groups = [values[(classes == code) & ~np.isnan(values)] for code in (0, 1)]
     if min(map(len, groups)) < 2:
         return 0.0
     mean = np.concatenate(groups).mean()
     between = sum((group.mean() - mean) ** 2 for group in groups)
-    return float(between / max(sum(group.var(ddof=1) for group in groups), LEAST_VARIANCE))
+    return float(between / max(sum(group.var(ddof=1) for group in groups), MIN_VARIANCE))

@@ -1,17 +1,16 @@
-"""Whether counting queries get the same answers from the synthetic rows."""
+"""A metric of whether counting queries get the same answers from the synthetic rows."""
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from synthboard.common.errors import ShareableError
 from synthboard.metrics.definition import Measurement, metric
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools.rows import sample
 from synthboard.metrics.utility.importance import agreement
-from synthboard.tabular.encoding import Encoded
+from synthboard.tabular.encoding import Encoded, Floats
 
-MOST_COLUMNS = 3
+MAX_COLUMNS = 3
 ANCHOR_ROWS = 5000
 
 # A column, and the least and greatest value that match; NaN matches the missing.
@@ -20,12 +19,16 @@ Condition = tuple[int, float, float]
 
 @metric(pillar="utility", roles=(), higher_is_better=False)
 def query_error(tables: Tables, queries: int = 1000) -> Measurement:
+    """Measures the mean error in the share of rows that match a random counting query."""
     if queries < 1:
         raise ShareableError("query_error needs `queries` of at least 1.")
     anchors = sample(tables, "train", ANCHOR_ROWS)
-    asked = [_query(anchors, tables.rng) for _ in range(queries)]
-    real, synthetic = _shares(tables.encoded.train, asked), _shares(tables.encoded.synthetic, asked)
-    widths, gaps = np.array([len(query) for query in asked]), np.abs(real - synthetic)
+    drawn = [_random_query(anchors, tables.rng) for _ in range(queries)]
+    real, synthetic = (
+        _matching_shares(tables.encoded.train, drawn),
+        _matching_shares(tables.encoded.synthetic, drawn),
+    )
+    widths, gaps = np.array([len(query) for query in drawn]), np.abs(real - synthetic)
     rows = []
     for width in np.unique(widths):
         these = widths == width
@@ -35,12 +38,12 @@ def query_error(tables: Tables, queries: int = 1000) -> Measurement:
     return Measurement(gaps.mean(), agreement(real, synthetic), details)
 
 
-def _query(anchors: Encoded, rng: np.random.Generator) -> list[Condition]:
+def _random_query(anchors: Encoded, rng: np.random.Generator) -> list[Condition]:
     """Asks for one real row's categories, and for numbers between that row's and another's."""
     numeric, count = len(anchors.numbers), len(anchors.numbers) + len(anchors.codes)
     row, other = rng.integers(len(anchors), size=2)
     conditions = []
-    for column in rng.choice(count, rng.integers(min(count, MOST_COLUMNS)) + 1, replace=False):
+    for column in rng.choice(count, rng.integers(min(count, MAX_COLUMNS)) + 1, replace=False):
         if column < numeric:
             value, bound = anchors.numbers[column, row], anchors.numbers[column, other]
             bound = value if np.isnan(bound) else bound
@@ -50,15 +53,14 @@ def _query(anchors: Encoded, rng: np.random.Generator) -> list[Condition]:
     return conditions
 
 
-def _shares(table: Encoded, queries: list[list[Condition]]) -> NDArray[np.float64]:
+def _matching_shares(table: Encoded, queries: list[list[Condition]]) -> Floats:
     columns = [*table.numbers, *table.codes]
     counts = []
     for query in queries:
         matching = np.ones(len(table), bool)
         for column, least, greatest in query:
             values = columns[column]
-            matching &= (
-                np.isnan(values) if np.isnan(least) else (values >= least) & (values <= greatest)
-            )
+            in_range = (values >= least) & (values <= greatest)
+            matching &= np.isnan(values) if np.isnan(least) else in_range
         counts.append(np.count_nonzero(matching))
     return np.array(counts) / len(table)

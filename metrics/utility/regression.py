@@ -7,19 +7,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from synthboard.metrics.definition import NotApplicable
-from synthboard.metrics.tools.features import Scale
-from synthboard.metrics.tools.task import Task
+from synthboard.metrics.tools.features import Standardiser
+from synthboard.metrics.tools.task import TargetTask
 from synthboard.tabular.encoding import Encoded, Encoding, Floats
 
-MOST_TERMS = 30
+MAX_TERMS = 30
 # The usual rule: ten rows to a term, or ten of the rarer outcome.
 ROWS_PER_TERM = 10
 # Rarer categories join the commonest, which is the baseline.
-MOST_CATEGORIES, LEAST_CATEGORY_ROWS = 20, 30
+MAX_CATEGORIES, MIN_CATEGORY_ROWS = 20, 30
 # A term with less of its variance left by the earlier ones repeats them.
 COLLINEAR = 1e-8
 # In log odds per standard deviation. An error beyond this means that the classes are separated.
-SEPARATED = 20.0
+SEPARATION_ERROR = 20.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,22 +32,22 @@ class _Term:
 
 
 class Regression:
-    """The training rows choose the terms. Without `predictors`, they keep the strongest."""
+    """The training rows choose the terms. Without `predictors`, the strongest terms are kept."""
 
     def __init__(
         self, train: Encoded, encoding: Encoding, target: str, predictors: list[str] | None
     ) -> None:
         names = encoding.numeric + encoding.categorical
         # Of several classes, the commonest stands against the rest.
-        self._task = Task(train, encoding, names.index(target), most_classes=1)
-        table, outcome = self._examples(train)
+        self._task = TargetTask(train, encoding, names.index(target), max_classes=1)
+        table, outcome = self._task.examples(train)
         if len(outcome) < 2 or not np.ptp(outcome):
             raise NotApplicable(f"the target '{target}' does not vary")
         columns = predictors or [name for name in names if name != target]
         terms = [term for name in columns for term in _terms(table, encoding, name)]
         if predictors is None:
             terms = self._most_related(terms, table, outcome)
-        self._terms = [terms[i] for i in _independent(_matrix(terms, table))]
+        self._terms = [terms[i] for i in _independent_terms(_term_values(terms, table))]
         self.terms = [term.name for term in self._terms]
         self.columns = [term.column for term in self._terms]
         unit = 1.0 if self._task.classes else self._task.scale.unit
@@ -55,13 +55,13 @@ class Regression:
         self.kind = f"{'logistic' if self._task.classes else 'linear'} regression of '{target}'"
 
     def estimates(self, rows: Encoded) -> tuple[Floats, Floats]:
-        """Each term's coefficient and standard error; NaN where these rows can't give them."""
+        """Returns each term's coefficient and standard error, or NaN if the rows give none."""
         from statsmodels.genmod import families, generalized_linear_model
 
-        table, outcome = self._examples(rows)
+        table, outcome = self._task.examples(rows)
         found = np.full((2, len(self._terms)), np.nan)
-        matrix = _matrix(self._terms, table)
-        kept = _independent(matrix)
+        matrix = _term_values(self._terms, table)
+        kept = _independent_terms(matrix)
         if kept and len(outcome) > len(kept) + 1 and np.ptp(outcome):
             design = np.vstack([np.ones(len(outcome)), matrix[kept]]).T
             family = families.Binomial() if self._task.classes else families.Gaussian()
@@ -69,13 +69,9 @@ class Regression:
             with warnings.catch_warnings(action="ignore"):
                 fitted = generalized_linear_model.GLM(outcome, design, family).fit(maxiter=30)
                 found[:, kept] = fitted.params[1:], fitted.bse[1:]
-            limit = SEPARATED if self._task.classes else np.inf
+            limit = SEPARATION_ERROR if self._task.classes else np.inf
             found[:, ~((found[1] > COLLINEAR) & (found[1] < limit))] = np.nan
         return found[0], found[1]
-
-    def _examples(self, rows: Encoded) -> tuple[Encoded, Floats]:
-        examples = self._task.examples(rows)
-        return examples.table, examples.labels
 
     def _most_related(self, terms: list[_Term], table: Encoded, outcome: Floats) -> list[_Term]:
         rows = min(outcome.sum(), (1 - outcome).sum()) if self._task.classes else len(outcome)
@@ -84,7 +80,7 @@ class Regression:
             abs(values @ centred) / (values.std() or np.inf)
             for values in (term.values(table) for term in terms)
         ]
-        count = int(np.clip(rows // ROWS_PER_TERM, 1, MOST_TERMS))
+        count = int(np.clip(rows // ROWS_PER_TERM, 1, MAX_TERMS))
         return [
             terms[i] for i in np.sort(np.argsort(np.negative(strengths), kind="stable")[:count])
         ]
@@ -93,7 +89,7 @@ class Regression:
 def _terms(train: Encoded, encoding: Encoding, name: str) -> Iterator[_Term]:
     if name in encoding.numeric:
         position = encoding.numeric.index(name)
-        scale = Scale.of(train.numbers[position])
+        scale = Standardiser.of(train.numbers[position])
         if scale.unit:
             yield _Term(name, name, lambda t: np.nan_to_num(scale(t.numbers[position])), scale.unit)
         if np.isnan(train.numbers[position]).any():
@@ -110,16 +106,16 @@ def _terms(train: Encoded, encoding: Encoding, name: str) -> Iterator[_Term]:
             name, f"{name} is {label}", lambda t: (t.codes[position] == code).astype(float)
         )
 
-    others = np.argsort(-counts, kind="stable")[1:MOST_CATEGORIES]
-    yield from map(indicator, others[counts[others] >= LEAST_CATEGORY_ROWS])
+    others = np.argsort(-counts, kind="stable")[1:MAX_CATEGORIES]
+    yield from map(indicator, others[counts[others] >= MIN_CATEGORY_ROWS])
 
 
-def _matrix(terms: list[_Term], table: Encoded) -> Floats:
+def _term_values(terms: list[_Term], table: Encoded) -> Floats:
     return np.array([term.values(table) for term in terms]).reshape(len(terms), len(table))
 
 
-def _independent(matrix: Floats) -> list[int]:
-    """The rows of `matrix` that neither a constant nor the earlier ones explain."""
+def _independent_terms(matrix: Floats) -> list[int]:
+    """Lists the rows of `matrix` that neither a constant nor the earlier ones explain."""
     if not matrix.size:
         return []
     centred = matrix - matrix.mean(axis=1, keepdims=True)

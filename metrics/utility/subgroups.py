@@ -1,11 +1,10 @@
-"""Whether a model of the synthetic rows serves every group, and treats the groups as before."""
+"""A metric of whether a model of the synthetic rows serves every group as the real one does."""
 
 from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from synthboard.common.errors import ShareableError
 from synthboard.common.keys import key_of
@@ -14,19 +13,18 @@ from synthboard.metrics.searches import entities_of, rows_of
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools.bins import cut, quantile_edges
 from synthboard.metrics.tools.columns import matrix_names
-from synthboard.metrics.tools.learners import LearnerConfig, Model
+from synthboard.metrics.tools.learners import LearnerConfig, Predictor
 from synthboard.metrics.tools.options import require_known
 from synthboard.metrics.utility.model_comparison import ModelComparison
-from synthboard.metrics.utility.predictable import LEAST_SKILL
-from synthboard.metrics.utility.prediction import target_trial
-from synthboard.tabular.encoding import Floats
+from synthboard.metrics.utility.predictable import MIN_SKILL
+from synthboard.metrics.utility.prediction import target_comparison
+from synthboard.tabular.encoding import Flags, Floats
 
-Flags = NDArray[np.bool_]
 Groups = dict[str, Flags]
 
-LEAST_GROUP_ROWS = 30
+MIN_GROUP_ROWS = 30
 # A rate among fewer rows is mostly chance.
-LEAST_RATE_ROWS = 10
+MIN_RATE_ROWS = 10
 NUMERIC_GROUPS = 4
 # Standard errors by which the real model must beat chance in a group, for a ratio to mean anything.
 CHANCE_MARGIN = 3.0
@@ -37,25 +35,28 @@ GAPS = ("parity", "odds")
 def subgroup_utility(
     tables: Tables, learner: LearnerConfig = "boosting", column: str | None = None
 ) -> Measurement:
+    """Measures the share of the real model's skill that is kept in the worst-served group."""
     names = _grouping_columns(tables, column)
-    trial = target_trial(tables, learner)
-    groupings = {name: dict(_groups(tables, trial, name)) for name in names}
+    models = target_comparison(tables, learner)
+    groupings = {name: dict(_groups(tables, models, name)) for name in names}
     groupings = {name: groups for name, groups in groupings.items() if len(groups) > 1}
     purpose = key_of("subgroups", [matrix_names(tables).index(name) for name in groupings])
-    real, synthetic = trial.both(purpose, lambda model: _judge(trial, model, groupings))
+    real, synthetic = models.judge_both(
+        purpose, lambda model: _skills_and_gaps(models, model, groupings)
+    )
     rows = []
     for (name, groups), before, after in zip(groupings.items(), real, synthetic, strict=True):
         gaps = {f"real_{gap}": before[gap] for gap in GAPS}
         gaps |= {f"{gap}_change": after[gap] - before[gap] for gap in GAPS}
         skills = zip(before["skills"], after["skills"], strict=True)
-        for (group, members), (had, has) in zip(groups.items(), skills, strict=True):
-            if _is_clear(trial, members, had):
+        for (group, members), (real_skill, skill) in zip(groups.items(), skills, strict=True):
+            if _beats_chance(models, members, real_skill):
                 facts = {"column": name, "group": group, "rows": int(members.sum())}
-                ratio = trial.skill_ratio(had, has, LEAST_SKILL)
-                rows.append(facts | {"real": had, "synthetic": has, "value": ratio} | gaps)
+                ratio = models.skill_ratio(real_skill, skill, MIN_SKILL)
+                rows.append(facts | {"real": real_skill, "synthetic": skill, "value": ratio} | gaps)
     if not rows:
         raise NotApplicable(
-            f"needs a column with two groups of {LEAST_GROUP_ROWS} held-out rows, in one of which "
+            f"needs a column with two groups of {MIN_GROUP_ROWS} held-out rows, in one of which "
             "the real rows clearly predict the target"
         )
     details = pd.DataFrame(rows).sort_values("value", kind="stable", ignore_index=True)
@@ -82,33 +83,33 @@ def _grouping_columns(tables: Tables, column: str | None) -> list[str]:
     return [column]
 
 
-def _groups(tables: Tables, trial: ModelComparison, name: str) -> Iterator[tuple[str, Flags]]:
-    """The held-out rows of each large category, or of each quarter of the real numbers."""
-    encoding, table = tables.encoded.encoding, trial.holdout.table
+def _groups(tables: Tables, models: ModelComparison, name: str) -> Iterator[tuple[str, Flags]]:
+    """Yields the held-out rows of each large category, or of each quartile of the real numbers."""
+    encoding, table = tables.encoded.encoding, models.holdout.table
     if name in encoding.categorical:
         position = encoding.categorical.index(name)
         codes, labels = table.codes[position], list(map(str, encoding.categories[position]))
-        every = rows_of(tables, "holdout").codes[position]
+        all_codes = rows_of(tables, "holdout").codes[position]
     else:
         position = encoding.numeric.index(name)
         values = tables.encoded.train.numbers[position]
         edges = quantile_edges(values, NUMERIC_GROUPS)
         codes = cut(table.numbers[position], edges).codes
-        every = cut(rows_of(tables, "holdout").numbers[position], edges).codes
+        all_codes = cut(rows_of(tables, "holdout").numbers[position], edges).codes
         below = [np.sum(values < edge) / np.sum(~np.isnan(values)) for edge in edges]
         labels = [f"from {low:.0%} to {high:.0%}" for low, high in pairwise([0, *below, 1])]
     # Counted by entity, so that no group is one person.
-    people = np.unique([every, entities_of(tables, "holdout")], axis=1)[0]
+    people = np.unique([all_codes, entities_of(tables, "holdout")], axis=1)[0]
     sizes = np.bincount(people, minlength=len(labels) + 1)
     for code, label in enumerate([*labels, "(missing)"]):
-        if sizes[code] >= LEAST_GROUP_ROWS and (members := codes == code).sum() >= LEAST_GROUP_ROWS:
+        if sizes[code] >= MIN_GROUP_ROWS and (members := codes == code).sum() >= MIN_GROUP_ROWS:
             yield label, members
 
 
-def _judge(
-    trial: ModelComparison, model: Model, groupings: dict[str, Groups]
+def _skills_and_gaps(
+    models: ModelComparison, model: Predictor, groupings: dict[str, Groups]
 ) -> list[dict[str, object]]:
-    task, labels, predicted = trial.task, trial.holdout.labels, model(trial.holdout.table)
+    task, labels, predicted = models.task, models.holdout.labels, model(models.holdout.table)
     if task.classes:
         guesses = predicted.argmax(axis=1)
         outcomes = [(labels == c, guesses == c) for c in task.judged_classes(labels)]
@@ -121,9 +122,9 @@ def _judge(
                 task.skill(labels[rows], predicted[rows]) if task.can_judge(labels[rows]) else 0.0
                 for rows in groups.values()
             ],
-            "parity": max(_gap(guessed, groups, True) for _, guessed in outcomes),
+            "parity": max(_rate_gap(guessed, groups, True) for _, guessed in outcomes),
             "odds": max(
-                _gap(guessed, groups, among)
+                _rate_gap(guessed, groups, among)
                 for actual, guessed in outcomes
                 for among in (actual, ~actual)
             ),
@@ -132,13 +133,13 @@ def _judge(
     ]
 
 
-def _gap(guessed: Flags, groups: Groups, among: Flags | bool) -> float:
-    """Between the groups' highest and lowest rate of that guess."""
+def _rate_gap(guessed: Flags, groups: Groups, among: Flags | bool) -> float:
+    """Returns the gap between the groups' highest and lowest rate of that guess."""
     parts = [guessed[members & among] for members in groups.values()]
-    rates = [part.mean() for part in parts if len(part) >= LEAST_RATE_ROWS]
+    rates = [part.mean() for part in parts if len(part) >= MIN_RATE_ROWS]
     return float(np.ptp(rates)) if rates else 0.0
 
 
-def _is_clear(trial: ModelComparison, members: Flags, real_skill: float) -> bool:
-    labels: Floats = trial.holdout.labels[members]
-    return real_skill >= LEAST_SKILL and real_skill >= trial.task.luck(labels, CHANCE_MARGIN)
+def _beats_chance(models: ModelComparison, members: Flags, real_skill: float) -> bool:
+    labels: Floats = models.holdout.labels[members]
+    return real_skill >= MIN_SKILL and real_skill >= models.task.chance_skill(labels, CHANCE_MARGIN)

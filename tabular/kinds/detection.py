@@ -199,12 +199,12 @@ def _refuse_strays(cells: Cells, distinct: pa.Array, spelling: Spelling) -> None
             raise not_counted(cells, counted)
 
 
-def _are_out_of_range(distinct: pa.Array, fits: pa.Array, most_others: int) -> bool:
+def _are_out_of_range(distinct: pa.Array, fits: pa.Array, max_others: int) -> bool:
     """Whether the misfits are written like the rest, as 07:60 is. Rounding makes many of those."""
     if not 0 < fits.false_count <= MAX_OUT_OF_RANGE * len(distinct):
         return False
     shapes = pc.replace_substring_regex(distinct, r"\d", "0")
-    return bool(pc.is_in(shapes, shapes.filter(fits)).false_count <= most_others)
+    return bool(pc.is_in(shapes, shapes.filter(fits)).false_count <= max_others)
 
 
 def _lookalike_note(name: str, distinct: pa.Array) -> str | None:

@@ -27,7 +27,7 @@ FEW_CODES, NUMBERED = 12, r"^\pL*[ _#-]?\d[\pL\d]*$"
 USUAL_SHARE = 0.25
 # The share of a list of things that has an ordinary word. Far fewer people's names have one.
 MIN_ORDINARY_SHARE = 0.6
-MOST_WORDS_IN_NAME = 6
+MAX_WORDS_IN_NAME = 6
 # These have small letters even in a title, as in `Arts and Crafts`.
 CONNECTIVES = ("a", "and", "for", "in", "of", "on", "or", "s", "the")
 
@@ -65,7 +65,7 @@ def doubtful_labels(heading: str, labels: Sequence[str], real_names: Collection[
 def are_names(heading: str, texts: Sequence[str]) -> bool:
     """Whether these distinct texts are people's names beyond much doubt."""
     topic, texts = topic_of(heading), texts[:PROBE_ROWS]
-    worded = [len(t.split()) <= MOST_WORDS_IN_NAME and not re.search(r"[\d@]", t) for t in texts]
+    worded = [len(t.split()) <= MAX_WORDS_IN_NAME and not re.search(r"[\d@]", t) for t in texts]
     if not mostly(worded) or topic in ABOUT_THINGS:
         return False
     if topic is Topic.NAMES:

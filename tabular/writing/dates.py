@@ -12,7 +12,7 @@ Field = Callable[[pd.Timestamp], str]
 # Fields, and the signs between them.
 DateStyle = list[Field | str]
 # A style must spell this share of the real dates. A column may mix several.
-LEAST_SHARE = 0.25
+MIN_SHARE = 0.25
 
 
 def _month(moment: pd.Timestamp) -> str:
@@ -72,7 +72,7 @@ def date_style(texts: Sequence[str], moments: Sequence[pd.Timestamp]) -> DateSty
     left = list(zip(texts, moments, strict=True))
     style: DateStyle = []
     used: set[str] = set()
-    while len(left) >= max(LEAST_SHARE * len(texts), 1):
+    while len(left) >= max(MIN_SHARE * len(texts), 1):
         if 2 * sum(not text for text, _ in left) > len(left):
             return style if "year" in used else None
         choices: list[tuple[str, Field | str]] = [

@@ -67,7 +67,7 @@ def test_random_splits_are_not_shifted(name):
 
 def test_people_with_many_rows_are_no_likelier_to_be_compared(monkeypatch):
     """Only the larger side is sampled, so any such favour would look like a shift."""
-    monkeypatch.setattr("synthboard.metrics.tools.shift.MOST_PEOPLE_A_SIDE", 200)
+    monkeypatch.setattr("synthboard.metrics.tools.shift.MAX_PEOPLE_A_SIDE", 200)
     rng = np.random.default_rng(0)
     person = np.repeat(np.arange(1200), rng.choice([1, 10], 1200))
     rows = pd.DataFrame({"person": person, "x": rng.normal(size=len(person))})

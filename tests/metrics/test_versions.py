@@ -17,7 +17,7 @@ from measuring import shuffled_by_column, tables_of, with_roles
 
 from synthboard.metrics.registry import packaged_metrics, request
 from synthboard.metrics.scoring import measure
-from synthboard.metrics.tables import Linked
+from synthboard.metrics.tables import RelatedDatasets
 from synthboard.tabular.dataset import Dataset, Relationship, TypedTable
 from synthboard.tabular.schema import Schema
 
@@ -66,7 +66,7 @@ def cells():
     return [
         replace(
             with_roles(tables_of(train, sample, holdout, target=target), **roles),
-            linked=Linked(*map(linked, (train, sample.reset_index(drop=True), holdout))),
+            linked=RelatedDatasets(*map(linked, (train, sample.reset_index(drop=True), holdout))),
         )
         for sample, target in samples
     ]

@@ -1,4 +1,4 @@
-"""Whether a small group is given away, such as a rare class. An average over all would hide it."""
+"""Tests whether a small group is given away, such as a rare class, which an average would hide."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,16 +16,16 @@ from synthboard.tabular.encoding import Flags, Floats, Ints
 
 # A numeric column's groups lie between these quantiles. A categorical one's are its categories.
 EDGES = (0.03, 0.1, 0.9, 0.97)
-LEAST_PEOPLE, MOST_SHARE = 40, 0.25
+MIN_PEOPLE, MAX_SHARE = 40, 0.25
 # The worst of many groups looks worse than it is, so the bar is higher than for everyone.
-GRAVE_AUC = 0.7
+SERIOUS_GROUP_AUC = 0.7
 TEST = "one group"
 
 
-class _Tried(NamedTuple):
-    """One signal in the groups of one column."""
+class _GroupComparison(NamedTuple):
+    """How well one signal tells members apart within each group of one column."""
 
-    strengths: Floats
+    z_scores: Floats
     aucs: Floats
     name: str
     groups: Ints
@@ -33,37 +33,46 @@ class _Tried(NamedTuple):
 
 
 def worst_group(tables: Tables, people: AttackedPeople, signals: Float32s) -> Finding:
-    """`signals` must be higher for likelier members, and not learnt."""
+    """Finds the most exposed group. `signals` must be higher for members, and not learnt."""
     ranked = [quantiles(signal) for signal in signals]
-    tried = [
-        _Tried(*_compared(groups, signal, people.is_member), name, groups, signal)
+    comparisons = [
+        _GroupComparison(
+            *_compare_in_groups(groups, signal, people.is_member), name, groups, signal
+        )
         for name, groups in _groupings(tables, people)
         for signal in ranked
     ]
-    tries = sum(int(np.isfinite(each.strengths).sum()) for each in tried)
+    tests = sum(int(np.isfinite(each.z_scores).sum()) for each in comparisons)
     findings = [Finding(TEST, 1.0, "")]
-    # The surest group, and the surest of the grave ones, which a larger one must not hide.
-    for least_auc in (0.5, GRAVE_AUC):
-        strengths = [np.where(each.aucs > least_auc, each.strengths, -np.inf) for each in tried]
-        best = int(np.argmax([each.max() for each in strengths]))
-        if strengths[best].max() > 0:
-            group = int(strengths[best].argmax())
-            findings.append(_finding(tables, tried[best], group, people, tries))
-    return max(findings, key=lambda each: (each.gravity(tables.tables_scored), -each.p_value))
+    # The most significant group, and the most significant serious one, which a larger must not
+    # hide.
+    for min_auc in (0.5, SERIOUS_GROUP_AUC):
+        z_scores = [np.where(each.aucs > min_auc, each.z_scores, -np.inf) for each in comparisons]
+        best = int(np.argmax([each.max() for each in z_scores]))
+        if z_scores[best].max() > 0:
+            group = int(z_scores[best].argmax())
+            findings.append(_finding(tables, comparisons[best], group, people, tests))
+    return max(findings, key=lambda each: (each.seriousness(tables.tables_scored), -each.p_value))
 
 
 def _finding(
-    tables: Tables, tried: _Tried, group: int, people: AttackedPeople, tries: int
+    tables: Tables,
+    tested: _GroupComparison,
+    group: int,
+    people: AttackedPeople,
+    tests: int,
 ) -> Finding:
-    inside, is_member = tried.groups == group, people.is_member
-    risk = auc_risk(TEST, tried.signal[inside & is_member], tried.signal[inside & ~is_member])
+    inside, is_member = tested.groups == group, people.is_member
+    risk = auc_risk(TEST, tested.signal[inside & is_member], tested.signal[inside & ~is_member])
     auc = risk.facts["auc"]
     reason = (
-        f"Among {inside.sum():,} people who are alike in {tried.name}, an attack beats guessing "
-        f"at who was trained on. {auc_sentence(risk, leak_level(tables.tables_scored) / tries)}"
+        f"Among {inside.sum():,} people who are alike in {tested.name}, an attack beats guessing "
+        f"at who was trained on. {auc_sentence(risk, leak_level(tables.tables_scored) / tests)}"
     )
-    p_value = min(risk.facts["p_value"] / 2 * tries, 1.0) if auc > 0.5 else 1.0
-    return Finding(TEST, p_value, reason, auc >= GRAVE_AUC, risk.risk * inside[is_member].mean())
+    p_value = min(risk.facts["p_value"] / 2 * tests, 1.0) if auc > 0.5 else 1.0
+    return Finding(
+        TEST, p_value, reason, auc >= SERIOUS_GROUP_AUC, risk.risk * inside[is_member].mean()
+    )
 
 
 def _groupings(tables: Tables, people: AttackedPeople) -> Iterator[tuple[str, Ints]]:
@@ -73,19 +82,19 @@ def _groupings(tables: Tables, people: AttackedPeople) -> Iterator[tuple[str, In
         edges = np.quantile(known, EDGES, method="lower") if len(known) else known
         # A value at an edge, such as a usual 0, belongs to the middle. Missing ones sort last.
         groups = edges[:2].searchsorted(values, "right") + edges[2:].searchsorted(values)
-        yield name, people.most(groups + np.isnan(values))
+        yield name, people.max(groups + np.isnan(values))
     for name, codes in zip(encoding.categorical, real.codes, strict=True):
-        yield name, people.most(codes)
+        yield name, people.max(codes)
 
 
-def _compared(groups: Ints, signal: Floats, is_member: Flags) -> tuple[Floats, Floats]:
-    """In each group: the members' lead in standard errors, −∞ if untested; and roughly its AUC."""
+def _compare_in_groups(groups: Ints, signal: Floats, is_member: Flags) -> tuple[Floats, Floats]:
+    """Returns the members' lead in each group as a z-score (−∞ if untested), and a rough AUC."""
     people, members, total, squares, of_members = (
         np.bincount(groups, weights)
         for weights in (None, is_member, signal, signal**2, signal * is_member)
     )
     variance = (squares - total**2 / people) * members * (people - members) / people**2
-    strengths = (of_members - total * members / people) / np.sqrt(variance)
-    tested = (people >= LEAST_PEOPLE) & (people <= MOST_SHARE * len(groups)) & (variance > 1e-9)
-    aucs = 0.5 + strengths * np.sqrt(people / (12 * members * (people - members)))
-    return np.where(tested, strengths, -np.inf), aucs
+    z_scores = (of_members - total * members / people) / np.sqrt(variance)
+    tested = (people >= MIN_PEOPLE) & (people <= MAX_SHARE * len(groups)) & (variance > 1e-9)
+    aucs = 0.5 + z_scores * np.sqrt(people / (12 * members * (people - members)))
+    return np.where(tested, z_scores, -np.inf), aucs

@@ -8,9 +8,9 @@ from synthboard.metrics.privacy.attack.linkage import Linkage
 from synthboard.tabular.encoding import Ints
 
 # People are compared with others whose fragment is about as common: 1, 2, 3–4, 5–8, … share it.
-GROUPS = 7
-# In standard errors: how far the share of members among those with a fragment can plausibly stray.
-PLAUSIBLE = 2.5
+FREQUENCY_GROUPS = 7
+# How far the share of members among those with a fragment can plausibly stray, as a z-score.
+MAX_Z_SCORE = 2.5
 
 
 @kernel
@@ -45,18 +45,18 @@ def match(
     size = 4
     while size < 3 * len(attacked):
         size *= 2
-    held, last = np.zeros(size, np.uint64), np.uint64(size - 1)
+    slot_keys, slot_mask = np.zeros(size, np.uint64), np.uint64(size - 1)
     # Real rows; synthetic rows; 1 + the only owner, or −1; the real rows' XOR; a synthetic row.
     tallies = np.zeros((size, 5), np.int32)
     slots = np.empty(len(attacked), np.int64)
     for turn in range(len(attacked) + rows):
         row = attacked[turn] if turn < len(attacked) else turn - len(attacked)
-        slot = keys[row] & last
-        while held[slot] != keys[row] and held[slot] != 0:
-            slot = (slot + np.uint64(1)) & last
+        slot = keys[row] & slot_mask
+        while slot_keys[slot] != keys[row] and slot_keys[slot] != 0:
+            slot = (slot + np.uint64(1)) & slot_mask
         if turn < len(attacked):
-            held[slot], slots[turn] = keys[row], slot
-        elif held[slot] == 0:
+            slot_keys[slot], slots[turn] = keys[row], slot
+        elif slot_keys[slot] == 0:
             continue
         elif row >= real:
             tallies[slot, 1] += 1
@@ -68,35 +68,32 @@ def match(
             tallies[slot, 3] ^= row
 
     groups = np.zeros(len(attacked), np.int8)
-    totals, people = np.zeros(GROUPS), np.zeros(GROUPS)
+    totals, people = np.zeros(FREQUENCY_GROUPS), np.zeros(FREQUENCY_GROUPS)
     for place in range(len(attacked)):
         slot = slots[place]
-        real_rows, made, alone = tallies[slot, 0], tallies[slot, 1], tallies[slot, 2] > 0
-        partners[0, place] = tallies[slot, 4] if real_rows == made == 1 else -1
+        real_rows, synthetic_rows, alone = tallies[slot, 0], tallies[slot, 1], tallies[slot, 2] > 0
+        partners[0, place] = tallies[slot, 4] if real_rows == synthetic_rows == 1 else -1
         paired = real_rows == 2 and not alone
         partners[1, place] = tallies[slot, 3] ^ attacked[place] if paired else -1
         sharing = 1 if alone else real_rows
         group = 0
-        while group < GROUPS - 1 and sharing > 1 << group:
+        while group < FREQUENCY_GROUPS - 1 and sharing > 1 << group:
             group += 1
-        evidence[place] = min(made / (1 + (sharing - 1) * per_member), 1.0)
+        evidence[place] = min(synthetic_rows / (1 + (sharing - 1) * per_member), 1.0)
         surprise[place], groups[place] = sharing, group
         totals[group] += evidence[place]
         people[group] += 1
     usual = totals / people
     rarity = -np.log(usual[0])
     for place in range(len(attacked)):
-        share, reach = evidence[place], PLAUSIBLE / 2 / np.sqrt(surprise[place])
+        share, reach = evidence[place], MAX_Z_SCORE / 2 / np.sqrt(surprise[place])
         evidence[place] = min(max(share - usual[groups[place]], -reach), reach)
         surprise[place] = rarity if groups[place] == 0 and share > 0 else 0.0
 
 
-def load_kernel() -> None:
+def load_attack_kernels() -> None:
     """Compiles the attack's kernels, or reads them from numba's cache, by matching one row."""
-    codes, first, result = (
-        np.zeros((1, 2), np.int32),
-        np.zeros(1, np.int64),
-        np.zeros(1, np.float32),
-    )
+    codes, first = np.zeros((1, 2), np.int32), np.zeros(1, np.int64)
+    result = np.zeros(1, np.float32)
     match(codes, first, first, first, 1.0, result, result.copy(), np.zeros((2, 1), np.int64))
     Linkage.of([], codes, 1).weigh(first, first)

@@ -19,8 +19,8 @@ RANK_UNIT = 0.5
 
 
 def rank_distances(tables: Tables, people: AttackedPeople) -> tuple[Floats, Floats]:
-    """From each attacked row to its closest synthetic rows, and to its closest other real rows."""
-    real, synthetic = _ranked(rows_of(tables, "real"), rows_of(tables, "synthetic"))
+    """Returns each attacked row's distances to its closest synthetic and other real rows."""
+    real, synthetic = _as_ranks(rows_of(tables, "real"), rows_of(tables, "synthetic"))
     columns = len(real.numbers)
     encoding = replace(
         tables.encoded.encoding, low=np.zeros(columns), high=np.full(columns, RANK_UNIT)
@@ -33,12 +33,13 @@ def rank_distances(tables: Tables, people: AttackedPeople) -> tuple[Floats, Floa
     return closest(synthetic, NEIGHBOURS), closest(real, 1 + NEIGHBOURS)[:, 1:]
 
 
-def _ranked(real: Encoded, synthetic: Encoded) -> list[Encoded]:
-    """Equal values share the middle of their ranks, and missing ones stay missing."""
+def _as_ranks(real: Encoded, synthetic: Encoded) -> list[Encoded]:
+    """Replaces numbers by their real ranks. Ties share their mid-rank. Missing stays missing."""
     ranked = [replace(table, numbers=table.numbers.copy()) for table in (real, synthetic)]
     for column, values in enumerate(real.numbers):
         known, counts = np.unique(values[~np.isnan(values)], return_counts=True)
         middles = (counts.cumsum() - counts / 2) / counts.sum()
-        for table in ranked if len(known) else ():
-            table.numbers[column] = np.interp(table.numbers[column], known, middles)
+        if len(known):
+            for table in ranked:
+                table.numbers[column] = np.interp(table.numbers[column], known, middles)
     return ranked

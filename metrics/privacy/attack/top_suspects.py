@@ -1,4 +1,4 @@
-"""Whether the people whom a signal points to most are nearly all members.
+"""Tests whether the people whom a signal ranks highest are nearly all members.
 
 A gambler goes down the list and bets that each is one. If membership has nothing to do with the
 signal, the chance that the stake ever grows x-fold is at most 1 / x (Ville's inequality), so no
@@ -25,45 +25,46 @@ ODDS_OF_ABSENCE = 0.1
 
 
 @dataclass(frozen=True)
-class Picks:
+class BetResult:
     log_gain: float = 0.0
     members: int = 0
     others: int = 0
 
 
-def bet(signal: NDArray[Any], is_member: Flags, odds: float = ODDS) -> Picks:
-    """Stops where the stake is highest. Only figures above 0 count, equal ones together."""
+def bet(signal: NDArray[Any], is_member: Flags, odds: float = ODDS) -> BetResult:
+    """Bets down the ranking of signals above 0, ties together, and stops at the highest stake."""
     picked = np.flatnonzero(signal > 0)
     picked = picked[np.argsort(-signal[picked])]
     ends = np.flatnonzero(np.diff(signal[picked], append=0))
     members = is_member[picked].cumsum()[ends]
     gains = members * math.log(odds) - (ends + 1) * math.log1p(is_member.mean() * (odds - 1))
     if gains.max(initial=0) <= 0:
-        return Picks()
+        return BetResult()
     best = gains.argmax()
-    return Picks(float(gains[best]), int(members[best]), int(ends[best] + 1 - members[best]))
+    return BetResult(float(gains[best]), int(members[best]), int(ends[best] + 1 - members[best]))
 
 
-def picked_out(signals: Signals, scores: Floats, is_member: Flags) -> Finding:
-    """One test over the learnt scores, the signals that need no learning, and isolated values."""
+def top_suspects_finding(signals: Signals, scores: Floats, is_member: Flags) -> Finding:
+    """Runs one test over the learnt scores, the unlearnt signals and the isolated values."""
     learnt = bet(scores, is_member)
     # Each half's scores depend on the other half's labels, so only one half's evidence counts.
-    tries = [(learnt.log_gain / 2, "many signals", learnt)]
-    for name, signal in signals.pointers.items():
-        tries.append(((picks := bet(signal, is_member)).log_gain, name, picks))
-    stakes = len(tries) + 1
-    for gaps in signals.gaps:
-        picks = bet(gaps.echoed, is_member)
-        gain = picks.log_gain + bet(gaps.unechoed, is_member, ODDS_OF_ABSENCE).log_gain
+    bets = [(learnt.log_gain / 2, "many signals", learnt)]
+    for name, signal in signals.direct.items():
+        bets.append(((result := bet(signal, is_member)).log_gain, name, result))
+    bet_count = len(bets) + 1
+    for column in signals.isolated:
+        result = bet(column.reproduced, is_member)
+        gain = result.log_gain + bet(column.not_reproduced, is_member, ODDS_OF_ABSENCE).log_gain
         # The best of two stopping points each gains more than one bet could.
-        gain -= math.log1p(gain) + math.log(len(signals.gaps))
-        tries.append((gain, "values that stand apart", picks))
-    p_value = min(stakes * math.exp(-scipy.special.logsumexp([gain for gain, _, _ in tries])), 1.0)
-    _, name, picks = max(tries, key=lambda each: each[0])
+        gain -= math.log1p(gain) + math.log(len(signals.isolated))
+        bets.append((gain, "values that stand apart", result))
+    total_gain = scipy.special.logsumexp([gain for gain, _, _ in bets])
+    p_value = min(bet_count * math.exp(-total_gain), 1.0)
+    _, name, result = max(bets, key=lambda each: each[0])
     members, others = int(is_member.sum()), int((~is_member).sum())
     reason = (
-        f"Going by {name}, an attack picks out {picks.members:,} of {members:,} people who were "
-        f"trained on, against {picks.others:,} of {others:,} who were not."
+        f"Going by {name}, an attack picks out {result.members:,} of {members:,} people who were "
+        f"trained on, against {result.others:,} of {others:,} who were not."
     )
-    share = picks.members / members - picks.others / others
-    return Finding("people picked out", p_value, reason, grave=True, share=share)
+    share = result.members / members - result.others / others
+    return Finding("people picked out", p_value, reason, is_large=True, share=share)

@@ -1,4 +1,4 @@
-"""The categories that only one member has."""
+"""Finds the categories that only one member has."""
 
 from dataclasses import dataclass
 
@@ -6,36 +6,30 @@ import numpy as np
 import scipy
 
 from synthboard.metrics.privacy.attack.people import AttackedPeople
-from synthboard.metrics.privacy.unique_values.value import LoneValue, chance_of_repeats
+from synthboard.metrics.privacy.unique_values.value import UniqueValue, chance_of_repeats
 from synthboard.metrics.searches import rows_of
-from synthboard.metrics.tables import Tables
+from synthboard.metrics.tables import Tables, once_per_cell
 from synthboard.tabular.encoding import Ints
 
 # A category that fewer people have shows that the table has rare ones, which other rows may share.
-RARE = 10
+RARE_HOLDERS = 10
 
 
 @dataclass(frozen=True)
-class LoneCategories:
-    values: list[LoneValue]
-    # That other real rows would have as many of them.
+class UniqueCategories:
+    values: list[UniqueValue]
+    # The chance that other real rows would have as many of them.
     p_value: float
 
     @property
-    def hits(self) -> list[LoneValue]:
+    def hits(self) -> list[UniqueValue]:
         return [each for each in self.values if each.is_hit]
 
 
-def lone_categories(tables: Tables) -> LoneCategories:
-    return tables.shared("lone categories", lambda: _find(tables))
-
-
-def _find(tables: Tables) -> LoneCategories:
-    people, encoding, trained = (
-        AttackedPeople.of(tables),
-        tables.encoded.encoding,
-        len(tables.train),
-    )
+@once_per_cell
+def unique_categories(tables: Tables) -> UniqueCategories:
+    people, encoding = AttackedPeople.of(tables), tables.encoded.encoding
+    trained = len(tables.train)
     values, counts = [], []
     for name, size, real, synthetic in zip(
         encoding.categorical,
@@ -45,28 +39,30 @@ def _find(tables: Tables) -> LoneCategories:
         strict=True,
     ):
         holders, owner = np.zeros((2, size), np.int64)
-        holders[real], owner[real] = people.sharing(real.astype(np.int64)), people.owners
-        in_training, made = (np.bincount(c, minlength=size) for c in (real[:trained], synthetic))
-        counts.append([holders, in_training, made])
-        lone = (holders == 1) & (in_training > 0)
-        chances = chance_of_repeats(tables, made[lone])
+        holders[real], owner[real] = people.holder_counts(real.astype(np.int64)), people.owners
+        in_training, sampled = (np.bincount(c, minlength=size) for c in (real[:trained], synthetic))
+        counts.append([holders, in_training, sampled])
+        is_unique = (holders == 1) & (in_training > 0)
+        chances = chance_of_repeats(tables, sampled[is_unique])
         values += [
-            LoneValue(name, int(person), bool(rows), float(chance))
-            for person, rows, chance in zip(owner[lone], made[lone], chances, strict=True)
+            UniqueValue(name, int(person), bool(rows), float(chance))
+            for person, rows, chance in zip(
+                owner[is_unique], sampled[is_unique], chances, strict=True
+            )
         ]
     found = sum(each.is_hit for each in values)
     if not found:
-        return LoneCategories(values, 1.0)
+        return UniqueCategories(values, 1.0)
     missed = len(values) - found
-    return LoneCategories(values, _p_value(tables, found, missed, np.concatenate(counts, axis=1)))
+    return UniqueCategories(values, _p_value(tables, found, missed, np.concatenate(counts, axis=1)))
 
 
 def _p_value(tables: Tables, found: int, missed: int, counts: Ints) -> float:
     """`counts` has, for each category, its real people, training rows and synthetic rows."""
-    holders, in_training, made = counts
-    is_new = (in_training == 0) & (made > 0)
+    holders, in_training, sampled = counts
+    is_new = (in_training == 0) & (sampled > 0)
     # Nothing suggests that other people could share a rare category.
-    if not is_new.any() and not ((holders > 1) & (holders < RARE)).any():
+    if not is_new.any() and not ((holders > 1) & (holders < RARE_HOLDERS)).any():
         return 0.0
     trained, real_rows = len(tables.train), len(AttackedPeople.of(tables).owners)
     # A category of two people falls to any pair of real or synthetic people alike.

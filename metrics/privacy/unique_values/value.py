@@ -1,4 +1,4 @@
-"""A value that only one member has, and what the samples make of it."""
+"""A value that only one member has, and whether the samples reveal it."""
 
 from dataclasses import dataclass
 
@@ -11,17 +11,18 @@ from synthboard.tabular.encoding import Floats, Ints
 
 
 @dataclass(frozen=True)
-class LoneValue:
+class UniqueValue:
     column: str
     person: int
     is_hit: bool
-    # That other real rows would come as near to it, and as often.
+    # The chance that other real rows would come as near to it, and as often.
     chance: float
 
 
 def chance_of_repeats(tables: Tables, rows: Ints) -> Floats:
-    """That other real rows, if they have a lone value at all, have it in so many rows."""
-    people, made = AttackedPeople.of(tables), len(tables.synthetic)
+    """Returns the chance that other real rows with a unique value have it in so many rows."""
+    people, sample_size = AttackedPeople.of(tables), len(tables.synthetic)
     # One more person may bring as many rows as any real person has.
-    times = np.ceil(rows / people.most_rows)
-    return np.asarray(scipy.stats.binom.sf(times - 2, times, made / (made + len(people.owners))))
+    times = np.ceil(rows / people.max_rows)
+    share = sample_size / (sample_size + len(people.owners))
+    return np.asarray(scipy.stats.binom.sf(times - 2, times, share))

@@ -210,7 +210,7 @@ def test_the_order_of_synthetic_rows_and_of_columns_changes_nothing(cell):
 
 def test_only_the_asking_side_is_sampled_and_copies_are_counted_in_full(monkeypatch):
     train, fresh, holdout = dealt(mixed_table(3000), [1000, 1000, 1000])
-    monkeypatch.setattr(searches, "MAX_ASKING", 200)
+    monkeypatch.setattr(searches, "MAX_QUERY_ROWS", 200)
     assert value_of("dcr", train, train) == 0
     assert value_of("membership_inference", train, train, holdout) == 1
     assert value_of("copy_risk", train, pasted(fresh, train, 0.013), holdout) == pytest.approx(

@@ -179,7 +179,7 @@ def test_fresh_rows_are_at_chance_whether_or_not_real_rows_repeat(name):
 
 
 def test_a_column_of_real_values_is_found_in_a_large_table_from_a_sample_of_people(monkeypatch):
-    monkeypatch.setattr("synthboard.metrics.searches.MAX_ASKING", 300)
+    monkeypatch.setattr("synthboard.metrics.searches.MAX_QUERY_ROWS", 300)
     train, fresh, holdout = dealt(mixed_table(6000), [2000] * 3)
     synthetic = conform(plain_frame(fresh.frame).assign(gappy=train.frame["gappy"]), train)
     score, details = measured("membership_attack", train, synthetic, holdout)

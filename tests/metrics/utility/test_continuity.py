@@ -7,7 +7,7 @@ from measuring import Kept, measured, shuffled_by_column, tables_of
 from sklearn.datasets import load_breast_cancer
 
 from support import CASES
-from synthboard.metrics.tools.task import Task
+from synthboard.metrics.tools.task import TargetTask
 
 # With a fidelity of ½, this is a composite of 0.15.
 NEXT_TO_NOTHING = 0.0067
@@ -81,7 +81,7 @@ def test_rank_agreement_has_the_variance_that_shuffles_give(count):
     rng = np.random.default_rng(0)
     frame = {"y": rng.geometric(0.6, 200).clip(max=count).astype(str)}
     encoded = tables_of(frame, frame).encoded
-    task = Task(encoded.train, encoded.encoding, 0, 10)
+    task = TargetTask(encoded.train, encoded.encoding, 0, 10)
     labels = task.examples(encoded.train).labels
     predicted = rng.dirichlet(np.ones(task.classes), 200).round(1)
     errors = [task.rank_agreement(rng.permutation(labels), predicted) for _ in range(1500)]
