@@ -1,1 +1,1 @@
-"""One small class per generator."""
+"""The packaged generators, and the contract that every generator keeps."""

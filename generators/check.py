@@ -25,9 +25,20 @@ class BrokenRule(AssertionError):
 
 
 def check_generator(generator: Any) -> None:
-    """Raises `BrokenRule`, naming the rule, unless this unfitted generator keeps the contract.
+    """Checks that a generator keeps the contract, by fitting and sampling small awkward tables.
 
-    Copies of it are fitted three times, on 200 rows, so give it cheap settings.
+    It raises an `AssertionError` that names the first broken rule.
+
+    Args:
+        generator: An unfitted instance. Copies of it are fitted three times, on 200 rows, so give
+            it cheap settings.
+
+    >>> class Resample:
+    ...     def fit(self, data, schema, seed):
+    ...         self.data = data
+    ...     def sample(self, rows, seed):
+    ...         return self.data.sample(rows, replace=True, random_state=seed)
+    >>> check_generator(Resample())
     """
     with _rule("a generator is an instance of a class with fit() and sample()"):
         _require(isinstance(generator, Generator), "a method is missing")
@@ -38,17 +49,16 @@ def check_generator(generator: Any) -> None:
     first = _sample(fitted, table, 301, seed=1)
     _check_types(first, table)
     with _rule("different seeds give different rows"):
-        _require(
-            not _sample(fitted, table, 301, seed=2).equals(first), "seeds 1 and 2 gave the same"
-        )
+        other = _sample(fitted, table, 301, seed=2)
+        _require(not other.equals(first), "seeds 1 and 2 gave the same")
     with _rule("equal seeds give equal rows"):
         _require(_sample(fitted, table, 301, seed=1).equals(first), "sample() varied for one seed")
         again = _fit(generator, table, "fit() works a second time")
         _require(_sample(again, table, 301, seed=1).equals(first), "fit() varied for one seed")
-    alone = typed_table(table.frame[["amount"]], {"amount": "numerical"})
-    fitted = _fit(generator, alone, "fit() takes one column and no target")
+    one_column = typed_table(table.frame[["amount"]], {"amount": "numerical"})
+    fitted = _fit(generator, one_column, "fit() takes one column and no target")
     with _rule("sample() works with one column and no target"):
-        checked_output(fitted.sample(7, 1), alone, 7)
+        checked_output(fitted.sample(7, 1), one_column, 7)
 
 
 @contextmanager
@@ -58,17 +68,17 @@ def _rule(text: str) -> Iterator[None]:
     except BrokenRule:
         raise
     except Exception as error:
-        cause = error if isinstance(error, _Fault) else f"{type(error).__name__}: {error}"
+        cause = error if isinstance(error, _CheckFailed) else f"{type(error).__name__}: {error}"
         raise BrokenRule(f"Broken rule: {text}. Found: {cause}") from error
 
 
-class _Fault(Exception):
-    """What was seen, for `_rule` to report."""
+class _CheckFailed(Exception):
+    """Its message says what was seen, and `_rule` adds which rule that breaks."""
 
 
 def _require(holds: object, fault: str) -> None:
     if not holds:
-        raise _Fault(fault)
+        raise _CheckFailed(fault)
 
 
 def _check_options(generator: Any) -> None:
@@ -100,20 +110,20 @@ def _sample(generator: Any, table: TypedTable, rows: int, seed: int) -> pd.DataF
     return plain_frame(typed)
 
 
-def _check_types(made: pd.DataFrame, table: TypedTable) -> None:
+def _check_types(sampled: pd.DataFrame, table: TypedTable) -> None:
     with _rule("whole numbers stay whole"):
-        _require((made["count"].dropna() % 1 == 0).all(), "fractions in 'count'")
+        _require((sampled["count"].dropna() % 1 == 0).all(), "fractions in 'count'")
     with _rule("whole numbers stay exact beyond 2**53"):
         # A float this large is a multiple of 256.
-        exact = any(int(value) % 128 for value in made["serial"].dropna())
+        exact = any(int(value) % 128 for value in sampled["serial"].dropna())
         _require(exact, "'serial' was rounded through floats")
     with _rule("dates stay dates, and time zones stay"):
-        days = made["day"].dropna()
+        days = sampled["day"].dropna()
         _require((days == days.dt.normalize()).all(), "times of day in 'day'")
-        _require(made["seen at"].dt.tz and not days.dt.tz, "a time zone was added or lost")
+        _require(sampled["seen at"].dt.tz and not days.dt.tz, "a time zone was added or lost")
     with _rule("categories keep their values and types"):
         for name in table.schema.categorical:
-            values, known = set(made[name].dropna()), set(table.frame[name].dropna())
+            values, known = set(sampled[name].dropna()), set(table.frame[name].dropna())
             _require(not values or values & known, f"'{name}' has none of its own categories")
 
 

@@ -1,4 +1,4 @@
-"""Any program as a generator."""
+"""Runs any program as a generator."""
 
 import csv
 import json
@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import deque
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, ClassVar
@@ -19,7 +20,7 @@ from synthboard.common.errors import InputError, ShareableError, unknown_name
 from synthboard.common.seeds import stream_seed
 from synthboard.common.terminal import plain_text
 from synthboard.generators.outside.environment import EnvironmentOwner
-from synthboard.generators.outside.remote import ending
+from synthboard.generators.outside.remote import describe_exit
 from synthboard.tabular.dataset import TypedTable, plain_frame
 from synthboard.tabular.exchange import read_like, write_table
 from synthboard.tabular.kinds.typed import check_typed
@@ -27,7 +28,7 @@ from synthboard.tabular.schema import Schema
 
 FORMATS = ("csv", "parquet")
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
-GIVEN = ("train", "schema", "seed", "rows", "output", "python")
+RESERVED_NAMES = ("train", "schema", "seed", "rows", "output", "python")
 ERROR_LINES = 10
 MAX_LINE_LENGTH = 300
 
@@ -44,8 +45,8 @@ class Command(EnvironmentOwner):
         """No shell reads `arguments`. `depends_on` lists files that the program reads and that they
         don't name. Each other setting takes the place of its name in braces.
         """
-        listed = isinstance(arguments, list | tuple)
-        self.arguments = [str(argument) for argument in arguments] if listed else []
+        is_list = isinstance(arguments, list | tuple)
+        self.arguments = [str(argument) for argument in arguments] if is_list else []
         self.format, self.depends_on, self.settings = format, depends_on, settings
         if not isinstance(depends_on, list | tuple):
             raise InputError("generator.depends_on must be a list of files.")
@@ -57,7 +58,7 @@ class Command(EnvironmentOwner):
                 "{output} where the path to write belongs. No shell splits them."
             )
         for name in settings:
-            if name in GIVEN:
+            if name in RESERVED_NAMES:
                 raise InputError(f"The harness fills in {{{name}}}. Rename generator.{name}.")
             if not any(f"{{{name}}}" in argument for argument in self.arguments):
                 raise InputError(
@@ -69,12 +70,13 @@ class Command(EnvironmentOwner):
                 raise InputError(f"generator.depends_on names '{name}', which is not a file.")
 
     def files(self) -> list[Path]:
-        """The program, and each file that an argument names: alone, after `=` or after `-m`."""
-        program, *rest = self._filled({})
-        names = [*self._program(program), *rest, *(a.partition("=")[2] for a in rest)]
+        """Lists the program, and each file that an argument names: alone, or after = or -m."""
+        program, *rest = self._filled_arguments({})
+        names = [*self._program_files(program), *rest, *(a.partition("=")[2] for a in rest)]
         for module in (name.replace(".", "/") for flag, name in pairwise(rest) if flag == "-m"):
             names += [f"{module}.py", f"{module}/__main__.py"]
-        return [Path(name) for name in [*names, *self.depends_on] if _is_file(name)]
+        # Path.is_file raises for an argument that is too long to be a file's name.
+        return [Path(name) for name in filter(os.path.isfile, [*names, *self.depends_on])]
 
     def fit(self, data: pd.DataFrame, schema: Schema, seed: int) -> None:
         like = TypedTable(data.astype(dict.fromkeys(schema.categorical, "category")), schema)
@@ -96,23 +98,23 @@ class Command(EnvironmentOwner):
             }
             if self.environment:
                 self.environment.require_built()
-            _run(self._filled(values), self.environment.variables() if self.environment else None)
+            variables = self.environment.variables() if self.environment else None
+            _run(self._filled_arguments(values), variables)
             if not output.is_file():
-                raise ShareableError(
-                    "The program ended without writing the file given as {output}."
-                )
-            return _read(output, self._table, rows)
+                message = "The program ended without writing the file given as {output}."
+                raise ShareableError(message)
+            return _read_output(output, self._table, rows)
 
-    def _filled(self, values: dict[str, Any]) -> list[str]:
-        """Braces around any other word are the program's own."""
-        texts = {name: _text(value) for name, value in (self.settings | values).items()}
+    def _filled_arguments(self, values: dict[str, Any]) -> list[str]:
+        """Fills in the placeholders. Braces around any other word are left to the program."""
+        texts = {name: _as_argument(value) for name, value in (self.settings | values).items()}
         return [
             PLACEHOLDER.sub(lambda found: texts.get(found[1], found[0]), argument)
             for argument in self.arguments
         ]
 
-    def _program(self, name: str) -> list[str]:
-        """Its file, unless that is a Python or the environment's, which versions stand for."""
+    def _program_files(self, name: str) -> list[str]:
+        """Lists the program's file, unless it is a Python or belongs to the environment."""
         own = self.environment
         if name == "{python}" or (own and not own.is_built):
             return []
@@ -126,12 +128,12 @@ class Command(EnvironmentOwner):
         )
 
 
-def _text(value: Any) -> str:
-    """What is no text or path is spelt as JSON: true, null, [1, 2]."""
+def _as_argument(value: Any) -> str:
+    """Writes anything but a text or a path as JSON: true, null, [1, 2]."""
     return str(value) if isinstance(value, str | Path) else json.dumps(value)
 
 
-def _read(path: Path, like: TypedTable, rows: int) -> pd.DataFrame:
+def _read_output(path: Path, like: TypedTable, rows: int) -> pd.DataFrame:
     frame = read_like(path, like).frame
     if path.suffix == ".csv" and len(frame) < rows:
         # The reader skips rows of empty cells. Here they are samples with every value missing.
@@ -143,22 +145,13 @@ def _read(path: Path, like: TypedTable, rows: int) -> pd.DataFrame:
     return plain_frame(frame)
 
 
-def _is_file(name: str) -> bool:
-    try:
-        return Path(name).is_file()
-    except OSError:
-        # An argument may be too long for a file's name.
-        return False
-
-
 def _run(arguments: list[str], variables: dict[str, str] | None) -> None:
     """Passes the program's messages on as they come, so that a log has them if it hangs."""
-    last: list[str] = []
+    last_lines: deque[str] = deque(maxlen=ERROR_LINES)
     with child_process(arguments, stderr=subprocess.PIPE, env=variables) as process:
         for line in map(plain_text, process.stderr or ()):
             sys.stderr.write(line)
-            last = [*last, line.rstrip()[:MAX_LINE_LENGTH]][-ERROR_LINES:]
-    if status := process.returncode:
-        raise ShareableError(
-            f"The program '{Path(arguments[0]).name}' {ending(status)}.", "\n".join(last)
-        )
+            last_lines.append(line.rstrip()[:MAX_LINE_LENGTH])
+    if process.returncode:
+        message = f"The program '{Path(arguments[0]).name}' {describe_exit(process.returncode)}."
+        raise ShareableError(message, "\n".join(last_lines))

@@ -14,7 +14,7 @@ Beside `fit` and `sample`, a generator may have:
 - `setup_seconds`: after `fit`, the part of its time that went on starting another Python.
 - `set_people(people)`: called before `fit` where a person has several rows, with a number for
   each row that says whose it is.
-- `fit_related` and `sample_related`, to model linked tables itself rather than be lifted.
+- `fit_related` and `sample_related`, to model linked tables itself rather than one at a time.
 """
 
 from typing import Protocol, runtime_checkable
@@ -28,7 +28,7 @@ from synthboard.tabular.kinds.names import listed
 from synthboard.tabular.kinds.typed import check_typed
 from synthboard.tabular.schema import Schema
 
-SPARE_UNSEEN_SHARE = 0.05
+UNSEEN_SHARE_MARGIN = 0.05
 
 
 @runtime_checkable
@@ -43,7 +43,7 @@ class RelatedGenerator(Protocol):
     def fit_related(self, dataset: Dataset, seed: int) -> None: ...
 
     def sample_related(self, rows: int, seed: int) -> dict[str, pd.DataFrame]:
-        """The root table with that many rows, and its descendants."""
+        """Returns the root table with that many rows, and its descendants."""
 
 
 def tell_people(generator: object, people: Ints) -> None:
@@ -52,7 +52,7 @@ def tell_people(generator: object, people: Ints) -> None:
 
 
 def checked_output(frame: object, like: TypedTable, rows: int | None) -> TypedTable:
-    """The output, typed as the training table. Wrong columns or a wrong row count are an error."""
+    """Types the output like the training table. Wrong columns or a wrong row count are an error."""
     if not isinstance(frame, pd.DataFrame):
         raise ShareableError(f"sample() returned {type(frame).__name__}, not a DataFrame.")
     expected = like.schema.columns
@@ -73,20 +73,23 @@ def checked_output(frame: object, like: TypedTable, rows: int | None) -> TypedTa
 def output_warnings(
     synthetic: TypedTable, train: TypedTable, collapse_advice: str = ""
 ) -> list[str]:
-    """Faults that are scored as they are. No message holds a real value."""
-    real, made = train.modelled().frame, synthetic.frame
-    collapsed = [name for name in real if _is_constant(made[name]) and not _is_constant(real[name])]
-    gappy = [name for name in real if made[name].hasnans and not real[name].hasnans]
+    """Warns of faults that are scored as they are. No message holds a real value."""
+    real, sample = train.modelled().frame, synthetic.frame
+    collapsed = [
+        name for name in real if _is_constant(sample[name]) and not _is_constant(real[name])
+    ]
+    incomplete = [name for name in real if sample[name].hasnans and not real[name].hasnans]
     warnings = []
     if collapsed:
         warnings.append(f"Collapsed to one value: {listed(collapsed)}. {collapse_advice}".strip())
-    if gappy:
-        warnings.append(f"Missing values where the training rows have none: {listed(gappy)}.")
-    if invented := [name for name in train.schema.categorical if _invents(made[name], real[name])]:
+    if incomplete:
+        warnings.append(f"Missing values where the training rows have none: {listed(incomplete)}.")
+    invented = [c for c in train.schema.categorical if _invents_categories(sample[c], real[c])]
+    if invented:
         warnings.append(f"Many unknown categories, as if respelt or coded: {listed(invented)}.")
     if (target := train.schema.target) in train.schema.categorical:
         classes = set(real[target].cat.categories)
-        if lost := classes - set(made[target].cat.categories):
+        if lost := classes - set(sample[target].cat.categories):
             warnings.append(f"Lost {len(lost)} of the {len(classes)} classes of '{target}'.")
     return warnings
 
@@ -96,9 +99,9 @@ def _is_constant(column: pd.Series) -> bool:
     return bool(present.empty or (present == present.iloc[0]).all())
 
 
-def _invents(made: pd.Series, real: pd.Series) -> bool:
-    """More than new real rows would: their share is about that of the values seen only once."""
-    counts = made.value_counts()
+def _invents_categories(sampled: pd.Series, real: pd.Series) -> bool:
+    """Compares with new real rows, whose share of unseen values is about that of the singletons."""
+    counts = sampled.value_counts()
     unseen = counts[~counts.index.astype(object).isin(real.cat.categories)].sum()
     expected = (real.value_counts() == 1).sum() / max(len(real), 1)
-    return bool(unseen > (2 * expected + SPARE_UNSEEN_SHARE) * len(made))
+    return bool(unseen > (2 * expected + UNSEEN_SHARE_MARGIN) * len(sampled))

@@ -52,7 +52,7 @@ SHAPES: dict[str, tuple[Callable[[Any], Any], str]] = {
 
 
 def checked_details(details: object) -> tuple[dict[str, Any], list[str]]:
-    """The details without the malformed ones, and a warning for each of those."""
+    """Returns the details without the malformed ones, and a warning for each of those."""
     if details is None:
         return {}, []
     if not isinstance(details, Mapping):

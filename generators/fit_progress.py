@@ -1,4 +1,4 @@
-"""How a fit tells the run of its progress, and keeps checkpoints. Any generator may use it."""
+"""Lets any generator report the progress of its fit, and keep checkpoints."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -11,7 +11,7 @@ SaveCheckpoint = Callable[[Path], object]
 
 
 class FitMonitor:
-    """Outside a run nobody listens and nothing is saved, so a generator needs no special case."""
+    """This base class, which is used outside a run, reports nothing and saves nothing."""
 
     @property
     def checkpoint(self) -> Path | None:
@@ -19,7 +19,7 @@ class FitMonitor:
         return None
 
     def progress(self, done: float, total: float, save: SaveCheckpoint | None = None) -> None:
-        """Cheap enough for every step. Calls `save` when a checkpoint is due."""
+        """Reports progress, and calls `save` when a checkpoint is due. It is cheap."""
 
     @property
     def resumed_seconds(self) -> float:
@@ -27,7 +27,7 @@ class FitMonitor:
         return 0.0
 
     def part(self, *identity: object) -> "FitMonitor":
-        """One of several fits within this one, which `identity` tells apart."""
+        """Returns the monitor of one of several fits within this one, named by `identity`."""
         return self
 
     def discard(self) -> None:
@@ -38,7 +38,18 @@ _current: ContextVar[FitMonitor] = ContextVar("fit")
 
 
 def current_fit() -> FitMonitor:
-    """The fit in progress. Call it in a generator's `fit`."""
+    """Returns the fit in progress, through which a generator shows progress and survives a kill.
+
+    Call it in the generator's `fit`, and call `progress(done, total, save)` on the result after
+    each epoch. `save` is optional. It is called with a path about once a minute, and should write
+    the whole training state there. After a kill, `checkpoint` is the path of the last such file,
+    and otherwise None. Outside a run, nothing is reported or saved.
+
+    >>> fit = current_fit()
+    >>> first_epoch = int(fit.checkpoint.read_text()) if fit.checkpoint else 0
+    >>> for epoch in range(first_epoch, 3):
+    ...     fit.progress(epoch + 1, 3, save=lambda path: path.write_text(str(epoch + 1)))
+    """
     return _current.get(FitMonitor())
 
 
@@ -52,5 +63,5 @@ def as_current_fit(fit: FitMonitor) -> Iterator[FitMonitor]:
 
 
 def fit_clock() -> float:
-    """Seconds that jump ahead when a fit resumes, so that a kill makes no entrant look faster."""
+    """Returns seconds that jump ahead when a fit resumes, so no kill makes it look faster."""
     return time.perf_counter() + current_fit().resumed_seconds

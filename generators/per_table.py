@@ -6,35 +6,35 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from synthboard.common.seeds import stream, stream_seed
 from synthboard.generators.contract import Generator, checked_output, tell_people
 from synthboard.generators.fit_progress import as_current_fit, current_fit
-from synthboard.generators.references import drawn
+from synthboard.generators.references import resample
 from synthboard.generators.unique_keys import with_unique_key
 from synthboard.tabular.dataset import Dataset, Relationship, TypedTable, plain_frame
+from synthboard.tabular.encoding import Ints
 from synthboard.tabular.related.entities import owners
 from synthboard.tabular.schema import Kind
 
 
 class PerTableGenerator:
-    """Each table is synthesised with its rows' child counts, and children are dealt out to match.
+    """Synthesises each table with its rows' child counts, and assigns children to match.
 
     A child's values don't depend on its parent's: this is the baseline for models that try.
     """
 
-    def __init__(self, make: Callable[[], Generator]) -> None:
-        self._make = make
+    def __init__(self, make_generator: Callable[[], Generator]) -> None:
+        self._make_generator = make_generator
 
     def fit_related(self, dataset: Dataset, seed: int) -> None:
         self._dataset = dataset
         self._links = [link for link in dataset.relationships if link.parent in dataset.owned()]
         self._fitted: dict[str, tuple[Generator, TypedTable]] = {}
         for name, people in owners(dataset).items():
-            table = self._with_counts(name)
+            table = self._with_child_counts(name)
             if table.schema.columns and len(table):
-                generator = self._make()
+                generator = self._make_generator()
                 tell_people(generator, people)
                 frame, schema = plain_frame(table.frame), deepcopy(table.schema)
                 with as_current_fit(current_fit().part(name)):
@@ -51,13 +51,13 @@ class PerTableGenerator:
             rng = stream(seed, name, "keys")
             keys = self._foreign_keys(name, frames, rng)
             size = len(next(iter(keys.values()))) if keys else rows
-            frame = self._values(name, size, stream_seed(seed, name))
+            frame = self._sample_table(name, size, stream_seed(seed, name))
             if primary_key := self._dataset.tables[name].primary_key:
                 frame[primary_key] = np.arange(1, size + 1)
             frames[name] = with_lookup_keys(frame.assign(**keys), self._dataset, name, rng)
         return {n: f[list(self._dataset.tables[n].schema.columns)] for n, f in frames.items()}
 
-    def _with_counts(self, name: str) -> TypedTable:
+    def _with_child_counts(self, name: str) -> TypedTable:
         table = self._dataset.tables[name]
         counts = {}
         for link in self._links:
@@ -70,9 +70,9 @@ class PerTableGenerator:
         kinds = modelled.schema.columns | added
         return TypedTable(modelled.frame.assign(**counts), replace(modelled.schema, columns=kinds))
 
-    def _values(self, name: str, size: int, seed: int) -> pd.DataFrame:
+    def _sample_table(self, name: str, size: int, seed: int) -> pd.DataFrame:
         if name not in self._fitted or size == 0:
-            return self._with_counts(name).frame.iloc[:0].reindex(range(size))
+            return self._with_child_counts(name).frame.iloc[:0].reindex(range(size))
         generator, table = self._fitted[name]
         return checked_output(generator.sample(size, seed), table, size).frame
 
@@ -85,8 +85,8 @@ class PerTableGenerator:
             parents = frames[link.parent][self._dataset.tables[link.parent].primary_key]
             pool = parents.repeat(_whole_counts(frames[link.parent][_count_column(link)]))
             real = self._dataset.tables[name].frame[link.foreign_key]
-            gaps = round(len(pool) * real.isna().sum() / max(real.count(), 1))
-            pool = pd.Series([*pool, *[None] * gaps], dtype="Int64" if gaps else parents.dtype)
+            nulls = round(len(pool) * real.isna().sum() / max(real.count(), 1))
+            pool = pd.Series([*pool, *[None] * nulls], dtype="Int64" if nulls else parents.dtype)
             size = len(next(iter(keys.values()), pool))
             if pool.empty:
                 pool = parents
@@ -101,7 +101,7 @@ def with_lookup_keys(
     """Adds the keys to shared lookup tables, drawn from the real ones, and repeats no key."""
     real = dataset.tables[name].frame
     keys = {
-        link.foreign_key: drawn(real[link.foreign_key], len(frame), rng)
+        link.foreign_key: resample(real[link.foreign_key], len(frame), rng)
         for link in dataset.relationships
         if link.child == name and link.parent not in dataset.owned()
     }
@@ -112,5 +112,5 @@ def _count_column(link: Relationship) -> str:
     return f"rows of {link.child} by {link.foreign_key}"
 
 
-def _whole_counts(counts: pd.Series) -> NDArray[np.int64]:
+def _whole_counts(counts: pd.Series) -> Ints:
     return np.asarray(counts.astype(float).fillna(0).clip(lower=0).round(), np.int64)

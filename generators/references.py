@@ -1,4 +1,4 @@
-"""Yardsticks: what a copy, noise and more real data score."""
+"""Reference generators, which show what a copy, noise and more real data score."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -20,7 +20,7 @@ class _KeepsRows:
 
 @dataclass
 class Copy(_KeepsRows):
-    """The training rows, shuffled. None repeats before all have been given."""
+    """Gives the training rows, shuffled. None repeats before all have been given."""
 
     version: ClassVar[int] = 1
 
@@ -68,18 +68,18 @@ class NoisyCopy(Copy):
 
 @dataclass
 class Independent(_KeepsRows):
-    """Each column drawn from its own values."""
+    """Draws each column from its own values, independently of the others."""
 
     version: ClassVar[int] = 1
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         rng = np.random.default_rng(seed)
-        return pd.DataFrame({name: drawn(column, rows, rng) for name, column in self._data.items()})
+        return pd.DataFrame({name: resample(self._data[name], rows, rng) for name in self._data})
 
 
 @dataclass
 class Uniform(_KeepsRows):
-    """Every category, and every number in a column's range, equally likely."""
+    """Draws every category, and every number in a column's range, with equal probability."""
 
     version: ClassVar[int] = 1
 
@@ -90,13 +90,13 @@ class Uniform(_KeepsRows):
     def _column(self, name: str, rows: int, rng: np.random.Generator) -> pd.Series:
         column = self._data[name]
         if self._schema.columns[name] == "categorical" or column.nunique() < 2:
-            return drawn(column.drop_duplicates(), rows, rng)
+            return resample(column.drop_duplicates(), rows, rng)
         scale = NumberScale.of(column)
         values = scale.encode(column)
         # Half a step more at each end, or rounding would halve the ends' share.
         margin = 0.499 if scale.is_whole else 0
-        made = rng.uniform(np.nanmin(values) - margin, np.nanmax(values) + margin, rows)
-        return scale.decode(np.where(rng.random(rows) < column.isna().mean(), np.nan, made))
+        sampled = rng.uniform(np.nanmin(values) - margin, np.nanmax(values) + margin, rows)
+        return scale.decode(np.where(rng.random(rows) < column.isna().mean(), np.nan, sampled))
 
 
 @dataclass
@@ -113,6 +113,5 @@ class Fresh(Copy):
         return super().sample(rows, seed)
 
 
-def drawn(column: pd.Series, rows: int, rng: np.random.Generator) -> pd.Series:
-    """Values drawn with replacement."""
+def resample(column: pd.Series, rows: int, rng: np.random.Generator) -> pd.Series:
     return column.take(rng.integers(len(column), size=rows)).reset_index(drop=True)

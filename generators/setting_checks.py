@@ -10,7 +10,7 @@ def require_at_least(generator: object, **least: float) -> None:
 
 
 def require_between(generator: object, **bounds: tuple[float, float]) -> None:
-    """Both ends are excluded."""
+    """Checks that each named setting lies between its bounds, both of which are excluded."""
     for name, (low, high) in bounds.items():
         if not low < (value := getattr(generator, name)) < high:
             raise InputError(f"generator.{name} must be above {low} and below {high}, not {value}.")

@@ -1,4 +1,4 @@
-"""Rows between a training row and one of its neighbours (Chawla et al. 2002)."""
+"""Samples rows between a training row and one of its neighbours (Chawla et al. 2002)."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -52,18 +52,18 @@ class Smote:
         origins = self._origins[rng.integers(len(self._origins), size=rows)]
         near = rng.permuted(self._near[origins], axis=1)
         share = rng.random(rows)
-        return pd.DataFrame(
-            {
-                c.name: between(c, c.levels[origins], c.levels[near[:, 0]], share)
-                if c.numeric
-                else _commonest(c, near)
-                for c in self._columns
-            }
-        )
+        values = {}
+        for column in self._columns:
+            if column.numeric:
+                start, end = column.levels[origins], column.levels[near[:, 0]]
+                values[column.name] = between(column, start, end, share)
+            else:
+                values[column.name] = _commonest(column, near)
+        return pd.DataFrame(values)
 
 
 def _commonest(column: LevelColumn, near: Levels) -> pd.Series:
-    """The neighbours' most frequent category. They are in random order, which settles ties."""
+    """Returns the neighbours' most frequent category. Their random order settles ties."""
     levels = column.levels[near.T]
     votes = np.array([(levels == candidate).sum(axis=0) for candidate in levels])
     return column.decode(levels[votes.argmax(axis=0), np.arange(len(near))])

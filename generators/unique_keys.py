@@ -21,25 +21,24 @@ def with_unique_key(
     if not key or not frame.duplicated(key).any():
         return frame
     links = [link for link in real.relationships if link.child == name]
-    upwards = [link.foreign_key for link in links if link.parent in real.owned()]
+    parent_keys = [link.foreign_key for link in links if link.parent in real.owned()]
     # Keys to sampled parents go last, since they carry the parents' numbers of children.
-    free = max(reversed(key), key=lambda column: column not in upwards)
-    values = plain_frame((frame if free in upwards else table.frame)[[free]])[free]
-    frame = frame.assign(**{free: frame[free].astype(object)})
+    redrawn = max(reversed(key), key=lambda column: column not in parent_keys)
+    values = plain_frame((frame if redrawn in parent_keys else table.frame)[[redrawn]])[redrawn]
+    frame = frame.assign(**{redrawn: frame[redrawn].astype(object)})
     for _ in range(REDRAWS):
         if not (repeats := frame.duplicated(key)).any():
             return frame
-        frame.loc[repeats, free] = values.sample(
-            repeats.sum(), replace=True, random_state=rng
-        ).array
+        drawn = values.sample(repeats.sum(), replace=True, random_state=rng)
+        frame.loc[repeats, redrawn] = drawn.array
     # What is left needs rare values, which drawing seldom finds.
     taken = set(frame[key].itertuples(index=False, name=None))
-    choices, place = rng.permutation(values.dropna().unique()).tolist(), key.index(free)
-    for row, *own in frame.loc[frame.duplicated(key), key].itertuples(name=None):
-        keys = ((*own[:place], value, *own[place + 1 :]) for value in choices)
+    choices, position = rng.permutation(values.dropna().unique()).tolist(), key.index(redrawn)
+    for row, *row_key in frame.loc[frame.duplicated(key), key].itertuples(name=None):
+        keys = ((*row_key[:position], value, *row_key[position + 1 :]) for value in choices)
         if new := next((other for other in keys if other not in taken), None):
             taken.add(new)
-            frame.loc[row, free] = new[place]
+            frame.loc[row, redrawn] = new[position]
     if name == real.root or any(link.parent == name for link in real.relationships):
         return frame
     return frame.drop_duplicates(key, ignore_index=True)

@@ -128,14 +128,14 @@ def _joint(x: Groups, y: Groups, side: str, people: PeopleCounter) -> dict[str, 
     size = len(x.labels) * len(y.labels)
     codes = np.where((columns < 0) | (rows < 0), -1, rows * len(x.labels) + columns)
     # Each table by its own counts: hiding synthetic cells by the real ones would point at them.
-    shares = _shares(codes, size) * (people.count(codes, size) >= people.fewest)
+    shares = _shares(codes, size) * (people.count(codes, size) >= people.min_people)
     return {"shares": shares.tolist(), "pooled": round(max(1 - float(shares.sum()), 0), 2)}
 
 
 def _box(values: Floats, people: PeopleCounter) -> list[float] | None:
     """None unless a quarter of the box is enough people. A whisker stops where too few are."""
     known = np.isfinite(values)
-    if people.among(known) < 4 * people.fewest or (span := people.inner_range(values)) is None:
+    if people.among(known) < 4 * people.min_people or (span := people.inner_range(values)) is None:
         return None
     levels = np.quantile(values[known], BOX_LEVELS)
     return [float(level) for level in levels.clip(*span)]

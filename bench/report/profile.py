@@ -76,7 +76,8 @@ def _painters(real: Dataset, synthetic: Dataset) -> tuple[dict[str, Painter], se
     def painter(name: str) -> Painter:
         if name == real.root:
             return Painter(
-                PeopleCounter(real_owners[name] if grouped else None), PeopleCounter(fewest=fewest)
+                PeopleCounter(real_owners[name] if grouped else None),
+                PeopleCounter(min_people=fewest),
             )
         return Painter(
             PeopleCounter(real_owners[name]), PeopleCounter(synthetic_owners.get(name), fewest)
@@ -218,13 +219,13 @@ def _facts(column: pd.Series, people: PeopleCounter) -> tuple[str, str, str]:
     texts = list(map(str, column.take(known[:: len(known) // ROWS_FOR_LENGTH + 1]).tolist()))
     return (
         f"{column.nunique():,}",
-        _handful(people) if 0 < people.among(gaps) < people.fewest else f"{missing:,}",
+        _handful(people) if 0 < people.among(gaps) < people.min_people else f"{missing:,}",
         f"{sum(map(len, texts)) / len(texts):.1f}" if people.among(~gaps) >= MIN_PEOPLE else "–",
     )
 
 
 def _handful(people: PeopleCounter) -> str:
-    return f"< {people.fewest}" if people.owners is None else f"< {people.fewest} people"
+    return f"< {people.min_people}" if people.owners is None else f"< {people.min_people} people"
 
 
 def _chosen_pairs(pairs: pd.DataFrame | None, key_pairs: list[tuple[str, str]]) -> list[Profile]:

@@ -1,1 +1,1 @@
-"""Columns in the forms that generators model, and back."""
+"""Converts columns to the forms that generators model, and back."""

@@ -1,4 +1,4 @@
-"""Pulls in the ends of a numeric column, so that no extreme is one person's."""
+"""Clips the ends of a numeric column, so that no extreme value belongs to one person."""
 
 import math
 from dataclasses import replace
@@ -14,7 +14,7 @@ MAX_DIGITS = 15
 
 
 def clip_extremes(column: pd.Series, people: PeopleCounter) -> pd.Series:
-    """With `people.fewest` people at or beyond each end. All gaps, if too few have a value.
+    """Clips so that `min_people` lie at or beyond each end, or blanks a column that has too few.
 
     An end that so many people don't share becomes a round number, which is nobody's own.
     """
@@ -24,9 +24,10 @@ def clip_extremes(column: pd.Series, people: PeopleCounter) -> pd.Series:
         return column.mask(column.notna())
     middle = sum(ends) / 2
     # The ends move no further than to twice as many people.
-    limits = replace(people, fewest=2 * people.fewest).inner_range(values) or (middle, middle)
+    twice_as_many = replace(people, min_people=2 * people.min_people)
+    limits = twice_as_many.inner_range(values) or (middle, middle)
     bounds = [
-        end if people.among(values == end) >= people.fewest else _roundest(end, limit)
+        end if people.among(values == end) >= people.min_people else _roundest(end, limit)
         for end, limit in zip(ends, limits, strict=True)
     ]
     low, high = scale.decode(np.array(bounds))
@@ -34,7 +35,7 @@ def clip_extremes(column: pd.Series, people: PeopleCounter) -> pd.Series:
 
 
 def _roundest(start: float, limit: float) -> float:
-    """The number with the fewest digits from `start` towards `limit`, which is itself left out."""
+    """Returns the number with the fewest digits from `start` up to, but excluding, `limit`."""
     if start == limit:
         return start
     towards = math.floor if limit < start else math.ceil

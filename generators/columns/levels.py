@@ -1,4 +1,4 @@
-"""Columns of any type as whole-number levels, and back without any rounding."""
+"""Encodes columns of any type as whole-number levels, and decodes them without any rounding."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,14 +17,14 @@ Levels = NDArray[np.intp]
 
 @dataclass(frozen=True, eq=False)
 class LevelColumn:
-    """Level i stands for `values[i]`. Numeric values ascend, after the gap if there is one."""
+    """Level i stands for `values[i]`. Numeric values ascend, after missing if there is any."""
 
     name: str
     numeric: bool
     values: pd.Series
     # The level of each training row.
     levels: Levels
-    # Whether these are categories that ascend in a known order, after the gap if there is one.
+    # Whether these are categories that ascend in a known order, after missing if there is any.
     ordered: bool = False
 
     @classmethod
@@ -42,7 +42,7 @@ class LevelColumn:
         return np.bincount(self.levels, minlength=self.size)
 
     @property
-    def has_gap(self) -> bool:
+    def has_missing(self) -> bool:
         """Whether level 0 of a numeric column means missing. To a category, missing is a value."""
         return self.numeric and bool(pd.isna(self.values.iloc[0]))
 
@@ -54,7 +54,7 @@ class LevelColumn:
 
     @property
     def positions(self) -> Floats:
-        """Each level's place in a numeric column's range, from 0 to 1. The gap's is NaN."""
+        """Each level's place in a numeric column's range, from 0 to 1. It is NaN for missing."""
         numbers = NumberScale.of(self.values).encode(self.values)
         low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
         return np.asarray((numbers - low) / ((high - low) or 1))
@@ -63,7 +63,7 @@ class LevelColumn:
         return self.values.take(levels).reset_index(drop=True)
 
     def reordered(self, order: Levels) -> Self:
-        """The same column with `order[i]` as its level i."""
+        """Returns the same column with `order[i]` as its level i."""
         return type(self)(self.name, self.numeric, self.decode(order), order.argsort()[self.levels])
 
 
@@ -73,7 +73,7 @@ def as_columns(data: pd.DataFrame, schema: Schema) -> list[LevelColumn]:
 
 
 def order_of(column: pd.Series, schema: Schema) -> list[Any]:
-    """A categorical column's values from lowest to highest; none where they have no order."""
+    """Lists a categorical column's values from lowest to highest, or none if they have no order."""
     present = pd.Index(column.dropna().unique().tolist())
     if (name := str(column.name)) in schema.orders:
         return [value for value in schema.orders[name] if value in present]
@@ -88,7 +88,7 @@ def _in_order(column: LevelColumn, order: Sequence[Any]) -> LevelColumn:
 
 
 class RowGroups:
-    """Positions gathered by their label."""
+    """Row positions, gathered by the label of each row."""
 
     def __init__(self, labels: Levels) -> None:
         self.members = labels.argsort(kind="stable")
@@ -96,5 +96,5 @@ class RowGroups:
         self.starts = self.sizes.cumsum() - self.sizes
 
     def draw(self, labels: Levels, rng: np.random.Generator) -> Levels:
-        """For each label, a random position that has it."""
+        """Returns, for each label, the position of a random row that has it."""
         return np.asarray(self.members[self.starts[labels] + rng.integers(self.sizes[labels])])

@@ -1,4 +1,4 @@
-"""Numerical and datetime columns as floats of ordinary size, and back in their own type."""
+"""Converts numerical and datetime columns to floats of ordinary size, and back to their type."""
 
 import math
 from dataclasses import dataclass

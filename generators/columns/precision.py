@@ -1,27 +1,27 @@
-"""New numbers and dates that are no finer than a column's own."""
+"""Makes new numbers and dates that are no more precise than a column's own."""
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from synthboard.generators.columns.levels import LevelColumn, Levels
-from synthboard.tabular.encoding import Floats
+from synthboard.tabular.encoding import Floats, Ints
 
 UNROUNDED = 16
 
 
 def between(column: LevelColumn, start: Levels, end: Levels, share: Floats) -> pd.Series:
-    """The values that lie `share` of the way from one level of a numeric column to another.
+    """Returns the values that lie `share` of the way from one numeric level to another.
 
-    Where either level is the gap, the result is the value at `start`.
+    Where either level stands for missing, the result is the value at `start`.
     """
     result = column.decode(start)
-    gap = int(column.has_gap)
-    moved = (start != end) & (np.minimum(start, end) >= gap)
+    first_level = int(column.has_missing)
+    moved = (start != end) & (np.minimum(start, end) >= first_level)
     if not moved.any():
         return result
-    values = column.values.iloc[gap:]
-    low, high = np.minimum(start, end)[moved] - gap, np.maximum(start, end)[moved] - gap
+    values = column.values.iloc[first_level:]
+    low = np.minimum(start, end)[moved] - first_level
+    high = np.maximum(start, end)[moved] - first_level
     share = np.where(start < end, share, 1 - share)[moved]
     if values.dtype.kind == "f":
         result[moved] = _floats_between(values.to_numpy(), low, high, share)
@@ -32,12 +32,12 @@ def between(column: LevelColumn, start: Levels, end: Levels, share: Floats) -> p
 
 
 def decimals_of(values: Floats) -> Levels:
-    """The fewest decimals that write each value; `UNROUNDED` where that takes too many."""
+    """Returns the fewest decimals that write each value, or `UNROUNDED` if that takes too many."""
     decimals = np.zeros(len(values), np.intp)
-    left = np.flatnonzero(values != np.trunc(values))
+    pending = np.flatnonzero(values != np.trunc(values))
     for count in range(1, UNROUNDED + 1):
-        decimals[left] = count
-        left = left[values[left].round(count) != values[left]]
+        decimals[pending] = count
+        pending = pending[values[pending].round(count) != values[pending]]
     return decimals
 
 
@@ -54,9 +54,7 @@ def _floats_between(values: Floats, low: Levels, high: Levels, share: Floats) ->
     return rounded(mixed, decimals_of(values).max()).clip(values[low], values[high])
 
 
-def _whole_between(
-    values: NDArray[np.int64], low: Levels, high: Levels, share: Floats
-) -> NDArray[np.int64]:
+def _whole_between(values: Ints, low: Levels, high: Levels, share: Floats) -> Ints:
     # Unsigned differences can't overflow. Their common divisor is a day in a column of dates.
     unsigned = values.view(np.uint64)
     step = np.gcd.reduce(np.diff(unsigned))

@@ -13,7 +13,7 @@ CHURN = 1.0
 
 
 class _PerColumn(nn.Module):  # type: ignore[misc]
-    """A vector for each feature, which belongs to one column: a number, or a level."""
+    """Holds a vector for each feature, which is a column's number or one of its levels."""
 
     def __init__(self, columns: Tensor, width: int, bound: float | Tensor) -> None:
         super().__init__()
@@ -21,12 +21,12 @@ class _PerColumn(nn.Module):  # type: ignore[misc]
         self.weight = nn.Parameter(_uniform(len(columns), width) * bound)
 
     def matrix(self) -> Tensor:
-        """(features, columns × width), so that one product serves every column."""
+        """Returns (features, columns × width) weights, so that one product serves every column."""
         return (self.member[:, :, None] * self.weight[:, None]).flatten(1)
 
 
-class Tokens(_PerColumn):
-    """From numbers and one-hot levels to one token for each column."""
+class ColumnTokens(_PerColumn):
+    """Maps numbers and one-hot levels to one token for each column."""
 
     def __init__(self, columns: Tensor, width: int) -> None:
         super().__init__(columns, width, width**-0.5)
@@ -36,8 +36,8 @@ class Tokens(_PerColumn):
         return (features @ self.matrix()).unflatten(1, self.bias.shape) + self.bias
 
 
-class ReadOut(_PerColumn):
-    """From tokens to the numbers, and the logits of every level."""
+class TokenReadOut(_PerColumn):
+    """Maps tokens back to the numbers, and to the logits of every level."""
 
     def __init__(self, numbers: int, sizes: list[int], width: int) -> None:
         columns = feature_columns(numbers, sizes)
@@ -52,7 +52,7 @@ class ReadOut(_PerColumn):
 
 
 def feature_columns(numbers: int, sizes: list[int]) -> Tensor:
-    """The column of each number, and then of each level."""
+    """Returns the column of each number, and then that of each level."""
     return torch.repeat_interleave(torch.tensor([1] * numbers + sizes))
 
 
@@ -74,7 +74,7 @@ class _Layer(nn.Module):  # type: ignore[misc]
 
 
 def transformer(layers: int, width: int, hidden: int) -> nn.Module:
-    """One head, with no projection after attention and no norm at either end."""
+    """Builds layers with one head, no projection after attention and no norm at either end."""
     return nn.Sequential(*(_Layer(width, hidden, first=not index) for index in range(layers)))
 
 
@@ -104,7 +104,7 @@ class TimedMlp(nn.Module):  # type: ignore[misc]
 
 
 def noise_level(time: Tensor, rho: float | Tensor = RHO) -> Tensor:
-    """From SIGMA_MIN at time 0 to SIGMA_MAX at time 1."""
+    """Returns sigma, which rises from SIGMA_MIN at time 0 to SIGMA_MAX at time 1."""
     low, high = SIGMA_MIN ** (1 / rho), SIGMA_MAX ** (1 / rho)
     return (low + time * (high - low)) ** rho
 
@@ -118,7 +118,7 @@ def churned(sigma: Tensor, steps: int) -> Tensor:
     return sigma * min(1 + CHURN / steps, math.sqrt(2))
 
 
-class Scaling:
+class EdmScaling:
     """EDM's factors at noise level `sigma`, for data whose deviation is `deviation`."""
 
     def __init__(self, sigma: Tensor, deviation: float) -> None:
@@ -132,7 +132,7 @@ class Scaling:
 
 
 def mean(cells: Tensor) -> Tensor:
-    """0 for a table that has no column of this kind."""
+    """Returns the mean, or 0 for a table that has no column of this kind."""
     return cells.sum() / max(cells.numel(), 1)
 
 

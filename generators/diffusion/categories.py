@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 
-class Categories(nn.Module):  # type: ignore[misc]
+class CategoricalLayout(nn.Module):  # type: ignore[misc]
     def __init__(self, sizes: list[int]) -> None:
         super().__init__()
         self.sizes, self.count, self.levels = sizes, len(sizes), sum(sizes)
@@ -25,28 +25,28 @@ class Categories(nn.Module):  # type: ignore[misc]
         return per_column @ self.member.T
 
     def one_hot(self, codes: Tensor) -> Tensor:
-        return (self._copied(codes) == self.code).float()
+        return (self._spread_exactly(codes) == self.code).float()
 
     def normalised(self, weights: Tensor) -> Tensor:
         return weights / self.spread(self.total(weights))
 
     def log_softmax(self, logits: Tensor) -> Tensor:
-        shifted = logits - self._copied(self._highest(logits.detach()))
+        shifted = logits - self._spread_exactly(self._highest(logits.detach()))
         return shifted - self.spread(self.total(shifted.exp()).log())
 
     def cross_entropy(self, logits: Tensor, one_hot: Tensor) -> Tensor:
         return -self.total(self.log_softmax(logits) * one_hot)
 
     def argmax(self, scores: Tensor) -> Tensor:
-        is_highest = scores == self._copied(self._highest(scores))
+        is_highest = scores == self._spread_exactly(self._highest(scores))
         return self._highest(is_highest * self.code)
 
     def draw(self, logits: Tensor) -> Tensor:
-        """By the Gumbel-max trick."""
+        """Draws a code for each column, by the Gumbel-max trick."""
         return self.argmax(logits - (-open_uniform(logits.shape, logits.device).log()).log())
 
-    def _copied(self, per_column: Tensor) -> Tensor:
-        """As `spread`, but exact even where a GPU is set to round its products to TF32."""
+    def _spread_exactly(self, per_column: Tensor) -> Tensor:
+        """Is like `spread`, but exact even where a GPU rounds its products to TF32."""
         return per_column.gather(1, self.column.expand(len(per_column), -1))
 
     def _highest(self, per_level: Tensor) -> Tensor:
@@ -56,5 +56,5 @@ class Categories(nn.Module):  # type: ignore[misc]
 
 
 def open_uniform(shape: tuple[int, ...], device: torch.device) -> Tensor:
-    """Never 0, whose logarithm a long fit would otherwise meet."""
+    """Draws uniform numbers that are never 0, whose logarithm a long fit would otherwise meet."""
     return torch.rand(shape, device=device).clamp(min=2**-24)

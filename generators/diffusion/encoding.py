@@ -1,4 +1,4 @@
-"""A table as normal scores and category codes, and back."""
+"""Encodes a table as normal scores and category codes, and decodes it again."""
 
 from dataclasses import dataclass
 
@@ -18,43 +18,44 @@ MAX_LEVELS = 10_000
 
 
 @dataclass(frozen=True)
-class Rows:
-    """Both are (rows, columns), and either may have no column."""
+class DiffusionRows:
+    """Both arrays are (rows, columns), and either may have no column."""
 
     numbers: Floats
     codes: Levels
 
 
-class Encoding:
+class DiffusionEncoder:
     def __init__(self, data: pd.DataFrame, schema: Schema, snap_up_to: int = 0) -> None:
         """A whole-number column with at most `snap_up_to` values gets only those values back."""
         self._names = list(data)
         # A constant is exact as a category, and has no quantiles.
         varying = [name for name in schema.numeric if data[name].nunique() > 1]
-        self._numbers = {name: _Number(data[name], snap_up_to) for name in varying}
+        self._numbers = {name: _QuantileColumn(data[name], snap_up_to) for name in varying}
         self._categories = [LevelColumn.of(data[n], False) for n in data if n not in self._numbers]
-        self._gaps = [LevelColumn.of(data[n].isna(), False) for n in varying if data[n].hasnans]
-        coded = self._categories + self._gaps
+        incomplete = [name for name in varying if data[name].hasnans]
+        self._missing = [LevelColumn.of(data[name].isna(), False) for name in incomplete]
+        coded = self._categories + self._missing
         _refuse_too_wide(coded)
         self.sizes = [column.size for column in coded]
         scores = [number.scores for number in self._numbers.values()]
-        self.rows = Rows(
+        self.rows = DiffusionRows(
             np.array(scores, float).reshape(-1, len(data)).T,
             np.array([column.levels for column in coded], np.intp).reshape(-1, len(data)).T,
         )
 
-    def decode(self, rows: Rows) -> pd.DataFrame:
+    def decode(self, rows: DiffusionRows) -> pd.DataFrame:
         if not np.isfinite(rows.numbers).all():
             raise ShareableError("Sampling diverged. Train longer, or at a lower learning rate.")
         numbers = zip(self._numbers.items(), rows.numbers.T, strict=True)
-        made = {name: number.decode(scores) for (name, number), scores in numbers}
-        for column, codes in zip(self._categories + self._gaps, rows.codes.T, strict=True):
+        result = {name: number.decode(scores) for (name, number), scores in numbers}
+        for column, codes in zip(self._categories + self._missing, rows.codes.T, strict=True):
             values, name = column.decode(codes), column.name
-            made[name] = _with_gaps(made[name], values) if name in self._numbers else values
-        return pd.DataFrame({name: made[name] for name in self._names})
+            result[name] = _with_missing(result[name], values) if name in self._numbers else values
+        return pd.DataFrame({name: result[name] for name in self._names})
 
 
-class _Number:
+class _QuantileColumn:
     def __init__(self, column: pd.Series, snap_up_to: int) -> None:
         self._scale = NumberScale.of(column)
         values = self._scale.encode(column)
@@ -75,7 +76,7 @@ class _Number:
         return self._scale.decode(rounded(values, self._decimals))
 
 
-def _with_gaps(values: pd.Series, missing: pd.Series) -> pd.Series:
+def _with_missing(values: pd.Series, missing: pd.Series) -> pd.Series:
     return (values.astype("Int64") if values.dtype.kind == "i" else values).mask(missing)
 
 

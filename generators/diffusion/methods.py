@@ -1,4 +1,4 @@
-"""The three generators: their settings, which default to the published ones, and their recipes."""
+"""The three generators: their settings, which default to the published ones, and their training."""
 
 import math
 from dataclasses import dataclass, field
@@ -13,7 +13,6 @@ from synthboard.tabular.schema import Schema
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from synthboard.generators.diffusion.tabsyn import Autoencoder
     from synthboard.generators.diffusion.training import Trainer
 
 # Rows that pass through a trained network at once.
@@ -46,34 +45,32 @@ class _Diffusion:
     def fit(self, data: pd.DataFrame, schema: Schema, seed: int) -> None:
         import torch
 
-        from synthboard.generators.diffusion.encoding import Encoding
+        from synthboard.generators.diffusion.encoding import DiffusionEncoder
         from synthboard.generators.diffusion.training import Trainer
 
-        self._encoding = encoding = Encoding(data, schema, self.snap_up_to)
+        self._encoding = encoding = DiffusionEncoder(data, schema, self.snap_up_to)
         trainer = Trainer(seed, self.enable_gpu, self.accelerate)
         numbers = torch.tensor(encoding.rows.numbers, dtype=torch.float32, device=trainer.device)
         codes = torch.tensor(encoding.rows.codes, device=trainer.device)
         self._chunk_rows = CHUNK_ROWS[trainer.device.type]
-        self._train(trainer, numbers.contiguous(), codes.contiguous(), encoding.sizes)
+        self._train(trainer, numbers.contiguous(), codes.contiguous())
         self.details = {"device": trainer.device.type, "loss": trainer.curves}
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         import torch
 
-        from synthboard.generators.diffusion.encoding import Rows
+        from synthboard.generators.diffusion.encoding import DiffusionRows
 
         torch.manual_seed(seed)
         size = self._chunk_rows
         chunks = [self._sample(min(size, rows - start)) for start in range(0, rows, size)]
         numbers, codes = (torch.cat(parts).cpu() for parts in zip(*chunks, strict=True))
-        return self._encoding.decode(Rows(numbers.double().numpy(), codes.numpy()))
+        return self._encoding.decode(DiffusionRows(numbers.double().numpy(), codes.numpy()))
 
     def _batches(self, rows: int) -> int:
         return min(max(math.ceil(rows / self.batch_size), self.min_batches), rows)
 
-    def _train(
-        self, trainer: "Trainer", numbers: "Tensor", codes: "Tensor", sizes: list[int]
-    ) -> None:
+    def _train(self, trainer: "Trainer", numbers: "Tensor", codes: "Tensor") -> None:
         raise NotImplementedError
 
     def _sample(self, rows: int) -> tuple["Tensor", "Tensor"]:
@@ -103,24 +100,23 @@ class TabDdpm(_Diffusion):
         if min(self.hidden, default=0) < 1:
             raise InputError(f"generator.hidden must list widths of 1 or more, not {self.hidden}.")
 
-    def _train(
-        self, trainer: "Trainer", numbers: "Tensor", codes: "Tensor", sizes: list[int]
-    ) -> None:
+    def _train(self, trainer: "Trainer", numbers: "Tensor", codes: "Tensor") -> None:
         from synthboard.generators.diffusion.tabddpm import TabDdpmModel
-        from synthboard.generators.diffusion.training import Recipe
+        from synthboard.generators.diffusion.training import TrainingPlan
 
+        sizes = self._encoding.sizes
         self._model = TabDdpmModel(numbers.shape[1], sizes, self.width, self.hidden, self.timesteps)
         batches = self._batches(len(numbers))
         epochs = min(math.ceil(self.steps / batches), self.max_epochs or self.steps)
-        recipe = Recipe(epochs, batches, self.learning_rate, self.weight_decay)
-        trainer.train(self._model.to(trainer.device), (numbers, codes), recipe)
+        plan = TrainingPlan(epochs, batches, self.learning_rate, self.weight_decay)
+        trainer.train(self._model.to(trainer.device), (numbers, codes), plan)
 
     def _sample(self, rows: int) -> tuple["Tensor", "Tensor"]:
         return self._model.sample(rows)
 
 
 @dataclass
-class _OnTokens(_Diffusion):
+class _TokenDiffusion(_Diffusion):
     token_width: int = 4
     layers: int = 2
     feed_forward: int = 128
@@ -135,12 +131,13 @@ class _OnTokens(_Diffusion):
     def _plateau(self, factor: float, patience: int) -> tuple[float, int] | None:
         return None if self.linear_decay else (factor, patience)
 
-    def _shape(self, numbers: "Tensor", sizes: list[int]) -> tuple[int, list[int], int, int, int]:
-        return numbers.shape[1], sizes, self.token_width, self.layers, self.feed_forward
+    def _token_settings(self) -> tuple[int, list[int], int, int, int]:
+        numbers = self._encoding.rows.numbers.shape[1]
+        return numbers, self._encoding.sizes, self.token_width, self.layers, self.feed_forward
 
 
 @dataclass
-class TabDiff(_OnTokens):
+class TabDiff(_TokenDiffusion):
     epochs: int = 8000
     # The numeric loss's weight goes linearly from 1 to this.
     last_numeric_weight: float = 0.0
@@ -152,30 +149,26 @@ class TabDiff(_OnTokens):
         super().__post_init__()
         require_at_least(self, last_numeric_weight=0)
 
-    def _train(
-        self, trainer: "Trainer", numbers: "Tensor", codes: "Tensor", sizes: list[int]
-    ) -> None:
+    def _train(self, trainer: "Trainer", numbers: "Tensor", codes: "Tensor") -> None:
         from synthboard.generators.diffusion.tabdiff import TabDiffModel
-        from synthboard.generators.diffusion.training import Recipe
+        from synthboard.generators.diffusion.training import TrainingPlan
 
-        self._model = TabDiffModel(
-            *self._shape(numbers, sizes), self.width, self.last_numeric_weight
-        )
-        recipe = Recipe(
+        self._model = TabDiffModel(*self._token_settings(), self.width, self.last_numeric_weight)
+        plan = TrainingPlan(
             self.epochs,
             self._batches(len(numbers)),
             self.learning_rate,
             plateau=self._plateau(0.9, 50),
             average=max(1 - AVERAGE_MEMORIES / self.epochs, 0),
         )
-        trainer.train(self._model.to(trainer.device), (numbers, codes), recipe)
+        trainer.train(self._model.to(trainer.device), (numbers, codes), plan)
 
     def _sample(self, rows: int) -> tuple["Tensor", "Tensor"]:
         return self._model.sample(rows, self.sampling_steps)
 
 
 @dataclass
-class TabSyn(_OnTokens):
+class TabSyn(_TokenDiffusion):
     epochs: int = 10_001
     vae_epochs: int = 4000
     vae_learning_rate: float = 1e-3
@@ -190,25 +183,23 @@ class TabSyn(_OnTokens):
         require_at_least(self, vae_epochs=1, beta=0, layers=1)
         require_between(self, vae_learning_rate=(0, 1))
 
-    def _train(
-        self, trainer: "Trainer", numbers: "Tensor", codes: "Tensor", sizes: list[int]
-    ) -> None:
+    def _train(self, trainer: "Trainer", numbers: "Tensor", codes: "Tensor") -> None:
         import torch
 
         from synthboard.generators.diffusion.tabsyn import Autoencoder, LatentDiffusion
-        from synthboard.generators.diffusion.training import Recipe, expected_seconds
+        from synthboard.generators.diffusion.training import TrainingPlan, expected_seconds
 
-        size = self.token_width * (numbers.shape[1] + len(sizes))
-        self._vae = vae = Autoencoder(*self._shape(numbers, sizes), self.beta).to(trainer.device)
+        size = self.token_width * (numbers.shape[1] + codes.shape[1])
+        self._vae = vae = Autoencoder(*self._token_settings(), self.beta).to(trainer.device)
         self._diffusion = diffusion = LatentDiffusion(size, self.width).to(trainer.device)
-        rows = vae.set_aside(numbers, codes)
-        first = Recipe(
+        rows = vae.split_validation(numbers, codes)
+        vae_plan = TrainingPlan(
             self.vae_epochs,
             self._batches(len(rows[0])),
             self.vae_learning_rate,
             plateau=self._plateau(0.95, 10),
         )
-        second = Recipe(
+        diffusion_plan = TrainingPlan(
             self.epochs,
             self._batches(len(numbers)),
             self.learning_rate,
@@ -216,15 +207,18 @@ class TabSyn(_OnTokens):
             stop_after=None if self.linear_decay else 500,
         )
         latent = numbers.new_zeros(len(numbers), size)
-        seconds = expected_seconds(vae, rows, first), expected_seconds(diffusion, (latent,), second)
+        seconds = (
+            expected_seconds(vae, rows, vae_plan),
+            expected_seconds(diffusion, (latent,), diffusion_plan),
+        )
         handover = seconds[0] / sum(seconds)
 
-        trainer.train(vae, rows, first, (0, handover))
+        trainer.train(vae, rows, vae_plan, (0, handover))
         chunks = zip(numbers.split(self._chunk_rows), codes.split(self._chunk_rows), strict=True)
         latent = torch.cat([vae.encode(*chunk) for chunk in chunks])
         diffusion.centre.copy_(latent.mean(0))
-        trainer.train(diffusion, (latent,), second, (handover, 1))
+        trainer.train(diffusion, (latent,), diffusion_plan, (handover, 1))
 
     def _sample(self, rows: int) -> tuple["Tensor", "Tensor"]:
-        vae: Autoencoder = self._vae
-        return vae.decode(self._diffusion.sample(rows, self.sampling_steps))
+        numbers, codes = self._vae.decode(self._diffusion.sample(rows, self.sampling_steps))
+        return numbers, codes

@@ -1,4 +1,4 @@
-"""One update of a model's weights, plain or fast."""
+"""Updates a model's weights once, either eagerly or through a compiled graph."""
 
 import torch
 from torch import Tensor, nn
@@ -17,13 +17,13 @@ class Objective(nn.Module):  # type: ignore[misc]
     """A network with its loss. Called on a batch and its noise, it returns the loss's terms."""
 
     def __init__(self, **terms: float) -> None:
-        """Each term's name, with its weight in the loss."""
+        """`terms` gives each term's name, with its weight in the loss."""
         super().__init__()
         self.terms = list(terms)
         self.term_weights = nn.Buffer(torch.tensor(list(terms.values())))
 
     def noise(self, *batch: Tensor) -> tuple[Tensor, ...]:
-        """All that is random in a step. It is drawn apart, so that compiling changes no draw."""
+        """Draws all that is random in a step, separately, so that compiling changes no draw."""
         raise NotImplementedError
 
     def after_epoch(self, share_done: float, losses: list[float]) -> float:
@@ -31,7 +31,7 @@ class Objective(nn.Module):  # type: ignore[misc]
         return sum(losses)
 
 
-class Step:
+class TrainingStep:
     """Never reads a value back from the device, so a GPU doesn't wait for Python."""
 
     def __init__(self, model: Objective, learning_rate: float, weight_decay: float) -> None:
@@ -51,7 +51,7 @@ class Step:
         )
 
     def gradients(self, *batch: Tensor) -> Tensor:
-        """Leaves them in the model, and returns the loss's terms."""
+        """Leaves the gradients in the model, and returns the loss's terms."""
         torch.compiler.cudagraph_mark_step_begin()
         self.optimiser.zero_grad()
         terms = self._terms(*batch, *self.model.noise(*batch))
@@ -66,13 +66,13 @@ class Step:
 
 
 def _inductor_options() -> dict[str, bool]:
-    """Those of INDUCTOR_OPTIONS that the installed torch has."""
+    """Returns those of INDUCTOR_OPTIONS that the installed torch has."""
     known = torch._inductor.list_options()
     return {name: value for name, value in INDUCTOR_OPTIONS.items() if name in known}
 
 
 def use_bfloat16(model: nn.Module, enabled: bool) -> None:
-    """In the wide MLPs alone: tokens, schedules and losses need float32."""
+    """Switches only the wide MLPs, since tokens, schedules and losses need float32."""
     for module in model.modules():
         if isinstance(module, TimedMlp):
             module.in_bfloat16 = enabled

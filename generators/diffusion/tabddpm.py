@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from synthboard.generators.diffusion.blocks import TimedMlp, mean
-from synthboard.generators.diffusion.categories import Categories
+from synthboard.generators.diffusion.categories import CategoricalLayout
 from synthboard.generators.diffusion.step import Objective
 
 COSINE_OFFSET, MAX_BETA = 0.008, 0.999
@@ -19,28 +19,28 @@ class TabDdpmModel(Objective):
         self, numbers: int, sizes: list[int], width: int, hidden: Sequence[int], timesteps: int
     ) -> None:
         super().__init__(numeric=1.0, categorical=1.0)
-        self.numbers, self.categories, self.timesteps = numbers, Categories(sizes), timesteps
+        self.numbers, self.categories, self.timesteps = numbers, CategoricalLayout(sizes), timesteps
         self.mlp = TimedMlp(numbers + sum(sizes), width, hidden, nn.ReLU)
         times = torch.linspace(0, 1, timesteps + 1, dtype=torch.float64)
         cosine = ((times + COSINE_OFFSET) / (1 + COSINE_OFFSET) * math.pi / 2).cos() ** 2
         beta = (1 - cosine[1:] / cosine[:-1]).clamp(max=MAX_BETA)
         self.beta = nn.Buffer(beta.float())
         # The paper's 1 − ᾱ: the share of noise after step t, and before it.
-        lost = 1 - (1 - beta).cumprod(0)
-        self.lost = nn.Buffer(lost.float())
-        self.lost_before = nn.Buffer(nn.functional.pad(lost[:-1], (1, 0)).float())
+        noisiness = 1 - (1 - beta).cumprod(0)
+        self.noisiness = nn.Buffer(noisiness.float())
+        self.noisiness_before = nn.Buffer(nn.functional.pad(noisiness[:-1], (1, 0)).float())
 
     def noise(self, *batch: Tensor) -> tuple[Tensor, ...]:
         numbers, codes = batch
         t = torch.randint(self.timesteps, (len(numbers), 1), device=numbers.device)
         # The forward process replaces a category by a uniform draw.
-        replaced = torch.rand(codes.shape, device=codes.device) < self.lost[t]
+        replaced = torch.rand(codes.shape, device=codes.device) < self.noisiness[t]
         return t, torch.randn_like(numbers), codes.where(~replaced, self._uniform(len(codes)))
 
     def forward(
         self, numbers: Tensor, codes: Tensor, t: Tensor, epsilon: Tensor, noisy_codes: Tensor
     ) -> Tensor:
-        noisy = (1 - self.lost[t]).sqrt() * numbers + self.lost[t].sqrt() * epsilon
+        noisy = (1 - self.noisiness[t]).sqrt() * numbers + self.noisiness[t].sqrt() * epsilon
         noisy_hot = self.categories.one_hot(noisy_codes)
         predicted_epsilon, predicted = self._predict(noisy, noisy_hot, t)
         true = self._posterior(self.categories.one_hot(codes), noisy_hot, t)
@@ -55,22 +55,23 @@ class TabDdpmModel(Objective):
         for t in torch.arange(self.timesteps, device=device).flip(0).view(-1, 1, 1):
             epsilon, posterior = self._predict(numbers, self.categories.one_hot(codes), t)
             beta = self.beta[t]
-            numbers = (numbers - beta / self.lost[t].sqrt() * epsilon) / (1 - beta).sqrt()
+            numbers = (numbers - beta / self.noisiness[t].sqrt() * epsilon) / (1 - beta).sqrt()
             numbers += (t > 0) * beta.sqrt() * torch.randn_like(numbers)
             codes = self.categories.draw(_log(posterior))
         return numbers, codes
 
     def _predict(self, numbers: Tensor, one_hot: Tensor, t: Tensor) -> tuple[Tensor, Tensor]:
-        """The noise in the numbers, and the categories' distribution one step earlier."""
+        """Returns the noise in the numbers, and the categories' distribution one step earlier."""
         output = self.mlp(torch.cat([numbers, one_hot], 1), t.float())
         clean = self.categories.log_softmax(output[:, self.numbers :]).exp()
         return output[:, : self.numbers], self._posterior(clean, one_hot, t)
 
     def _posterior(self, clean: Tensor, noisy: Tensor, t: Tensor) -> Tensor:
-        """q(x[t − 1] | x[t], x[0])."""
+        """Returns q(x[t − 1] | x[t], x[0])."""
         uniform = self.categories.uniform
         likelihood = noisy.lerp(uniform, self.beta[t])
-        return self.categories.normalised(likelihood * clean.lerp(uniform, self.lost_before[t]))
+        prior = clean.lerp(uniform, self.noisiness_before[t])
+        return self.categories.normalised(likelihood * prior)
 
     def _uniform(self, rows: int) -> Tensor:
         sizes = self.categories.member.sum(0).long()

@@ -5,8 +5,8 @@ from torch import Tensor, nn
 from torch.nn.functional import softplus
 
 from synthboard.generators.diffusion import blocks
-from synthboard.generators.diffusion.blocks import Scaling, mean, noise_level
-from synthboard.generators.diffusion.categories import Categories, open_uniform
+from synthboard.generators.diffusion.blocks import EdmScaling, mean, noise_level
+from synthboard.generators.diffusion.categories import CategoricalLayout, open_uniform
 from synthboard.generators.diffusion.step import Objective
 
 DEVIATION = 1.0
@@ -27,18 +27,18 @@ class TabDiffModel(Objective):
     ) -> None:
         super().__init__(numeric=1.0, categorical=1.0)
         self._last_numeric_weight = last_numeric_weight
-        self.numbers, self.categories = numbers, Categories(sizes)
+        self.numbers, self.categories = numbers, CategoricalLayout(sizes)
         self.raw_rho = nn.Parameter(torch.full((numbers,), 7.0))
         self.raw_k = nn.Parameter(torch.full((len(sizes),), -6.0))
         # Each categorical column has one more level, MASK.
         masks = numbers + torch.arange(len(sizes))
         columns = torch.cat([blocks.feature_columns(numbers, sizes), masks])
-        self.tokens = blocks.Tokens(columns, token_width)
+        self.tokens = blocks.ColumnTokens(columns, token_width)
         self.encoder = blocks.transformer(layers, token_width, feed_forward)
         size = token_width * (numbers + len(sizes))
         self.mlp = blocks.TimedMlp(size, width, [2 * width, 2 * width, width], nn.SiLU)
         self.decoder = blocks.transformer(layers, token_width, feed_forward)
-        self.read_out = blocks.ReadOut(numbers, sizes, token_width)
+        self.read_out = blocks.TokenReadOut(numbers, sizes, token_width)
 
     @property
     def rho(self) -> Tensor:
@@ -54,8 +54,8 @@ class TabDiffModel(Objective):
     def denoise(
         self, numbers: Tensor, sigma: Tensor, one_hot: Tensor, masked: Tensor, t: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """The clean numbers, and the logits of the clean categories."""
-        scaling = Scaling(sigma, DEVIATION)
+        """Returns the clean numbers, and the logits of the clean categories."""
+        scaling = EdmScaling(sigma, DEVIATION)
         shown = one_hot * self.categories.spread(1 - masked)
         tokens = self.encoder(self.tokens(torch.cat([numbers * scaling.input, shown, masked], 1)))
         mixed = self.mlp(tokens.flatten(1), noise_level(t).log() / 4)
@@ -78,7 +78,7 @@ class TabDiffModel(Objective):
         denoised, logits = self.denoise(numbers + sigma * epsilon, sigma, one_hot, masked, t)
         slope = (MASKED_AT_END - MASKED_AT_START) * self.k * t ** (self.k - 1)
         categorical = hard * slope / chance * self.categories.cross_entropy(logits, one_hot)
-        numeric = Scaling(sigma, DEVIATION).error(denoised, numbers)
+        numeric = EdmScaling(sigma, DEVIATION).error(denoised, numbers)
         return torch.stack([mean(numeric), mean(categorical)])
 
     def after_epoch(self, share_done: float, losses: list[float]) -> float:
@@ -94,10 +94,10 @@ class TabDiffModel(Objective):
         for t, next_t in zip(times, [*times[1:], None], strict=True):
             # Back up a little, adding noise and masks.
             sigma, chance = noise_level(t, self.rho), self.mask_chance(t)
-            raised_t, raised = self._raised(t, sigma, steps)
+            raised_t, raised = self._add_churn(t, sigma, steps)
             raised_chance = self.mask_chance(raised_t)
             numbers += (raised**2 - sigma**2).sqrt() * torch.randn_like(numbers)
-            masked = masked.maximum(_coins(masked, (raised_chance - chance) / (1 - chance)))
+            masked = masked.maximum(_bernoulli(masked, (raised_chance - chance) / (1 - chance)))
 
             # Euler's step for the numbers, and new values for the masked cells.
             one_hot = self.categories.one_hot(codes)
@@ -112,10 +112,10 @@ class TabDiffModel(Objective):
             if self.numbers:
                 denoised, _ = self.denoise(moved, next_sigma, one_hot, masked, next_t)
                 numbers += (next_sigma - raised) * (slope + (moved - denoised) / next_sigma) / 2
-            masked = masked * _coins(masked, self.mask_chance(next_t) / raised_chance)
+            masked = masked * _bernoulli(masked, self.mask_chance(next_t) / raised_chance)
         return denoised, codes
 
-    def _raised(self, t: Tensor, sigma: Tensor, steps: int) -> tuple[Tensor, Tensor]:
+    def _add_churn(self, t: Tensor, sigma: Tensor, steps: int) -> tuple[Tensor, Tensor]:
         if not self.numbers:
             return t, sigma
         raised = blocks.churned(sigma, steps)
@@ -123,5 +123,5 @@ class TabDiffModel(Objective):
         return (t, sigma) if raised_t > 1 else (raised_t, raised)
 
 
-def _coins(like: Tensor, chance: Tensor) -> Tensor:
+def _bernoulli(like: Tensor, chance: Tensor) -> Tensor:
     return (torch.rand_like(like) < chance).float()

@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 
 from synthboard.generators.diffusion import blocks
-from synthboard.generators.diffusion.blocks import Scaling, mean
-from synthboard.generators.diffusion.categories import Categories
+from synthboard.generators.diffusion.blocks import EdmScaling, mean
+from synthboard.generators.diffusion.categories import CategoricalLayout
 from synthboard.generators.diffusion.step import Objective
 
 BETA_FACTOR, BETA_PATIENCE, MIN_BETA = 0.7, 10, 1e-5
@@ -27,29 +27,29 @@ class Autoencoder(Objective):
         beta: float,
     ) -> None:
         super().__init__(numeric=1.0, categorical=1.0, kl=beta)
-        self.categories = Categories(sizes)
-        self.tokens = blocks.Tokens(blocks.feature_columns(numbers, sizes), token_width)
+        self.categories = CategoricalLayout(sizes)
+        self.tokens = blocks.ColumnTokens(blocks.feature_columns(numbers, sizes), token_width)
         self.cls = nn.Parameter((torch.rand(1, 1, token_width) * 2 - 1) * token_width**-0.5)
         self.mean, self.log_variance, self.decoder = (
             blocks.transformer(layers, token_width, feed_forward) for _ in range(3)
         )
-        self.read_out = blocks.ReadOut(numbers, sizes, token_width)
+        self.read_out = blocks.TokenReadOut(numbers, sizes, token_width)
         self.best, self.stale = nn.Buffer(torch.tensor(math.inf)), nn.Buffer(torch.tensor(0))
         self._validation: tuple[Tensor, ...] = ()
 
-    def set_aside(self, numbers: Tensor, codes: Tensor) -> tuple[Tensor, Tensor]:
-        """Keeps some rows to steer by, and returns the others, which hold every category."""
+    def split_validation(self, numbers: Tensor, codes: Tensor) -> tuple[Tensor, Tensor]:
+        """Keeps some rows for validation, and returns the others, which hold every category."""
         order = torch.randperm(len(codes), device=codes.device)
         places = torch.arange(len(codes), device=codes.device)
         spare = torch.ones_like(order, dtype=torch.bool)
         for column, size in zip(codes[order].T, self.categories.sizes, strict=True):
             spare[order.new_zeros(size).scatter_reduce(0, column, places, "amax")] = False
         count = min(int(VALIDATION_SHARE * len(codes)), MAX_VALIDATION_ROWS)
-        aside = spare & (spare.cumsum(0) <= count)
-        # A table too small to spare a row steers by the rows that it trains on.
-        steering = order[aside] if aside.any() else order[:MAX_VALIDATION_ROWS]
-        self._validation = numbers[steering], codes[steering]
-        return numbers[order[~aside]], codes[order[~aside]]
+        held_out = spare & (spare.cumsum(0) <= count)
+        # A table too small to spare a row validates on the rows that it trains on.
+        validation = order[held_out] if held_out.any() else order[:MAX_VALIDATION_ROWS]
+        self._validation = numbers[validation], codes[validation]
+        return numbers[order[~held_out]], codes[order[~held_out]]
 
     def noise(self, *batch: Tensor) -> tuple[Tensor, ...]:
         columns, width = self.tokens.bias.shape
@@ -94,7 +94,7 @@ class LatentDiffusion(Objective):
         self.centre = nn.Buffer(torch.zeros(size))
 
     def denoise(self, noisy: Tensor, sigma: Tensor) -> Tensor:
-        scaling = Scaling(sigma, DEVIATION)
+        scaling = EdmScaling(sigma, DEVIATION)
         output = self.mlp(scaling.input * noisy, sigma.log() / 4)
         return scaling.skip * noisy + scaling.output * output
 
@@ -106,7 +106,7 @@ class LatentDiffusion(Objective):
     def forward(self, latent: Tensor, sigma: Tensor, epsilon: Tensor) -> Tensor:
         clean = (latent - self.centre) / LATENT_SCALE
         denoised = self.denoise(clean + sigma * epsilon, sigma)
-        return mean(Scaling(sigma, DEVIATION).error(denoised, clean))[None]
+        return mean(EdmScaling(sigma, DEVIATION).error(denoised, clean))[None]
 
     def sample(self, rows: int, steps: int) -> Tensor:
         device = self.centre.device

@@ -1,1 +1,1 @@
-"""Generators that run in an environment of their own."""
+"""Generators that run outside the harness's Python, in an environment of their own."""

@@ -23,8 +23,8 @@ from synthboard.common.keys import key_of
 from synthboard.common.terminal import plain_text
 
 KEYS = ("requirements", "python", "setup")
-OUR_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
-CAUSE_LINES = 15
+HARNESS_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
+ERROR_LINES = 15
 NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",
     "DISABLE_TELEMETRY": "1",
@@ -43,12 +43,12 @@ def cache_folder() -> Path:
 @dataclass(frozen=True)
 class Environment:
     requirements: tuple[str, ...]
-    python: str = OUR_PYTHON
+    python: str = HARNESS_PYTHON
     # Python code that is run once after installing, as to fetch a pretrained model.
     setup: str = ""
 
     @classmethod
-    def from_config(cls, config: Any, also: tuple[str, ...] = ()) -> Self:
+    def from_config(cls, config: Any, extra: tuple[str, ...] = ()) -> Self:
         if not isinstance(config, Mapping):
             raise InputError("Write _environment_ as {requirements: [NAME==VERSION, …]}.")
         for key in config.keys() - set(KEYS):
@@ -56,9 +56,9 @@ class Environment:
         listed = config.get("requirements")
         if not (isinstance(listed, list | tuple) and all(isinstance(r, str) for r in listed)):
             raise InputError("_environment_.requirements must be a list, such as [numpy==1.26.4].")
-        if not isinstance(python := config.get("python") or OUR_PYTHON, str):
+        if not isinstance(python := config.get("python") or HARNESS_PYTHON, str):
             raise InputError('Quote _environment_.python, as in "3.10": YAML reads 3.10 as 3.1.')
-        requirements = sorted({*map(_requirement, listed), *also})
+        requirements = sorted({*map(_checked_requirement, listed), *extra})
         return cls(tuple(requirements), python, str(config.get("setup") or ""))
 
     @property
@@ -79,14 +79,14 @@ class Environment:
     @property
     def is_built(self) -> bool:
         # The interpreter is a link, which an upgrade of the system's Python may break.
-        return self._record.is_file() and self.interpreter.exists()
+        return self._versions_file.is_file() and self.interpreter.exists()
 
     def versions(self) -> dict[str, str]:
-        """Of Python and every package, as they were resolved. Empty until it is built."""
-        return dict(json.loads(self._record.read_bytes())) if self.is_built else {}
+        """Returns the resolved versions of Python and every package, or none if it is unbuilt."""
+        return dict(json.loads(self._versions_file.read_bytes())) if self.is_built else {}
 
     def variables(self) -> dict[str, str]:
-        """For a process in it, which must see none of the harness's packages."""
+        """Returns the variables for a process in it, which must see no package of the harness."""
         kept = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "PYTHONHOME")}
         own = {
             "PATH": os.pathsep.join([str(self.interpreter.parent), *os.get_exec_path()]),
@@ -99,9 +99,9 @@ class Environment:
     def require_built(self) -> None:
         if self.is_built:
             return
-        if self._failure.is_file():
+        if self._failure_file.is_file():
             # The installer's words may name a private index.
-            cause = self._failure.read_text("utf-8")
+            cause = self._failure_file.read_text("utf-8")
             raise ShareableError("The generator's environment could not be built.", cause)
         raise ShareableError(
             "The generator's environment isn't built on this machine. Run `synthboard build`, "
@@ -119,48 +119,50 @@ class Environment:
                     self._install(show)
             except _StepFailed as failure:
                 shutil.rmtree(self.folder, ignore_errors=True)
-                self._failure.write_text(str(failure), "utf-8")
+                self._failure_file.write_text(str(failure), "utf-8")
         self.require_built()
 
     @property
-    def _record(self) -> Path:
+    def _versions_file(self) -> Path:
         return self.folder / "versions.json"
 
     @property
-    def _failure(self) -> Path:
+    def _failure_file(self) -> Path:
         return self.folder.with_suffix(".failed")
 
     def _install(self, show: Callable[[str], None]) -> None:
         from uv import find_uv_bin
 
-        self._failure.unlink(missing_ok=True)
+        self._failure_file.unlink(missing_ok=True)
         shutil.rmtree(self.folder, ignore_errors=True)
-        uv, inside = find_uv_bin(), str(self.interpreter)
-        python = sys.executable if self.python == OUR_PYTHON else self.python
+        uv, interpreter = find_uv_bin(), str(self.interpreter)
+        python = sys.executable if self.python == HARNESS_PYTHON else self.python
         steps = [[uv, "venv", "--no-project", f"--python={python}", str(self.folder)]]
         if self.requirements:
-            steps.append([uv, "pip", "install", "--python", inside, *self.requirements])
+            steps.append([uv, "pip", "install", "--python", interpreter, *self.requirements])
         if self.setup:
-            steps.append([inside, "-I", "-c", self.setup])
+            steps.append([interpreter, "-I", "-c", self.setup])
         # Compiled now, since a node may not be able to write here, and would compile in every cell.
         variables = {"UV_COMPILE_BYTECODE": "1"} | self.variables()
         for step in steps:
-            _run(step, variables, show)
-        ask = [inside, "-I", "-c", "import platform; print(platform.python_version())"]
-        found = {"python": subprocess.check_output(ask, text=True).strip()}
+            _run_step(step, variables, show)
+        query = [interpreter, "-I", "-c", "import platform; print(platform.python_version())"]
+        found = {"python": subprocess.check_output(query, text=True).strip()}
         sites = [str(site) for site in self.folder.glob("lib/*/site-packages")]
-        found |= sorted((d.name.lower(), _version(d)) for d in metadata.distributions(path=sites))
+        found |= sorted(
+            (d.name.lower(), _version_of(d)) for d in metadata.distributions(path=sites)
+        )
         # Last, and in one move, since it is what says that the build is whole.
-        draft = self._record.with_suffix(".draft")
+        draft = self._versions_file.with_suffix(".draft")
         draft.write_text(json.dumps(found, indent=1), "utf-8")
-        draft.replace(self._record)
+        draft.replace(self._versions_file)
 
 
 class _StepFailed(Exception):
     """Holds the step's last lines."""
 
 
-def _requirement(line: str) -> str:
+def _checked_requirement(line: str) -> str:
     line = line.strip()
     if not line or line.startswith("-"):
         raise InputError(
@@ -178,14 +180,14 @@ def _requirement(line: str) -> str:
     return str(path.resolve())
 
 
-def _version(package: metadata.Distribution) -> str:
-    """With the commit, for a package that came from a repository."""
+def _version_of(package: metadata.Distribution) -> str:
+    """Returns the version, with the commit if the package came from a repository."""
     origin = json.loads(package.read_text("direct_url.json") or "{}")
     commit = origin.get("vcs_info", {}).get("commit_id")
     return f"{package.version} ({commit})" if commit else package.version
 
 
-def _run(arguments: list[str], variables: dict[str, str], show: Callable[[str], None]) -> None:
+def _run_step(arguments: list[str], variables: dict[str, str], show: Callable[[str], None]) -> None:
     lines = []
     with child_process(
         arguments, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, env=variables
@@ -194,7 +196,7 @@ def _run(arguments: list[str], variables: dict[str, str], show: Callable[[str], 
             lines.append(plain_text(line).rstrip())
             show(lines[-1])
     if process.returncode:
-        raise _StepFailed("\n".join(lines[-CAUSE_LINES:]) or f"Status {process.returncode}.")
+        raise _StepFailed("\n".join(lines[-ERROR_LINES:]) or f"Status {process.returncode}.")
 
 
 class EnvironmentOwner:

@@ -15,7 +15,7 @@ from synthboard.tabular.schema import Schema
 
 
 @dataclass
-class _Marginals(PackagedGenerator):
+class _MarginalMechanism(PackagedGenerator):
     """The package sees only codes, and is told how many each column has.
 
     The domains and the mechanism are both zero-concentrated private for a row added or removed, so
@@ -57,25 +57,25 @@ class _Marginals(PackagedGenerator):
         self._model = self._remote(delta=self.delta / 2, sizes=sizes, rho_spent=spent)
         if sizes:
             self._model.fit(pd.DataFrame(codes), Schema({}), stream_seed(seed, "mechanism"))
-        self._modelled, self.setup_seconds = bool(sizes), self._model.setup_seconds
+        self._has_model, self.setup_seconds = bool(sizes), self._model.setup_seconds
         self.details: dict[str, Any] = {"epsilon": self.epsilon, "delta": self.delta}
         if sizes:
             self.details |= self._model.details
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         rng = np.random.default_rng(seed)
-        codes = self._model.sample(rows, seed) if self._modelled else pd.DataFrame()
-        only = np.zeros(rows, np.intp)
+        codes = self._model.sample(rows, seed) if self._has_model else pd.DataFrame()
+        zeros = np.zeros(rows, np.intp)
         return pd.DataFrame(
             {
-                name: domain.decode(np.asarray(codes.get(name, only), np.intp), rng)
+                name: domain.decode(np.asarray(codes.get(name, zeros), np.intp), rng)
                 for name, domain in self._domains.items()
             }
         )
 
 
 @dataclass
-class Mst(_Marginals):
+class Mst(_MarginalMechanism):
     n_iters: int = 5000
 
     version: ClassVar[int] = 1
@@ -83,7 +83,7 @@ class Mst(_Marginals):
 
 
 @dataclass
-class Aim(_Marginals):
+class Aim(_MarginalMechanism):
     n_iters: int = 1000
     # None is 16 for each column.
     rounds: int | None = None

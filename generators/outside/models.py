@@ -15,7 +15,7 @@ DIFFUSION_TYPES = ("flow", "vp")
 
 
 @dataclass
-class _OnSimpleTable(PackagedGenerator):
+class _SimpleTableGenerator(PackagedGenerator):
     reads_words: ClassVar[bool] = False
 
     def fit(self, data: pd.DataFrame, schema: Schema, seed: int) -> None:
@@ -31,7 +31,7 @@ class _OnSimpleTable(PackagedGenerator):
 
 
 @dataclass
-class Argn(_OnSimpleTable):
+class Argn(_SimpleTableGenerator):
     max_epochs: int = 100
     # None lets the package choose.
     batch_size: int | None = None
@@ -48,7 +48,7 @@ class Argn(_OnSimpleTable):
 
 
 @dataclass
-class Great(_OnSimpleTable):
+class Great(_SimpleTableGenerator):
     llm: str = "distilbert/distilgpt2"
     epochs: int = 100
     batch_size: int = 8
@@ -67,7 +67,7 @@ class Great(_OnSimpleTable):
 
 
 @dataclass
-class Realtabformer(_OnSimpleTable):
+class Realtabformer(_SimpleTableGenerator):
     epochs: int = 1000
     batch_size: int = 8
     # The epochs between its checks for copying, which end the training; 0 makes none.
@@ -84,7 +84,7 @@ class Realtabformer(_OnSimpleTable):
 
 
 @dataclass
-class ForestDiffusion(_OnSimpleTable):
+class ForestDiffusion(_SimpleTableGenerator):
     diffusion_type: str = "flow"
     n_t: int = 50
     duplicate_K: int = 100
@@ -102,7 +102,7 @@ class ForestDiffusion(_OnSimpleTable):
 
 
 @dataclass
-class BayesianNetwork(_OnSimpleTable):
+class BayesianNetwork(_SimpleTableGenerator):
     # The most parents of a column.
     degree: int = 2
     histogram_bins: int = 20

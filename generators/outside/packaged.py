@@ -1,4 +1,4 @@
-"""The harness's side of a packaged generator, whose other side is a class in `worker`."""
+"""The harness's side of a packaged generator, whose other side is an adapter class in `worker`."""
 
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar
@@ -18,6 +18,5 @@ class PackagedGenerator(EnvironmentOwner):
     def _remote(self, **changes: Any) -> RemoteGenerator:
         if self.environment is None:
             raise InputError(f"{type(self).__name__} needs the `_environment_` of its config.")
-        return RemoteGenerator(
-            self.environment, f"{WORKER_PACKAGE}.{self.adapter}", asdict(self) | changes
-        )
+        target = f"{WORKER_PACKAGE}.{self.adapter}"
+        return RemoteGenerator(self.environment, target, asdict(self) | changes)

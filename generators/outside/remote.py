@@ -1,4 +1,4 @@
-"""A class in another environment, behind the generator's contract."""
+"""Presents a class that runs in another environment as an ordinary generator."""
 
 import contextlib
 import os
@@ -24,11 +24,11 @@ from synthboard.tabular.schema import Schema
 # A class is given a DataFrame, whatever else it asks for.
 WORKER_REQUIREMENTS = ("pandas",)
 SITES = {"site-packages", "dist-packages"}
-LEAVING_SECONDS = 2
+EXIT_SECONDS = 2
 
 
 class RemoteError(ShareableError):
-    """An exception inside the environment."""
+    """An exception that was raised in the worker process."""
 
     def __init__(self, kind: str, message: str) -> None:
         super().__init__(f"{kind}. {WITHHELD}")
@@ -44,19 +44,19 @@ class WorkerProcess:
     def __init__(self, environment: Environment, target: str, seconds: float | None = None) -> None:
         environment.require_built()
         self._deadline = None if seconds is None else time.monotonic() + seconds
-        (their_in, our_out), (our_in, their_out) = os.pipe(), os.pipe()
+        (worker_in, our_out), (our_in, worker_out) = os.pipe(), os.pipe()
         self._requests, self._replies = os.fdopen(our_out, "wb"), os.fdopen(our_in, "rb")
         try:
             self._child = subprocess.Popen(
-                [environment.interpreter, serve.__file__, str(their_in), str(their_out)],
-                pass_fds=(their_in, their_out),
+                [environment.interpreter, serve.__file__, str(worker_in), str(worker_out)],
+                pass_fds=(worker_in, worker_out),
                 env=environment.variables(),
             )
         finally:
-            os.close(their_in)
-            os.close(their_out)
-        weakref.finalize(self, _end, self._child, self._requests, self._replies)
-        self.description: dict[str, Any] = self.call("load", target, _folders(target))
+            os.close(worker_in)
+            os.close(worker_out)
+        weakref.finalize(self, _end_process, self._child, self._requests, self._replies)
+        self.description: dict[str, Any] = self.call("load", target, _import_folders(target))
 
     def call(self, name: str, *arguments: Any) -> Any:
         try:
@@ -64,13 +64,14 @@ class WorkerProcess:
             self._await_reply()
             error, result = messages.receive(self._replies)
         except (EOFError, BrokenPipeError):
-            raise ShareableError(f"The generator's process {ending(self._child.wait())}.") from None
+            ending = describe_exit(self._child.wait())
+            raise ShareableError(f"The generator's process {ending}.") from None
         if error is None:
             return result
         kind, message, trace = error
         # The second is torch's, for a GPU.
-        full = kind in ("MemoryError", "OutOfMemoryError")
-        raised = MemoryError(message) if full else RemoteError(kind, message)
+        is_out_of_memory = kind in ("MemoryError", "OutOfMemoryError")
+        raised = MemoryError(message) if is_out_of_memory else RemoteError(kind, message)
         raised.add_note(f"In the generator's environment:\n{trace}")
         raise raised
 
@@ -91,11 +92,11 @@ class RemoteGenerator:
         self.setup_seconds = 0.0
 
     def __deepcopy__(self, memo: object) -> "RemoteGenerator":
-        """An unfitted copy, as a process can't be copied."""
+        """Returns an unfitted copy, since a process can't be copied."""
         return RemoteGenerator(self._environment, self._target, self._settings)
 
     def __getattr__(self, name: str) -> Any:
-        """The optional parts of the contract."""
+        """Looks up the optional parts of the contract, which the worker reported."""
         if not name.startswith(("_", "fit_", "sample_")) and name in self._started[1]:
             return self._started[1][name]
         raise AttributeError(name)
@@ -107,10 +108,10 @@ class RemoteGenerator:
 
     def fit(self, data: pd.DataFrame, schema: Schema, seed: int) -> None:
         fields = asdict(schema)
-        self.details = self._started[0].call("fit", messages.packed(data), fields, seed)
+        self.details = self._started[0].call("fit", messages.pack_frame(data), fields, seed)
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
-        return messages.unpacked(self._started[0].call("sample", rows, seed))
+        return messages.unpack_frame(self._started[0].call("sample", rows, seed))
 
     @cached_property
     def _started(self) -> tuple[WorkerProcess, dict[str, Any]]:
@@ -121,31 +122,41 @@ class RemoteGenerator:
 
 
 def in_environment(target: str, environment: dict[str, Any], /, **settings: Any) -> RemoteGenerator:
-    """The class at that import path as an unfitted generator, in an environment that is built now
-    if need be. `environment` is what `_environment_` would hold.
+    """Returns an unfitted generator that runs a class in an environment of its own.
+
+    The environment is built now if need be. Pass the result to `check_generator`.
+
+    Args:
+        target: The import path of the class.
+        environment: What a config's `_environment_` holds: `requirements`, and optionally `python`
+            and `setup`.
+        settings: The keyword arguments that the class is constructed with.
+
+    >>> environment = {"requirements": ["numpy==1.26.4"]}
+    >>> mine = in_environment("mine.Mine", environment, epochs=1)  # doctest: +SKIP
     """
     built = Environment.from_config(environment, WORKER_REQUIREMENTS)
     built.build(lambda line: print(line, file=sys.stderr))
     return RemoteGenerator(built, target, settings)
 
 
-def ending(status: int) -> str:
+def describe_exit(status: int) -> str:
     return f"exited with status {status}" if status >= 0 else f"was ended by signal {-status}"
 
 
-def _folders(target: str) -> list[str]:
-    """The working directory, and the folder of a user's module that the harness could import."""
+def _import_folders(target: str) -> list[str]:
+    """Lists the working directory, and the folder of a user's module that the harness finds."""
     own = [entry for entry in sys.path if not SITES & set(Path(entry).parts)]
     top = target.partition(".")[0]
     found = (entry for entry in own if top != "synthboard" and PathFinder.find_spec(top, [entry]))
     return [str(Path.cwd()), *found]
 
 
-def _end(child: subprocess.Popen[bytes], *pipes: IO[bytes]) -> None:
+def _end_process(child: subprocess.Popen[bytes], *pipes: IO[bytes]) -> None:
     for pipe in pipes:
         with contextlib.suppress(BrokenPipeError):
             pipe.close()
     try:
-        child.wait(LEAVING_SECONDS)
+        child.wait(EXIT_SECONDS)
     except subprocess.TimeoutExpired:
         kill_with_descendants(child)

@@ -16,7 +16,7 @@ from synthboard.generators.private.noise import Noise
 from synthboard.tabular.encoding import Floats
 
 # Noise multiplier, sampling rate and number of steps.
-History = list[tuple[float, float, int]]
+PrivacyHistory = list[tuple[float, float, int]]
 # Whole orders only: Opacus sums a long series for the others.
 ORDERS = np.unique(np.geomspace(2, 4096, 48).astype(int)).tolist()
 # What the statistics alone would cost, as a share of epsilon.
@@ -49,11 +49,11 @@ class Budget:
         return rows + float(self._charged_noise(self._noise, 1)[0])
 
     def loss(self, total: float, cap: float) -> float:
-        """A noisy sum of losses that each lie between 0 and `cap`."""
+        """Returns a noisy sum of losses that each lie between 0 and `cap`."""
         return total + cap * float(self._charged_noise(self._noise * LOSS_NOISE, 1)[0])
 
-    def common(self, keys: pd.Series) -> pd.Series:
-        """Noisy counts of the keys that many rows have, largest first. A row gives one key at most.
+    def frequent_keys(self, keys: pd.Series) -> pd.Series:
+        """Returns noisy counts of the keys that many rows have, largest first. Each row has one.
 
         A key of one row is never shown. The threshold hides that rule, by hiding keys of two rows.
         """
@@ -65,7 +65,7 @@ class Budget:
         return noisy[(counts > 1) & (noisy > self.threshold)].sort_values(ascending=False)
 
     def gradient_noise(self, rate: float, steps: int) -> float:
-        """The noise multiplier that spends what the statistics have left."""
+        """Returns the noise multiplier that spends what the statistics have left."""
         reserved = [*self.accountant.history, (self._noise * LOSS_NOISE, 1, self._losses)]
         return self._least_noise(lambda noise: [*reserved, (noise, rate, steps)], self._epsilon)
 
@@ -73,14 +73,14 @@ class Budget:
         self.accountant.step(noise_multiplier=deviation, sample_rate=1)
         return self._rng.normal(0, deviation, size)
 
-    def _least_noise(self, history: Callable[[float], History], epsilon: float) -> float:
+    def _least_noise(self, history: Callable[[float], PrivacyHistory], epsilon: float) -> float:
         low, high = 0.1, 1e7
         while high > low * 1.005:
             middle = (low * high) ** 0.5
             low, high = (low, middle) if self._cost(history(middle)) < epsilon else (middle, high)
         return high
 
-    def _cost(self, history: History) -> float:
+    def _cost(self, history: PrivacyHistory) -> float:
         merged: dict[tuple[float, float], int] = {}
         for noise, rate, steps in history:
             merged[noise, rate] = merged.get((noise, rate), 0) + steps

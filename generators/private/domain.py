@@ -1,7 +1,7 @@
-"""What a column can hold, from public knowledge and noisy histograms alone.
+"""Finds what a column can hold, from public knowledge and noisy histograms alone.
 
 Only the column's name, kind and type are taken as known. Every other look at its rows goes through
-`Budget.common`, apart from `Domain.encode`, which treats each row by itself.
+`Budget.frequent_keys`, apart from `Domain.encode`, which treats each row by itself.
 """
 
 from dataclasses import dataclass, replace
@@ -34,7 +34,7 @@ class Intervals:
     precision: int
 
     def encode(self, column: pd.Series) -> Levels:
-        """Values outside the bounds go to the ends, and gaps to −1."""
+        """Values outside the bounds go to the ends, and missing values to −1."""
         scale, low, high = self._scale()
         with np.errstate(over="ignore"):
             parts = (scale.encode(column).clip(low, high) - low) / ((high - low) or 1) * self.count
@@ -66,16 +66,16 @@ class Domain:
     def size(self) -> int:
         return len(self.values) + (self.intervals.count if self.intervals else 0)
 
-    def places(self, kind: Kind, rng: np.random.Generator) -> Floats:
-        """Each code's place in the order of values, from −1 to 1; 0 for categories and the gap."""
+    def ranks(self, kind: Kind, rng: np.random.Generator) -> Floats:
+        """Returns each code's rank, from −1 to 1. It is 0 for categories and for missing."""
         if kind == "categorical" or self.size < 2:
-            # A column of which nothing is known still has one code, which stands for a gap.
+            # A column of which nothing is known still has one code, which stands for missing.
             return np.zeros(max(self.size, 1))
         ranks = pd.Series(as_floats(self.decode(np.arange(self.size), rng))).rank().to_numpy()
         return np.asarray(np.nan_to_num(2 * (ranks - 1) / (self.size - 1) - 1))
 
     def encode(self, column: pd.Series) -> Levels:
-        """−1 for a value that has no code."""
+        """Returns each value's code, or −1 if it has none."""
         codes = pd.factorize(pd.concat([self.values, column]), use_na_sentinel=False)[0]
         exact = np.asarray(codes[len(self.values) :])
         parts = self.intervals.encode(column) if self.intervals else np.full(len(column), -1)
@@ -99,22 +99,23 @@ def histograms_needed(schema: Schema) -> int:
 
 def domain_of(column: pd.Series, schema: Schema, bins: int, budget: Budget) -> Domain:
     name = str(column.name)
-    # Frequent values: categories, the gap, and a number's spikes, such as 0.
-    common = pd.Series(budget.common(column).index, dtype=column.dtype)
+    # Frequent values: categories, missing, and a number's spikes, such as 0.
+    common = pd.Series(budget.frequent_keys(column).index, dtype=column.dtype)
     if column.dtype.kind == "f":
         # The sign of a zero is that of the first row to have one.
         common += 0.0
     if name in schema.categorical:
-        listed = _typed(schema.public.get(name, []), column)
+        listed = _public_values(schema.public.get(name, []), column)
         return Domain(pd.concat([listed, common]).drop_duplicates().reset_index(drop=True))
     spikes = Domain(common[: 2 * bins])
     rest = column[spikes.encode(column) < 0].dropna()
-    precision = int(max(budget.common(pd.Series(_precisions(column.dropna()))).index, default=0))
+    precisions = budget.frequent_keys(pd.Series(_precisions(column.dropna())))
+    precision = int(max(precisions.index, default=0))
     if name in schema.public:
-        bounds = _typed(schema.public[name], column)
+        bounds = _public_values(schema.public[name], column)
         if len(bounds) != 2 or bounds.hasnans or bounds[0] > bounds[1]:
             raise ShareableError(f"The `public` entry of '{name}' must be [low, high].")
-    elif (found := _bounds(as_floats(rest), budget)) is not None:
+    elif (found := _private_bounds(as_floats(rest), budget)) is not None:
         bounds = _from_floats(found, column.dtype, precision)
     else:
         return spikes
@@ -123,7 +124,7 @@ def domain_of(column: pd.Series, schema: Schema, bins: int, budget: Budget) -> D
     return Domain(spikes.values, Intervals(bounds, bins, precision))
 
 
-def _typed(values: list[Any], column: pd.Series) -> pd.Series:
+def _public_values(values: list[Any], column: pd.Series) -> pd.Series:
     is_text = pd.api.types.infer_dtype(column) == "string"
     if is_text and not all(isinstance(value, str) for value in values):
         raise ShareableError(f"'{column.name}' holds text, so put its `public` values in quotes.")
@@ -143,9 +144,9 @@ def _precisions(present: pd.Series) -> Levels:
     return np.asarray(sum(ticks % step != 0 for step in TIME_STEPS))
 
 
-def _bounds(values: Floats, budget: Budget) -> Floats | None:
-    """A range that holds most values: first by sign and power of two, then by zooming in."""
-    octaves = budget.common(pd.Series(np.ldexp(np.sign(values), np.frexp(values)[1] - 1)))
+def _private_bounds(values: Floats, budget: Budget) -> Floats | None:
+    """Finds a range that holds most values: first by sign and power of two, then by zooming in."""
+    octaves = budget.frequent_keys(pd.Series(np.ldexp(np.sign(values), np.frexp(values)[1] - 1)))
     if octaves.empty:
         return None
     inner = octaves.index.to_numpy()
@@ -155,7 +156,7 @@ def _bounds(values: Floats, budget: Budget) -> Floats | None:
         share = np.linspace(0, 1, ZOOM_BINS + 1)
         edges = low * (1 - share) + high * share
         inside = values[(values >= low) & (values <= high)]
-        parts = budget.common(pd.Series(edges[1:-1].searchsorted(inside, "right")))
+        parts = budget.frequent_keys(pd.Series(edges[1:-1].searchsorted(inside, "right")))
         if parts.sum() >= ZOOM_KEEPS * octaves.sum():
             low, high = edges[parts.index.min()], edges[parts.index.max() + 1]
     return np.array([low, high])

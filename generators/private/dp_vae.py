@@ -60,8 +60,8 @@ class DpVae:
         self._domains = {name: domain_of(data[name], schema, self.bins, budget) for name in data}
         _refuse_too_wide({name: domain.size for name, domain in self._domains.items()})
         codes = np.column_stack([d.encode(data[name]) for name, d in self._domains.items()])
-        places = [d.places(schema.columns[name], rng) for name, d in self._domains.items()]
-        self.details = self._train(codes, places, budget, rng, noise)
+        ranks = [d.ranks(schema.columns[name], rng) for name, d in self._domains.items()]
+        self.details = self._train(codes, ranks, budget, rng, noise)
         self.details |= {"epsilon": self.epsilon, "delta": self.delta}
         self.details["epsilon_spent"] = budget.spent
 
@@ -71,19 +71,19 @@ class DpVae:
         return pd.DataFrame({name: domain.decode(codes, rng) for (name, domain), codes in columns})
 
     def _train(
-        self, codes: Levels, places: list[Floats], budget: Any, rng: np.random.Generator, noise: Any
+        self, codes: Levels, ranks: list[Floats], budget: Any, rng: np.random.Generator, noise: Any
     ) -> dict[str, Any]:
         import torch
 
-        from synthboard.generators.private.network import Trainer, Vae
+        from synthboard.generators.private.network import DpTrainer, Vae
 
         device = "cuda" if self.enable_gpu and torch.cuda.is_available() else "cpu"
         torch.manual_seed(int(rng.integers(2**63)))
-        network = Vae(places, self.hidden, self.latent, self.beta).to(device)
+        network = Vae(ranks, self.hidden, self.latent, self.beta).to(device)
         rows = max(budget.count(len(codes)), 1)
         steps = max(math.ceil(rows / self.batch_size), MIN_STEPS_PER_EPOCH)
         secure = noise if self.secure_noise else None
-        trainer = Trainer(network, budget, rows, steps, self.epochs, self.learning_rate, secure)
+        trainer = DpTrainer(network, budget, rows, steps, self.epochs, self.learning_rate, secure)
         table = torch.from_numpy(codes).to(device)
         losses = [trainer.epoch(table, noise) for _ in range(self.epochs)]
         self._network = network.cpu().eval()

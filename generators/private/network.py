@@ -18,43 +18,43 @@ from synthboard.generators.private.noise import Noise, SecureNoise, poisson_samp
 from synthboard.tabular.encoding import Floats
 
 ROWS_AT_ONCE = 4096
-# Stretches places to about the range of a standard normal.
-REACH = 2
+# Stretches ranks to about the range of a standard normal.
+RANK_SCALE = 2
 
 
 class Vae(nn.Module):  # type: ignore[misc]
     """Code −1 is unknown: it is left out of the input and of the loss.
 
-    `places` gives each column's codes their place in its order, from −1 to 1, or 0 if they have
-    none. A column's place is one input, and two outputs shift and narrow its distribution. Under
+    `ranks` gives each column's codes their rank in its order, from −1 to 1, or 0 if they have
+    none. A column's rank is one input, and two outputs shift and narrow its distribution. Under
     noise, those few weights learn a trend long before one weight per code does.
     """
 
-    def __init__(self, places: list[Floats], hidden: int, latent: int, beta: float) -> None:
+    def __init__(self, ranks: list[Floats], hidden: int, latent: int, beta: float) -> None:
         super().__init__()
-        self.sizes, self.latent, self.beta = [len(column) for column in places], latent, beta
+        self.sizes, self.latent, self.beta = [len(column) for column in ranks], latent, beta
         sizes, width = torch.tensor(self.sizes), sum(self.sizes)
         self.register_buffer("offsets", sizes.cumsum(0) - sizes)
-        self.register_buffer("owners", torch.arange(len(places)).repeat_interleave(sizes))
-        self.register_buffer("places", torch.from_numpy(np.concatenate(places)).float() * REACH)
-        self.encoder = _two_layers(width + len(places), hidden, 2 * latent)
-        self.decoder = _two_layers(latent, hidden, width + 2 * len(places))
+        self.register_buffer("column_of", torch.arange(len(ranks)).repeat_interleave(sizes))
+        self.register_buffer("ranks", torch.from_numpy(np.concatenate(ranks)).float() * RANK_SCALE)
+        self.encoder = _two_layers(width + len(ranks), hidden, 2 * latent)
+        self.decoder = _two_layers(latent, hidden, width + 2 * len(ranks))
         self.normal_like: Callable[[torch.Tensor], torch.Tensor] = torch.randn_like
 
     def forward(self, codes: torch.Tensor) -> torch.Tensor:
-        """Each row's loss."""
+        """Returns each row's loss."""
         known, slots = (codes >= 0).float(), codes.clamp(min=0) + self.offsets
-        hot = known.new_zeros(len(codes), len(self.places)).scatter_(1, slots, known)
-        inputs = torch.cat([hot, self.places[slots] * known], 1)
+        one_hot = known.new_zeros(len(codes), len(self.ranks)).scatter_(1, slots, known)
+        inputs = torch.cat([one_hot, self.ranks[slots] * known], 1)
         mean, log_variance = self.encoder(inputs).chunk(2, dim=1)
         log_variance = log_variance.clamp(-10, 10)
         logits = self._logits(mean + self.normal_like(mean) * (log_variance / 2).exp())
         logs = torch.cat([part.log_softmax(1) for part in logits.split(self.sizes, 1)], 1)
         divergence = (mean**2 + log_variance.exp() - log_variance - 1).sum(1) / 2
-        return self.beta * divergence - (logs * hot).sum(1)
+        return self.beta * divergence - (logs * one_hot).sum(1)
 
     def generate(self, rows: int, rng: np.random.Generator) -> Levels:
-        """Codes as (columns, rows)."""
+        """Returns sampled codes, as (columns, rows)."""
         points = torch.from_numpy(rng.standard_normal((rows, self.latent), np.float32))
         batches = []
         for batch in points.split(ROWS_AT_ONCE):
@@ -64,10 +64,10 @@ class Vae(nn.Module):  # type: ignore[misc]
         return np.hstack(batches)
 
     def _logits(self, points: torch.Tensor) -> torch.Tensor:
-        own, shift, narrow = self.decoder(points).split(
-            [len(self.places), *[len(self.sizes)] * 2], 1
-        )
-        return own + (shift[:, self.owners] - narrow[:, self.owners] * self.places) * self.places
+        widths = [len(self.ranks), len(self.sizes), len(self.sizes)]
+        own, shift, narrow = self.decoder(points).split(widths, 1)
+        slope = shift[:, self.column_of] - narrow[:, self.column_of] * self.ranks
+        return own + slope * self.ranks
 
 
 def _two_layers(inputs: int, hidden: int, outputs: int) -> nn.Module:
@@ -88,8 +88,8 @@ class _SecureOptimizer(DPOptimizerFastGradientClipping):  # type: ignore[misc]
             weights.grad = (total + _normal_like(self.noise, total, deviation)).view_as(weights)
 
 
-class Trainer:
-    """Poisson batches, each row's gradient clipped to length 1, and Gaussian noise on their sum."""
+class DpTrainer:
+    """Draws Poisson batches, clips each row's gradient to length 1, and adds noise to the sum."""
 
     def __init__(
         self,

@@ -6,9 +6,10 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from synthboard.generators.outside.worker.common import seed_torch
 from synthboard.generators.per_table import with_lookup_keys
-from synthboard.generators.sdv.seeds import seed_libraries, seed_model, seed_sampling
-from synthboard.generators.sdv.table import SdvTable, in_own_names
+from synthboard.generators.sdv.seeds import seed_model, seed_sampling
+from synthboard.generators.sdv.table import SdvTable, real_names_in_errors
 from synthboard.tabular.dataset import Dataset, plain_frame
 from synthboard.tabular.schema import Schema
 
@@ -32,8 +33,8 @@ class Hma:
             frame = plain_frame(dataset.tables[name].frame[list(schema.columns)])
             self._tables[name] = SdvTable(frame, schema, neutral)
             frames[neutral] = self._tables[name].encode(frame)
-        seed_libraries(seed)
-        with in_own_names(self._tables.values(), self._names):
+        seed_torch(seed)
+        with real_names_in_errors(self._tables.values(), self._names):
             self._model = HMASynthesizer(Metadata.load_from_dict(self._metadata()), verbose=False)
             tables = self._tables.items()
             if constraints := [c for n, t in tables for c in t.constraints(self._names[n])]:
@@ -59,8 +60,8 @@ class Hma:
 
     def _without_lookup_keys(self, name: str) -> Schema:
         table, links = self._dataset.tables[name], self._dataset.relationships
-        unseen = {k.foreign_key for k in links if k.child == name and k.parent not in self._names}
-        return table.schema.select_columns(table.schema.columns.keys() - unseen)
+        lookups = {k.foreign_key for k in links if k.child == name and k.parent not in self._names}
+        return table.schema.select_columns(table.schema.columns.keys() - lookups)
 
     def _metadata(self) -> dict[str, Any]:
         tables = {self._names[name]: table.metadata for name, table in self._tables.items()}

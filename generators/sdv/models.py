@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from synthboard.common.errors import InputError, ShareableError, unknown_name
-from synthboard.generators.sdv.seeds import seed_libraries, seed_sampling
-from synthboard.generators.sdv.table import SdvTable, in_own_names
+from synthboard.generators.outside.worker.common import seed_torch
+from synthboard.generators.sdv.seeds import seed_sampling
+from synthboard.generators.sdv.table import SdvTable, real_names_in_errors
 from synthboard.generators.setting_checks import require_at_least
 from synthboard.tabular.schema import Schema
 
@@ -37,18 +38,18 @@ class _SdvModel:
 
         self._table = SdvTable(data, schema)
         metadata = Metadata.load_from_dict({"tables": {TABLE: self._table.metadata}})
-        seed_libraries(seed)
+        seed_torch(seed)
         self._model = getattr(single_table, self.synthesizer)(metadata, **self._settings())
         # CTGAN's transformer would start a worker per core, whatever `threads` says.
-        with joblib.parallel_config("sequential"), in_own_names([self._table]):
+        with joblib.parallel_config("sequential"), real_names_in_errors([self._table]):
             if constraints := self._table.constraints(TABLE):
                 self._model.add_constraints(constraints)
             self._model.fit({TABLE: self._table.encode(data)})
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
-        seed_libraries(seed)
+        seed_torch(seed)
         seed_sampling(self._model, np.random.default_rng(seed))
-        with in_own_names([self._table]):
+        with real_names_in_errors([self._table]):
             return self._table.decode(self._model.sample(rows)[TABLE])
 
     def _settings(self) -> dict[str, Any]:
@@ -70,8 +71,8 @@ class _WithMarginals(_SdvModel):
 
     def _settings(self) -> dict[str, Any]:
         names = self._table.names
-        for name in self.numerical_distributions.keys() - names.keys():
-            raise unknown_name("numerical_distributions column", name, names)
+        if unknown := self.numerical_distributions.keys() - names.keys():
+            raise unknown_name("numerical_distributions column", min(unknown), names)
         renamed = {names[name]: kind for name, kind in self.numerical_distributions.items()}
         return super()._settings() | {"numerical_distributions": renamed}
 

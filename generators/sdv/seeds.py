@@ -1,18 +1,8 @@
 """Makes SDV follow a seed. Left alone, it samples from one fixed seed whatever the global ones."""
 
-import random
 from typing import Any
 
 import numpy as np
-
-
-def seed_libraries(seed: int) -> None:
-    """Fitting follows the global generators."""
-    import torch
-
-    random.seed(seed)
-    np.random.seed(seed)
-    torch.manual_seed(seed)
 
 
 def seed_sampling(synthesizer: Any, rng: np.random.Generator) -> None:

@@ -1,4 +1,4 @@
-"""A table in the form that SDV handles without surprises, and back.
+"""Converts a table to the form that SDV handles without surprises, and back.
 
 SDV guesses from column names, rejects some dtypes and rounds large numbers. So it gets neutral
 names, explicit metadata, text codes for categories, and numbers of ordinary size.
@@ -27,8 +27,8 @@ class SdvTable:
         self._schema = schema
         self.names = {name: f"{prefix}c{number}" for number, name in enumerate(schema.columns)}
         # SDV can't fit a column without any value.
-        self._empty = {name: data[name].iloc[:0] for name in data if data[name].isna().all()}
-        self._empty = {n: c for n, c in self._empty.items() if schema.columns[n] != "id"}
+        empty = (name for name in data if data[name].isna().all())
+        self._empty = {name: data[name].iloc[:0] for name in empty if schema.columns[name] != "id"}
         self._sdtypes = {name: self._sdtype(data[name]) for name in schema.columns}
         self._categories = {
             name: pd.Index(order_of(data[name], schema) or pd.factorize(data[name])[1])
@@ -73,10 +73,10 @@ class SdvTable:
         if kind != "categorical":
             return "numerical" if kind == "datetime" else kind
         # Every other constraint computes with its columns' values.
-        computing = [
-            spec for spec in self._schema.constraints if spec["type"] != "FixedCombinations"
-        ]
-        computed = any(column.name in constrained_columns(spec) for spec in computing)
+        computed = any(
+            spec["type"] != "FixedCombinations" and column.name in constrained_columns(spec)
+            for spec in self._schema.constraints
+        )
         if computed and pd.api.types.infer_dtype(column) != "string":
             return "numerical"
         return "ordinal" if order_of(column, self._schema) else "categorical"
@@ -86,7 +86,7 @@ class SdvTable:
         if name in self._categories:
             count = len(self._categories[name])
             # SDV orders an ordinal column by sorting it, so its codes have one width.
-            width = len(str(count)) * (self._sdtypes[name] == "ordinal")
+            width = len(str(count)) if self._sdtypes[name] == "ordinal" else 0
             labels = np.array([*(str(code).zfill(width) for code in range(count)), np.nan], object)
             return labels[self._categories[name].get_indexer(column)]
         if name not in self._scales:
@@ -127,24 +127,24 @@ class SdvTable:
 
 
 def _as_numbers(column: pd.Series) -> pd.Series:
-    """Categories that are numbers or truths come as objects where they have gaps."""
+    """Converts boolean categories, and numeric ones that are objects because some are missing."""
     if column.dtype.kind not in "bO":
         return column
     return column.astype(np.float64).convert_dtypes()
 
 
 @contextmanager
-def in_own_names(
+def real_names_in_errors(
     tables: Collection[SdvTable], table_names: Mapping[str, str] | None = None
 ) -> Iterator[None]:
-    """SDV's errors name the user's columns and tables, not the neutral ones that it was given."""
+    """Makes SDV's errors name the user's columns and tables, and not the neutral names."""
     from sdv.cag._errors import ConstraintNotMetError
 
     namings = [*(table.names for table in tables), table_names or {}]
-    own = {neutral: name for names in namings for name, neutral in names.items()}
+    real = {neutral: name for names in namings for name, neutral in names.items()}
 
     def renamed(text: object) -> str:
-        return re.sub(r"(?<![a-z\d])(t\d+)?(c\d+)?\b", lambda m: own.get(m[0], m[0]), str(text))
+        return re.sub(r"(?<![a-z\d])(t\d+)?(c\d+)?\b", lambda m: real.get(m[0], m[0]), str(text))
 
     try:
         yield

@@ -41,14 +41,14 @@ class Arf:
         accuracies: list[float] = []
         for _ in range(self.max_rounds):
             leaves = self._leaves.pick(len(real), rng)
-            made = np.column_stack([values[self._leaves.donors(leaves, rng)] for values in real.T])
-            forest = self._discriminate(real, made, rng)
+            fake = np.column_stack([values[self._leaves.donors(leaves, rng)] for values in real.T])
+            forest = self._discriminate(real, fake, rng)
             # Once a forest can't tell the rows apart any better, the one that made them is kept.
             if accuracies and not 0.5 + self.tolerance < forest.oob_score_ <= accuracies[-1]:
                 break
             accuracies.append(forest.oob_score_)
-            by_tree = [_pruned(tree, real, self.min_leaf) for tree in forest]
-            self._leaves = _Leaves(by_tree, map(_boxes, forest))
+            by_tree = [_prune(tree, real, self.min_leaf) for tree in forest]
+            self._leaves = _Leaves(by_tree, map(_node_bounds, forest))
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         rng = np.random.default_rng(seed)
@@ -57,7 +57,7 @@ class Arf:
         return pd.DataFrame({c.name: self._leaves.values(c, i, leaves, rng) for i, c in columns})
 
     def _discriminate(
-        self, real: NDArray[Any], made: NDArray[Any], rng: np.random.Generator
+        self, real: NDArray[Any], fake: NDArray[Any], rng: np.random.Generator
     ) -> Any:
         from sklearn.ensemble import RandomForestClassifier
 
@@ -70,11 +70,11 @@ class Arf:
         with warnings.catch_warnings():
             # Such rows all get one label, which is right for half of them, as a guess would be.
             warnings.filterwarnings("ignore", "Some inputs do not have OOB scores")
-            return forest.fit(np.vstack([real, made]), np.repeat([1, 0], len(real)))
+            return forest.fit(np.vstack([real, fake]), np.repeat([1, 0], len(real)))
 
 
-def _pruned(tree: Any, real: NDArray[Any], min_leaf: int) -> Levels:
-    """Each real row's leaf, once branches with too few real rows are sent to their siblings."""
+def _prune(tree: Any, real: NDArray[Any], min_leaf: int) -> Levels:
+    """Sends branches with too few real rows to their siblings, and returns each row's leaf."""
     nodes = tree.tree_
     counts = np.bincount(tree.decision_path(real).indices, minlength=nodes.node_count)
     left, right = counts[nodes.children_left], counts[nodes.children_right]
@@ -87,69 +87,69 @@ def _unbounded(nodes: int, columns: int) -> NDArray[np.float32]:
     return np.tile(np.array([-np.inf, np.inf], np.float32), (nodes, columns, 1))
 
 
-def _boxes(tree: Any) -> NDArray[np.float32]:
-    """By node and column, the lower and upper bound that the splits above the node set."""
+def _node_bounds(tree: Any) -> NDArray[np.float32]:
+    """Returns, by node and column, the lower and upper bound that the splits above it set."""
     nodes = tree.tree_
-    boxes, parents = _unbounded(nodes.node_count, nodes.n_features), np.zeros(1, np.intp)
+    bounds, parents = _unbounded(nodes.node_count, nodes.n_features), np.zeros(1, np.intp)
     while len(parents := parents[nodes.children_left[parents] >= 0]):
         left, right = nodes.children_left[parents], nodes.children_right[parents]
         column, threshold = nodes.feature[parents], nodes.threshold[parents]
-        boxes[left] = boxes[right] = boxes[parents]
-        boxes[left, column, 1] = np.minimum(boxes[left, column, 1], threshold)
-        boxes[right, column, 0] = np.maximum(boxes[right, column, 0], threshold)
+        bounds[left] = bounds[right] = bounds[parents]
+        bounds[left, column, 1] = np.minimum(bounds[left, column, 1], threshold)
+        bounds[right, column, 0] = np.maximum(bounds[right, column, 0], threshold)
         parents = np.concatenate([left, right])
-    return boxes
+    return bounds
 
 
 class _Leaves:
     """The training rows in each leaf of a forest, and the leaf's bounds."""
 
-    def __init__(self, by_tree: list[Levels], boxes: Iterable[NDArray[np.float32]]) -> None:
+    def __init__(self, by_tree: list[Levels], bounds: Iterable[NDArray[np.float32]]) -> None:
         self._rows = len(by_tree[0])
-        apart = [leaves * len(by_tree) + tree for tree, leaves in enumerate(by_tree)]
-        self._labels = pd.factorize(np.concatenate(apart))[0]
+        tagged = [leaves * len(by_tree) + tree for tree, leaves in enumerate(by_tree)]
+        self._labels = pd.factorize(np.concatenate(tagged))[0]
         self._groups = RowGroups(self._labels)
         # In the order of first appearance, as the labels are.
-        pairs = zip(boxes, by_tree, strict=True)
-        self._boxes = np.concatenate([box[pd.unique(leaves)] for box, leaves in pairs])
+        pairs = zip(bounds, by_tree, strict=True)
+        self._bounds = np.concatenate([box[pd.unique(leaves)] for box, leaves in pairs])
 
     def pick(self, count: int, rng: np.random.Generator) -> Levels:
-        """Leaves, in proportion to their training rows."""
+        """Draws leaves in proportion to their training rows."""
         return rng.choice(self._labels, count)
 
     def donors(self, leaves: Levels, rng: np.random.Generator) -> Levels:
         return self._groups.draw(leaves, rng) % self._rows
 
     def values(
-        self, column: LevelColumn, place: int, leaves: Levels, rng: np.random.Generator
+        self, column: LevelColumn, position: int, leaves: Levels, rng: np.random.Generator
     ) -> pd.Series:
-        """Categories and gaps at their shares in the leaf, numbers from a truncated normal."""
+        """Draws categories and missing by their shares, and numbers from a truncated normal."""
         drawn = column.levels[self.donors(leaves, rng)]
-        gap = int(column.has_gap)
-        if not column.numeric or column.size - gap < 2:
+        first = int(column.has_missing)
+        if not column.numeric or column.size - first < 2:
             return column.decode(drawn)
         levels = column.levels[self._groups.members % self._rows]
         positions, starts = column.positions, self._groups.starts
-        present = levels >= gap
+        present = levels >= first
         count = np.maximum(np.add.reduceat(present, starts, dtype=np.intp), 1)
         numbers = np.where(present, positions[levels], 0)
         mean = np.add.reduceat(numbers, starts) / count
         squares = np.where(present, numbers - mean.repeat(self._groups.sizes), 0) ** 2
         spread = np.sqrt(np.add.reduceat(squares, starts) / np.maximum(count - 1, 1))
         # A side that no split bounds ends where the column does.
-        every = np.arange(gap, column.size)
-        low, high = np.interp(self._boxes[leaves, place].T, every, positions[gap:])
-        share = _truncated(mean[leaves], spread[leaves], low, high, rng)
-        level = np.interp(low + share * (high - low), positions[gap:], every)
+        grid = np.arange(first, column.size)
+        low, high = np.interp(self._bounds[leaves, position].T, grid, positions[first:])
+        share = _truncated_normal(mean[leaves], spread[leaves], low, high, rng)
+        level = np.interp(low + share * (high - low), positions[first:], grid)
         below = np.minimum(level.astype(np.intp), column.size - 2)
-        # A gap stays a gap, and a leaf of one value gives exactly that.
+        # Missing stays missing, and a leaf of one value gives exactly that.
         lowest = np.minimum.reduceat(np.where(present, levels, column.size), starts)
-        kept = (drawn < gap) | (lowest == np.maximum.reduceat(levels, starts))[leaves]
+        kept = (drawn < first) | (lowest == np.maximum.reduceat(levels, starts))[leaves]
         start, end = np.where(kept, drawn, below), np.where(kept, drawn, below + 1)
         return between(column, start, end, level - below)
 
 
-def _truncated(
+def _truncated_normal(
     mean: Floats, spread: Floats, low: Floats, high: Floats, rng: np.random.Generator
 ) -> Floats:
     """Draws from truncated normals, each as a share of the way from `low` to `high`."""

@@ -42,9 +42,8 @@ class Cart:
         levels = np.array([column.levels for column in self._columns], np.float32)
         self._steps = []
         patterns = np.zeros(len(data), np.intp)
-        for position, predictors in column_sequence(
-            self._columns, schema.target, self.max_predictors
-        ):
+        steps = column_sequence(self._columns, schema.target, self.max_predictors)
+        for position, predictors in steps:
             column = self._columns[position]
             patterns = pd.factorize(patterns * column.size + column.levels)[0]
             features = levels[predictors].T
@@ -54,16 +53,16 @@ class Cart:
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         rng = np.random.default_rng(seed)
         # A smoothed number lies between two levels, and later trees see it there.
-        places, values = np.zeros((len(self._columns), rows)), {}
+        drawn, values = np.zeros((len(self._columns), rows)), {}
         for position, predictors, tree, leaves in self._steps:
             column = self._columns[position]
-            donors = leaves.draw(_leaves(tree, places[predictors].T), rng)
-            places[position] = levels = column.levels[donors]
+            donors = leaves.draw(_leaves(tree, drawn[predictors].T), rng)
+            drawn[position] = levels = column.levels[donors]
             if column.numeric and self.smoothing in SMOOTHERS:
-                axis, known = NumericAxis(column), levels >= column.has_gap
+                axis, known = NumericAxis(column), levels >= column.has_missing
                 smooth = SMOOTHERS[self.smoothing](axis.numbers[levels[known]], rng)
-                places[position, known] = axis.places(smooth)
-                values[position] = axis.values(places[position])
+                drawn[position, known] = axis.levels_at(smooth)
+                values[position] = axis.values(drawn[position])
             else:
                 values[position] = column.decode(levels)
         return pd.DataFrame({column.name: values[i] for i, column in enumerate(self._columns)})
@@ -71,7 +70,7 @@ class Cart:
     def _grow(
         self, features: NDArray[Any], column: LevelColumn, patterns: Levels, seed: int
     ) -> Any:
-        """The column's tree, or None if there is nothing to split."""
+        """Fits the column's tree. Returns None if there is nothing to split."""
         from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
         if not features.shape[1] or column.size == 1 or len(features) < 2 * self.min_leaf:
@@ -82,12 +81,12 @@ class Cart:
         outcome: NDArray[Any]
         if column.numeric or column.size > MAX_CLASSES:
             kind, outcome = DecisionTreeRegressor, column.ranks[levels]
-            if column.has_gap:
+            if column.has_missing:
                 outcome = np.column_stack([outcome, levels == 0])
         else:
             kind, outcome = DecisionTreeClassifier, levels
-        least = (self.min_leaf - 0.5) / len(features)
-        tree = kind(min_weight_fraction_leaf=least, random_state=seed)
+        min_share = (self.min_leaf - 0.5) / len(features)
+        tree = kind(min_weight_fraction_leaf=min_share, random_state=seed)
         return tree.fit(features[rows], outcome, sample_weight=weights)
 
 

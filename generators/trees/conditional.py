@@ -1,4 +1,4 @@
-"""One column's distribution given other columns, from gradient-boosted trees.
+"""Learns one column's distribution given other columns, with gradient-boosted trees.
 
 A value is reached by halving the column again and again, so its distribution can have any shape:
 spikes, gaps, several modes. Classifiers give the odds of each upper half. They are told how far
@@ -24,7 +24,7 @@ AMPLE_CHOICES = 25_000
 STAGES = np.array([1, 3])
 # With fewer levels, an estimate adds nothing to what the classifiers find.
 MIN_LEVELS_TO_ESTIMATE = 4
-STIFFNESS, NEWTON_STEPS = 0.15, 8
+SHIFT_PENALTY, NEWTON_STEPS = 0.15, 8
 
 
 def normal_scores(column: LevelColumn) -> Floats:
@@ -37,53 +37,53 @@ class Conditional:
     ) -> None:
         """Each choice gets the mean log-odds of `models` classifiers."""
         self._column, self._boosting, self._models = column, boosting, models
-        self._halving = LevelTree.of(column, bins)
+        self._tree = LevelTree.of(column, bins)
         self._estimators: list[_Estimator] = []
-        self._choosers: dict[int, list[Any]] = {}
+        self._classifiers: dict[int, list[Any]] = {}
 
     def fit(self, features: Floats, rng: np.random.Generator) -> None:
-        column, halving = self._column, self._halving
-        if not features.shape[1] or len(features) < MIN_ROWS or not halving.child[0]:
+        column, tree = self._column, self._tree
+        if not features.shape[1] or len(features) < MIN_ROWS or not tree.child[0]:
             return
         estimates = self._fit_estimators(features, rng)
         ranks = (column.counts.cumsum() - 1)[column.levels]
-        rows, nodes, depths = halving.choices(ranks)
+        rows, nodes, depths = tree.choices(ranks)
         stages = STAGES.searchsorted(depths, "right")
-        most = min(max(len(features), AMPLE_CHOICES), MAX_ROWS)
+        limit = min(max(len(features), AMPLE_CHOICES), MAX_ROWS)
         for stage in np.unique(stages):
-            picked = rng.permutation(np.flatnonzero(stages == stage))[:most]
+            picked = rng.permutation(np.flatnonzero(stages == stage))[:limit]
             row, node = rows[picked], nodes[picked]
-            upper = ranks[row] >= halving.cut[node]
+            upper = ranks[row] >= tree.cut[node]
             if len(row) >= MIN_ROWS and np.bincount(upper, minlength=2).min() > 1:
-                cases = self._describe(features[row], estimates[row], node)
-                self._choosers[stage] = [
+                cases = self._split_features(features[row], estimates[row], node)
+                self._classifiers[stage] = [
                     HistGradientBoostingClassifier(**self._seeded(rng)).fit(cases, upper)
                     for _ in range(self._models)
                 ]
 
     def draw(self, shares: Floats, features: Floats, rng: np.random.Generator) -> Floats:
-        """For each row, a quantile of a column whose levels have these shares."""
-        halving, count = self._halving, len(features)
+        """Draws, for each row, a quantile of a column whose levels have these shares."""
+        tree, count = self._tree, len(features)
         estimates = np.zeros(count)
         for estimator, rows in zip(self._estimators, _halves(count, rng), strict=False):
             estimates[rows] = estimator.predict(features[rows])
         edges = np.append(0, self._column.counts.cumsum())
-        bounds = edges.searchsorted([halving.start, halving.cut, halving.stop])
+        bounds = edges.searchsorted([tree.start, tree.cut, tree.stop])
         start, cut, stop = np.append(0, shares.cumsum())[bounds]
         nodes, depth = np.zeros(count, np.intp), 0
-        while len(rows := np.flatnonzero(halving.child[nodes])):
+        while len(rows := np.flatnonzero(tree.child[nodes])):
             at = nodes[rows]
             chances = (stop - cut)[at] / (stop - start)[at]
-            if choosers := self._choosers.get(int(STAGES.searchsorted(depth, "right"))):
-                cases = self._describe(features[rows], estimates[rows], at)
-                odds = np.mean([each.decision_function(cases) for each in choosers], axis=0)
+            if classifiers := self._classifiers.get(int(STAGES.searchsorted(depth, "right"))):
+                cases = self._split_features(features[rows], estimates[rows], at)
+                odds = np.mean([each.decision_function(cases) for each in classifiers], axis=0)
                 chances = _calibrated(odds, at, chances)
-            nodes[rows] = halving.child[at] + (rng.random(len(rows)) < chances)
+            nodes[rows] = tree.child[at] + (rng.random(len(rows)) < chances)
             depth += 1
         return np.asarray(rng.uniform(start[nodes], stop[nodes]))
 
     def _fit_estimators(self, features: Floats, rng: np.random.Generator) -> Floats:
-        """Each row's estimate, from the half of the rows that it is not in.
+        """Returns each row's estimate, from a model of the half of the rows that it is not in.
 
         An estimate that had seen its row would look surer than it is, and samples would hug rows.
         """
@@ -97,12 +97,11 @@ class Conditional:
                 estimates[unseen] = self._estimators[-1].predict(features[unseen])
         return estimates
 
-    def _describe(self, features: Floats, estimates: Floats, nodes: Levels) -> Floats:
-        """What a classifier sees of a choice: the row, the cut, and how the two stand."""
-        tree = self._halving
-        start, cut, stop = ndtri(
-            (np.array([tree.start, tree.cut, tree.stop]) + 0.5) / (tree.stop[0] + 1)
-        )
+    def _split_features(self, features: Floats, estimates: Floats, nodes: Levels) -> Floats:
+        """Returns what a classifier sees of a choice: the row, the cut, and their distance."""
+        tree = self._tree
+        ranks = np.array([tree.start, tree.cut, tree.stop])
+        start, cut, stop = ndtri((ranks + 0.5) / (tree.stop[0] + 1))
         share = (tree.stop - tree.cut) / (tree.stop - tree.start)
         lead, width = estimates - cut[nodes], (stop - start)[nodes]
         return np.column_stack([features, lead, lead * width, cut[nodes], width, share[nodes]])
@@ -130,12 +129,12 @@ def _halves(count: int, rng: np.random.Generator) -> list[Levels]:
 
 
 def _calibrated(odds: Floats, nodes: Levels, wanted: Floats) -> Floats:
-    """Chances from log-odds, shifted in each node so that their mean nears the wanted share.
+    """Turns log-odds into probabilities, shifted per node to bring their mean near `wanted`.
 
     Shifts are penalised, so a choice that earlier columns settle is not overturned to fill a share.
     """
     shifts = np.zeros(nodes.max() + 1)
-    penalty = STIFFNESS * np.bincount(nodes, wanted * (1 - wanted)) + 1e-9
+    penalty = SHIFT_PENALTY * np.bincount(nodes, wanted * (1 - wanted)) + 1e-9
     for _ in range(NEWTON_STEPS):
         chances = expit(odds + shifts[nodes])
         slope = np.bincount(nodes, wanted - chances) - penalty * shifts

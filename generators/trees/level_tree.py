@@ -38,15 +38,16 @@ class LevelTree:
             cut = low
             if high - low > 1 and len(part) >= MIN_ROWS and (coarse or not column.numeric):
                 off_centre = np.abs(edges[low + 1 : high] - (edges[low] + edges[high]) / 2)
-                cut = low + 1 + (0 if low == 0 and column.has_gap else int(off_centre.argmin()))
+                cut = low + 1 + (0 if low == 0 and column.has_missing else int(off_centre.argmin()))
             cuts.append(cut)
             children.append(len(parts) if cut > low else 0)
-            parts += [(low, cut), (cut, high)] if cut > low else []
+            if cut > low:
+                parts += [(low, cut), (cut, high)]
         start, stop = edges[np.array(parts)].T
         return cls(start, edges[cuts], stop, np.array(children))
 
     def choices(self, ranks: Levels) -> tuple[Levels, Levels, Levels]:
-        """The row, node and depth of each choice on the way to these ranks."""
+        """Returns the row, node and depth of each choice on the way to these ranks."""
         rows, nodes = np.arange(len(ranks)), np.zeros(len(ranks), np.intp)
         found: list[Levels] = []
         while (inner := self.child[nodes] > 0).any():
@@ -58,8 +59,8 @@ class LevelTree:
 
 
 def _sorted_values(column: LevelColumn) -> Floats:
-    """The training values in ascending order and in standard deviations; 0 if they have none."""
-    if not column.numeric or column.size - column.has_gap < 2:
+    """Returns the standardised training values in ascending order, or zeros for categories."""
+    if not column.numeric or column.size - column.has_missing < 2:
         return np.zeros(len(column.levels))
     values = column.positions.repeat(column.counts)
     return np.nan_to_num((values - np.nanmean(values)) / (np.nanstd(values) or 1))

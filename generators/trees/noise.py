@@ -1,4 +1,4 @@
-"""Counts that can't be read back from a sample, however large."""
+"""Adds noise to counts, so that they can't be read back from a sample of any size."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ MAX_NOISE = 40
 
 
 def noisy_shares(counts: Levels | Floats, rng: np.random.Generator) -> Floats:
-    """Each count is off by as much as it would differ between two samples of the population."""
+    """Returns shares whose counts are off by as much as two real samples would differ."""
     variances = np.minimum(2 * counts, MAX_NOISE**2)
     weights = rng.gamma(counts**2 / variances, variances / counts)
     return np.asarray(weights / weights.sum())

@@ -15,7 +15,7 @@ def with_like_categories_adjacent(columns: list[LevelColumn]) -> list[LevelColum
 
     A tree can then part unlike categories with one threshold, and needs no one-hot encoding.
     """
-    profile = {c.name: _standard(c.ranks[c.levels]) for c in columns[:PROFILE_COLUMNS]}
+    profile = {c.name: _standardised(c.ranks[c.levels]) for c in columns[:PROFILE_COLUMNS]}
     result = []
     for column in columns:
         others = [values for name, values in profile.items() if name != column.name]
@@ -34,7 +34,7 @@ def with_like_categories_adjacent(columns: list[LevelColumn]) -> list[LevelColum
 def column_sequence(
     columns: list[LevelColumn], target: str | None, max_predictors: int, target_last: bool = False
 ) -> list[tuple[int, Levels]]:
-    """The positions of the columns in the order they are drawn, each with its predictors.
+    """Returns the columns' positions in the order they are drawn, each with its predictors.
 
     The target is at one end, and the others go from fewest distinct values to most. Predictors are
     the earlier columns of greatest rank correlation, but no link with the target is left out.
@@ -44,7 +44,7 @@ def column_sequence(
         range(len(columns)), key=lambda i: (is_target[i] == target_last, columns[i].size)
     )
     step = -(-len(columns[0].levels) // ASSOCIATION_ROWS)
-    ranks = np.array([_standard(c.ranks[c.levels[::step]]) for c in columns])
+    ranks = np.array([_standardised(c.ranks[c.levels[::step]]) for c in columns])
     strength = np.abs(ranks @ ranks.T).round(6)
     strength[:, is_target] = np.inf
     steps = []
@@ -56,5 +56,5 @@ def column_sequence(
     return steps
 
 
-def _standard(values: Floats) -> Floats:
+def _standardised(values: Floats) -> Floats:
     return (values - float(values.mean())) / max(float(values.std()), 1e-9)

@@ -7,19 +7,19 @@ import numpy as np
 from synthboard.tabular.encoding import Floats
 
 # A value that more than this share of the rows has is left as it is.
-DOMINANT = 0.7
+DOMINANT_SHARE = 0.7
 # So is the greatest, as a top code, if it is more than this many times as common as the next.
-TOP_CODED = 11
+TOP_CODE_RATIO = 11
 BANDWIDTH_BINS = 1000
 MIN_SPLINE_ROWS = 5
 
 
 def by_density(numbers: Floats, rng: np.random.Generator) -> Floats:
-    """With Gaussian noise as wide as a kernel density's bandwidth."""
+    """Adds Gaussian noise that is as wide as a kernel density's bandwidth."""
     values, counts = np.unique(numbers, return_counts=True)
-    fixed = counts > DOMINANT * len(numbers)
+    fixed = counts > DOMINANT_SHARE * len(numbers)
     if len(values) > 1:
-        fixed[-1] |= counts[-1] > TOP_CODED * counts[-2]
+        fixed[-1] |= counts[-1] > TOP_CODE_RATIO * counts[-2]
     if (~fixed).sum() < 2:
         return numbers
     moved = np.isin(numbers, values[~fixed])
@@ -27,7 +27,7 @@ def by_density(numbers: Floats, rng: np.random.Generator) -> Floats:
 
 
 def by_spline(numbers: Floats, rng: np.random.Generator) -> Floats:
-    """Each replaced by a cubic spline's fit to the sorted numbers, at its rank."""
+    """Replaces each number by a cubic spline's fit to the sorted numbers, at its rank."""
     from scipy.interpolate import make_lsq_spline
 
     if (count := len(numbers)) < MIN_SPLINE_ROWS:
@@ -47,7 +47,7 @@ SMOOTHERS: dict[str, Callable[[Floats, np.random.Generator], Floats]] = {
 
 
 def bandwidth(numbers: Floats) -> float:
-    """Sheather and Jones's (1991) solve-the-equation rule, on binned distances as in R."""
+    """Applies Sheather and Jones's (1991) solve-the-equation rule, on binned distances as in R."""
     from scipy.optimize import brentq
     from scipy.special import eval_hermitenorm
     from scipy.stats import iqr, norm

@@ -25,7 +25,7 @@ class PeopleCounter:
     # The person of each row; None where every row is its own.
     owners: Integers | None = None
     # More than five for a sample larger than the real table, as it may hold each real row often.
-    fewest: int = MIN_PEOPLE
+    min_people: int = MIN_PEOPLE
 
     def take(self, rows: NDArray[np.bool_]) -> Self:
         return self if self.owners is None else replace(self, owners=self.owners[rows])
@@ -43,8 +43,8 @@ class PeopleCounter:
     def rows_of_enough(self) -> int:
         """The fewest rows that can't all belong to a handful of people."""
         if self.owners is None:
-            return self.fewest
-        return int(np.sort(np.bincount(self.owners))[1 - self.fewest :].sum()) + 1
+            return self.min_people
+        return int(np.sort(np.bincount(self.owners))[1 - self.min_people :].sum()) + 1
 
     def inner_range(self, values: Floats) -> tuple[float, float] | None:
         """The widest range with enough people at or beyond each end; None if they are too few."""
@@ -53,7 +53,7 @@ class PeopleCounter:
         if self.owners is not None:
             groups = pd.Series(lows).groupby(self.owners[finite])
             lows, highs = groups.min().to_numpy(), groups.max().to_numpy()
-        if len(lows) < 2 * self.fewest:
+        if len(lows) < 2 * self.min_people:
             return None
-        low = np.partition(lows, self.fewest - 1)[self.fewest - 1]
-        return float(low), float(np.partition(highs, -self.fewest)[-self.fewest])
+        low = np.partition(lows, self.min_people - 1)[self.min_people - 1]
+        return float(low), float(np.partition(highs, -self.min_people)[-self.min_people])

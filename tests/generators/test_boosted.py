@@ -29,7 +29,7 @@ def fitted(generator, table):
 def drawn(values, numeric=True, least=5, seed=0):
     rng = np.random.default_rng(seed)
     column = LevelColumn.of(pd.Series(values), numeric)
-    return marginal_of(column, PeopleCounter(fewest=least), rng).at(rng.random(MANY))[1]
+    return marginal_of(column, PeopleCounter(min_people=least), rng).at(rng.random(MANY))[1]
 
 
 def test_no_rare_category_is_drawn():

@@ -15,7 +15,7 @@ from synthboard.generators.model import Model
 from synthboard.generators.private.budget import Budget
 from synthboard.generators.private.domain import domain_of, histograms_needed
 from synthboard.generators.private.dp_vae import DpVae
-from synthboard.generators.private.network import Trainer, Vae
+from synthboard.generators.private.network import DpTrainer, Vae
 from synthboard.generators.references import Independent
 from synthboard.metrics.registry import request
 from synthboard.metrics.scoring import score_dataset
@@ -59,8 +59,8 @@ def test_another_accountant_agrees_that_the_budget_holds(epsilon):
     rng = np.random.default_rng(0)
     plan = Budget(epsilon, 1e-5, histograms=2, losses=2, rng=rng)
     for _ in range(2):
-        plan.common(pd.Series([1, 1, 2]))
-    trainer = Trainer(Vae([np.zeros(2)], 4, 2, 1), plan, plan.count(3), 10, 2, 0.01)
+        plan.frequent_keys(pd.Series([1, 1, 2]))
+    trainer = DpTrainer(Vae([np.zeros(2)], 4, 2, 1), plan, plan.count(3), 10, 2, 0.01)
     for _ in range(2):
         # With three rows, most batches are empty.
         trainer.epoch(torch.tensor([[0], [0], [1]]), rng)
@@ -71,12 +71,12 @@ def test_another_accountant_agrees_that_the_budget_holds(epsilon):
     other.history = history
     assert 0.8 * epsilon < other.get_epsilon(5e-6, eps_error=epsilon / 50) < plan.spent <= epsilon
     with pytest.raises(RuntimeError, match="more histograms"):
-        plan.common(pd.Series([1]))
+        plan.frequent_keys(pd.Series([1]))
 
 
 def test_histograms_carry_the_noise_that_they_are_charged_for():
     plan = budget(epsilon=1)
-    noisy = plan.common(pd.Series(np.arange(2000).repeat(500)))
+    noisy = plan.frequent_keys(pd.Series(np.arange(2000).repeat(500)))
     ((deviation, _, _),) = plan.accountant.history
     assert noisy.std() == pytest.approx(deviation, rel=0.05)
     # Over all five histograms, a key of two rows shows with a chance of half of delta.
@@ -88,7 +88,7 @@ def test_a_step_is_the_sum_of_clipped_row_gradients_plus_noise():
     network = Vae([np.linspace(-1, 1, 50), np.zeros(40)], 32, 2, 0.5)
     twin, batch = copy.deepcopy(network), torch.tensor([[0, 3], [49, -1], [7, 39]])
     plan = budget(epsilon=1)
-    trainer = Trainer(network, plan, 3, 10, 1, 0.01)
+    trainer = DpTrainer(network, plan, 3, 10, 1, 0.01)
     torch.manual_seed(1)
     trainer.step(batch)
     torch.manual_seed(1)
@@ -117,7 +117,7 @@ def test_never_emits_an_unlisted_category_of_one_row():
 def test_a_key_of_one_row_is_hidden_even_when_noise_lifts_it_over_the_threshold():
     plan = budget()
     plan.threshold = 0
-    assert set(plan.common(pd.Series([-1] * 100 + list(range(100)))).index) == {-1}
+    assert set(plan.frequent_keys(pd.Series([-1] * 100 + list(range(100)))).index) == {-1}
 
 
 def test_one_odd_row_changes_neither_bounds_nor_decimals_nor_gaps():

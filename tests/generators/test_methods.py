@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 from support import mixed_table
 from synthboard.generators.columns.levels import LevelColumn
 from synthboard.generators.smote import Smote
-from synthboard.generators.trees.arf import Arf, _boxes, _Leaves, _pruned, _truncated
+from synthboard.generators.trees.arf import Arf, _Leaves, _node_bounds, _prune, _truncated_normal
 from synthboard.generators.trees.cart import Cart
 from synthboard.generators.trees.smoothing import bandwidth, by_density, by_spline
 from synthboard.tabular.dataset import plain_frame
@@ -34,14 +34,14 @@ def test_arf_prunes_leaves_with_few_real_rows():
     real, made = rng.random((2, 500, 3), np.float32)
     tree = DecisionTreeClassifier().fit(np.vstack([real, made]), np.repeat([1, 0], 500))
     assert pd.Series(tree.apply(real)).value_counts().min() == 1
-    sizes = pd.Series(_pruned(tree, real, 5)).value_counts()
+    sizes = pd.Series(_prune(tree, real, 5)).value_counts()
     assert sizes.min() >= 5
     assert len(sizes) > 30
 
 
 def test_arf_draws_scipys_truncated_normal():
     mean, spread, low, high = np.array([[0.3], [0.2], [0.2], [0.8]]).repeat(5000, axis=1)
-    share = _truncated(mean, spread, low, high, np.random.default_rng(0))
+    share = _truncated_normal(mean, spread, low, high, np.random.default_rng(0))
     assert kstest(0.2 + 0.6 * share, truncnorm(-0.5, 2.5, 0.3, 0.2).cdf).pvalue > 0.01
 
 
@@ -49,7 +49,7 @@ def test_arf_truncates_at_the_splits_and_not_at_the_leafs_own_rows():
     column = LevelColumn.of(pd.Series([0.001, 1, 2, 3, 7, 8, 9, 10], name="x"), numeric=True)
     real = column.levels[:, None].astype(np.float32)
     tree = DecisionTreeClassifier().fit(real, [0] * 4 + [1] * 4)
-    leaves = _Leaves([tree.apply(real)], [_boxes(tree)])
+    leaves = _Leaves([tree.apply(real)], [_node_bounds(tree)])
     made = leaves.values(column, 0, np.zeros(20_000, np.intp), np.random.default_rng(0))
     # The first leaf's rows end at 3, and the split is at 5.
     mean, spread = np.mean([0.001, 1, 2, 3]), np.std([0.001, 1, 2, 3], ddof=1)

@@ -24,7 +24,7 @@ class Through:
         self.table = SimpleTable(data, schema, self.as_words)
 
     def sample(self, rows, seed):
-        frame = messages.unpacked(messages.packed(self.table.frame))
+        frame = messages.unpack_frame(messages.pack_frame(self.table.frame))
         return self.table.restored(frame.sample(rows, replace=True, random_state=seed))
 
 
@@ -36,7 +36,7 @@ def test_a_simple_table_keeps_the_contract(as_words):
 def test_the_wire_changes_no_value():
     frame = plain_frame(mixed_table().frame)
     pd.testing.assert_frame_equal(
-        messages.unpacked(messages.packed(frame)), frame, check_exact=True
+        messages.unpack_frame(messages.pack_frame(frame)), frame, check_exact=True
     )
 
 

@@ -11,7 +11,7 @@ from support import mixed_table
 from synthboard.generators.outside.worker.marginals import _SecureSelection
 from synthboard.generators.private.budget import Budget
 from synthboard.generators.private.dp_vae import DpVae
-from synthboard.generators.private.network import Trainer, Vae
+from synthboard.generators.private.network import DpTrainer, Vae
 from synthboard.generators.private.noise import GRID, SecureNoise, poisson_sample
 from synthboard.tabular.dataset import plain_frame
 
@@ -42,7 +42,7 @@ def test_a_selection_follows_its_weights_and_no_seed():
 def test_gradients_get_the_noise_that_is_charged_and_torchs_generator_is_never_asked():
     noise, network = SecureNoise(), Vae([np.linspace(-1, 1, 50), np.zeros(40)], 32, 2, 0.5)
     plan = Budget(1, 1e-5, 5, 1, noise)
-    trainer, state = Trainer(network, plan, 3, 10, 1, 0.01, noise), torch.get_rng_state()
+    trainer, state = DpTrainer(network, plan, 3, 10, 1, 0.01, noise), torch.get_rng_state()
     trainer.step(torch.zeros((0, 2), dtype=torch.long))
     trainer.step(torch.tensor([[0, 3], [49, -1], [7, 39]]))
     added = torch.cat([(p.grad - p.summed_grad).flatten() for p in network.parameters()])

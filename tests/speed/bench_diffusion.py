@@ -13,7 +13,7 @@ from speed.timing import report
 
 import synthboard
 from support import DATA, data_file
-from synthboard.generators.diffusion.step import Step
+from synthboard.generators.diffusion.step import TrainingStep
 
 EPOCHS, ADULT_BATCHES = 11, 8
 # Shape error %, Trend error % and AUC from the TabDiff paper, as reprinted in arXiv:2602.22586.
@@ -42,7 +42,7 @@ def milliseconds(update):
 def test_the_fast_step_beside_the_plain_one(name):
     torch.set_num_threads(1)
     model, batch = model_at_its_size(name)
-    step, stock = Step(model, 1e-5, 0), torch.optim.AdamW(model.parameters(), 1e-5)
+    step, stock = TrainingStep(model, 1e-5, 0), torch.optim.AdamW(model.parameters(), 1e-5)
 
     def plain_update():
         terms = plain_gradients(model, *batch)

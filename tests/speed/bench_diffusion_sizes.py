@@ -15,7 +15,7 @@ from speed.short_fits import BRIEF, SHORTENED, fit_apart, fitted, made_up_rows
 from speed.timing import report
 
 import synthboard
-from synthboard.generators.diffusion.step import Step
+from synthboard.generators.diffusion.step import TrainingStep
 
 needs_gpu = pytest.mark.skipif(not ON_GPU, reason="the published sizes need a GPU")
 # What CUDA itself takes in each process, beside what torch reserves.
@@ -48,7 +48,7 @@ def test_a_fit_learns_repeats_resumes_and_keeps_to_its_memory(name, tmp_path):
 @pytest.mark.parametrize("name", NAMES)
 def test_the_compiled_step_has_the_plain_loss_and_gradients(name):
     model, batch = model_at_its_size(name)
-    step = Step(model, 1e-5, 0)
+    step = TrainingStep(model, 1e-5, 0)
     assert_same_step(step, batch, 1e-2)
     step.accelerate(bfloat16=False)
     # A GPU warms up at the first call, records its graphs at the second, and then replays them.

@@ -1,4 +1,4 @@
-"""What runs inside an environment. It imports nothing of synthboard from outside this folder.
+"""The code that runs in an environment. It imports nothing of synthboard from outside this folder.
 
-`serve` and `wire` must work on Python 3.8 and pandas 1.
+`serve` and `messages` must work on Python 3.8 and pandas 1.
 """

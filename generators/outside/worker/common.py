@@ -1,4 +1,4 @@
-"""What several adapters need."""
+"""Helpers that several adapters use."""
 
 import os
 import random
@@ -9,7 +9,7 @@ import pandas as pd
 
 
 def threads() -> int:
-    """The cell's `threads`, for packages that would otherwise take every core."""
+    """Returns the cell's `threads`, for packages that would otherwise take every core."""
     return int(os.environ.get("OMP_NUM_THREADS", "1"))
 
 
@@ -32,5 +32,5 @@ def whole_columns(data: pd.DataFrame) -> list[str]:
 
 
 def numpy_typed(data: pd.DataFrame) -> Any:
-    """Without pandas' nullable integers."""
+    """Replaces pandas' nullable integers by NumPy's types."""
     return data.astype({n: float if data[n].hasnans else int for n in whole_columns(data)})

@@ -1,4 +1,4 @@
-"""dpmm's AIM and MST, on codes whose numbers are given."""
+"""Adapts dpmm's AIM and MST to columns of codes whose sizes are given."""
 
 from random import SystemRandom
 from typing import Any

@@ -1,6 +1,6 @@
 """The program that holds one generator in its environment, and answers the harness's calls.
 
-The talk has two pipes to itself, so `print` and `breakpoint()` work as anywhere else.
+The messages have two pipes to themselves, so `print` and `breakpoint()` work as anywhere else.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ from typing import Any
 OPTIONS = ("iterations", "fits_in_sample", "collapse_advice")
 
 
-class Schema(SimpleNamespace):
+class WorkerSchema(SimpleNamespace):
     """The fields of synthboard's schema, and its lists of columns. The real one needs 3.11."""
 
     def of_kind(self, *kinds: str) -> list[str]:
@@ -35,15 +35,15 @@ class Schema(SimpleNamespace):
         return self.of_kind("categorical")
 
 
-class Calls:
+class Worker:
     def __init__(self, messages: Any) -> None:
-        self._wire = messages
+        self._messages = messages
 
     def load(self, target: str, folders: list[str]) -> dict[str, Any]:
         """Imports the class, and says which settings it takes."""
         # Last, so that a user's `random.py` can't stand in for a library.
         sys.path.extend(folders)
-        self._kind = kind = _located(target)
+        self._class = kind = _import_object(target)
         if not (isinstance(kind, type) and hasattr(kind, "fit") and hasattr(kind, "sample")):
             raise TypeError(f"{target} is no class with fit() and sample()")
         for module in getattr(kind, "imports", ()):
@@ -57,50 +57,50 @@ class Calls:
         }
 
     def create(self, settings: dict[str, Any]) -> Any:
-        self._generator = made = self._kind(**_built(settings))
-        options = {name: getattr(made, name) for name in OPTIONS if hasattr(made, name)}
+        self._generator = generator = self._class(**_instantiate(settings))
+        options = {name: getattr(generator, name) for name in OPTIONS if hasattr(generator, name)}
         if options.get("iterations"):
-            options[options["iterations"]] = getattr(made, options["iterations"])
-        return self._wire.built_in(options)
+            options[options["iterations"]] = getattr(generator, options["iterations"])
+        return self._messages.to_built_in(options)
 
     def files(self) -> list[str]:
         return [str(path) for path in getattr(self._generator, "files", list)()]
 
     def fit(self, data: Any, schema: dict[str, Any], seed: int) -> Any:
-        self._generator.fit(self._wire.unpacked(data), Schema(**schema), seed)
-        return self._wire.built_in(getattr(self._generator, "details", None))
+        self._generator.fit(self._messages.unpack_frame(data), WorkerSchema(**schema), seed)
+        return self._messages.to_built_in(getattr(self._generator, "details", None))
 
     def sample(self, rows: int, seed: int) -> Any:
         frame = self._generator.sample(rows, seed)
-        if not isinstance(frame, self._wire.pd.DataFrame):
+        if not isinstance(frame, self._messages.pd.DataFrame):
             raise TypeError(f"sample() returned {type(frame).__name__}, not a DataFrame.")
-        return self._wire.packed(frame)
+        return self._messages.pack_frame(frame)
 
 
-def _located(target: str) -> Any:
+def _import_object(target: str) -> Any:
     module, _, name = target.rpartition(".")
     return getattr(import_module(module), name)
 
 
-def _built(value: Any) -> Any:
-    """With each nested `_target_` made into its object."""
+def _instantiate(value: Any) -> Any:
+    """Makes each nested `_target_` into its object."""
     if isinstance(value, list):
-        return [_built(item) for item in value]
+        return [_instantiate(item) for item in value]
     if not isinstance(value, dict):
         return value
-    items = {key: _built(item) for key, item in value.items()}
+    items = {key: _instantiate(item) for key, item in value.items()}
     if "_target_" not in items:
         return items
-    target, is_partial = _located(items.pop("_target_")), items.pop("_partial_", False)
+    target, is_partial = _import_object(items.pop("_target_")), items.pop("_partial_", False)
     make = partial(target, *items.pop("_args_", ()), **items)
     return make if is_partial else make()
 
 
 def _make_this_folder_importable() -> None:
-    """Under its usual name, in a package that is otherwise empty but for `Schema`."""
+    """Gives it its usual name, in a package that is otherwise empty but for `Schema`."""
     for name in ("synthboard", "synthboard.generators", "synthboard.generators.outside"):
         package = sys.modules[name] = ModuleType(name)
-        vars(package).update(__path__=[], Schema=Schema)
+        vars(package).update(__path__=[], Schema=WorkerSchema)
     package.__path__ = [str(Path(__file__).parents[1])]
 
 
@@ -109,7 +109,7 @@ def serve(reading: int, writing: int) -> None:
     _make_this_folder_importable()
     from synthboard.generators.outside.worker import messages
 
-    requests, replies, calls = os.fdopen(reading, "rb"), os.fdopen(writing, "wb"), Calls(messages)
+    requests, replies, worker = os.fdopen(reading, "rb"), os.fdopen(writing, "wb"), Worker(messages)
     for descriptor in (reading, writing):
         os.set_inheritable(descriptor, False)
     reply: tuple[Any, Any]
@@ -117,7 +117,7 @@ def serve(reading: int, writing: int) -> None:
         while True:
             name, arguments = messages.receive(requests)
             try:
-                reply = (None, getattr(calls, name)(*arguments))
+                reply = (None, getattr(worker, name)(*arguments))
             except Exception as error:
                 reply = ((type(error).__name__, str(error), traceback.format_exc()), None)
             messages.send(replies, reply)

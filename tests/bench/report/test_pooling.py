@@ -63,7 +63,9 @@ def test_rare_and_invented_categories_are_pooled():
 def test_thin_cells_of_a_grid_are_hidden_even_in_a_sample_that_repeats_them(repeats):
     x, y = np.repeat([[0, 0, 1, 1], [0, 1, 0, 1]], [8, 6, 5, 1], axis=1)
     columns = [Categories(c, np.tile(c, repeats), pd.Index(["a", "b"])) for c in (x, y)]
-    chart = Painter(PeopleCounter(), PeopleCounter(fewest=5 * repeats)).pair(("x", "y"), *columns)
+    chart = Painter(PeopleCounter(), PeopleCounter(min_people=5 * repeats)).pair(
+        ("x", "y"), *columns
+    )
     assert chart["real"] == chart["synthetic"] == {"shares": [0.4, 0.25, 0.3, 0], "pooled": 0.05}
 
 

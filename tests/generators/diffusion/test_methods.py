@@ -13,11 +13,11 @@ from support import CASES, mixed_table
 from synthboard.common.errors import InputError, ShareableError
 from synthboard.config.composer import Composer
 from synthboard.generators.check import check_generator
-from synthboard.generators.diffusion.encoding import Encoding
+from synthboard.generators.diffusion.encoding import DiffusionEncoder
 from synthboard.generators.diffusion.methods import TabDdpm, TabDiff, TabSyn
 from synthboard.generators.diffusion.step import Objective
 from synthboard.generators.diffusion.tabsyn import Autoencoder
-from synthboard.generators.diffusion.training import Recipe, Trainer
+from synthboard.generators.diffusion.training import Trainer, TrainingPlan
 from synthboard.generators.fit_progress import as_current_fit
 from synthboard.planning.generator_config import build
 from synthboard.tabular.config import DatasetConfig
@@ -109,7 +109,7 @@ def test_a_single_column_of_very_few_rows(name, column, rows):
 def test_the_encoding_loses_nothing(case):
     loaded = load(DatasetConfig(path=str(CASES / f"{case}.csv"), target="label")).dataset.main
     for table in (loaded.modelled(), mixed_table()):
-        encoding = Encoding(real := plain_frame(table.frame), table.schema)
+        encoding = DiffusionEncoder(real := plain_frame(table.frame), table.schema)
         pd.testing.assert_frame_equal(encoding.decode(encoding.rows), real, rtol=1e-9)
 
 
@@ -168,24 +168,26 @@ class Scripted(Objective):
 )
 def test_recipes_by_worked_examples(options, epochs, moved):
     model, trainer = Scripted([3, 1, 2, 2, 0]), Trainer(0, False, False)
-    trainer.train(model, (torch.zeros(4),), Recipe(5, 1, 0.1, **options))
+    trainer.train(model, (torch.zeros(4),), TrainingPlan(5, 1, 0.1, **options))
     assert trainer.curves == {"loss": [3, 1, 2, 2, 0][:epochs]}
     assert model.weight.item() == pytest.approx(-0.1 * moved)
 
 
 def test_a_diverged_fit_fails():
     with pytest.raises(ShareableError, match="no longer finite"):
-        Trainer(0, False, False).train(Scripted([np.nan]), (torch.zeros(4),), Recipe(5, 1, 0.1))
+        Trainer(0, False, False).train(
+            Scripted([np.nan]), (torch.zeros(4),), TrainingPlan(5, 1, 0.1)
+        )
 
 
 def test_tabsyn_steers_by_training_rows_and_lowers_beta_once_for_each_stall():
     torch.manual_seed(0)
     numbers, codes = torch.arange(200.0)[:, None], torch.arange(200)[:, None] % 150
     vae = Autoencoder(1, [150], 4, 1, 4, beta=1.0)
-    kept, kept_codes = vae.set_aside(numbers, codes)
+    kept, kept_codes = vae.split_validation(numbers, codes)
     assert (len(kept.unique()), len(kept_codes.unique())) == (180, 150)
     vae = Autoencoder(1, [150], 4, 1, 4, beta=1.0)
-    vae.set_aside(numbers / 200, codes)
+    vae.split_validation(numbers / 200, codes)
     vae.best.zero_()
     betas = [vae.after_epoch(0, []) and vae.term_weights[2].item() for _ in range(25)]
     assert betas == pytest.approx([1] * 9 + [0.7] * 16)

@@ -4,8 +4,8 @@ import pytest
 import torch
 from plain_diffusion import ADULT_NUMBERS, ADULT_SIZES, NAMES, assert_same_step, model_and_batch
 
-from synthboard.generators.diffusion.categories import Categories
-from synthboard.generators.diffusion.step import Step, use_bfloat16
+from synthboard.generators.diffusion.categories import CategoricalLayout
+from synthboard.generators.diffusion.step import TrainingStep, use_bfloat16
 from synthboard.generators.diffusion.tabsyn import LatentDiffusion
 
 SIZES = [2, 7, 1, 3]
@@ -14,7 +14,7 @@ SIZES = [2, 7, 1, 3]
 @pytest.mark.parametrize("name", NAMES)
 def test_the_fast_step_has_the_plain_loss_and_gradients(name):
     model, batch = model_and_batch(name, 3, SIZES, rows=2000, width=16)
-    step = Step(model, 1e-3, 0)
+    step = TrainingStep(model, 1e-3, 0)
     assert_same_step(step, batch, 1e-3)
     # Tracing into one graph. tests/speed also generates its code, which takes minutes.
     step.accelerate(bfloat16=False, backend="eager")
@@ -25,7 +25,7 @@ def test_the_fast_step_has_the_plain_loss_and_gradients(name):
 def test_bfloat16_changes_the_step_only_by_rounding(name):
     model, batch = model_and_batch(name, 3, SIZES, rows=500, width=16)
     use_bfloat16(model, True)
-    assert_same_step(Step(model, 1e-3, 0), batch, 0.2)
+    assert_same_step(TrainingStep(model, 1e-3, 0), batch, 0.2)
 
 
 def test_the_published_networks_have_the_published_size():
@@ -38,7 +38,7 @@ def test_categories_are_drawn_by_their_probability_whatever_the_logits_size():
     torch.manual_seed(0)
     logits = torch.tensor([[0.2, 0.8, 1.0, 0.5, 0.0, 0.5]]).log()
     logits += torch.tensor([1000, 1000, 0, -1000, -1000, -1000])
-    categories = Categories([2, 1, 3])
+    categories = CategoricalLayout([2, 1, 3])
     shares = categories.one_hot(categories.draw(logits.expand(20_000, -1))).mean(0)
     assert shares.tolist() == pytest.approx([0.2, 0.8, 1, 0.5, 0, 0.5], abs=0.01)
 
