@@ -48,7 +48,7 @@ def gather(store: Store, dataset: Dataset, cells: Sequence[Cell], threads: int) 
         people = AttackedPeople.of(tables)
         found = Signals.of(tables, people)
         values = [view.resolution == EXACT and len(view.columns) == 1 for view in found.views]
-        closeness = (each.closeness for each in found.gaps)
+        closeness = (each.closeness for each in found.isolated)
         rows = [*found.totals, *found.overall, *found.nearness, *closeness, *found.by_view[values]]
         return (
             np.unique(people.owners[people.rows]),

@@ -38,6 +38,7 @@ from synthboard.generators.outside.worker import common
 from synthboard.planning.generator_config import build
 from synthboard.planning.suite import metric_spec
 from synthboard.store.folder import Store
+from synthboard.store.records import CellConfig
 from synthboard.tabular.dataset import Dataset, Relationship, TypedTable
 from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.schema import Schema
@@ -160,11 +161,13 @@ def maker(name):
 
 def best_noise():
     search = {"noise": 1.0, "_search_": {"noise": {"low": 0.1, "high": 1.0}}}
-    config = {"generator": config_of("noisy_copy") | search, "tune": {"trials": 7}, "threads": 1}
+    config = CellConfig(
+        generator=config_of("noisy_copy") | search,
+        weighting={"fidelity": {"wasserstein": 1}},
+        tune_trials=7,
+    )
     job = SimpleNamespace(
-        cell=SimpleNamespace(
-            seed=0, config=config | {"weighting": {"fidelity": {"wasserstein": 1}}}
-        ),
+        cell=SimpleNamespace(seed=0, config=config),
         fit=SimpleNamespace(search_key=""),
         metrics={"wasserstein": metric_spec("wasserstein", {})},
         forced_run=None,
