@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 TREE := build/tree/synthboard
 
-.PHONY: install quickstart test lint speed gpu slurm
+.PHONY: install quickstart test lint docs speed gpu slurm
 
 install: $(INSTALLED)
 
@@ -28,6 +28,9 @@ lint: install
 	ln -s $(abspath $(wildcard bench/*) conf generators metrics tabular) $(TREE)
 	$(BIN)/mypy
 	PYTHONPATH=$(dir $(TREE)) $(BIN)/lint-imports
+
+docs: install
+	$(BIN)/python docs/generate.py
 
 speed: install
 	$(BIN)/pytest tests/speed -o python_files='bench_*.py' --capture no

@@ -1,4 +1,4 @@
-"""The packaged suites and the docs keep up with the registry."""
+"""The packaged suites keep up with the registry."""
 
 import re
 
@@ -34,10 +34,3 @@ def test_full_is_everything_and_suites_merge():
     assert sorted(composed("full")) == list(packaged_metrics())
     assert set(composed("[standard,gretel]")) == {*composed("standard"), *composed("gretel")}
     assert set(COUNTERPARTS) <= set(composed("sdmetrics"))
-
-
-def test_every_metric_has_an_entry_in_the_docs():
-    text = "\n".join(page.read_text() for page in (ROOT / "docs").glob("metrics-*.md"))
-    headings_and_first_columns = re.findall(r"^(?:#+ .*|\|[^|\n]*)", text, re.M)
-    documented = set(re.findall(r"`(\w+)`", " ".join(headings_and_first_columns)))
-    assert packaged_metrics().keys() - documented == set()
