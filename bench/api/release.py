@@ -6,8 +6,8 @@ from pathlib import Path
 from synthboard.api.study import Study
 from synthboard.api.sweep import PathLike, normalised_call
 from synthboard.common.errors import InputError
-from synthboard.release.releasing import carry_out_release
-from synthboard.release.request import Release, Request
+from synthboard.release.pipeline import make_release
+from synthboard.release.request import Release, ReleaseRequest
 
 
 def generate(
@@ -42,7 +42,7 @@ def generate(
     overrides, files, command = normalised_call(
         "generate", overrides, out, data or (), target, config_dir
     )
-    request = Request(
+    request = ReleaseRequest(
         output=Path(output),
         command=command,
         overrides=overrides,
@@ -57,4 +57,4 @@ def generate(
         out=out,
         config_dir=config_dir,
     )
-    return carry_out_release(request)
+    return make_release(request)

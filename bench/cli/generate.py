@@ -7,15 +7,15 @@ from pathlib import Path
 from synthboard.cli.main import SOME_FAILED
 from synthboard.common.terminal import tell
 from synthboard.metrics.verdict import ANSWERS
-from synthboard.release.releasing import carry_out_release
-from synthboard.release.request import NotReleased, Request
+from synthboard.release.pipeline import make_release
+from synthboard.release.request import NotReleased, ReleaseRequest
 
 
 def generate(arguments: Namespace) -> int:
     arguments.data = list(map(Path, arguments.data))
-    given = {field.name: getattr(arguments, field.name) for field in fields(Request)}
+    given = {field.name: getattr(arguments, field.name) for field in fields(ReleaseRequest)}
     try:
-        release = carry_out_release(Request(**given))
+        release = make_release(ReleaseRequest(**given))
     except NotReleased as refusal:
         tell(f"\nNothing was written. {refusal}")
         return SOME_FAILED

@@ -1,4 +1,4 @@
-"""The files of a release: where they go, and writing them all or none."""
+"""Decides which files a release consists of, and writes either all of them or none."""
 
 import gzip
 from collections.abc import Mapping
@@ -13,8 +13,9 @@ from synthboard.tabular.writing.delimited import Dialect, delimited_bytes
 from synthboard.tabular.writing.originals import OriginalTable
 from synthboard.tabular.writing.typed import write_parquet, write_sqlite, write_workbook
 
-ONE_TABLE = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".parquet")
-ALL_TABLES = {".xlsx": write_workbook, ".sqlite": write_sqlite, ".db": write_sqlite}
+SINGLE_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".parquet")
+MULTI_TABLE_WRITERS = {".xlsx": write_workbook, ".sqlite": write_sqlite, ".db": write_sqlite}
+SUFFIXES = (*SINGLE_TABLE_SUFFIXES, *MULTI_TABLE_WRITERS)
 SHEET_SUFFIX = ".sheet.html"
 
 
@@ -29,54 +30,59 @@ class Destination:
         self._outputs.check(force)
 
     def write(self, dataset: Dataset, sheet: str) -> list[str]:
-        """Comes after `check`, which decides on --force. Returns the columns that had formulas."""
-        defused = []
+        """Overwrites the files, so call `check` first. Returns the columns that held formulas."""
+        escaped = []
         with self._outputs.writing(force=True) as scratch:
             for path, name in self.files.items():
                 if name is None:
-                    ALL_TABLES[_suffix(path)](dataset, self.originals, scratch[path])
+                    MULTI_TABLE_WRITERS[_suffix(path)](dataset, self.originals, scratch[path])
                 else:
                     table, original = dataset.tables[name], self.originals[name]
-                    defused += _write(table, original, path, scratch[path])
+                    escaped += _write_table(table, original, path, scratch[path])
             scratch[self.sheet].write_text(sheet, "utf-8")
-        return defused
+        return escaped
 
     @property
     def _outputs(self) -> Outputs:
-        inputs = {path for each in self.originals.values() for path in each.input_files}
+        inputs = {path for file in self.originals.values() for path in file.input_files}
         return Outputs([self.sheet, *self.files], inputs, flag="--output")
 
 
-def destination(
+def plan_destination(
     output: Path, dataset: Dataset, originals: Mapping[str, OriginalTable]
 ) -> Destination:
     suffix = _suffix(output)
     files: dict[Path, str | None]
-    if suffix in ALL_TABLES:
+    if suffix in MULTI_TABLE_WRITERS:
         files = {output: None}
-    elif not dataset.is_related and suffix in ONE_TABLE:
+    elif not dataset.is_related and suffix in SINGLE_TABLE_SUFFIXES:
         files = {output: dataset.root}
     elif not dataset.is_related:
-        endings = ", ".join([*ONE_TABLE, *ALL_TABLES])
-        raise InputError(f"Can't write {output}: its name must end in one of {endings}.")
+        raise InputError(
+            f"Can't write {output}: its name must end in one of {', '.join(SUFFIXES)}."
+        )
     elif output.suffix and not output.is_dir():
         raise InputError(
             f"There are {len(dataset.tables)} related tables. Give --output a folder, or a file "
-            f"that ends in one of {', '.join(ALL_TABLES)}."
+            f"that ends in one of {', '.join(MULTI_TABLE_WRITERS)}."
         )
     else:
-        ends = {name: _suffix(each.path, ONE_TABLE) or ".csv" for name, each in originals.items()}
-        # Tables' names are users' text, and must not lead out of the folder.
-        files = {output / (quote(name, safe=" ") + end): name for name, end in ends.items()}
-    named = output if output.name not in ("", "..") else output.resolve()
-    return Destination(files, named.with_name(named.name + SHEET_SUFFIX), originals)
+        files = {}
+        for name, original in originals.items():
+            suffix = _suffix(original.path, SINGLE_TABLE_SUFFIXES) or ".csv"
+            # Tables' names are users' text, and must not lead out of the folder.
+            files[output / (quote(name, safe=" ") + suffix)] = name
+    named_output = output if output.name not in ("", "..") else output.resolve()
+    return Destination(files, named_output.with_name(named_output.name + SHEET_SUFFIX), originals)
 
 
-def _suffix(path: Path | None, known: tuple[str, ...] = (*ONE_TABLE, *ALL_TABLES)) -> str:
+def _suffix(path: Path | None, known: tuple[str, ...] = SUFFIXES) -> str:
     return next((end for end in known if path and path.name.lower().endswith(end)), "")
 
 
-def _write(table: TypedTable, original: OriginalTable, path: Path, scratch: Path) -> list[str]:
+def _write_table(
+    table: TypedTable, original: OriginalTable, path: Path, scratch: Path
+) -> list[str]:
     suffix, dialect = _suffix(path), Dialect.of(original)
     if suffix == ".parquet":
         write_parquet(table, original, scratch)
@@ -85,6 +91,6 @@ def _write(table: TypedTable, original: OriginalTable, path: Path, scratch: Path
         dialect = replace(dialect, separator="\t")
     elif suffix.startswith(".csv") and not _suffix(original.path).startswith(".csv"):
         dialect = replace(dialect, separator=";" if dialect.separator == ";" else ",")
-    data, defused = delimited_bytes(table, original, dialect)
+    data, escaped = delimited_bytes(table, original, dialect)
     scratch.write_bytes(gzip.compress(data, mtime=0) if suffix.endswith(".gz") else data)
-    return defused
+    return escaped

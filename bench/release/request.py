@@ -1,4 +1,4 @@
-"""What `generate` is asked for, what it gives, and how it refuses."""
+"""The arguments of `generate`, its result, and the error with which it refuses."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ from synthboard.metrics.verdict import Level
 
 
 @dataclass(frozen=True)
-class Request:
-    """The command's arguments, under their own names."""
+class ReleaseRequest:
+    """The arguments of `synthboard generate`, under the names that the command gives them."""
 
     output: Path
     command: str
@@ -28,19 +28,41 @@ class Request:
 
 @dataclass(frozen=True)
 class Release:
+    """What `synthboard.generate` wrote, and what the attacks on it found.
+
+    Attributes:
+        files: The synthetic data: one file, or one for each related table in a folder.
+        sheet: The one-page HTML summary beside them.
+        rows: How many rows were written; for related tables, how many in the root table.
+        exposure: "none" or "slight"; with `accept_exposure`, also "serious" or "untested".
+        exposure_reason: The evidence for that level, in a few sentences.
+        epsilon: The files' differential privacy, or None if none is claimed.
+        delta: The delta that goes with `epsilon`, or None if none is claimed.
+
+    >>> import synthboard
+    >>> release = synthboard.generate("dataset=penguins rows=500", output="penguins.csv")
+    >>> release.rows, release.sheet.name, release.epsilon
+    (500, 'penguins.csv.sheet.html', None)
+    """
+
     files: list[Path]
     sheet: Path
-    # Of the root table.
     rows: int
     exposure: Level
     exposure_reason: str
-    # None unless they hold for the files.
     epsilon: float | None
     delta: float | None
 
 
 class NotReleased(Exception):
-    """Nothing was written, since a fit failed or the exposure is serious or untested.
+    """`synthboard.generate` wrote nothing: a fit failed, or the exposure is serious or untested.
 
-    The message says why.
+    It has no fields. Its message gives the reason and, for exposure, what to try instead.
+
+    >>> import synthboard
+    >>> try:
+    ...     synthboard.generate("dataset=penguins generator=copy", output="copied.csv")
+    ... except synthboard.NotReleased as refusal:
+    ...     print(str(refusal).split(".")[0])
+    The exposure is serious
     """

@@ -1,13 +1,11 @@
 """Reaches one verdict on what a sample gives away, from the size of the risk."""
 
-import math
-
 import numpy as np
 import scipy
 
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
 from synthboard.metrics.privacy.attack.people import AttackedPeople
-from synthboard.metrics.privacy.attack.run import VARIANCE_INFLATION, attack
+from synthboard.metrics.privacy.attack.run import attack, chance_auc_error
 from synthboard.metrics.privacy.auc_wording import auc_sentence
 from synthboard.metrics.privacy.copied_people import copied_beyond_doubt
 from synthboard.metrics.privacy.copies import copied
@@ -81,7 +79,7 @@ def _suspicions(tables: Tables) -> list[Finding]:
 def _could_find_a_large_leak(tables: Tables) -> bool:
     is_member = AttackedPeople.of(tables).is_member
     members, others = int(is_member.sum()), int((~is_member).sum())
-    error = math.sqrt(VARIANCE_INFLATION * (members + others + 1) / (12 * members * others))
+    error = chance_auc_error(members, others)
     p_value = scipy.stats.norm.sf((LARGE_LEAK_AUC - 0.5) / error)
     return bool(p_value < serious_level(tables.tables_scored))
 

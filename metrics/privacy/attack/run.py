@@ -1,5 +1,6 @@
 """Runs the membership attack once for a cell."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -39,6 +40,11 @@ class AttackResult:
 
 
 @once_per_cell
+def chance_auc_error(members: int, others: int) -> float:
+    """Returns the standard error of the attack's AUC when the samples give nothing away."""
+    return math.sqrt(VARIANCE_INFLATION * (members + others + 1) / (12 * members * others))
+
+
 def attack(tables: Tables) -> AttackResult:
     people = AttackedPeople.of(tables)
     signals, is_member = Signals.of(tables, people), people.is_member

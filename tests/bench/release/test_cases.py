@@ -9,10 +9,10 @@ from support import CASES
 from synthboard.generators.model import fit_and_sample
 from synthboard.generators.references import Copy
 from synthboard.generators.trees.boosted import Boosted
-from synthboard.release.destination import destination
-from synthboard.release.filling import filled
-from synthboard.release.rarity import without_rare_values
-from synthboard.release.screening import screen
+from synthboard.release.destination import plan_destination
+from synthboard.release.identifiers.filling import fill_identifiers
+from synthboard.release.identifiers.screening import screen_columns
+from synthboard.release.rare_values import without_rare_values
 from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.loading import load, load_frame
 from synthboard.tabular.writing.originals import originals
@@ -26,10 +26,12 @@ def test_each_has_its_right_result(case, generator, tmp_path):
         DatasetConfig(path=str(CASES / "release" / f"{case}.csv")),
         np.random.default_rng(0),
     )
-    screened = screen(load(config).dataset, [], False, rng)
+    screened = screen_columns(load(config).dataset, [], False, rng)
     real = without_rare_values(screened.dataset, rng).dataset
-    result = filled(fit_and_sample(generator, real, 0).samples, real, screened, rng, blind=False)
-    destination(tmp_path / "new.csv", real, originals(config, real)).write(result.dataset, "")
+    result = fill_identifiers(
+        fit_and_sample(generator, real, 0).samples, real, screened, rng, is_private=False
+    )
+    plan_destination(tmp_path / "new.csv", real, originals(config, real)).write(result.dataset, "")
     CHECKS[case](read(config.path), read(tmp_path / "new.csv"))
 
 

@@ -21,7 +21,7 @@ import synthboard
 from synthboard import InputError, NotReleased
 from synthboard.cli.main import main
 from synthboard.metrics.score import Score
-from synthboard.release import evidence
+from synthboard.release import pooled_exposure
 from synthboard.store.folder import Store
 from synthboard.store.frames import load_samples
 
@@ -195,7 +195,7 @@ def test_a_small_table_is_checked_over_several_splits(desk, capsys):
 
 
 def test_an_untested_table_is_refused_and_shows_no_privacy_score(desk, capsys, monkeypatch):
-    monkeypatch.setattr(evidence, "MOST_SPLITS", 2)
+    monkeypatch.setattr(pooled_exposure, "MAX_SPLITS", 2)
     pd.read_csv("real.csv")[:60].to_csv("real.csv", index=False)
     words = ["--data", "real.csv", "generator=smooth", "--output", "new.csv"]
     generate(*words, status=1)

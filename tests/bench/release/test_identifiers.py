@@ -13,10 +13,10 @@ from planted import patients, shop, words_of
 
 from support import CASES
 from synthboard import InputError
-from synthboard.release.destination import destination
-from synthboard.release.filling import filled
-from synthboard.release.screening import screen
-from synthboard.release.shapes import new_values, shape_of
+from synthboard.release.destination import plan_destination
+from synthboard.release.identifiers.filling import fill_identifiers
+from synthboard.release.identifiers.id_shapes import random_ids, shape_of
+from synthboard.release.identifiers.screening import screen_columns
 from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.loading import load
 from synthboard.tabular.writing.originals import originals
@@ -26,15 +26,17 @@ RNG = np.random.default_rng(0)
 
 def screened(path, keep=(), **settings):
     config = DatasetConfig(**({"path": str(path)} if path else {}), **settings)
-    return config, screen(load(config).dataset, keep, config.is_published, np.random.default_rng(0))
+    return config, screen_columns(
+        load(config).dataset, keep, config.is_published, np.random.default_rng(0)
+    )
 
 
-def copied(path, output, keep=(), blind=False, **settings):
+def copied(path, output, keep=(), is_private=False, **settings):
     """Releases what `copy` would make, if rare values were left to it."""
     config, seen = screened(path, keep, **settings)
     real, rng = seen.dataset, np.random.default_rng(0)
-    result = filled(real.for_generator(), real, seen, rng, blind)
-    destination(output, real, originals(config, real)).write(result.dataset, "")
+    result = fill_identifiers(real.for_generator(), real, seen, rng, is_private)
+    plan_destination(output, real, originals(config, real)).write(result.dataset, "")
 
 
 def released(frame, tmp_path, **settings):
@@ -43,9 +45,9 @@ def released(frame, tmp_path, **settings):
     return pd.read_csv(tmp_path / "new.csv", dtype=str, na_filter=False)
 
 
-def made_like(ids, count=None, blind=False):
+def made_like(ids, count=None, is_private=False):
     real = {text.lower() for text in ids}
-    made = new_values(shape_of(ids), count or len(ids), real, np.random.default_rng(0), blind)
+    made = random_ids(shape_of(ids), count or len(ids), real, np.random.default_rng(0), is_private)
     assert len({text.lower() for text in made} - real) == (count or len(ids))
     return made
 
@@ -104,14 +106,14 @@ def test_new_ids_repeat_and_have_gaps_as_the_real_ones_do(tmp_path):
 
 def test_blind_ids_depend_on_the_format_alone():
     first, second = ([f"P{n:04}" for n in RNG.choice(9999, 300, replace=False)] for _ in "12")
-    assert made_like(first, blind=True) == made_like(second, blind=True)
+    assert made_like(first, is_private=True) == made_like(second, is_private=True)
     assert made_like(first) != made_like(second)
 
 
-@pytest.mark.parametrize("blind", [False, True])
-def test_a_clinics_export(blind, tmp_path):
+@pytest.mark.parametrize("is_private", [False, True])
+def test_a_clinics_export(is_private, tmp_path):
     real = patients()
-    new = released(real, tmp_path, blind=blind)
+    new = released(real, tmp_path, is_private=is_private)
     for name in ("row", "patient_id", "account_no"):
         assert new[name].is_unique and not new[name].isin(real[name]).any()
     secrets = words_of([*real["name"], *real["seen by"], *real["notes"], "Ingrid Halvorsen"])

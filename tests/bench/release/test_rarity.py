@@ -9,7 +9,7 @@ import pytest
 from planted import shop
 
 from synthboard import InputError
-from synthboard.release.rarity import without_rare_values
+from synthboard.release.rare_values import without_rare_values
 from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.loading import load, load_frame
 

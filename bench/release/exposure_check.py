@@ -1,4 +1,4 @@
-"""The check: a cell whose samples are attacked and then released, and more splits if need be."""
+"""Fits the entrant and attacks its samples, on further splits too if one can't decide."""
 
 import secrets
 from dataclasses import dataclass, replace
@@ -17,10 +17,10 @@ from synthboard.metrics.verdict import Exposure
 from synthboard.planning.job import Job
 from synthboard.planning.plan import Plan
 from synthboard.planning.sweep import plan_sweep
-from synthboard.release.choosing import Chosen, with_settings
-from synthboard.release.evidence import METRICS, Evidence
-from synthboard.release.guarantee import SECURE_SETTING, Privacy
-from synthboard.release.request import NotReleased, Request
+from synthboard.release.entrant import ChosenEntrant, with_settings
+from synthboard.release.pooled_exposure import ATTACK_METRICS, PooledExposure
+from synthboard.release.privacy_claim import SECURE_NOISE_SETTING, PrivacyClaim
+from synthboard.release.request import NotReleased, ReleaseRequest
 from synthboard.store.folder import Store
 from synthboard.store.frames import load_samples, load_split, save_split
 from synthboard.store.records import Cell, Generation
@@ -30,14 +30,15 @@ from synthboard.tabular.related.entities import take_entities
 from synthboard.workflows.sweep import run_sweep
 
 COMMAND = "synthboard generate"
-# Rows are drawn to spare, since any that equals a real one is left out.
+# Extra rows are sampled, since any row that equals a real one is left out.
 SPARE_SHARE, SPARE_ROWS = 0.01, 10
 
 
 @dataclass(frozen=True)
-class Checked:
-    """The cell whose samples are released."""
+class CheckedFit:
+    """The fit whose samples are released, with the study that scored it."""
 
+    privacy: PrivacyClaim
     plan: Plan
     store: Store
     result: Result
@@ -49,10 +50,18 @@ class Checked:
     def job(self) -> Job:
         return next(iter(self.plan.jobs.values()))
 
+    @property
+    def epsilon(self) -> float | None:
+        return self.generation.details.epsilon if self.privacy.may_hold else None
 
-def study_to_keep(out: Path | str) -> Store:
+    @property
+    def delta(self) -> float | None:
+        return (self.generation.details.delta or 0.0) if self.privacy.may_hold else None
+
+
+def open_check_study(out: Path | str) -> Store:
     store = Store.at(out)
-    # Its cell would supersede those of the same labels.
+    # In another command's study, the check's cell would supersede those with the same labels.
     if any(not cell.command.startswith(COMMAND) for cell in store.cells()):
         raise InputError(
             f"{out} is another command's study. --out keeps the check in a folder of its own; to "
@@ -62,45 +71,46 @@ def study_to_keep(out: Path | str) -> Store:
 
 
 @dataclass(frozen=True)
-class Checker:
+class ExposureCheck:
     composer: Composer
-    request: Request
-    chosen: Chosen
+    request: ReleaseRequest
+    chosen: ChosenEntrant
     # The rows as a generator may see them.
     real: Dataset
 
-    def check(self, store: Store, privacy: Privacy) -> Checked:
+    def fit_and_attack(self, store: Store, privacy: PrivacyClaim) -> CheckedFit:
         plan = self._plan([self.chosen.point.seeds[0]])
-        if privacy.is_noisy:
+        if privacy.adds_noise:
             self._make_noise_secret(plan, privacy)
         finished = run_sweep(store, plan)
         if finished.interrupted:
             raise KeyboardInterrupt
         finished.write_report()
         (result,) = finished.board.results
-        made = _generation_of(result.cell)
+        generation = _checked_generation(result.cell)
         split, samples = load_split(store, result.cell), load_samples(store, result.cell)
-        return Checked(plan, store, result, made, split, samples)
+        return CheckedFit(privacy, plan, store, result, generation, split, samples)
 
-    def exposure(self, checked: Checked, scratch: Store) -> Exposure:
-        """Fits and attacks again on other splits, in `scratch`, until the evidence decides."""
-        evidence, first = Evidence(checked.split), checked.result.cell
-        evidence.add(checked.store, first)
-        while (wanted := evidence.splits_wanted()) > evidence.splits:
+    def exposure(self, checked: CheckedFit, scratch: Store) -> Exposure:
+        """Fits and attacks again on other splits, in `scratch`, until the level is clear."""
+        pooled, first = PooledExposure(checked.split), checked.result.cell
+        pooled.add(checked.store, first)
+        while (wanted := pooled.splits_wanted()) > pooled.splits:
             tell(f"The table is small, so the check goes on to {wanted} splits.")
-            plan = self._plan(list(range(first.seed + evidence.splits, first.seed + wanted)))
+            plan = self._plan(list(range(first.seed + pooled.splits, first.seed + wanted)))
             scratch.create()
-            for key, make in plan.splits.items():
-                save_split(scratch, key, make())
+            for key, make_split in plan.splits.items():
+                save_split(scratch, key, make_split())
             jobs = [
-                replace(job, metrics={name: job.metrics[name] for name in METRICS})
+                replace(job, metrics={name: job.metrics[name] for name in ATTACK_METRICS})
                 for job in plan.jobs.values()
             ]
             launch(scratch, plan.shared, jobs, plan.largest_bytes)
-            for cell in (scratch.cell(job.cell.id) or job.cell for job in jobs):
-                _generation_of(cell)
-                evidence.add(scratch, cell)
-        return evidence.exposure()
+            for job in jobs:
+                cell = scratch.cell(job.cell.id) or job.cell
+                _checked_generation(cell)
+                pooled.add(scratch, cell)
+        return pooled.exposure()
 
     def _plan(self, seeds: list[int]) -> Plan:
         settings = self.chosen.point.settings
@@ -111,27 +121,28 @@ class Checker:
         point = with_settings(
             replace(self.chosen.point, seeds=seeds, source=DatasetSource(self.real)),
             split=SplitConfig(settings.split.holdout),
-            metrics={name: {} for name in METRICS} | settings.metrics,
+            metrics={name: {} for name in ATTACK_METRICS} | settings.metrics,
             report=settings.report and self.request.out is not None,
         )
         grid = replace(self.chosen.grid, points=[point])
         plan = plan_sweep(self.composer, grid, self.request.command, False)
-        # Set here, as a setting would show in the entrant's label.
+        # The row count is put in the jobs, since as a setting it would show in the entrant's label.
         for job in list(plan.jobs.values()):
             assert job.fit is not None
             plan.jobs[job.cell.id] = replace(job, fit=replace(job.fit, rows=rows))
         return plan
 
-    def _make_noise_secret(self, plan: Plan, privacy: Privacy) -> None:
+    def _make_noise_secret(self, plan: Plan, privacy: PrivacyClaim) -> None:
         """Changes the plan's one job, so that no seed repeats its noise."""
-        (job,), key = plan.jobs.values(), secrets.token_hex(12)
+        (job,) = plan.jobs.values()
         assert job.fit is not None
+        key = secrets.token_hex(12)
         cell, fit = replace(job.cell, sample_key=key), job.fit
-        secure = {SECURE_SETTING: True} if privacy.is_secure else {}
+        secure = {SECURE_NOISE_SETTING: True} if privacy.has_secure_noise else {}
         config = replace(cell.config, generator=cell.config.generator | secure, secret_seed=True)
         if privacy.may_hold:
             settings = self.chosen.point.settings
-            split = _split_by_coins(self.real, settings.split.holdout)
+            split = _split_by_coin_tosses(self.real, settings.split.holdout)
             assert split.holdout is not None
             sizes = replace(cell.data, train_rows=len(split.train), holdout_rows=len(split.holdout))
             cell, plan.splits = replace(cell, split_key=key, data=sizes), {key: lambda: split}
@@ -140,8 +151,8 @@ class Checker:
         plan.jobs[cell.id] = replace(job, cell=replace(cell, config=config), fit=fit)
 
 
-def _split_by_coins(real: Dataset, holdout: float) -> Split:
-    """Each row tosses a secret coin of its own, so that one row more changes nothing else.
+def _split_by_coin_tosses(real: Dataset, holdout: float) -> Split:
+    """Holds out each row by a secret coin toss, so that adding a row changes no other row's side.
 
     An ordinary split has parts of fixed sizes, which would void an epsilon.
     """
@@ -150,11 +161,11 @@ def _split_by_coins(real: Dataset, holdout: float) -> Split:
     return Split(take_entities(real, rows[~is_held]), take_entities(real, rows[is_held]))
 
 
-def _generation_of(cell: Cell) -> Generation:
-    """Refuses a cell whose fit or attacks failed."""
+def _checked_generation(cell: Cell) -> Generation:
+    """Returns the record of a cell's fit, or raises `NotReleased` if it or an attack failed."""
     if cell.status != "ok" or cell.generation is None:
         raise NotReleased(f"The check failed: {sentence(cell.cause or cell.error)}")
-    if failed := [name for name in METRICS if cell.scores[name].status == "failed"]:
-        cause = sentence(cell.scores[failed[0]].cause)
-        raise NotReleased(f"The check failed in `{failed[0]}`: {cause}")
+    for name in ATTACK_METRICS:
+        if cell.scores[name].status == "failed":
+            raise NotReleased(f"The check failed in `{name}`: {sentence(cell.scores[name].cause)}")
     return cell.generation

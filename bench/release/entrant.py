@@ -1,4 +1,4 @@
-"""The one dataset and entrant to release: from overrides, or from a study."""
+"""Chooses the one dataset and entrant to release, from overrides or from a study."""
 
 import copy
 import re
@@ -19,7 +19,7 @@ from synthboard.leaderboard.wording import sentence
 from synthboard.metrics.verdict import Exposure, verdict_of
 from synthboard.planning.generator_config import find_code
 from synthboard.planning.identity.dataset import dataset_version
-from synthboard.release.request import Request
+from synthboard.release.request import ReleaseRequest
 from synthboard.store.folder import Store
 from synthboard.store.records import Cell
 from synthboard.store.snapshot import take_snapshot
@@ -29,10 +29,10 @@ from synthboard.tabular.loading import load
 
 # Unlike `run`'s default, it makes lifelike rows, and is built not to memorise them.
 DEFAULT_GENERATOR = "boosted"
-# What is taken from a study's cell.
-OF_DATASET = ("dataset",)
-OF_ENTRANT = ("generator", "protection", "rows", "threads", "limits", "seed")
-REFUSED = {
+# The parts of the config that are taken from a study's cell.
+DATASET_KEYS = ("dataset",)
+ENTRANT_KEYS = ("generator", "protection", "rows", "threads", "limits", "seed")
+REFUSED_OVERRIDES = {
     "experiment": "an experiment is a sweep. Run it, then name its winner with --study.",
     "hydra": "generate fits one entrant, on the machine where it is started.",
     "debug": "debug a generator with `synthboard run`.",
@@ -41,12 +41,11 @@ REFUSED = {
 
 
 @dataclass(frozen=True)
-class Chosen:
+class ChosenEntrant:
     grid: SweepGrid
-    # The entrant's label in its study.
+    # With --study: the entrant's label there, its tuned settings, and its cells on this dataset.
     label: str = ""
     tuned: dict[str, Any] | None = None
-    # The study's cells of this very entrant and dataset.
     cells: list[Cell] = field(default_factory=list)
 
     @property
@@ -54,8 +53,18 @@ class Chosen:
         return self.grid.points[0]
 
 
-def choose(composer: Composer, request: Request) -> Chosen:
-    chosen = _chosen(composer, request)
+def choose_entrant(composer: Composer, request: ReleaseRequest) -> ChosenEntrant:
+    overrides = _checked_overrides(composer, request)
+    if request.study is not None:
+        chosen = _from_study(composer, request, overrides)
+    elif request.entrant or request.dataset:
+        raise InputError("--entrant and --dataset name labels of a study. Add --study DIR.")
+    elif not request.data and "dataset" not in overrides:
+        raise InputError("Name the real table: --data FILE, dataset=NAME or --study DIR.")
+    else:
+        overrides = {"generator": f"generator={DEFAULT_GENERATOR}"} | overrides
+        grid = expand(composer, list(overrides.values()), request.data, request.target)
+        chosen = ChosenEntrant(grid)
     if issubclass(find_code("", chosen.point.settings.generator).generator_class, Fresh):
         raise InputError(
             "generator=fresh gives real rows. It is a yardstick, and makes no release."
@@ -63,26 +72,28 @@ def choose(composer: Composer, request: Request) -> Chosen:
     return chosen
 
 
-def study_findings(chosen: Chosen, whole: DatasetSource) -> list[Exposure]:
-    """The leaks that the entrant's cells in its study showed, if they were of these rows."""
+def leaks_in_study(chosen: ChosenEntrant, whole: DatasetSource) -> list[Exposure]:
+    """Returns the leaks that the entrant's cells in its study showed on these same rows."""
     if not chosen.cells:
         return []
     source = whole if chosen.point.dataset.max_rows is None else load(chosen.point.dataset)
     version = dataset_version(source, SplitConfig(**chosen.cells[0].config.split))
-    found = (verdict_of(cell.scores) for cell in chosen.cells if cell.data.version == version)
+    verdicts = (verdict_of(cell.scores) for cell in chosen.cells if cell.data.version == version)
     return [
-        Exposure(each.level, f"In one of the study's fits: {sentence(each.reason)}")
-        for each in found
-        if each.level in ("slight", "serious")
+        Exposure(verdict.level, f"In one of the study's fits: {sentence(verdict.reason)}")
+        for verdict in verdicts
+        if verdict.level in ("slight", "serious")
     ]
 
 
-def _chosen(composer: Composer, request: Request) -> Chosen:
-    lines = {}
+def _checked_overrides(composer: Composer, request: ReleaseRequest) -> dict[str, str]:
+    """Returns each override as it was typed, by its key."""
+    overrides = {}
     for override in composer.parse(request.overrides):
         key, line = override.key_or_group, str(override.input_line)
-        if reasons := [why for start, why in REFUSED.items() if key.startswith(start)]:
-            raise InputError(f"{line}: {reasons[0]}")
+        for prefix, reason in REFUSED_OVERRIDES.items():
+            if key.startswith(prefix):
+                raise InputError(f"{line}: {reason}")
         if key == "rows" and re.fullmatch(r"rows=\d{1,3}(,\d{3})+", line):
             raise InputError(f"Write the number without commas: {line.replace(',', '')}.")
         if override.is_sweep_override():
@@ -90,20 +101,13 @@ def _chosen(composer: Composer, request: Request) -> Chosen:
                 f"{line} is a sweep, and generate writes one release. Compare with `synthboard "
                 "run`, then name the winner here, or with --study and --entrant."
             )
-        lines[key] = line
-    if len(request.data) + ("dataset" in lines) > 1:
+        overrides[key] = line
+    if len(request.data) + ("dataset" in overrides) > 1:
         raise InputError(
             "generate takes one dataset. Run it once for each or, if the files are tables linked "
             "by keys, name them under dataset.tables in one dataset's YAML."
         )
-    if request.study is not None:
-        return _from_study(composer, request, lines)
-    if request.entrant or request.dataset:
-        raise InputError("--entrant and --dataset name labels of a study. Add --study DIR.")
-    if not request.data and "dataset" not in lines:
-        raise InputError("Name the real table: --data FILE, dataset=NAME or --study DIR.")
-    lines = {"generator": f"generator={DEFAULT_GENERATOR}"} | lines
-    return Chosen(expand(composer, list(lines.values()), request.data, request.target))
+    return overrides
 
 
 def with_settings(point: SweepPoint, **changes: Any) -> SweepPoint:
@@ -111,55 +115,62 @@ def with_settings(point: SweepPoint, **changes: Any) -> SweepPoint:
     return replace(point, composed=replace(point.composed, settings=settings))
 
 
-def _from_study(composer: Composer, request: Request, lines: dict[str, str]) -> Chosen:
-    """With `generator=`, only the dataset is the study's."""
-    is_new = "generator" in lines
-    settled = ["dataset"] if is_new else ["dataset", "tune.trials"]
-    if typed := [lines[key] for key in settled if key in lines]:
-        raise InputError(f"{typed[0]}: the study settles that. Use --entrant and --dataset.")
-    if is_new and request.entrant:
-        raise InputError(f"Leave out --entrant, whose place {lines['generator']} takes.")
+def _from_study(
+    composer: Composer, request: ReleaseRequest, overrides: dict[str, str]
+) -> ChosenEntrant:
+    """Takes the dataset from the study, and the entrant too unless `generator=` was typed."""
+    has_new_generator = "generator" in overrides
+    settled_keys = ["dataset"] if has_new_generator else ["dataset", "tune.trials"]
+    for key in settled_keys:
+        if key in overrides:
+            raise InputError(
+                f"{overrides[key]}: the study settles that. Use --entrant and --dataset."
+            )
+    if has_new_generator and request.entrant:
+        raise InputError(f"Leave out --entrant, whose place {overrides['generator']} takes.")
     store = Store.open(request.study or "")
-    cells = _labelled(take_snapshot(store).cells, "dataset", request.dataset, "--dataset")
-    if not is_new:
-        cells = _labelled(cells, "generator", request.entrant, "--entrant")
-    if not (fitted := [cell for cell in cells if not cell.is_external]):
+    cells = _cells_with_label(take_snapshot(store).cells, "dataset", request.dataset, "--dataset")
+    if not has_new_generator:
+        cells = _cells_with_label(cells, "generator", request.entrant, "--entrant")
+    fitted = [cell for cell in cells if not cell.is_external]
+    if not fitted:
         raise InputError(f"{cells[0].generator} is a file that was scored. It can't be fitted.")
     sampled = [cell for cell in fitted if cell.generation] or fitted
-    cell = next((c for c in sampled if lines.get("seed") == f"seed={c.seed}"), sampled[0])
-    tuned = None if is_new else _tuned(cell)
+    cell = next((c for c in sampled if overrides.get("seed") == f"seed={c.seed}"), sampled[0])
+    tuned = None if has_new_generator else _tuned_settings(cell)
 
-    keys = OF_DATASET if is_new else (*OF_DATASET, *OF_ENTRANT)
-    own = [line for key, line in lines.items() if key.partition(".")[0] in keys]
-    grid = expand(composer, [line for line in lines.values() if line not in own], [Path()], None)
+    keys = DATASET_KEYS if has_new_generator else (*DATASET_KEYS, *ENTRANT_KEYS)
+    for_stored = [line for key, line in overrides.items() if key.partition(".")[0] in keys]
+    others = [line for line in overrides.values() if line not in for_stored]
+    grid = expand(composer, others, [Path()], None)
     stored = OmegaConf.create(
         escape_interpolation({key: cell.config.settings[key] for key in keys})
     )
     for key, value in (tuned or {}).items():
         OmegaConf.update(stored, f"generator.{key}", escape_interpolation(value), merge=False)
     values: Any = OmegaConf.to_container(stored)
-    settings = structured(Settings, escape_interpolation(composer.applied(own, values)))
+    settings = structured(Settings, escape_interpolation(composer.applied(for_stored, values)))
     point = with_settings(grid.points[0], **{key: getattr(settings, key) for key in keys})
     point = replace(
-        point if is_new else _as_entrant(point, cell),
+        point if has_new_generator else _with_entrant_of(point, cell),
         dataset_name=cell.dataset.name,
-        dataset=_dataset(settings.dataset, request),
+        dataset=_dataset_config(settings.dataset, request),
     )
     grid = replace(grid, points=[point])
-    if any(key.startswith(("generator", "protection.")) for key in lines):
-        return Chosen(grid, tuned=tuned)
-    return Chosen(grid, cell.generator, tuned, cells)
+    if any(key.startswith(("generator", "protection.")) for key in overrides):
+        return ChosenEntrant(grid, tuned=tuned)
+    return ChosenEntrant(grid, cell.generator, tuned, cells)
 
 
-def _tuned(cell: Cell) -> dict[str, Any] | None:
+def _tuned_settings(cell: Cell) -> dict[str, Any] | None:
     tuned = cell.details.tuned
     if tuned is None and cell.config.tune_trials:
         raise InputError(f"{cell.title} failed, so it has no tuned settings. Run it again.")
     return tuned
 
 
-def _as_entrant(point: SweepPoint, cell: Cell) -> SweepPoint:
-    """As if the generator's name and settings had been typed, which is what its label goes by."""
+def _with_entrant_of(point: SweepPoint, cell: Cell) -> SweepPoint:
+    """Returns the point as if the cell's generator had been typed, so that it gets that label."""
     config = copy.deepcopy(point.composed.config)
     with open_dict(config):
         config.generator = escape_interpolation(point.settings.generator)
@@ -173,7 +184,7 @@ def _as_entrant(point: SweepPoint, cell: Cell) -> SweepPoint:
     return replace(point, composed=composed, seeds=[point.settings.seed])
 
 
-def _dataset(stored: DatasetConfig, request: Request) -> DatasetConfig:
+def _dataset_config(stored: DatasetConfig, request: ReleaseRequest) -> DatasetConfig:
     path = str(request.data[0]) if request.data else stored.path
     if path and not stored.download and not Path(path).expanduser().exists():
         raise InputError(
@@ -183,8 +194,8 @@ def _dataset(stored: DatasetConfig, request: Request) -> DatasetConfig:
     return replace(stored, path=path, target=request.target or stored.target)
 
 
-def _labelled(cells: list[Cell], part: str, name: str | None, flag: str) -> list[Cell]:
-    """A name alone will do where only one label has it, and none where there is only one label."""
+def _cells_with_label(cells: list[Cell], part: str, name: str | None, flag: str) -> list[Cell]:
+    """Returns the cells whose dataset or generator is `name`, or all if there is only one."""
     labels = sorted({getattr(cell, part) for cell in cells})
     if not labels:
         raise InputError("The study has no cells yet.")

@@ -1,0 +1,1 @@
+"""Keeps names and ids away from the generator, and gives the release made-up ones."""
