@@ -15,9 +15,9 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
-from synthboard.common.children import child_process
 from synthboard.common.errors import InputError, ShareableError, unknown_name
 from synthboard.common.seeds import stream_seed
+from synthboard.common.subprocesses import child_process
 from synthboard.common.terminal import plain_text
 from synthboard.generators.outside.environment import EnvironmentOwner
 from synthboard.generators.outside.remote import describe_exit

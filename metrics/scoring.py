@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from pandas.errors import InvalidIndexError
 
-from synthboard.common.errors import ShareableError, shared_message, whole_message
+from synthboard.common.errors import ShareableError, full_message, shareable_message
 from synthboard.common.keys import key_of
 from synthboard.metrics.across_tables import Scored as Scored
 from synthboard.metrics.across_tables import combine
@@ -88,7 +88,7 @@ def measure(tables: Tables, request: MetricRequest) -> Scored:
         return Score(status="not_applicable", note=str(reason), **fields), None
     except Exception as error:
         cause = error if len(tables.synthetic) else ShareableError("no synthetic rows")
-        fields |= {"note": shared_message(cause), "cause": whole_message(cause)}
+        fields |= {"note": shareable_message(cause), "cause": full_message(cause)}
         return Score(status="failed", **fields), None
     fields |= {"note": result.note, "warnings": list(result.warnings), "unit": result.unit}
     fields["chance"] = result.chance

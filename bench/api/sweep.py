@@ -74,14 +74,14 @@ def audit(
     ['copy']
     """
     # Imported here, so that a plain run doesn't wait for the attack's libraries.
-    from synthboard.auditing.audit import carry_out_audit
-    from synthboard.auditing.planning import audit_grid, plan_audit, study_for_audit
-    from synthboard.auditing.views import audit_frame
+    from synthboard.auditing.audit import run_audit
+    from synthboard.auditing.planning import audit_grid, audit_store, plan_audit
+    from synthboard.auditing.tables import audit_frame
 
     overrides, files, command = normalised_call("audit", overrides, out, data, target, config_dir)
     composer = Composer(config_dir)
     plan = plan_audit(composer, audit_grid(composer, overrides, files, target), command, force)
-    return audit_frame(carry_out_audit(study_for_audit(out), plan).audits)
+    return audit_frame(run_audit(audit_store(out), plan).audits)
 
 
 def normalised_call(

@@ -1,12 +1,12 @@
-"""Carries out an audit: the sweep, then the attack on each entrant, then the study's files."""
+"""Runs an audit: it makes the fits, attacks each entrant, and writes the study's files."""
 
 from dataclasses import dataclass
 
 import joblib
 
-from synthboard.auditing.planning import LEAST_FITS, AuditPlan
+from synthboard.auditing.planning import MIN_FITS, AuditPlan
 from synthboard.auditing.results import Audit, audit_entrant, current_audits
-from synthboard.auditing.views import audit_frame
+from synthboard.auditing.tables import audit_frame
 from synthboard.common.terminal import tell
 from synthboard.leaderboard.names import DisplayNames, NamingChoices
 from synthboard.leaderboard.results import grouped
@@ -19,14 +19,14 @@ from synthboard.workflows.sweep import run_sweep
 
 
 @dataclass(frozen=True)
-class Audited:
-    # Of the entrants that were asked for. The study's files also have its earlier ones.
+class AuditRun:
+    # Only the audits that were asked for. The study's files also have its earlier ones.
     audits: list[Audit]
     some_failed: bool
 
 
-def carry_out_audit(store: Store, plan: AuditPlan) -> Audited:
-    # By version, since the study may have a dataset under another label.
+def run_audit(store: Store, plan: AuditPlan) -> AuditRun:
+    # The datasets are keyed by version, since the study may have a dataset under another label.
     tables = {j.cell.data.version: plan.datasets[j.cell.dataset] for j in plan.sweep.jobs.values()}
     finished = run_sweep(store, plan.sweep)
     for line in problems(finished.board):
@@ -35,18 +35,19 @@ def carry_out_audit(store: Store, plan: AuditPlan) -> Audited:
         tell("Interrupted. The same command goes on from here.")
         raise KeyboardInterrupt
     threads = plan.sweep.shared.settings.jobs or joblib.cpu_count()
-    cells, done = finished.board.snapshot.cells, set()
-    for (dataset, generator), own in grouped(cells, lambda c: (c.dataset, c.generator)).items():
-        if len(sampled := [cell for cell in own if cell.generation]) < LEAST_FITS:
+    cells, audited = finished.board.snapshot.cells, set()
+    for (dataset, generator), fits in grouped(cells, lambda c: (c.dataset, c.generator)).items():
+        sampled = [cell for cell in fits if cell.generation]
+        if len(sampled) < MIN_FITS:
             tell(f"{dataset} / {generator} is not audited: only {len(sampled)} fit(s) succeeded.")
         else:
             tell(f"{dataset} / {generator}: attacking {len(sampled)} samples.")
-            audit_entrant(store, tables[own[0].data.version], sampled, threads)
-            done.add((dataset, generator))
+            audit_entrant(store, tables[fits[0].data.version], sampled, threads)
+            audited.add((dataset, generator))
     audits = publish_audits(store)
     finished.write_report()
-    asked = [audit for audit in audits if (audit.dataset, audit.generator) in done]
-    return Audited(asked, any(result.status != "ok" for result in finished.board.results))
+    asked = [audit for audit in audits if (audit.dataset, audit.generator) in audited]
+    return AuditRun(asked, any(result.status != "ok" for result in finished.board.results))
 
 
 def publish_audits(store: Store) -> list[Audit]:

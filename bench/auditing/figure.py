@@ -1,4 +1,4 @@
-"""The audits' ROC curves on logarithmic axes, where the attacks that matter can be seen."""
+"""Draws the audits' ROC curves on logarithmic axes, which show the low false-positive rates."""
 
 from collections.abc import Sequence
 from itertools import cycle, product
@@ -24,41 +24,42 @@ from synthboard.leaderboard.names import DisplayNames
 
 PANELS = {"all": "everyone", "outliers": "outliers"}
 # A false-positive rate is drawn only down to where it rests on so many scores.
-LEAST_COUNT = 5
+MIN_SCORES_PER_RATE = 5
 
 
-def draw_roc(audits: Sequence[Audit], shown: DisplayNames, stem: Path) -> None:
-    datasets = shown.datasets_in_order(dict.fromkeys(audit.dataset for audit in audits))
-    entrants = shown.entrants_in_order(dict.fromkeys(audit.generator for audit in audits))
+def draw_roc(audits: Sequence[Audit], names: DisplayNames, stem: Path) -> None:
+    datasets = names.datasets_in_order(dict.fromkeys(audit.dataset for audit in audits))
+    entrants = names.entrants_in_order(dict.fromkeys(audit.generator for audit in audits))
     looks = cycle(product(["-", "--", "-.", ":"], COLOURS))
     styles = dict(zip(entrants, looks, strict=False))
     with paper_style():
-        names = {label: fitted(shown.entrant(label), 0.36 * COLUMN) for label in styles}
-        legend = 0.3 + 0.7 * inches(names.values())
+        legend_names = {label: fitted(names.entrant(label), 0.36 * COLUMN) for label in styles}
+        legend = 0.3 + 0.7 * inches(legend_names.values())
         figure = PaperFigure(COLUMN, 1.85 * len(datasets) + legend)
         lines = {}
-        strips = figure.subfigures(len(datasets), 1, squeeze=False)[:, 0]
-        for dataset, strip in zip(datasets, strips, strict=True):
-            title = shown.dataset(dataset) + (shown.shared and f" ({shown.shared})")
-            strip.suptitle(fitted(title, COLUMN, TEXT))
-            own = [audit for audit in audits if audit.dataset == dataset]
-            for (rows, title), axes in zip(PANELS.items(), strip.subplots(1, 2), strict=True):
-                scores = min(audit.people[rows] * len(audit.sample_keys) for audit in own) / 2
-                least = min(LEAST_COUNT / scores, 0.1)
-                false = np.geomspace(least, 1, 200)
-                for audit in own:
-                    found, (dashes, colour) = audit.rates[rows], styles[audit.generator]
-                    true = np.interp(false, found.false, found.true)
-                    (lines[audit.generator],) = axes.plot(false, true, dashes, c=colour)
-                (chance,) = axes.plot(false, false, color=GREY, linewidth=0.6)
-                axes.set(xscale="log", yscale="log", xlim=(least, 1), ylim=(least, 1.1))
+        panel_rows = figure.subfigures(len(datasets), 1, squeeze=False)[:, 0]
+        for dataset, panel_row in zip(datasets, panel_rows, strict=True):
+            title = names.dataset(dataset) + (names.shared and f" ({names.shared})")
+            panel_row.suptitle(fitted(title, COLUMN, TEXT))
+            shown = [audit for audit in audits if audit.dataset == dataset]
+            for (group, title), axes in zip(PANELS.items(), panel_row.subplots(1, 2), strict=True):
+                scores = min(audit.people[group] * len(audit.sample_keys) for audit in shown) / 2
+                lowest_rate = min(MIN_SCORES_PER_RATE / scores, 0.1)
+                false_rates = np.geomspace(lowest_rate, 1, 200)
+                for audit in shown:
+                    curve, (dashes, colour) = audit.rates[group], styles[audit.generator]
+                    true_rates = np.interp(false_rates, curve.false, curve.true)
+                    (lines[audit.generator],) = axes.plot(false_rates, true_rates, dashes, c=colour)
+                (chance,) = axes.plot(false_rates, false_rates, color=GREY, linewidth=0.6)
+                axes.set(xscale="log", yscale="log", xlim=(lowest_rate, 1), ylim=(lowest_rate, 1.1))
                 axes.set(title=title, xlabel="False-positive rate")
-                axes.set_ylabel("True-positive rate" if rows == "all" else "")
+                axes.set_ylabel("True-positive rate" if group == "all" else "")
                 for axis in (axes.xaxis, axes.yaxis):
                     axis.set_major_formatter(lambda rate, _: f"{100 * rate:g}%")
                     axis.set_major_locator(LogLocator(numticks=4))
                     axis.set_minor_locator(NullLocator())
-        handles, labels = [*map(lines.__getitem__, names), chance], [*names.values(), "chance"]
+        handles = [*map(lines.__getitem__, legend_names), chance]
+        labels = [*legend_names.values(), "chance"]
         figure.legend(handles, labels, loc="outside lower center", ncols=2, fontsize=SMALL)
         figure.settle()
         save_both(figure, stem)

@@ -1,4 +1,4 @@
-"""An audit is an ordinary sweep over seeds, with the rows split in halves."""
+"""Plans an audit as an ordinary sweep over seeds, with the rows split in halves."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,8 +15,8 @@ from synthboard.planning.sweep import plan_sweep
 from synthboard.store.folder import Store
 from synthboard.tabular.dataset import Dataset
 
-FITS = "audit.fits"
-DEFAULT_FITS, LEAST_FITS, MOST_FITS = 32, 8, 2000
+FITS_SETTING = "audit.fits"
+DEFAULT_FITS, MIN_FITS, MAX_FITS = 32, 8, 2000
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,16 @@ class AuditPlan:
 def audit_grid(
     composer: Composer, overrides: Sequence[str], files: Sequence[Path], target: str | None
 ) -> SweepGrid:
-    numbers, others = {FITS: DEFAULT_FITS, "seed": 0}, []
+    numbers, others = {FITS_SETTING: DEFAULT_FITS, "seed": 0}, []
     for override in composer.parse(overrides):
         key, line = override.key_or_group, str(override.input_line)
         if key in numbers:
-            if type(value := override.value()) is not int:
+            value = override.value()
+            if type(value) is not int:
                 raise InputError(f"{line}: an audit takes one whole number here.")
             numbers[key] = value
         elif key.partition(".")[0] == "audit":
-            raise unknown_name("setting", key, [FITS])
+            raise unknown_name("setting", key, [FITS_SETTING])
         elif key.partition(".")[0] == "split" and line != "split=halves":
             raise InputError(
                 f"{line}: an audit always fits on random halves. To train on fewer rows, set "
@@ -44,9 +45,10 @@ def audit_grid(
             )
         else:
             others.append(line)
-    if not LEAST_FITS <= numbers[FITS] <= MOST_FITS:
-        raise InputError(f"{FITS} must be from {LEAST_FITS} to {MOST_FITS:,}, not {numbers[FITS]}.")
-    seeds = f"seed=range({numbers['seed']},{numbers['seed'] + numbers[FITS]})"
+    fits, first_seed = numbers[FITS_SETTING], numbers["seed"]
+    if not MIN_FITS <= fits <= MAX_FITS:
+        raise InputError(f"{FITS_SETTING} must be from {MIN_FITS} to {MAX_FITS:,}, not {fits}.")
+    seeds = f"seed=range({first_seed},{first_seed + fits})"
     return expand(composer, [*others, "split=halves", seeds], files, target)
 
 
@@ -55,10 +57,11 @@ def plan_audit(
 ) -> AuditPlan:
     loader = DatasetLoader([])
     datasets = {dataset_label(composer, p): loader.source(p).dataset for p in grid.points}
-    for label in (label for label, dataset in datasets.items() if dataset.is_related):
-        raise InputError(f"An audit takes single tables, and {label} has several.")
+    for label, dataset in datasets.items():
+        if dataset.is_related:
+            raise InputError(f"An audit takes single tables, and {label} has several.")
     return AuditPlan(plan_sweep(composer, grid, command, force, dry_run), datasets)
 
 
-def study_for_audit(out: Path | str | None) -> Store:
+def audit_store(out: Path | str | None) -> Store:
     return Store.at(out or Path("results", "audit"))

@@ -4,9 +4,9 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
-from synthboard.auditing.audit import carry_out_audit
-from synthboard.auditing.planning import audit_grid, plan_audit, study_for_audit
-from synthboard.auditing.views import audit_text
+from synthboard.auditing.audit import run_audit
+from synthboard.auditing.planning import audit_grid, audit_store, plan_audit
+from synthboard.auditing.tables import audit_text
 from synthboard.cli.main import SOME_FAILED
 from synthboard.cli.sweeps import print_config, print_preview
 from synthboard.common.terminal import tell
@@ -19,10 +19,10 @@ def audit(arguments: Namespace) -> int:
     if arguments.cfg:
         return print_config(grid, arguments)
     plan = plan_audit(composer, grid, arguments.command, arguments.force, arguments.dry_run)
-    store = study_for_audit(arguments.out)
+    store = audit_store(arguments.out)
     if arguments.dry_run:
         return print_preview(store, plan.sweep)
-    audited = carry_out_audit(store, plan)
+    audited = run_audit(store, plan)
     if audited.audits:
         print(f"\n{audit_text(audited.audits)}", flush=True)
         tell(f"audit.csv and figures/audit_roc.pdf: {arguments.out or os.path.relpath(store.root)}")

@@ -50,9 +50,9 @@ def _handle(arguments: Namespace) -> int | None:
     module, _, function = arguments.handler.partition(".")
     with ExitStack() as stack:
         if module in SCORING_COMMANDS:
-            from synthboard.execution.precompile import working_ahead
+            from synthboard.execution.precompile import preparing_to_score
 
-            stack.enter_context(working_ahead(arguments.overrides))
+            stack.enter_context(preparing_to_score(arguments.overrides))
         status: int | None = getattr(import_module(f"synthboard.cli.{module}"), function)(arguments)
         if status == INTERRUPTED:
             # A sweep has written its tables. What works ahead for it must end too.

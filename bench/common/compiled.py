@@ -1,4 +1,4 @@
-"""How loops are compiled. numba is imported when the first of them is called."""
+"""Decorators that compile loops with numba. It is imported when the first loop is called."""
 
 import threading
 from collections.abc import Callable
@@ -12,7 +12,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Dividing by 0 gives infinity, as in NumPy.
 OPTIONS = {"no_cfunc_wrapper": True, "error_model": "numpy"}
 
-# What numba must be told before it compiles a kernel.
+# The helpers that must be registered with numba before it compiles a kernel.
 _pending: list[Callable[[], None]] = []
 _registering = threading.Lock()
 
@@ -39,27 +39,27 @@ class _Kernel:
 
 
 def kernel(function: Function) -> Function:
-    """A loop that Python calls. It is cached on disk, and free of the GIL."""
+    """Compiles a function that Python calls. It is cached on disk, and releases the GIL."""
     return cast(Function, _Kernel(function))
 
 
 def allocating(function: Function) -> Function:
-    """A part of a kernel that makes arrays of its own."""
+    """Lets kernels call a function that creates arrays."""
     return _jitable(function)
 
 
 def subroutine(function: Function) -> Function:
-    """A part of a kernel. It can't allocate, which spares it counting references on each call."""
+    """Lets kernels call a function that creates no array, and so needs no reference counting."""
     return _jitable(function, _nrt=False)
 
 
 def inlined(function: Function) -> Function:
-    """A subroutine of an innermost loop. It runs faster, and takes longer to compile."""
+    """Like `subroutine`, for an innermost loop. It runs faster, and takes longer to compile."""
     return _jitable(function, _nrt=False, forceinline=True)
 
 
 def emitted_by(emit: Callable[..., Any]) -> Callable[[Function], Function]:
-    """For a test, written in NumPy, that kernels run as the LLVM code which `emit` writes."""
+    """Makes kernels run the LLVM code that `emit` writes in place of a boolean NumPy function."""
 
     def register(function: Function) -> None:
         from numba import extending, types

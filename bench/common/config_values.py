@@ -5,7 +5,7 @@ from typing import Any
 
 
 def flattened(config: Mapping[str, Any]) -> dict[str, Any]:
-    """Dotted key → value."""
+    """Returns each value of a nested config under its dotted key."""
     flat: dict[str, Any] = {}
     for key, value in config.items():
         if isinstance(value, dict):
@@ -15,10 +15,10 @@ def flattened(config: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def as_typed(value: Any) -> str:
-    """As it is typed on the command line."""
+def as_override_text(value: Any) -> str:
+    """Returns the value as a user would type it on the command line."""
     if isinstance(value, list):
-        return f"[{','.join(map(as_typed, value))}]"
+        return f"[{','.join(map(as_override_text, value))}]"
     if isinstance(value, bool):
         return str(value).lower()
     return "null" if value is None else str(value)

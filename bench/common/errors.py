@@ -8,11 +8,22 @@ WITHHELD = "Its message may quote real values, so it is kept in the cell's priva
 
 
 class InputError(ValueError):
-    """Bad config or data. The message names the place and the remedy, and needs no traceback."""
+    """A mistake in a config, an argument or the data, which the user can correct.
+
+    It is a `ValueError` with no fields of its own. Its message names the place and the remedy, so
+    the command line prints it without a traceback.
+
+    >>> import synthboard
+    >>> try:
+    ...     synthboard.run("generator=crat")
+    ... except synthboard.InputError as error:
+    ...     print(error)
+    Unknown generator 'crat'. Did you mean 'cart'?
+    """
 
 
 class ShareableError(InputError):
-    """Its message quotes no value of any row, so it may stand in files outside `private/`.
+    """An error whose message quotes no value of any row, and so may be shown outside `private/`.
 
     Whatever could quote one goes in `private`, which only the log and the terminal show.
     """
@@ -22,20 +33,20 @@ class ShareableError(InputError):
         self.shared = message
 
 
-def shared_message(error: BaseException) -> str:
-    """Any other error may quote a real row, even one of ours, so only its type is given."""
+def shareable_message(error: BaseException) -> str:
+    """Returns the message of a `ShareableError`. Any other may quote a row, so gives its type."""
     if isinstance(error, ShareableError):
         return error.shared
     return f"{type(error).__name__}. {WITHHELD}"
 
 
-def whole_message(error: BaseException) -> str:
-    """For the user's own eyes: the terminal, and files in `private/`."""
+def full_message(error: BaseException) -> str:
+    """Returns the whole message, for the terminal and for files in `private/`."""
     return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
 
 
 def unknown_name(what: str, name: str, valid: Iterable[str]) -> InputError:
-    """An error that offers the nearest valid name, or else lists the choices."""
+    """Returns an error that offers the nearest valid name, or else lists the choices."""
     choices = {str(choice).casefold(): str(choice) for choice in valid}
     if nearest := get_close_matches(str(name).casefold(), choices, n=1):
         return InputError(f"Unknown {what} '{name}'. Did you mean '{choices[nearest[0]]}'?")

@@ -5,6 +5,6 @@ import json
 
 
 def key_of(*parts: object) -> str:
-    """A key that is equal for equal JSON-like values, in any process. Dict order doesn't count."""
+    """Returns a hash of JSON-like values, the same in any process and for any order of keys."""
     text = json.dumps(parts, sort_keys=True, default=str)
     return hashlib.sha256(text.encode()).hexdigest()[:24]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
-from synthboard.common.config_values import as_typed
+from synthboard.common.config_values import as_override_text
 
 # The settings outside `generator` that change its samples, and so belong in an entrant's label.
 ENTRANT_KEYS = ("rows", "threads", "protection", "tune")
@@ -64,7 +64,7 @@ def _key_text(key: str) -> str:
 
 
 def _value_text(value: Any) -> str:
-    text = as_typed(value)
+    text = as_override_text(value)
     if not NEEDS_QUOTES.search(text):
         return text
     escaped = text.replace("\\", "\\\\").replace("'", "\\'")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 @cache
 def this_machine() -> str:
-    """Its processor and cores. It is shared with the scores, so it names no host or user."""
+    """Describes the processor and system. It is shared with scores, so names no host or user."""
     processor = platform.machine()
     with suppress(OSError):
         if named := re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text()):

@@ -1,4 +1,4 @@
-"""Our generators, metrics and stages, which count by name and version, never by their text."""
+"""Identifies the packaged generators, metrics and stages by name and version, not by source."""
 
 import pkgutil
 from collections.abc import Mapping
@@ -19,12 +19,12 @@ STAGE_VERSIONS = {
 }
 
 
-def is_ours(import_path: str) -> bool:
+def is_packaged(import_path: str) -> bool:
     return import_path.startswith("synthboard.")
 
 
-def versioned(import_path: str) -> dict[str, Any]:
-    """By import path: the packaged generator or metric that is named, or all those of a module."""
+def versioned_members(import_path: str) -> dict[str, Any]:
+    """Returns by import path the packaged generator or metric named, or all in a named module."""
     if not import_path.startswith(VERSIONED_PARTS):
         return {}
     try:
@@ -41,12 +41,12 @@ def versioned(import_path: str) -> dict[str, Any]:
     }
 
 
-def without_our_modules(config: Any) -> Any:
-    """With each import path of ours cut to its last name, so that moving a class changes no key."""
+def shorten_own_paths(config: Any) -> Any:
+    """Cuts each packaged import path to its last name, so that moving a class changes no key."""
     if isinstance(config, Mapping):
-        return {key: without_our_modules(value) for key, value in config.items()}
+        return {key: shorten_own_paths(value) for key, value in config.items()}
     if isinstance(config, list):
-        return [without_our_modules(item) for item in config]
-    if isinstance(config, str) and is_ours(config):
+        return [shorten_own_paths(item) for item in config]
+    if isinstance(config, str) and is_packaged(config):
         return config.rpartition(".")[2]
     return config

@@ -13,7 +13,7 @@ _imported: dict[str, bytes] = {}
 
 
 def locate(path: str) -> Any:
-    """The object at a dotted path. Modules in the working directory can be named too."""
+    """Returns the object at a dotted path. Modules in the working directory can be named too."""
     search_working_directory()
     try:
         module = path.rpartition(".")[0]
@@ -32,7 +32,7 @@ def search_working_directory() -> None:
 
 
 def _reload_if_edited(name: str) -> None:
-    """A notebook outlives edits, and settings must be checked against the code that will run."""
+    """Reloads a user's edited module, so that a notebook checks the code that will really run."""
     file = getattr(sys.modules.get(name), "__file__", None)
     if file and not name.startswith("synthboard.") and Path(file).is_relative_to(Path.cwd()):
         source = Path(file).read_bytes()

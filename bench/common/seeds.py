@@ -6,7 +6,7 @@ from synthboard.common.keys import key_of
 
 
 def stream_seed(seed: int, *purpose: str | int) -> int:
-    """A seed for one purpose, small enough for every library."""
+    """Derives a seed for one purpose, small enough for every library."""
     return int(key_of(seed, *purpose), 16) % 2**31
 
 

@@ -11,7 +11,7 @@ CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def plain_text(text: str) -> str:
-    """Without anything that a terminal would obey, but for tabs and new lines."""
+    """Removes the escape codes and control characters, apart from tabs and new lines."""
     return CONTROLS.sub("", ESCAPE_CODES.sub("", text))
 
 

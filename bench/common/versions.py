@@ -9,27 +9,28 @@ DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "pyyaml", "dateutil": "pytho
 
 
 @cache
-def release() -> str:
+def own_version() -> str:
     return metadata.version("synthboard")
 
 
 def versions(modules: Iterable[str]) -> dict[str, str]:
-    """By the name of each distribution that provides one of the modules."""
-    found = (each for module in modules for each in providers(module.partition(".")[0]))
-    return dict(sorted({name: _version(name) for name in found}.items()))
+    """Returns the version of each distribution that provides one of the modules."""
+    names = {name for module in modules for name in providers(module.partition(".")[0])}
+    return {name: _version(name) for name in sorted(names)}
 
 
-def series(version: str) -> str:
-    """What stays the same while a library keeps its behaviour: 2 of 2.13.1, and 0.12 of 0.12.1."""
+def major_series(version: str) -> str:
+    """Returns the part that changes with a library's behaviour: 2 of 2.13.1, 0.12 of 0.12.1."""
     major, _, rest = version.partition(".")
     return f"0.{rest.partition('.')[0]}" if major == "0" else major
 
 
 @cache
 def providers(package: str) -> list[str]:
-    """The distributions that install a top-level package, whose name may not be theirs."""
+    """Lists the distributions that install a top-level package, whose name may not be theirs."""
+    name = DISTRIBUTIONS.get(package, package)
     try:
-        _version(name := DISTRIBUTIONS.get(package, package))
+        _version(name)
     except metadata.PackageNotFoundError:
         return _by_package().get(package, [])
     return [name]

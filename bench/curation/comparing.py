@@ -2,7 +2,7 @@
 
 import math
 
-from synthboard.common.versions import release
+from synthboard.common.versions import own_version
 from synthboard.store.records import Cell, ScoreOrigin
 from synthboard.store.snapshot import latest_origins
 
@@ -64,7 +64,7 @@ def metric_difference(name: str, here: ScoreOrigin, there: ScoreOrigin) -> str:
     if not (here.portable_key and there.portable_key):
         return f"{name} may be defined differently, which `synthboard rescore` on both would settle"
     if here.version != there.version:
-        made_by = f" (synthboard {there.release})" if there.release != release() else ""
+        made_by = f" (synthboard {there.release})" if there.release != own_version() else ""
         return f"{name} has version {here.version} here and {there.version} there{made_by}"
     if here.entry != there.entry:
         return f"{name} has the options {here.entry} here and {there.entry} there"

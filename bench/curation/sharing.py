@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from synthboard.common.config_values import as_typed
+from synthboard.common.config_values import as_override_text
 from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
 from synthboard.common.labels import Label
@@ -90,7 +90,7 @@ def _without_secrets(cell: Cell) -> Label:
     """Its entrant's label, which before format 3 held what was read from the environment."""
     text = str(cell.generator)
     for key, value in secret_settings(cell).items():
-        text = text.replace(f"{key}={as_typed(value)}", f"{key}={BLANK}")
+        text = text.replace(f"{key}={as_override_text(value)}", f"{key}={BLANK}")
     return cell.generator if text == cell.generator else Label.parse(text)
 
 

@@ -1,11 +1,11 @@
-"""`debug=true`: one cell's fit in this very process, with its terminal and with no limits."""
+"""For `debug=true`: fits one cell in this process, with its terminal and with no limits."""
 
 import traceback
 from dataclasses import replace
 
 from threadpoolctl import threadpool_limits
 
-from synthboard.common.errors import shared_message, whole_message
+from synthboard.common.errors import full_message, shareable_message
 from synthboard.execution.job_folder import JobFolder
 from synthboard.execution.steps import generating
 from synthboard.execution.stored_work import StoredWork
@@ -15,18 +15,18 @@ from synthboard.store.records import Generation
 
 
 def fit_in_foreground(store: Store, job: Job) -> list[Job]:
-    """Always fits anew. Gives the job that is left: to score the samples, unless there are none."""
+    """Always fits anew. Returns the job of scoring the samples, or no job if the fit failed."""
     job_folder = JobFolder.create(store, [job])
     try:
         with threadpool_limits(job.cell.config.threads):
-            made = generating.run(store.root, job_folder.path, 0)
+            generation = generating.run(store.root, job_folder.path, 0)
     except Exception as error:
         traceback.print_exc()
         StoredWork(store, job).record_no_samples(
-            "failed", shared_message(error), whole_message(error)
+            "failed", shareable_message(error), full_message(error)
         )
         return []
     finally:
         job_folder.remove()
-    store.save_generation(job.cell.sample_key, Generation.from_dict(made))
+    store.save_generation(job.cell.sample_key, Generation.from_dict(generation))
     return [replace(job, force=False)]

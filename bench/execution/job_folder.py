@@ -23,7 +23,7 @@ class FitProgress:
 
 @dataclass(frozen=True)
 class JobFolder:
-    """Plain files, so that it works alike across processes and across a cluster."""
+    """It uses only plain files, so that it works alike across processes and across a cluster."""
 
     path: Path
 
@@ -44,7 +44,7 @@ class JobFolder:
         (self.path / f"{number}.{state}").unlink(missing_ok=True)
 
     def marked(self, state: str) -> set[int]:
-        """The jobs that have reached a state: "started", "forced" or "done"."""
+        """Returns the jobs that have reached a state: "started", "forced" or "done"."""
         return {int(path.stem) for path in self.path.glob(f"*.{state}")}
 
     def report(self, number: int, progress: FitProgress) -> None:
@@ -52,16 +52,16 @@ class JobFolder:
             write_record(self.path / f"{number}.progress", asdict(progress))
 
     def progress(self, number: int) -> FitProgress | None:
-        """None unless the job is in a fit that reports it."""
+        """Returns None unless the job is in a fit that reports its progress."""
         saved = read_record(self.path / f"{number}.progress")
         return FitProgress(**saved) if saved else None
 
     @property
     def scratch_prefix(self) -> str:
-        """Starts the name of each step's temporary folder."""
+        """The start of the name of each step's temporary folder."""
         return f"synthboard-{self.path.name[:12]}-"
 
     def remove(self) -> None:
-        """With the temporary folders of fork servers that were killed."""
+        """Removes the folder, and any temporary folders that a killed fork server left."""
         for folder in (self.path, *Path(tempfile.gettempdir()).glob(f"{self.scratch_prefix}*")):
             shutil.rmtree(folder, ignore_errors=True)

@@ -17,17 +17,17 @@ from joblib.externals.loky import get_reusable_executor
 from omegaconf import DictConfig, open_dict, read_write
 
 from synthboard.common.errors import InputError
-from synthboard.common.packaged import is_ours
+from synthboard.common.packaged import is_packaged
 from synthboard.common.plugins import locate
 from synthboard.common.terminal import tell
 from synthboard.config.composer import ComposedConfig
-from synthboard.execution.gpus import GpuSeats
+from synthboard.execution.gpus import GpuSlots
 from synthboard.execution.job_folder import JobFolder
 from synthboard.execution.processes.client import close_server, keep_server, own_search_path
 from synthboard.execution.progress import showing_progress, small_variant
 from synthboard.execution.slurm import MAX_ATTEMPTS, Cluster, ClusterSweep
 from synthboard.execution.stored_work import StoredWork
-from synthboard.execution.worker import JobConfigs, Worker, end_with
+from synthboard.execution.worker import JobConfigs, Worker, exit_with_process
 from synthboard.planning.job import Job
 from synthboard.store.folder import Store
 from synthboard.store.records import CellStatus
@@ -38,12 +38,12 @@ BASE_BYTES = 2**30
 DATASET_COPIES = 25
 
 
-def default_jobs(jobs: list[Job], dataset_bytes: int, gpus: GpuSeats) -> int:
-    """As many cells at once as cores, memory and the GPUs' memory allow."""
+def _default_at_once(jobs: list[Job], dataset_bytes: int, gpus: GpuSlots) -> int:
+    """Returns how many cells at once the cores, the memory and the GPUs allow."""
     threads = max(job.cell.config.threads for job in jobs)
     limit = max(job.limits.get("memory_gb") or 0 for job in jobs) * 2**30
-    each = limit or BASE_BYTES + DATASET_COPIES * dataset_bytes
-    fitting = min(joblib.cpu_count() // threads, int(psutil.virtual_memory().available // each))
+    per_cell = limit or BASE_BYTES + DATASET_COPIES * dataset_bytes
+    fitting = min(joblib.cpu_count() // threads, int(psutil.virtual_memory().available // per_cell))
     return max(min(int(fitting), gpus.most_at_once() or len(jobs)), 1)
 
 
@@ -52,8 +52,8 @@ def launch(store: Store, shared: ComposedConfig, jobs: list[Job], dataset_bytes:
         return
     # The longest come first, so that the run soon knows, and says, how long they take.
     jobs = sorted(jobs, key=lambda job: (not small_variant(job), not (job.fit and job.fit.slow)))
-    gpus = GpuSeats.for_jobs(jobs)
-    at_once = min(shared.settings.jobs or default_jobs(jobs, dataset_bytes, gpus), len(jobs))
+    gpus = GpuSlots.for_jobs(jobs)
+    at_once = min(shared.settings.jobs or _default_at_once(jobs, dataset_bytes, gpus), len(jobs))
     job_folder = JobFolder.create(store, jobs)
     launcher = _Launcher(store, job_folder, shared, jobs, at_once, gpus)
     try:
@@ -68,9 +68,9 @@ def launch(store: Store, shared: ComposedConfig, jobs: list[Job], dataset_bytes:
 
 def _preloads_for_a_user(job: Job) -> bool:
     """Whether a user's class has the fork server import modules, which the user may then edit."""
-    if job.fit is None or all(map(is_ours, job.fit.import_paths)):
+    if job.fit is None or all(map(is_packaged, job.fit.import_paths)):
         return False
-    return not all(map(is_ours, job.fit.imports))
+    return not all(map(is_packaged, job.fit.imports))
 
 
 class _Launcher:
@@ -81,7 +81,7 @@ class _Launcher:
         shared: ComposedConfig,
         jobs: list[Job],
         at_once: int,
-        gpus: GpuSeats,
+        gpus: GpuSlots,
     ) -> None:
         self._store, self._job_folder, self._jobs = store, job_folder, jobs
         self._queued: dict[int, Any] = {}
@@ -90,20 +90,22 @@ class _Launcher:
             cast(ConfigLoader, JobConfigs(job_folder)), Callbacks(self._config)
         )
         settings = self._config.hydra.launcher
-        self._kind = settings._target_.rpartition(".")[2]
-        if self._kind == "JoblibLauncher":
+        self._name = settings._target_.rpartition(".")[2]
+        if self._name == "JoblibLauncher":
             at_once = settings.n_jobs = settings.n_jobs if settings.n_jobs > 0 else at_once
             settings.batch_size = "1"
-        self._pooled = self._kind == "JoblibLauncher" and at_once > 1
-        sharing = at_once if self._pooled else len(jobs) if self._kind == "LocalLauncher" else 1
+        self._uses_pool = self._name == "JoblibLauncher" and at_once > 1
+        sharing, sweep_pid = at_once if self._uses_pool else 1, None
+        if self._name == "LocalLauncher":
+            # It starts all jobs at once, and they would outlive this process.
+            sharing, sweep_pid = len(jobs), os.getpid()
         search_path = own_search_path()
-        ends_with = os.getpid() if self._kind == "LocalLauncher" else None
         # Submitit gives each job the GPUs that were asked of it.
-        gpus = GpuSeats() if self._kind in ("SlurmLauncher", "LocalLauncher") else gpus
-        self._worker = Worker(store, job_folder, len(jobs), sharing, search_path, gpus, ends_with)
+        gpus = GpuSlots() if self._name in ("SlurmLauncher", "LocalLauncher") else gpus
+        self._worker = Worker(store, job_folder, len(jobs), sharing, search_path, gpus, sweep_pid)
 
     def run_all(self) -> None:
-        if self._kind == "SlurmLauncher":
+        if self._name == "SlurmLauncher":
             self._run_on_cluster()
         else:
             self._run_here()
@@ -121,26 +123,26 @@ class _Launcher:
             raise KeyboardInterrupt
 
     def _run_here(self) -> None:
-        """A worker's death ends a launch, so the rest is launched again."""
+        """Launches until every job is done, since one worker's death ends a whole launch."""
         attempts = Counter[int]()
         while pending := sorted(set(range(len(self._jobs))) - self._job_folder.marked("done")):
             try:
-                returns = self._launch(pending)
+                errors = self._launch(pending)
             except Exception as error:
                 cause = f"{type(error).__name__}: {str(error).strip().splitlines()[0]}"
-                self._account_for_deaths(pending, attempts, cause)
+                self._handle_dead_workers(pending, attempts, cause)
             else:
-                for unrecorded in filter(None, returns):
-                    raise OSError(unrecorded)
+                if any(errors):
+                    raise OSError(next(filter(None, errors)))
 
     def close(self) -> None:
         if any(map(_preloads_for_a_user, self._jobs)):
             close_server()
         else:
             keep_server()
-        if self._pooled:
+        if self._uses_pool:
             get_reusable_executor(reuse=True).shutdown(wait=True, kill_workers=True)
-        # Jobs on a cluster go on without us, and need their orders.
+        # Jobs on a cluster go on without us, and need their job files.
         if not self._queued:
             self._job_folder.remove()
 
@@ -153,15 +155,15 @@ class _Launcher:
 
     def _launch(self, numbers: list[int]) -> list[str]:
         launcher = self._hydra_launcher()
-        if self._pooled:
+        if self._uses_pool:
             launcher.joblib |= {
-                "initializer": end_with,
+                "initializer": exit_with_process,
                 "initargs": (os.getpid(), self._job_folder),
             }
         overrides = [[f"job_number={number}"] for number in numbers]
         return [done.return_value for done in launcher.launch(overrides, initial_job_idx=0)]
 
-    def _account_for_deaths(self, launched: list[int], attempts: Counter[int], cause: str) -> None:
+    def _handle_dead_workers(self, launched: list[int], attempts: Counter[int], cause: str) -> None:
         started, done = self._job_folder.marked("started"), self._job_folder.marked("done")
         if not started.intersection(launched):
             raise InputError(f"The launcher could not start a job. {cause}")

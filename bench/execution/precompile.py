@@ -10,7 +10,7 @@ from pathlib import Path
 
 from synthboard import tabular
 from synthboard.common.plugins import search_working_directory
-from synthboard.execution.processes.client import loading_ahead
+from synthboard.execution.processes.client import preloading
 
 # Several cells go to workers, which have servers of their own.
 SEVERAL_CELLS = re.compile(r",|range\(|glob\(|^experiment=")
@@ -18,20 +18,20 @@ SEVERAL_CELLS = re.compile(r",|range\(|glob\(|^experiment=")
 _compilers: list[subprocess.Popen[bytes]] = []
 
 
-def working_ahead(overrides: Sequence[str]) -> AbstractContextManager[None]:
+def preparing_to_score(overrides: Sequence[str]) -> AbstractContextManager[None]:
     """Fills numba's cache if it is empty, as after an install. Otherwise loads the metrics."""
     cache = Path(os.environ.get("NUMBA_CACHE_DIR") or Path(tabular.__file__).parent)
     if not any(cache.rglob("*.nbi")):
         return _compiling()
     if not any(map(SEVERAL_CELLS.search, overrides)):
         search_working_directory()
-        return loading_ahead("synthboard.execution.steps.scoring")
+        return preloading("synthboard.execution.steps.scoring")
     return nullcontext()
 
 
 @contextmanager
 def _compiling() -> Iterator[None]:
-    """It may outlast a command that needed no kernel, but not one that was told to stop."""
+    """Starts a compiler process. It may outlast the command, unless that is interrupted."""
     quiet = subprocess.DEVNULL
     command = [sys.executable, "-Pm", __name__]
     compiler = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
@@ -44,7 +44,7 @@ def _compiling() -> Iterator[None]:
 
 
 def await_kernels() -> None:
-    """Waiting for the rest is quicker than compiling a kernel a second time."""
+    """Waits for the compiler process, which is quicker than compiling a kernel a second time."""
     while _compilers:
         _compilers.pop().wait()
 

@@ -22,18 +22,18 @@ MAX_ATTEMPTS = 2
 FIRST_POLL_SECONDS, LAST_POLL_SECONDS = 1.0, 30.0
 DEFAULT_ARRAY_SIZE = 1001
 # States that no second attempt would change, and the setting to raise.
-LIMITS: dict[str, tuple[CellStatus, str]] = {
+LIMIT_STATES: dict[str, tuple[CellStatus, str]] = {
     "TIMEOUT": ("timeout", "hydra.launcher.timeout_min"),
     "DEADLINE": ("timeout", "its deadline"),
     "OUT_OF_MEMORY": ("out_of_memory", "hydra.launcher.mem_gb"),
 }
-LOST = {"BOOT_FAIL", "COMPLETED", "FAILED", "NODE_FAIL", "PREEMPTED"}
+LOST_STATES = {"BOOT_FAIL", "COMPLETED", "FAILED", "NODE_FAIL", "PREEMPTED"}
 # A task that is cancelled while it waits in an array leaves no record.
-CANCELLED = {"CANCELLED", "UNKNOWN"}
+CANCELLED_STATES = {"CANCELLED", "UNKNOWN"}
 
 
 class Cluster:
-    """What SLURM is asked, through submitit and its own commands."""
+    """Talks to SLURM, through submitit and its own commands."""
 
     def __init__(self, launcher: Any) -> None:
         self._launcher = launcher
@@ -57,7 +57,7 @@ class Cluster:
                 on_submitted(number, task)
 
     def states(self, tasks: dict[int, Any]) -> dict[int, str]:
-        """Empty while the controller doesn't answer."""
+        """Returns the state of each task, or nothing while the controller doesn't answer."""
         user = f"--user={os.getuid()}"
         listed = _output("squeue", "--all", "--array", "--states=all", "-h", "-o", "%i %T", user)
         if listed is None:
@@ -81,7 +81,7 @@ class Cluster:
 
 
 class ClusterSweep:
-    """Only a task that SLURM itself says is lost is submitted again, and only once."""
+    """Follows the tasks of a sweep. It submits one again, once, if SLURM says that it was lost."""
 
     def __init__(
         self,
@@ -105,7 +105,7 @@ class ClusterSweep:
             # Seen twice, since a task that requeues itself passes through an ended state.
             ended = {n: state for n, state in states.items() if state == before.get(n)}
             self._forget_finished()
-            lost = [n for n in ended.keys() & self.queued.keys() if self._is_lost(n, ended[n])]
+            lost = [n for n in ended.keys() & self.queued.keys() if self._handle_end(n, ended[n])]
             if lost:
                 self._cluster.submit(sorted(lost), self.queued.__setitem__)
             before = {n: state for n, state in states.items() if n not in lost}
@@ -122,19 +122,19 @@ class ClusterSweep:
             self.queued.pop(number, None)
         return bool(self.queued)
 
-    def _is_lost(self, number: int, state: str) -> bool:
-        """Settles a task that has ended without a record, unless it is worth another attempt."""
-        if state not in {*LIMITS, *LOST, *CANCELLED}:
+    def _handle_end(self, number: int, state: str) -> bool:
+        """Handles a task that ended without a record. Returns whether to submit it again."""
+        if state not in {*LIMIT_STATES, *LOST_STATES, *CANCELLED_STATES}:
             return False
         task, started = self.queued.pop(number), number in self._folder.marked("started")
         self._folder.unmark(number, "started")
         self._attempts[number] += 1
-        if state not in CANCELLED and _gave_up_on_time(task):
+        if state not in CANCELLED_STATES and _ran_out_of_time(task):
             state = "TIMEOUT"
-        if state in CANCELLED:
+        if state in CANCELLED_STATES:
             self.cancelled += 1
-        elif state in LIMITS:
-            status, setting = LIMITS[state]
+        elif state in LIMIT_STATES:
+            status, setting = LIMIT_STATES[state]
             self._record_failure(number, status, f"SLURM stopped it ({setting}).")
         elif self._attempts[number] < MAX_ATTEMPTS:
             return True
@@ -146,23 +146,23 @@ class ClusterSweep:
 
 
 def array_size(config: str) -> int:
-    """The most tasks in one array, from `scontrol show config`."""
+    """Reads the most tasks in one array from `scontrol show config`."""
     limits = re.findall(r"(?:MaxArraySize\s*=\s*|max_array_tasks=)(\d+)", config)
     return max(min(map(int, limits), default=DEFAULT_ARRAY_SIZE), 1)
 
 
-def _gave_up_on_time(task: Any) -> bool:
-    """Near the time limit, submitit ends a task by an error, and SLURM sees it complete."""
+def _ran_out_of_time(task: Any) -> bool:
+    """Whether submitit ended the task near its time limit, which SLURM sees as completion."""
     from submitit.core.utils import FailedJobError, UncompletedJobError
 
     if not task.paths.result_pickle.exists():
         return False
     try:
-        unrecorded = task.result().return_value
+        error_text = task.result().return_value
     except Exception as error:
         return isinstance(error, UncompletedJobError) and not isinstance(error, FailedJobError)
-    if unrecorded:
-        raise OSError(unrecorded)
+    if error_text:
+        raise OSError(error_text)
     return False
 
 

@@ -12,11 +12,11 @@ import joblib
 import psutil
 from omegaconf import open_dict, read_write
 
-from synthboard.execution.gpus import GpuSeats
+from synthboard.execution.gpus import GpuSlots
 from synthboard.execution.job_folder import JobFolder
 from synthboard.execution.precompile import await_kernels
 from synthboard.execution.processes.client import run_isolated
-from synthboard.execution.processes.supervision import Outcome
+from synthboard.execution.processes.supervision import StepOutcome
 from synthboard.execution.stored_work import StoredWork
 from synthboard.planning.job import Job
 from synthboard.store.checkpoints import Checkpoints
@@ -31,8 +31,9 @@ WATCH_SECONDS = 0.2
 
 @dataclass(frozen=True)
 class JobConfigs:
-    """Stands in for Hydra's config loader in a launcher. The plan has composed every cell already,
-    and composing each again would cost more than a small cell does.
+    """Stands in for Hydra's config loader in a launcher.
+
+    The plan has composed every cell already, and doing so again would cost more than a small cell.
     """
 
     job_folder: JobFolder
@@ -60,14 +61,14 @@ class Worker:
     total: int
     at_once: int
     search_path: list[str]
-    gpus: GpuSeats
+    gpus: GpuSlots
     # The sweep's process, for a launcher whose jobs would otherwise outlive it.
-    ends_with: int | None = None
+    sweep_pid: int | None = None
 
     def __call__(self, config: Any) -> str:
-        """Returns why the cell could not even be recorded, if so."""
-        if self.ends_with is not None:
-            end_with(self.ends_with, self.job_folder)
+        """Runs one job. Returns an error message only if its cell could not even be recorded."""
+        if self.sweep_pid is not None:
+            exit_with_process(self.sweep_pid, self.job_folder)
         number = config.job_number
         try:
             job = self.job_folder.job(number)
@@ -83,36 +84,38 @@ class Worker:
     def _complete(self, number: int, job: Job) -> None:
         store, key = self.store, job.cell.sample_key
         if job.fit and (job.force or store.generation(key) is None):
-            made = self._generate(number, job, job.fit.imports)
-            if made.status != "ok":
-                StoredWork(store, job).record_no_samples(made.status, made.error, made.cause)
+            fit = self._generate(number, job, job.fit.imports)
+            if fit.status != "ok":
+                StoredWork(store, job).record_no_samples(fit.status, fit.error, fit.cause)
                 return
-            generation = Generation.from_dict(made.result)
-            store.save_generation(key, replace(generation, peak_memory_mb=made.peak_memory_mb))
+            generation = Generation.from_dict(fit.result)
+            store.save_generation(key, replace(generation, peak_memory_mb=fit.peak_memory_mb))
         stored = StoredWork(store, job)
         if stored.generation is None:
             stored.record("failed", "Its samples are missing or damaged. Run it again.")
-        elif todo := list(stored.keys) if job.force else stored.unscored:
-            self._score(number, job, {name: stored.keys[name] for name in todo})
+        elif job.force and stored.keys:
+            self._score(number, job, stored.keys)
+        elif unscored := stored.unscored:
+            self._score(number, job, {name: stored.keys[name] for name in unscored})
         else:
             stored.record()
 
-    def _generate(self, number: int, job: Job, imports: list[str]) -> Outcome:
+    def _generate(self, number: int, job: Job, imports: list[str]) -> StepOutcome:
         checkpoints = Checkpoints(self.store, job.cell.sample_key)
         # A forced job starts afresh, but not again each time that it is requeued.
         if job.force and number not in self.job_folder.marked("forced"):
             checkpoints.remove()
             self.job_folder.mark(number, "forced")
-        if not (spent := checkpoints.seconds):
+        if not checkpoints.seconds:
             self.store.log_path(job.cell).unlink(missing_ok=True)
-        limits = job.limits | {"spent_seconds": spent}
-        with self.gpus.taken(number, self.at_once, self.job_folder.path) as environment:
-            made = self._step("generating", number, job, imports, limits, environment)
+        limits = job.limits | {"spent_seconds": checkpoints.seconds}
+        with self.gpus.reserve(number, self.at_once, self.job_folder.path) as environment:
+            outcome = self._run_step("generating", number, job, imports, limits, environment)
         self.job_folder.unmark(number, "progress")
         # A fit that a signal ended goes on next time. Any other has come to its end.
-        if made.exit_code >= 0:
+        if outcome.exit_code >= 0:
             checkpoints.remove()
-        return made
+        return outcome
 
     def _score(self, number: int, job: Job, keys: dict[str, str]) -> None:
         limits = {k: limit and max(limit, MIN_SCORING_LIMITS[k]) for k, limit in job.limits.items()}
@@ -120,11 +123,11 @@ class Worker:
         busy = min(self.at_once, self.total - len(self.job_folder.marked("done")))
         threads = max(joblib.cpu_count() // max(busy, 1), 1)
         await_kernels()
-        scored = self._step("scoring", number, job, [], limits, {}, keys=keys, threads=threads)
+        scored = self._run_step("scoring", number, job, [], limits, {}, keys=keys, threads=threads)
         error = scored.error and f"While scoring: {scored.error}"
         StoredWork(self.store, job).record(scored.status, error, scored.cause, **scored.result)
 
-    def _step(
+    def _run_step(
         self,
         step: str,
         number: int,
@@ -133,7 +136,7 @@ class Worker:
         limits: dict[str, float | None],
         environment: dict[str, str],
         **arguments: Any,
-    ) -> Outcome:
+    ) -> StepOutcome:
         where = {
             "root": str(self.store.root),
             "job_folder": str(self.job_folder.path),
@@ -153,7 +156,7 @@ class Worker:
         return run_isolated(request, job.cell.config.threads, self.search_path)
 
 
-def end_with(pid: int, job_folder: JobFolder) -> None:
+def exit_with_process(pid: int, job_folder: JobFolder) -> None:
     """Makes this process leave when the sweep does, however that ends. Its server then follows."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from synthboard.common.config_values import as_typed, flattened, has_text
+from synthboard.common.config_values import as_override_text, flattened, has_text
 from synthboard.common.labels import ENTRANT_KEYS, FROM_ENVIRONMENT
 from synthboard.leaderboard.results import grouped
 from synthboard.store.records import REPORTED, Cell
@@ -112,4 +112,6 @@ def _column(values: list[Any]) -> "pd.Series[Any]":
         return pd.Series(values, dtype="Int64")
     if present and all(type(value) in (int, float) for value in present):
         return pd.Series(values, dtype=float)
-    return pd.Series(["" if value is None else as_typed(value) for value in values], dtype=object)
+    return pd.Series(
+        ["" if value is None else as_override_text(value) for value in values], dtype=object
+    )

@@ -13,10 +13,16 @@ from typing import Any, get_args
 from hydra.utils import instantiate
 from omegaconf import OmegaConf
 
-from synthboard.common.code import Trace, import_paths_in, libraries_of, trace, trace_script
+from synthboard.common.code_keys import (
+    Trace,
+    import_paths_in,
+    libraries_of,
+    trace_code,
+    trace_script,
+)
 from synthboard.common.errors import InputError, check_names, unknown_name
 from synthboard.common.keys import key_of
-from synthboard.common.packaged import is_ours
+from synthboard.common.packaged import is_packaged
 from synthboard.common.plugins import locate
 from synthboard.common.structured import Unconfigured, structured
 from synthboard.common.versions import versions
@@ -98,7 +104,7 @@ def local_class(config: Mapping[str, Any]) -> Any:
 
 def _host_class(config: Mapping[str, Any]) -> type[EnvironmentOwner] | None:
     """The class, if it is one of ours that runs something in the environment itself."""
-    if not is_ours(target := str(config.get("_target_"))):
+    if not is_packaged(target := str(config.get("_target_"))):
         return None
     if isinstance(kind := locate(target), type) and issubclass(kind, EnvironmentOwner):
         return kind
@@ -109,8 +115,8 @@ def _remote_code(
     config: Mapping[str, Any], environment: Environment, seconds: float | None
 ) -> GeneratorCode:
     paths = sorted(set(import_paths_in(config)))
-    found, targets = trace(*paths), set(_targets(config))
-    by_target = {p: each.key for p in paths if (each := trace(p)).sources or p in targets}
+    found, targets = trace_code(*paths), set(_targets(config))
+    by_target = {p: each.key for p in paths if (each := trace_code(p)).sources or p in targets}
     kind = placeholder_class(environment, config["_target_"], found.key, seconds)
     # The libraries that are installed here are not the ones that it gets.
     return GeneratorCode(kind, paths, found, {}, by_target)
@@ -136,10 +142,10 @@ def _local_code(name: str, config: Mapping[str, Any]) -> GeneratorCode:
     by_target = {
         path: key_of(each.key, versions(each.libraries | libraries_of(named.get(path))))
         for path, paths in homes.items()
-        if (each := trace(*paths)).sources or path in named
+        if (each := trace_code(*paths)).sources or path in named
     }
     paths = sorted(set().union(*homes.values()))
-    found = trace(*paths)
+    found = trace_code(*paths)
     return GeneratorCode(
         kind, paths, found, versions(found.libraries | libraries_of(kind)), by_target
     )
@@ -165,7 +171,7 @@ def checked_settings(
         signature.bind(**settings)
     except TypeError as error:
         raise Unconfigured(f"Generator '{name}': {error}. Set it as generator.NAME=…") from None
-    if is_dataclass(code.generator_class) and is_ours(code.generator_class.__module__):
+    if is_dataclass(code.generator_class) and is_packaged(code.generator_class.__module__):
         typed = vars(structured(code.generator_class, escape_interpolation(settings), "generator."))
     else:
         # A variable of the environment is always text.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from synthboard.common.versions import release
+from synthboard.common.versions import own_version
 from synthboard.store.records import Cell, ScoreOrigin
 
 
@@ -22,7 +22,13 @@ class MetricSpec:
 
     def origin(self, key: str, requested: float) -> ScoreOrigin:
         return ScoreOrigin(
-            key, self.entry, self.definition, requested, release(), self.portable_key, self.version
+            key,
+            self.entry,
+            self.definition,
+            requested,
+            own_version(),
+            self.portable_key,
+            self.version,
         )
 
 

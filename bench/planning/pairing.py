@@ -7,7 +7,7 @@ from functools import cache
 from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
 from synthboard.common.labels import Label
-from synthboard.common.versions import release
+from synthboard.common.versions import own_version
 from synthboard.planning.identity.dataset import UnorderedSplit, unordered_split
 from synthboard.planning.job import Job
 from synthboard.planning.missing_scores import related_datasets
@@ -80,7 +80,7 @@ def _relabelling_job(plan: Plan, cell: Cell, placed: Cell) -> Job:
 
 def _stored_split(store: Store, cell: Cell) -> UnorderedSplit | None:
     """The cell's split without its order, or None if it is damaged."""
-    key = key_of("division", cell.split_key, release())
+    key = key_of("division", cell.split_key, own_version())
     try:
         return UnorderedSplit(
             **store.cached(key, lambda: asdict(unordered_split(load_split(store, cell))))

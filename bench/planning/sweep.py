@@ -6,9 +6,9 @@ from functools import cache, partial
 from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
 from synthboard.common.labels import Label
-from synthboard.common.packaged import is_ours
+from synthboard.common.packaged import is_packaged
 from synthboard.common.structured import Unconfigured
-from synthboard.common.versions import release
+from synthboard.common.versions import own_version
 from synthboard.config.composer import Composer
 from synthboard.config.grid import SweepGrid, skipping
 from synthboard.config.labels import dataset_label, labelled_weighting
@@ -118,7 +118,7 @@ def _job(
         imports=_imports(entrant),
         import_paths=entrant.code.import_paths,
         code_key=entrant.code.trace.key,
-        versions=libraries(entrant.code, settings) | {"synthboard": release()},
+        versions=libraries(entrant.code, settings) | {"synthboard": own_version()},
         slow=hasattr(entrant.code.generator_class, "iterations") or tuned,
         search_key=search,
     )
@@ -143,5 +143,5 @@ def _imports(entrant: Entrant) -> list[str]:
         "synthboard.protection.early_stopping": protection.early_stopping,
         "synthboard.execution.steps.tuning": entrant.settings.tune.trials,
     }
-    own = [path.rpartition(".")[0] for path in entrant.code.import_paths if is_ours(path)]
+    own = [path.rpartition(".")[0] for path in entrant.code.import_paths if is_packaged(path)]
     return [*entrant.code.imports, *own, *(module for module, used in stages.items() if used)]

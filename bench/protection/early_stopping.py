@@ -16,14 +16,14 @@ MAX_RISK = 0.1
 
 
 def safe_iterations(
-    make: Factory, setting: str, most: int, train: Dataset, seed: int, threads: int
+    factory: Factory, setting: str, max_count: int, train: Dataset, seed: int, threads: int
 ) -> int | None:
-    """The highest count on a halving ladder at which no attack succeeds, or None."""
-    inner, validation = validation_split(train, seed)
-    count = most
+    """Halves the setting from `max_count` until no attack succeeds. Returns None if all do."""
+    inner_train, validation = validation_split(train, seed)
+    count = max_count
     while count >= 1:
-        samples = fit_and_sample(partial(make, **{setting: count}), inner, seed).samples
-        tables = tables_of(Split(inner, validation), samples, seed=seed, threads=threads)
+        samples = fit_and_sample(partial(factory, **{setting: count}), inner_train, seed).samples
+        tables = tables_of(Split(inner_train, validation), samples, seed=seed, threads=threads)
         if proven_dcr_share_risk(tables) <= MAX_RISK and not _may_be_serious(tables):
             return count
         count //= 2
@@ -31,8 +31,6 @@ def safe_iterations(
 
 
 def _may_be_serious(tables: Tables) -> bool:
-    """By the tests behind `exposure`. These rows are fewer than a holdout's, so a large leak counts
-    before it is certain.
-    """
+    """Runs the tests of `exposure`. On so few rows, a large leak counts before it is certain."""
     with np.errstate(all="ignore"):
         return any(finding.seriousness(tables.tables_scored) > 0 for finding in findings(tables))

@@ -31,19 +31,20 @@ class TooFewRows(ShareableError):
 
 
 @dataclass(frozen=True)
-class Filtered:
+class FilteredSample:
     samples: Dataset
     dropped_share: float
-    # The filters that acted, by level.
-    mechanisms: dict[str, str]
+    # The level of each filter that was applied.
+    levels: dict[str, str]
     warnings: list[str]
 
 
 def filtered_sample(
     model: Model, rows: int, seed: int, similarity: str | None, outliers: str | None, threads: int
-) -> Filtered:
+) -> FilteredSample:
     if outliers != "auto":
-        return _fill(model, rows, seed, _Filters(model.train.main, similarity, outliers, threads))
+        filters = _Filters(model.train.main, similarity, outliers, threads)
+        return _sample_until_enough(model, rows, seed, filters)
     try:
         return filtered_sample(model, rows, seed, similarity, "medium", threads)
     except TooFewRows:
@@ -57,8 +58,8 @@ class _Filters:
         self, train: TypedTable, similarity: str | None, outliers: str | None, threads: int
     ) -> None:
         self._train, self._threads = train, threads
-        levels = {"similarity": similarity, "outliers": outliers}
-        self.mechanisms = {name: level for name, level in levels.items() if level}
+        asked = {"similarity": similarity, "outliers": outliers}
+        self.levels = {name: level for name, level in asked.items() if level}
         self._too_close = TOO_CLOSE[similarity] if similarity else -math.inf
         self._neighbours = min(OUTLIER_NEIGHBOURS, len(train) - 1) if outliers else 1
         self._too_far = self._threshold(OUTLIER_PERCENTILE[outliers]) if outliers else math.inf
@@ -70,17 +71,17 @@ class _Filters:
 
     def _threshold(self, percentile: int) -> float:
         # Training rows come in random order, so the first ones are a fair sample.
-        asking = self._train.take(np.arange(min(len(self._train), MAX_THRESHOLD_ROWS)))
+        queries = self._train.take(np.arange(min(len(self._train), MAX_THRESHOLD_ROWS)))
         # A training row's closest row is itself.
-        others = self._distances(asking, self._neighbours + 1)[:, 1:]
+        others = self._distances(queries, self._neighbours + 1)[:, 1:]
         return float(np.percentile(others.mean(axis=1), percentile))
 
-    def _distances(self, asking: TypedTable, count: int) -> Floats:
-        encoding, (train, asked) = encode([self._train.frame, asking.frame], self._train.schema)
-        return nearest(asked, train, encoding, count, self._threads).distances
+    def _distances(self, queries: TypedTable, count: int) -> Floats:
+        encoding, (train, encoded) = encode([self._train.frame, queries.frame], self._train.schema)
+        return nearest(encoded, train, encoding, count, self._threads).distances
 
 
-def _fill(model: Model, rows: int, seed: int, filters: _Filters) -> Filtered:
+def _sample_until_enough(model: Model, rows: int, seed: int, filters: _Filters) -> FilteredSample:
     kept: list[Any] = []
     drawn = passed = 0
     for round_number in range(MAX_ROUNDS):
@@ -88,16 +89,16 @@ def _fill(model: Model, rows: int, seed: int, filters: _Filters) -> Filtered:
         need = math.ceil(1.1 * (rows - passed) * drawn / max(passed, 1)) if drawn else rows
         size = min(need, MAX_OVERSAMPLING * rows)
         batch = model.sample(size, stream_seed(seed, round_number) if drawn else seed).main
-        good = np.flatnonzero(filters.passes(batch))
+        passing = np.flatnonzero(filters.passes(batch))
         # A generator may return its rows sorted, so the surplus is cut at random.
-        taken = stream(seed, "surplus", round_number).permutation(good)[: rows - passed]
+        taken = stream(seed, "surplus", round_number).permutation(passing)[: rows - passed]
         kept.append(plain_frame(batch.take(np.sort(taken)).frame))
-        drawn, passed = drawn + size, passed + len(good)
+        drawn, passed = drawn + size, passed + len(passing)
         if passed >= rows:
             frame = pd.concat([part for part in kept if len(part)], ignore_index=True)
             samples = Dataset.of(check_typed(frame, model.train.main))
-            return Filtered(samples, 1 - passed / drawn, filters.mechanisms, [])
-    named = " and ".join(f"protection.{name}={level}" for name, level in filters.mechanisms.items())
+            return FilteredSample(samples, 1 - passed / drawn, filters.levels, [])
+    named = " and ".join(f"protection.{name}={level}" for name, level in filters.levels.items())
     raise TooFewRows(
         f"Only {passed} of {drawn} rows passed {named} in {MAX_ROUNDS} rounds, and {rows} are "
         "needed. Use a lower level, or a generator that copies less."

@@ -10,7 +10,7 @@ from synthboard.common.errors import InputError
 from synthboard.common.terminal import tell
 from synthboard.config.composer import Composer
 from synthboard.execution.launch import launch
-from synthboard.execution.steps.synthesis import OWN_COUNT
+from synthboard.execution.steps.synthesis import NOISY_ROW_COUNT
 from synthboard.leaderboard.results import Result
 from synthboard.leaderboard.wording import sentence
 from synthboard.metrics.verdict import Exposure
@@ -147,7 +147,7 @@ class ExposureCheck:
             sizes = replace(cell.data, train_rows=len(split.train), holdout_rows=len(split.holdout))
             cell, plan.splits = replace(cell, split_key=key, data=sizes), {key: lambda: split}
             # The usual number of rows would tell the generator how many real ones there are.
-            fit = replace(fit, rows=settings.rows or OWN_COUNT)
+            fit = replace(fit, rows=settings.rows or NOISY_ROW_COUNT)
         plan.jobs[cell.id] = replace(job, cell=replace(cell, config=config), fit=fit)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from synthboard.config.settings import Protection
-from synthboard.execution.steps.synthesis import EPSILON_OF_ROWS, VOID_EPSILON
+from synthboard.execution.steps.synthesis import EPSILON_PER_ROW, EPSILON_VOIDED
 from synthboard.planning.generator_config import find_code
 from synthboard.release.entrant import ChosenEntrant
 from synthboard.store.records import Generation
@@ -34,9 +34,9 @@ class PrivacyClaim:
             return cls(adds_noise=False, has_secure_noise=False, unclaimed_reason="")
         reason = ""
         if settings.protection != Protection() or settings.tune.trials:
-            reason = VOID_EPSILON
+            reason = EPSILON_VOIDED
         elif real.main.schema.group_by is not None or real.is_related:
-            reason = EPSILON_OF_ROWS
+            reason = EPSILON_PER_ROW
         elif not has_secure_noise:
             reason = SEEDED_NOISE
         elif chosen.tuned is not None:
@@ -53,7 +53,7 @@ class PrivacyClaim:
 
     def after_fit(self, generation: Generation, rows_given: bool) -> Self:
         """Returns the claim that the fit supports. If it differs, the fit must be made again."""
-        voided = {VOID_EPSILON, EPSILON_OF_ROWS}.intersection(generation.warnings)
+        voided = {EPSILON_VOIDED, EPSILON_PER_ROW}.intersection(generation.warnings)
         if not self.adds_noise and (voided or generation.details.epsilon is not None):
             return replace(self, adds_noise=True, unclaimed_reason=SEEDED_NOISE)
         if self.may_hold and generation.details.epsilon is None:

@@ -7,8 +7,8 @@ from datetime import date
 from typing import Any
 
 from synthboard.common.labels import Label
-from synthboard.common.versions import release
-from synthboard.execution.steps.synthesis import EPSILON_OF_ROWS, VOID_EPSILON
+from synthboard.common.versions import own_version
+from synthboard.execution.steps.synthesis import EPSILON_PER_ROW, EPSILON_VOIDED
 from synthboard.leaderboard.results import SUMMARIES
 from synthboard.metrics.verdict import Exposure
 from synthboard.release.exposure_check import CheckedFit
@@ -43,7 +43,7 @@ class Sheet:
         texts = [self.rule_warning, *self.checked.generation.warnings, *cell.data.warnings]
         if has_no_skill(cell):
             texts.insert(0, f"A model learnt nothing from the samples. {undertraining([cell])}")
-        left_out = ("", VOID_EPSILON, EPSILON_OF_ROWS)
+        left_out = ("", EPSILON_VOIDED, EPSILON_PER_ROW)
         return [text.strip() for text in dict.fromkeys(texts) if text not in left_out]
 
     def html(self) -> str:
@@ -63,7 +63,7 @@ class Sheet:
             },
             warnings=self.warnings[:MAX_WARNINGS],
             more_warnings=len(self.warnings[MAX_WARNINGS:]),
-            version=release(),
+            version=own_version(),
             today=date.today().isoformat(),
         )
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from synthboard.common.errors import WITHHELD
 from synthboard.common.labels import Label
-from synthboard.common.packaged import is_ours
+from synthboard.common.packaged import is_packaged
 from synthboard.generators.details import checked_details
 from synthboard.store.records import CellConfig, FitDetails, as_record
 
@@ -78,7 +78,7 @@ def _from_format_2(saved: dict[str, Any]) -> dict[str, Any]:
     """
     config, ingredients = saved["config"], saved["ingredients"]
     target = config.get("generator", {}).get("_target_", "")
-    if not is_ours(target) or FORMAT_1_CODE in ingredients.values():
+    if not is_packaged(target) or FORMAT_1_CODE in ingredients.values():
         return saved
     if config["tune"]["trials"] or any(config["protection"].values()):
         return saved

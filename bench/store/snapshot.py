@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from operator import attrgetter
 
-from synthboard.common.versions import release
+from synthboard.common.versions import own_version
 from synthboard.store.folder import Store
 from synthboard.store.format_2_keys import with_current_keys
 from synthboard.store.migration import class_dependency
@@ -145,7 +145,7 @@ def _score_notes(stored: list[Cell], current: list[Cell]) -> list[str]:
             "`synthboard rescore` renews them, without a refit."
         )
     latest = latest_origins([cell for cell in current if cell.has_rows])
-    if old := sorted(name for name, origin in latest.items() if origin.release != release()):
+    if old := sorted(name for name, origin in latest.items() if origin.release != own_version()):
         notes.append(
             f"Another version of synthboard scored {', '.join(old)}, alike for every entrant, and "
             "may have defined them differently. `synthboard rescore` renews them, without a refit."

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from synthboard.common.code import source_key
-from synthboard.common.packaged import STAGE_VERSIONS, versioned
+from synthboard.common.code_keys import source_key
+from synthboard.common.packaged import STAGE_VERSIONS, versioned_members
 from synthboard.store.files import file_digest
 from synthboard.store.records import CodeState
 
@@ -17,7 +17,7 @@ def describe_change(made: CodeState) -> str:
 
 def _changes(made: CodeState) -> Iterator[str]:
     for import_path, then in made.versions.items():
-        now = versioned(import_path).get(import_path)
+        now = versioned_members(import_path).get(import_path)
         if now and now.version != then:
             yield f"{import_path.rpartition('.')[2]} had version {then}, and has {now.version}"
     for stage, then in made.stages.items():

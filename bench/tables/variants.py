@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from synthboard.common.config_values import as_typed
+from synthboard.common.config_values import as_override_text
 from synthboard.common.errors import InputError, unknown_name
 from synthboard.common.labels import Label
 from synthboard.leaderboard.cell_settings import settings_of, swept_settings
@@ -84,7 +84,7 @@ def _setting_meant(name: str, valid: list[str]) -> str:
 def _place(value: Any) -> tuple[int, float, str]:
     if isinstance(value, int | float):
         return 1, value, ""
-    return (0, 0, "") if value is None else (2, 0, as_typed(value))
+    return (0, 0, "") if value is None else (2, 0, as_override_text(value))
 
 
 def _text(value: Any) -> str:
@@ -92,4 +92,4 @@ def _text(value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, float):
         return f"{value:g}"
-    return ABSENT if value is None else as_typed(value)
+    return ABSENT if value is None else as_override_text(value)

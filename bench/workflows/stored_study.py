@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from synthboard.common.code import import_paths_in
+from synthboard.common.code_keys import import_paths_in
 from synthboard.common.errors import InputError
 from synthboard.config.composer import Composer
 from synthboard.config.sources import options

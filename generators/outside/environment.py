@@ -17,9 +17,9 @@ from typing import Any, Self
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from synthboard.common.children import child_process
 from synthboard.common.errors import InputError, ShareableError, unknown_name
 from synthboard.common.keys import key_of
+from synthboard.common.subprocesses import child_process
 from synthboard.common.terminal import plain_text
 
 KEYS = ("requirements", "python", "setup")

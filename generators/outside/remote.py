@@ -15,8 +15,8 @@ from typing import IO, Any
 
 import pandas as pd
 
-from synthboard.common.children import kill_with_descendants
 from synthboard.common.errors import WITHHELD, ShareableError
+from synthboard.common.subprocesses import kill_with_descendants
 from synthboard.generators.outside.environment import Environment
 from synthboard.generators.outside.worker import messages, serve
 from synthboard.tabular.schema import Schema

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import ClassVar
 
 import synthboard
-from synthboard.execution import long_fits
+from synthboard.execution import fit_monitor
 
-long_fits.REPORT_SECONDS = long_fits.CHECKPOINT_SECONDS = 0.0
-long_fits.CHECKPOINT_SHARE = 1e9
+fit_monitor.REPORT_SECONDS = fit_monitor.CHECKPOINT_SECONDS = 0.0
+fit_monitor.CHECKPOINT_SHARE = 1e9
 
 
 @dataclass

@@ -15,16 +15,16 @@ KILLS = re.compile(r"^oom_kill (\d+)$", re.MULTILINE)
 
 
 def memory_kills() -> int:
-    """0 where the system doesn't say."""
+    """Returns the count so far, or 0 where the system doesn't give one."""
     with suppress(OSError):
-        for counter in filter(Path.is_file, _counters()):
+        for counter in filter(Path.is_file, _counter_files()):
             if found := KILLS.search(counter.read_text()):
                 return int(found[1])
     return 0
 
 
-def _counters() -> Iterator[Path]:
-    """The nearest first. A group that doesn't control memory itself is counted in its parent."""
+def _counter_files() -> Iterator[Path]:
+    """Yields the files that may hold the count: those of our group first, then its parents'."""
     for line in MEMBERSHIPS.read_text().splitlines():
         _, controllers, name = line.split(":", 2)
         own = Path(name.lstrip("/"))

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from synthboard.execution.processes.cgroup import memory_kills
-from synthboard.execution.processes.supervision import Outcome
+from synthboard.execution.processes.supervision import StepOutcome
 
 SERVER = "synthboard.execution.processes.fork_server"
 THREAD_VARIABLES = (
@@ -56,7 +56,7 @@ def own_search_path() -> list[str]:
 
 
 @contextlib.contextmanager
-def loading_ahead(step: str) -> Iterator[None]:
+def preloading(step: str) -> Iterator[None]:
     """Starts a server on a step's imports, for a cell that may come. If none does, it is killed."""
     if _servers:
         yield
@@ -73,19 +73,19 @@ def loading_ahead(step: str) -> Iterator[None]:
             close_server()
 
 
-def run_isolated(request: dict[str, Any], threads: int, search_path: list[str]) -> Outcome:
+def run_isolated(request: dict[str, Any], threads: int, search_path: list[str]) -> StepOutcome:
     kills = memory_kills()
     outcome = _ask_server(request, threads, search_path)
     # A scheduler sends SIGTERM to every process of a job that it is about to kill and requeue.
     # That is no fault of the cell, and recording a failure would end the job for good.
     if outcome.exit_code == -signal.SIGTERM:
         outcome = _ask_server(request, threads, search_path)
-    if outcome.is_from_a_kill and memory_kills() > kills:
-        return outcome.for_lack_of_memory()
+    if outcome.was_killed and memory_kills() > kills:
+        return outcome.as_out_of_memory()
     return outcome
 
 
-def _ask_server(request: dict[str, Any], threads: int, search_path: list[str]) -> Outcome:
+def _ask_server(request: dict[str, Any], threads: int, search_path: list[str]) -> StepOutcome:
     log = Path(request["log"])
     log.parent.mkdir(parents=True, exist_ok=True)
     if not (_servers and _servers[0].suits(threads)):
@@ -97,12 +97,12 @@ def _ask_server(request: dict[str, Any], threads: int, search_path: list[str]) -
     with contextlib.suppress(BrokenPipeError, json.JSONDecodeError):
         server.send(request | {"folder": str(Path.cwd()), "search_path": search_path})
         child = server.receive()
-        return Outcome(**server.receive())
+        return StepOutcome(**server.receive())
     if child is not None:
         with contextlib.suppress(ProcessLookupError):
             os.killpg(child, signal.SIGKILL)
     close_server()
-    return Outcome.of_death(server.process.returncode)
+    return StepOutcome.from_exit_code(server.process.returncode)
 
 
 def keep_server() -> None:

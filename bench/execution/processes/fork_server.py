@@ -20,7 +20,7 @@ from importlib import import_module, invalidate_caches
 from pathlib import Path
 from typing import Any
 
-from synthboard.execution.processes.supervision import Abandoned, supervise
+from synthboard.execution.processes.supervision import WorkerGone, supervise
 
 PR_SET_CHILD_SUBREAPER = 36
 # Makes torch count GPUs without starting CUDA, and so without learning whether CUDA can use them.
@@ -28,11 +28,11 @@ COUNT_GPUS_ONLY = "PYTORCH_NVML_BASED_CUDA_CHECK"
 
 
 def serve() -> None:
-    # Private copies, so that a library or a child that prints or reads can't garble the talk.
+    # Private copies, so that a library or a child that prints or reads can't garble them.
     requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w", buffering=1)
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)
+    devnull = os.open(os.devnull, os.O_RDWR)
+    os.dup2(devnull, 0)
+    os.dup2(devnull, 1)
     # A library may ask for a GPU on import, and a child can't use a CUDA that its parent started.
     os.environ[COUNT_GPUS_ONLY] = "1"
     if sys.platform == "linux":
@@ -43,7 +43,7 @@ def serve() -> None:
         print(json.dumps(message), file=replies)
 
     search_path = list(sys.path)
-    with contextlib.suppress(Abandoned, BrokenPipeError):
+    with contextlib.suppress(WorkerGone, BrokenPipeError):
         for line in requests:
             request = json.loads(line)
             _move_to(request, search_path)
@@ -92,9 +92,9 @@ def _load(step: str, imports: list[str]) -> None:
 
 
 def _run_step(
-    request: dict[str, Any], scratch: str, not_the_childs: tuple[int, int]
+    request: dict[str, Any], scratch: str, server_descriptors: tuple[int, int]
 ) -> dict[str, Any]:
-    for descriptor in not_the_childs:
+    for descriptor in server_descriptors:
         os.close(descriptor)
     faulthandler.enable()
     tempfile.tempdir = os.environ["TMPDIR"] = scratch
@@ -108,13 +108,11 @@ def _run_step(
     return result
 
 
-def _restore_python_path(users_own: str) -> None:
-    """The variable gave us the worker's whole search path, with its standard library. That would
-    break any other Python that a step starts.
-    """
+def _restore_python_path(original: str) -> None:
+    """PYTHONPATH holds the worker's standard library, which would break any other Python."""
     del os.environ["PYTHONPATH"]
-    if users_own:
-        os.environ["PYTHONPATH"] = users_own
+    if original:
+        os.environ["PYTHONPATH"] = original
 
 
 if __name__ == "__main__":

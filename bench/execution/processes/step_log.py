@@ -18,13 +18,13 @@ class StepLog:
         self.source, self._sink = os.pipe()
 
     def capture_output(self) -> None:
-        """For the forked child."""
+        """Sends this process's output and errors into the pipe. The forked child calls it."""
         os.close(self.source)
         os.dup2(self._sink, 1)
         os.dup2(self._sink, 2)
         os.close(self._sink)
 
-    def take(self) -> None:
+    def drain(self) -> None:
         """Moves what waits in the pipe to the file. A full disk costs the log, not the step."""
         printed = os.read(self.source, KEPT_BYTES)
         with contextlib.suppress(OSError), self._path.open("a+b", buffering=0) as file:
@@ -38,6 +38,6 @@ class StepLog:
     def close(self) -> None:
         """Call it once the step's processes have ended."""
         if select.select([self.source], [], [], 0)[0]:
-            self.take()
+            self.drain()
         os.close(self.source)
         os.close(self._sink)

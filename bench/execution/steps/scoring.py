@@ -31,7 +31,7 @@ def run(
     cell, generation = job.cell, store.generation(job.cell.sample_key)
     split, samples = frames.load_split(store, cell), frames.load_samples(store, cell)
     requests = [request(name, job.metrics[name].entry) for name in keys]
-    if any(metric_definition(each) != job.metrics[each.id].definition for each in requests):
+    if any(metric_definition(r) != job.metrics[r.id].definition for r in requests):
         raise ShareableError("A metric's code changed during the sweep. Run it again.")
     protection = generation.protection if generation else {}
     cache = shared_results(store, job, requests)
@@ -50,5 +50,6 @@ def run(
 
 
 def shared_results(store: Store, job: Job, requests: Sequence[MetricRequest]) -> Cache:
-    defined = shared_results_key(packaged_metrics(), requests)
-    return lambda key, compute: store.cached(key_of(defined, key), compute, job.forced_run)
+    """Returns the cache of results that cells share, such as models of the real rows."""
+    definitions_key = shared_results_key(packaged_metrics(), requests)
+    return lambda key, compute: store.cached(key_of(definitions_key, key), compute, job.forced_run)

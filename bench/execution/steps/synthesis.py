@@ -16,14 +16,14 @@ from synthboard.store.records import FitDetails, Generation
 from synthboard.tabular.dataset import Dataset
 
 PRIVACY_CLAIMS = ("epsilon", "delta", "epsilon_spent")
-VOID_EPSILON = "No epsilon is claimed: filters, early stopping and tuning read the training rows."
-EPSILON_OF_ROWS = "No epsilon is claimed: it would protect a row, and a person has several."
-# As `rows`: as many as a private generator counted within its budget, since the true number leaks.
-OWN_COUNT = 0
+EPSILON_VOIDED = "No epsilon is claimed: filters, early stopping and tuning read the training rows."
+EPSILON_PER_ROW = "No epsilon is claimed: it would protect a row, and a person has several."
+# As `rows`, this asks for a private generator's own noisy count, since the true number would leak.
+NOISY_ROW_COUNT = 0
 
 
 def synthesise(
-    make: Factory,
+    factory: Factory,
     train: Dataset,
     seed: int,
     rows: int,
@@ -32,38 +32,40 @@ def synthesise(
     tuned: dict[str, Any] | None = None,
     held_out: float = 0.0,
 ) -> tuple[Dataset, Generation]:
-    """`tuned` holds the settings that a search chose. Early stopping counts as fit time.
+    """Returns the samples and the record of their fit, whose time includes early stopping.
 
-    `held_out` is the share of the real rows that `train` lacks, which `OWN_COUNT` makes up for.
+    `tuned` holds the settings that a search chose. `held_out` is the share of the real rows that
+    `train` lacks, by which a noisy row count is scaled up.
     """
     stages = _Stages(protection, threads, details={} if tuned is None else {"tuned": tuned})
-    make, start = partial(make, **tuned or {}), fit_clock()
+    factory, start = partial(factory, **tuned or {}), fit_clock()
     if protection.early_stopping:
-        make = stages.stopped_early(make, train, seed)
+        factory = stages.stopped_early(factory, train, seed)
     stopping_seconds = fit_clock() - start
-    noisy: dict[str, Any] = {}
+    row_count: dict[str, Any] = {}
 
-    def draw(model: Model, usual: int, seed: int) -> Dataset:
-        told = checked_details(getattr(model.generator, "details", None))[0].get("noisy_rows")
-        if rows == OWN_COUNT and told is not None:
-            noisy["noisy_rows"] = max(round(float(told) / (1 - held_out)), 1)
-        return stages.draw(model, noisy.get("noisy_rows", usual), seed)
+    def draw(model: Model, usual_rows: int, seed: int) -> Dataset:
+        counted = checked_details(getattr(model.generator, "details", None))[0].get("noisy_rows")
+        if rows == NOISY_ROW_COUNT and counted is not None:
+            row_count["noisy_rows"] = max(round(float(counted) / (1 - held_out)), 1)
+        return stages.draw(model, row_count.get("noisy_rows", usual_rows), seed)
 
-    made = fit_and_sample(make, train, seed, rows, draw)
+    fitted = fit_and_sample(factory, train, seed, rows, draw)
 
-    details: dict[str, Any] = made.model.details
-    warnings = stages.warnings + made.model.warnings(made.samples)
-    warnings += seed_warnings(made)
+    details: dict[str, Any] = fitted.model.details
+    warnings = stages.warnings + fitted.model.warnings(fitted.samples)
+    warnings += seed_warnings(fitted)
     if "epsilon" in details and (stages.details or train.main.schema.group_by):
         details = {name: value for name, value in details.items() if name not in PRIVACY_CLAIMS}
-        warnings.append(VOID_EPSILON if stages.details else EPSILON_OF_ROWS)
-    return made.samples, Generation(
-        rows=len(made.samples),
-        fit_seconds=stopping_seconds + made.fit_seconds,
-        sample_seconds=made.sample_seconds,
+        warnings.append(EPSILON_VOIDED if stages.details else EPSILON_PER_ROW)
+    return fitted.samples, Generation(
+        rows=len(fitted.samples),
+        fit_seconds=stopping_seconds + fitted.fit_seconds,
+        sample_seconds=fitted.sample_seconds,
         warnings=warnings,
-        protection=stages.acted | ({"differential_privacy": True} if "epsilon" in details else {}),
-        details=FitDetails(**details | stages.details | noisy),
+        protection=stages.applied
+        | ({"differential_privacy": True} if "epsilon" in details else {}),
+        details=FitDetails(**details | stages.details | row_count),
     )
 
 
@@ -73,26 +75,26 @@ class _Stages:
 
     protection: Protection
     threads: int
-    # From every stage that read the training rows.
+    # What the stages that read the training rows found. Any entry voids an epsilon.
     details: dict[str, Any]
-    acted: dict[str, Any] = field(default_factory=dict)
+    applied: dict[str, Any] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
-    def stopped_early(self, make: Factory, train: Dataset, seed: int) -> Factory:
+    def stopped_early(self, factory: Factory, train: Dataset, seed: int) -> Factory:
         from synthboard.protection.early_stopping import safe_iterations
 
-        generator = make()
+        generator = factory()
         if (setting := getattr(generator, "iterations", None)) is None:
             self.warnings.append("Early stopping can't act on a generator that doesn't iterate.")
-            return make
-        most = getattr(generator, setting)
-        count = safe_iterations(make, setting, most, train, seed, self.threads)
+            return factory
+        full_count = getattr(generator, setting)
+        count = safe_iterations(factory, setting, full_count, train, seed, self.threads)
         if count is None:
             self.warnings.append(f"Early stopping earns nothing: it memorises at {setting}=1.")
         else:
-            self.acted["early_stopping"] = True
+            self.applied["early_stopping"] = True
         self.details["stopped_at"] = count or 1
-        return partial(make, **{setting: count or 1})
+        return partial(factory, **{setting: count or 1})
 
     def draw(self, model: Model, rows: int, seed: int) -> Dataset:
         levels = self.protection.similarity, self.protection.outliers
@@ -101,7 +103,7 @@ class _Stages:
         from synthboard.protection.filters import filtered_sample
 
         filtered = filtered_sample(model, rows, seed, *levels, self.threads)
-        self.acted |= filtered.mechanisms
+        self.applied |= filtered.levels
         self.details["dropped_share"] = filtered.dropped_share
         self.warnings += filtered.warnings
         return filtered.samples

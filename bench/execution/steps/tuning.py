@@ -24,11 +24,11 @@ from synthboard.weighting.composite import composite_of
 from synthboard.weighting.scheme import Weighting
 
 RANDOM_TRIALS = 5
-FAILED = -1.0
+FAILED_COMPOSITE = -1.0
 
 
 def tune(store: Store, job: Job, train: Dataset) -> tuple[dict[str, Any], float, int]:
-    """The best changes to the settings, the seconds that all trials took, and how many failed.
+    """Returns the best changes to the settings, the seconds that trials took, and how many failed.
 
     The search is seeded and each trial's result is stored, so a search that was cut short replays
     its finished trials at no cost, and goes on as if nothing had happened.
@@ -50,7 +50,7 @@ def tune(store: Store, job: Job, train: Dataset) -> tuple[dict[str, Any], float,
     for number, (changes, composite) in enumerate(zip(tried, composites, strict=True)):
         print(f"Trial {number}: {composite:.4f} with {changes or 'the defaults'}")
     best = tried[composites.index(max(composites))]
-    return best, sum(seconds for _, seconds in results), composites.count(FAILED)
+    return best, sum(seconds for _, seconds in results), composites.count(FAILED_COMPOSITE)
 
 
 class _Trials:
@@ -62,7 +62,7 @@ class _Trials:
         self._requests = [request(name, job.metrics[name].entry) for name in needed]
 
     def result(self, changes: dict[str, Any]) -> tuple[float, float]:
-        """The composite and the seconds. A trial that raises comes last."""
+        """Returns a trial's composite and its seconds. A trial that raises ranks last."""
         assert self._job.fit is not None
         key = key_of(self._job.fit.search_key, changes)
         try:
@@ -72,13 +72,13 @@ class _Trials:
             raise
         except Exception:
             traceback.print_exc()
-            return FAILED, 0.0
+            return FAILED_COMPOSITE, 0.0
         return composite, seconds
 
     def _run(self, changes: dict[str, Any]) -> tuple[float, float]:
         start, inner, config = fit_clock(), self._split.train, self._job.cell.config
-        make = partial(build, config.generator, **changes)
-        samples = fit_and_sample(make, inner, self._seed).samples
+        factory = partial(build, config.generator, **changes)
+        samples = fit_and_sample(factory, inner, self._seed).samples
         scored = score_dataset(
             self._split,
             samples,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from synthboard.common.config_values import as_typed
+from synthboard.common.config_values import as_override_text
 from synthboard.figures.curves.series import Curve, Measure, is_number, is_trade_off
 from synthboard.figures.style import (
     Look,
@@ -39,7 +39,7 @@ class Line:
 def line_of(curve: Curve, look: Look, measure: Measure, across: Measure | None, band: str) -> Line:
     rows = []
     for point in curve.points:
-        setting = point.setting if is_number(point.setting) else as_typed(point.setting)
+        setting = point.setting if is_number(point.setting) else as_override_text(point.setting)
         x: list[Any] = [setting if curve.follows else math.nan, math.nan, math.nan]
         if across:
             x = _with_band(across, point.results, band)

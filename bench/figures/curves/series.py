@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from synthboard.common.config_values import as_typed
+from synthboard.common.config_values import as_override_text
 from synthboard.common.errors import InputError, unknown_name
 from synthboard.common.labels import Label
 from synthboard.figures.style import PARTIAL
@@ -161,7 +161,7 @@ def in_order(value: Any) -> tuple[int, float, str]:
     """Off, then choices from mild to strong. Numbers come first, as `null` often means no limit."""
     if is_number(value):
         return 0, value, ""
-    text = as_typed(value)
+    text = as_override_text(value)
     return 1, LEVELS.index(text) if text in LEVELS else len(LEVELS), text
 
 
@@ -267,7 +267,7 @@ def _averaged(panels: dict[str, list[Curve]], notes: list[str]) -> list[Curve]:
     """Only the points that every dataset has, so that a curve never changes its datasets."""
     averaged, lacking = [], []
     for name, own in grouped((c for p in panels.values() for c in p), lambda c: c.name).items():
-        each = [{as_typed(point.setting): point for point in curve.points} for curve in own]
+        each = [{as_override_text(point.setting): point for point in curve.points} for curve in own]
         values = [v for v in each[0] if len(own) == len(panels) and all(v in one for one in each)]
         points = [
             Point(each[0][v].setting, [r for one in each for r in one[v].results]) for v in values

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from synthboard.common.keys import key_of
-from synthboard.common.packaged import STAGE_VERSIONS, without_our_modules
-from synthboard.common.versions import series, versions
+from synthboard.common.packaged import STAGE_VERSIONS, shorten_own_paths
+from synthboard.common.versions import major_series, versions
 from synthboard.config.settings import Settings
 from synthboard.planning.generator_config import OWN_KEYS, GeneratorCode
 from synthboard.planning.identity import BASE_LIBRARIES
@@ -27,7 +27,9 @@ def portable_entrant_key(code: GeneratorCode, settings: Settings, files: Mapping
     requirements.
     """
     base = versions(BASE_LIBRARIES)
-    own = {name: series(version) for name, version in code.versions.items() if name not in base}
+    own = {
+        name: major_series(version) for name, version in code.versions.items() if name not in base
+    }
     return entrant_version(key_of(_method_parts(code, settings, files), own), settings)
 
 
@@ -49,7 +51,7 @@ def dependencies(
     made from the old one is outdated.
     """
     listed = sorted(key for key in in_its_file if not key.startswith(OWN_KEYS))
-    inherited = {k: without_our_modules(v) for k, v in in_its_file.items() if k not in overridden}
+    inherited = {k: shorten_own_paths(v) for k, v in in_its_file.items() if k not in overridden}
     around = STAGE_VERSIONS["fitting"], versions(BASE_LIBRARIES)
     # An environment that isn't built says nothing of the cells that were made in it.
     built = [code.environment] if code.environment and code.environment.is_built else []
@@ -80,7 +82,7 @@ def _method_parts(
         code.trace.key,
         STAGE_VERSIONS["fitting"],
         optional_stages(settings),
-        without_our_modules(generator),
+        shorten_own_paths(generator),
         [*files.values()],
         settings.threads,
     ]

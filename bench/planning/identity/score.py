@@ -6,7 +6,7 @@ Workers read this, so it imports no metric and no table.
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from synthboard.common.code import Trace, import_paths_in, trace
+from synthboard.common.code_keys import Trace, import_paths_in, trace_code
 from synthboard.common.keys import key_of
 from synthboard.common.versions import versions
 from synthboard.planning.identity import BASE_LIBRARIES
@@ -46,8 +46,8 @@ def portable_metric_key(found: "MetricRequest") -> str:
 def _traces(found: "MetricRequest") -> tuple[Trace, Trace]:
     """The code of a user's metric, and the code that its options name."""
     is_users = not found.metric.is_packaged
-    own = trace(found.metric.function.__module__) if is_users else Trace()
-    return own, trace(*import_paths_in(found.options, is_users))
+    own = trace_code(found.metric.function.__module__) if is_users else Trace()
+    return own, trace_code(*import_paths_in(found.options, is_users))
 
 
 def _portable_parts(found: "MetricRequest", own: Trace, named: Trace) -> list[object]:

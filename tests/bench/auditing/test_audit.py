@@ -10,10 +10,10 @@ from sklearn.metrics import roc_auc_score, roc_curve
 import synthboard as api
 from support import CASES, QUICK, synthboard
 from synthboard.api.study import reported
-from synthboard.auditing.epsilon import epsilon_lower, epsilon_of_attack
-from synthboard.auditing.evidence import Evidence
-from synthboard.auditing.rates import rates
-from synthboard.auditing.shadows import folds, judge
+from synthboard.auditing.epsilon import epsilon_lower_bound, epsilon_of_attack
+from synthboard.auditing.roc import pooled_roc
+from synthboard.auditing.shadows import score_fold, target_folds
+from synthboard.auditing.signals import AuditSignals
 from synthboard.store.folder import Store
 from synthboard.tabular.config import DatasetConfig, SplitConfig
 from synthboard.tabular.loading import load
@@ -47,9 +47,13 @@ class Telltale(Deaf):
 
 @pytest.mark.parametrize(("guesses", "bound"), [(100, 3.49), (1000, 5.81)])
 def test_the_bound_on_epsilon_has_the_published_values(guesses, bound):
-    assert epsilon_lower(guesses, guesses, guesses, 0) == pytest.approx(bound, abs=0.005)
-    assert epsilon_lower(guesses, guesses, 10 * guesses, 1e-4) < bound - 0.01
-    assert epsilon_lower(guesses // 2, guesses, guesses, 0) == epsilon_lower(0, guesses, 9, 0) == 0
+    assert epsilon_lower_bound(guesses, guesses, guesses, 0) == pytest.approx(bound, abs=0.005)
+    assert epsilon_lower_bound(guesses, guesses, 10 * guesses, 1e-4) < bound - 0.01
+    assert (
+        epsilon_lower_bound(guesses // 2, guesses, guesses, 0)
+        == epsilon_lower_bound(0, guesses, 9, 0)
+        == 0
+    )
 
 
 def test_randomised_response_is_seldom_refuted_and_nearly_matched():
@@ -67,17 +71,17 @@ def test_rates_agree_with_scikit_learn(decimals):
     rng = np.random.default_rng(0)
     is_member = rng.random((16, 1000)) < 0.5
     scores = (is_member + rng.normal(size=is_member.shape)).round(decimals)
-    found = rates(scores, is_member).figures
+    found = pooled_roc(scores, is_member).figures
     false, true, _ = roc_curve(is_member.ravel(), scores.ravel())
     assert found["auc"] == pytest.approx(roc_auc_score(is_member.ravel(), scores.ravel()), abs=1e-3)
     assert found["tpr_at_1%"] == pytest.approx(np.interp(0.01, false, true), abs=2e-3)
 
 
 def audited(signals, is_member):
-    evidence, scores = Evidence(None, None, is_member, signals), np.empty(is_member.shape)
-    for fold in folds(len(signals)):
-        scores[fold] = judge(evidence, fold)
-    return rates(scores, is_member).figures
+    audit_signals, scores = AuditSignals(None, None, is_member, signals), np.empty(is_member.shape)
+    for fold in target_folds(len(signals)):
+        scores[fold] = score_fold(audit_signals, fold)
+    return pooled_roc(scores, is_member).figures
 
 
 def test_shadows_find_what_each_persons_own_level_hides():

@@ -7,7 +7,7 @@ from studies import cell, config_of, scheme, scores_of
 
 import synthboard
 from synthboard.cli.main import main
-from synthboard.common.versions import release
+from synthboard.common.versions import own_version
 from synthboard.store.folder import Store
 from synthboard.store.records import ScoreOrigin
 
@@ -20,7 +20,7 @@ def study(tmp_path, monkeypatch):
     store.save_weighting(scheme("balanced"))
     for leaf, utility in {1: 0.9, 50: 0.6}.items():
         made = cell(f"=a(leaf={leaf})", scores=scores_of(utility=utility))
-        origins = dict.fromkeys(made.scores, ScoreOrigin("key", {}, "1", 0, release()))
+        origins = dict.fromkeys(made.scores, ScoreOrigin("key", {}, "1", 0, own_version()))
         store.save_cell(
             replace(made, origins=origins, config=config_of({"generator": {"leaf": leaf}}))
         )

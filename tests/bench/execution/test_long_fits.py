@@ -12,9 +12,9 @@ import pytest
 
 import synthboard
 from support import QUICK, ROOT
-from synthboard.execution import launch, long_fits, progress
-from synthboard.execution.gpus import GpuSeats
-from synthboard.execution.long_fits import CellFits, WatchedFit
+from synthboard.execution import fit_monitor, launch, progress
+from synthboard.execution.fit_monitor import CellFitState, StoredFitMonitor
+from synthboard.execution.gpus import GpuSlots
 from synthboard.generators.fit_progress import as_current_fit, current_fit
 from synthboard.generators.model import fit_and_sample
 from synthboard.store.folder import Store
@@ -37,7 +37,7 @@ def plugins(project, monkeypatch):
         (project / f"conf/generator/{name}.yaml").write_text(f"_target_: long_plugins.{text}")
     # Importing the plug-ins shortens these, and they must be put back.
     for name in ("REPORT_SECONDS", "CHECKPOINT_SECONDS", "CHECKPOINT_SHARE"):
-        monkeypatch.setattr(long_fits, name, getattr(long_fits, name))
+        monkeypatch.setattr(fit_monitor, name, getattr(fit_monitor, name))
     yield
     sys.modules.pop("long_plugins", None)
 
@@ -83,8 +83,8 @@ def test_force_starts_afresh_and_a_checkpoint_that_fails_is_a_warning():
 
 
 def test_a_checkpoint_outlasts_a_failed_save_and_is_absent_once_damaged(project):
-    long_fits.CHECKPOINT_SECONDS, long_fits.CHECKPOINT_SHARE = 0, float("inf")
-    fit = WatchedFit(project / "kept", CellFits(lambda progress: None))
+    fit_monitor.CHECKPOINT_SECONDS, fit_monitor.CHECKPOINT_SHARE = 0, float("inf")
+    fit = StoredFitMonitor(project / "kept", CellFitState(lambda progress: None))
     fit.progress(1, 9, lambda path: path.write_text("first"))
     fit.progress(2, 9, lambda path: path.write_text("half") / 0)
     assert [path.read_text() for path in project.glob("kept/*.state")] == ["first"]
@@ -114,12 +114,12 @@ def test_each_fit_of_a_cell_has_a_checkpoint_of_its_own(project):
             if len(found) == len(related.owned()):
                 raise KeyboardInterrupt
 
-    long_fits.CHECKPOINT_SECONDS = 0
+    fit_monitor.CHECKPOINT_SECONDS = 0
     path = ROOT / "tests/cases/everyday/composite_key.sqlite"
     related = load(DatasetConfig(path=str(path), target="y")).dataset
     assert len(related.owned()) > 1
     for setting, seed, expected in [(0, 0, None), (1, 0, None), (0, 1, None), (0, 0, True)]:
-        found, fit = [], WatchedFit(project / "kept", CellFits(lambda progress: None))
+        found, fit = [], StoredFitMonitor(project / "kept", CellFitState(lambda progress: None))
         with as_current_fit(fit), pytest.raises(KeyboardInterrupt):
             fit_and_sample(partial(Dying, setting=setting), related, seed)
         assert set(found) == {expected}
@@ -181,8 +181,8 @@ def test_the_default_jobs_allows_for_gpu_memory(
     class Planned(Exception):
         pass
 
-    def stop(store, job_folder, shared, jobs, at_once, seated: GpuSeats):
-        raise Planned(seated.seats, at_once)
+    def stop(store, job_folder, shared, jobs, at_once, seated: GpuSlots):
+        raise Planned(seated.slots, at_once)
 
     gpus(*free)
     if visible:

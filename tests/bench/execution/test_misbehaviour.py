@@ -9,7 +9,7 @@ import pytest
 import synthboard
 from support import QUICK
 from synthboard.execution.processes.step_log import MAX_LOG_BYTES
-from synthboard.execution.steps.generating import hide_metal
+from synthboard.execution.steps.generating import disable_apple_gpu
 from synthboard.generators.contract import checked_output
 from synthboard.store.folder import Store
 from synthboard.tabular.kinds.infer import typed_table
@@ -56,7 +56,7 @@ def test_ctgan_is_kept_off_apples_gpu(monkeypatch):
     monkeypatch.setattr(platform, "machine", lambda: "arm64")
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
     assert validate_and_set_device(True, None).type == "mps"
-    hide_metal()
+    disable_apple_gpu()
     assert validate_and_set_device(True, None).type == "cpu"
 
 

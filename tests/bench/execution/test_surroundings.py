@@ -11,7 +11,7 @@ import pytest
 import synthboard
 from support import QUICK, command, processes_in, wait_until
 from synthboard.cli.signals import interrupt_on_signals
-from synthboard.common.children import child_process
+from synthboard.common.subprocesses import child_process
 from synthboard.common.terminal import plain_text
 from synthboard.execution.processes import cgroup
 from synthboard.store.folder import Store

@@ -1,6 +1,6 @@
 import pytest
 
-from synthboard.common.code import trace, trace_script
+from synthboard.common.code_keys import trace_code, trace_script
 from synthboard.common.errors import InputError
 from synthboard.common.plugins import locate
 from synthboard.generators.command import Command
@@ -25,12 +25,12 @@ def test_an_edit_to_imported_code_changes_the_key(project, monkeypatch, statemen
     files = {"pack/__init__.py": "", "pack/inner.py": "from .deep import x", edited: "x = 1"}
     write(project, files | {"mine.py": f"import numpy\ndef fit():\n    {statement}\n"})
     monkeypatch.syspath_prepend(project)
-    key, script = trace("mine").key, trace_script(project / "mine.py").key
-    assert trace("mine").libraries == {"numpy"}
+    key, script = trace_code("mine").key, trace_script(project / "mine.py").key
+    assert trace_code("mine").libraries == {"numpy"}
     write(project, {edited: "x = 1  # A comment"})
-    assert trace("mine").key == key
+    assert trace_code("mine").key == key
     write(project, {edited: "x = 2"})
-    assert trace("mine").key != key
+    assert trace_code("mine").key != key
     assert trace_script(project / "mine.py").key != script
 
 

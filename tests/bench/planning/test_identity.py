@@ -10,7 +10,7 @@ import pytest
 import synthboard
 from support import CASES, QUICK
 from synthboard.cli.main import main
-from synthboard.common import code, versions
+from synthboard.common import code_keys, versions
 from synthboard.common.packaged import STAGE_VERSIONS
 from synthboard.config.composer import Composer
 from synthboard.config.grid import expand
@@ -81,7 +81,7 @@ def test_the_tables_say_which_variant_is_outdated_and_why(project):
 
 
 def test_none_of_our_own_source_is_read_for_a_key(project, monkeypatch):
-    monkeypatch.setattr(code, "_read", None)
+    monkeypatch.setattr(code_keys, "_read", None)
     staged = ["tune.trials=2", "protection.similarity=high", "protection.early_stopping=true"]
     assert len(jobs("generator=boosted,gaussian_copula,smote,tabsyn_small", *staged)) == 4
 
@@ -183,8 +183,8 @@ def test_a_librarys_version_keys_samples_and_scores(project, monkeypatch):
 
 
 def test_an_installed_package_counts_by_its_version_and_is_not_parsed(monkeypatch):
-    monkeypatch.setattr(code, "_read", None)
-    libraries = code.trace("torch.optim.adam", "yaml.loader").libraries
+    monkeypatch.setattr(code_keys, "_read", None)
+    libraries = code_keys.trace_code("torch.optim.adam", "yaml.loader").libraries
     assert versions.versions(libraries).keys() == {"torch", "pyyaml"}
     # This one's distribution has another name.
     assert versions.versions(["PIL.Image"]).keys() == {"pillow"}
@@ -199,7 +199,7 @@ def test_a_package_reinstalled_at_the_same_version_has_a_new_key(tmp_path, monke
     found = set()
     for checksum in "ab":
         record.write_text(f"ownkit.py,sha256={checksum},0\n")
-        found.add(code.trace("ownkit").key)
+        found.add(code_keys.trace_code("ownkit").key)
     assert len(found) == 2
 
 

@@ -50,7 +50,7 @@ def filtered(kind, similarity=None, outliers=None, train=TRAIN):
 
 def level(result, train, holdout):
     requests = [request("leak"), request("protection_level")]
-    scored = score_dataset(Split(train, holdout), result.samples, requests, 0, 1, result.mechanisms)
+    scored = score_dataset(Split(train, holdout), result.samples, requests, 0, 1, result.levels)
     return scored["leak"][0].value, scored["protection_level"][0].note
 
 
@@ -73,7 +73,7 @@ def test_rows_that_cant_be_had_fail_the_cell_unless_the_filter_is_auto():
     with pytest.raises(TooFewRows, match=r"Only 0 of \d+ rows passed protection.similarity=medium"):
         filtered(Copy, similarity="medium")
     result = filtered(Far, "medium", "auto")
-    assert result.mechanisms == {"similarity": "medium"}
+    assert result.levels == {"similarity": "medium"}
     assert "turned itself off" in result.warnings[0]
 
 

@@ -1,4 +1,4 @@
-"""The ROC curve over all fits, with intervals from drawing the fits anew."""
+"""The attack's ROC curve over all fits, with bootstrap intervals from resampling the fits."""
 
 from dataclasses import dataclass
 
@@ -12,29 +12,30 @@ from synthboard.tabular.encoding import Flags, Floats
 
 RESAMPLES = 400
 # The curve is followed at these false-positive rates.
-GRID = np.union1d(np.geomspace(1e-5, 1, 101), np.linspace(0, 1, 201))
+RATE_GRID = np.union1d(np.geomspace(1e-5, 1, 101), np.linspace(0, 1, 201))
 
 
 @dataclass(frozen=True)
-class Rates:
+class RocCurve:
     # `auc` and each true-positive rate, and the `_low` and `_high` ends of their 95% intervals.
     figures: dict[str, float]
+    # The false-positive and true-positive rate at each point of the curve.
     false: list[float]
     true: list[float]
 
 
-def rates(scores: Floats, is_member: Flags) -> Rates:
-    """Both arrays are (fits, people)."""
+def pooled_roc(scores: Floats, is_member: Flags) -> RocCurve:
+    """Both arrays have the shape (fits, people)."""
     fits = len(scores)
-    thresholds = np.unique(np.quantile(-scores[~is_member], GRID, method="lower"))
+    thresholds = np.unique(np.quantile(-scores[~is_member], RATE_GRID, method="lower"))
     # Scores equal to a threshold have a step of their own, or ties would count for one side.
     steps = thresholds.searchsorted(-scores) + thresholds.searchsorted(-scores, "right")
     width = 2 * len(thresholds) + 1
-    places = np.arange(fits)[:, None] * width + steps
+    bins = np.arange(fits)[:, None] * width + steps
     drawn = stream(0, "audit intervals").multinomial(fits, np.full(fits, 1 / fits), RESAMPLES)
     weights = np.vstack([np.ones(fits), drawn])
     false, true = (
-        _curves(weights @ np.bincount(places[side], minlength=fits * width).reshape(fits, width))
+        _cumulative(weights @ np.bincount(bins[side], minlength=fits * width).reshape(fits, width))
         for side in (~is_member, is_member)
     )
     measured = {"auc": np.asarray(np.trapezoid(true, false))} | {
@@ -46,11 +47,10 @@ def rates(scores: Floats, is_member: Flags) -> Rates:
     figures: dict[str, float] = {}
     for name, (value, *resampled) in measured.items():
         low, high = np.clip(value + np.array([-1, 1]) * errors * np.nanstd(resampled), 0, 1)
-        figures |= {name: value, f"{name}_low": low, f"{name}_high": high}
-    plain = {name: float(figure) for name, figure in figures.items()}
-    return Rates(plain, false[0].tolist(), true[0].tolist())
+        figures |= {name: float(value), f"{name}_low": float(low), f"{name}_high": float(high)}
+    return RocCurve(figures, false[0].tolist(), true[0].tolist())
 
 
-def _curves(counts: Floats) -> Floats:
+def _cumulative(counts: Floats) -> Floats:
     totals = np.pad(counts, [(0, 0), (1, 0)]).cumsum(axis=1)
     return np.asarray(totals / totals[:, -1:])

@@ -14,19 +14,19 @@ from typing import Any
 
 from synthboard.common.errors import InputError
 from synthboard.common.keys import key_of
-from synthboard.common.packaged import is_ours, versioned
+from synthboard.common.packaged import is_packaged, versioned_members
 from synthboard.common.plugins import search_working_directory
 from synthboard.common.versions import providers
 
-SITES = {"site-packages", "dist-packages"}
-# Where code that extends `sys.path` as it runs is looked for.
-NEARBY = ("[!.]*/", "[!.]*/[!.]*/")
+LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
+# Modules are also looked for here, since a user's code may extend `sys.path` as it runs.
+SUBFOLDERS = ("[!.]*/", "[!.]*/[!.]*/")
 IMPORT_PATH = re.compile(r"[A-Za-z_]\w*([.:][A-Za-z_]\w*)+")
 
 
 @dataclass
 class Trace:
-    """The code that some import paths lead to."""
+    """The user's modules, packaged classes and libraries that some import paths lead to."""
 
     # For each module of a user's, a key for its source; and the same keys by the modules' files.
     sources: dict[str, str] = field(default_factory=dict)
@@ -39,54 +39,54 @@ class Trace:
 
     @property
     def key(self) -> str:
-        """Comments and layout don't count, nor where in synthboard a class of ours is kept."""
+        """A key for all of it. It ignores comments, layout, and where a packaged class is kept."""
         ours = {(path.rpartition(".")[2], version) for path, version in self.packaged.items()}
         return key_of(self.sources, self.builds, *sorted(ours))
 
 
-def trace(*import_paths: str) -> Trace:
+def trace_code(*import_paths: str) -> Trace:
     """Follows imports from module to module. No user's code is run, and no library is parsed."""
     # A class for another environment is never imported here, so nothing else may have done this.
     search_working_directory()
-    trail = _ImportTrail()
-    trail.follow(import_paths)
-    installed = trail.found.libraries & {path.partition(".")[0] for path in import_paths}
-    trail.found.builds = {package: _build_key(package) for package in installed}
-    return trail.found
+    follower = _ImportFollower()
+    follower.follow(import_paths)
+    installed = follower.found.libraries & {path.partition(".")[0] for path in import_paths}
+    follower.found.builds = {package: _build_key(package) for package in installed}
+    return follower.found
 
 
 def trace_script(script: Path) -> Trace:
-    """The modules that a Python program imports from its folder or the working one."""
-    trail = _ImportTrail(beside=[str(script.parent), str(Path.cwd())])
-    trail.follow(_read(script.read_bytes(), "")[1])
-    return trail.found
+    """Traces the modules that a Python program imports from its folder or the working one."""
+    follower = _ImportFollower(first_folders=[str(script.parent), str(Path.cwd())])
+    follower.follow(_read(script.read_bytes(), "")[1])
+    return follower.found
 
 
 def source_key(module: Path) -> str:
     return _read(module.read_bytes(), "")[0]
 
 
-def import_paths_in(config: Any, is_users: bool = False) -> Iterator[str]:
-    """Each `_target_`, and each dotted name that is handed to code other than ours.
+def import_paths_in(config: Any, is_user_code: bool = False) -> Iterator[str]:
+    """Yields each `_target_`, and each dotted name that is passed to a user's code.
 
     That code may import it, as with `loss: losses.focal`. A name that is no module leads nowhere.
     """
     if isinstance(config, Mapping):
         if isinstance(target := config.get("_target_"), str):
-            is_users = not is_ours(target)
+            is_user_code = not is_packaged(target)
             yield target
         config = [value for key, value in config.items() if key != "_target_"]
     if isinstance(config, list | tuple):
         for item in config:
-            yield from import_paths_in(item, is_users)
-    elif is_users and isinstance(config, str) and IMPORT_PATH.fullmatch(config):
+            yield from import_paths_in(item, is_user_code)
+    elif is_user_code and isinstance(config, str) and IMPORT_PATH.fullmatch(config):
         yield config.replace(":", ".")
 
 
 @dataclass
-class _ImportTrail:
-    # Folders that come first, as a script's own does.
-    beside: Sequence[str] = ()
+class _ImportFollower:
+    # Folders that are searched before `sys.path`, such as a script's own.
+    first_folders: Sequence[str] = ()
     found: Trace = field(default_factory=Trace)
     _seen: set[str] = field(default_factory=set)
     _specs: dict[str, ModuleSpec | None] = field(default_factory=dict)
@@ -102,7 +102,7 @@ class _ImportTrail:
                     self._add_source(name)
 
     def _add_packaged(self, import_path: str) -> None:
-        for path, member in versioned(import_path).items():
+        for path, member in versioned_members(import_path).items():
             self.found.packaged[path] = member.version
             self.found.libraries |= libraries_of(member)
 
@@ -119,21 +119,23 @@ class _ImportTrail:
         top, *names = module.split(".")
         if top not in self._specs:
             self._specs[top] = self._local_spec(top)
-        return _below(spec, names) if (spec := self._specs[top]) else None
+        return _submodule_file(spec, names) if (spec := self._specs[top]) else None
 
     def _local_spec(self, top: str) -> ModuleSpec | None:
         if top in sys.stdlib_module_names or top == "__main__":
             return None
-        spec = _in_folders(top, self.beside) or find_spec(top)
+        spec = _in_folders(top, self.first_folders) or find_spec(top)
         if spec is None:
-            nearby = [str(folder) for pattern in NEARBY for folder in sorted(Path().glob(pattern))]
+            nearby = [
+                str(folder) for pattern in SUBFOLDERS for folder in sorted(Path().glob(pattern))
+            ]
             return _in_folders(top, nearby)
         places = [*(spec.submodule_search_locations or []), spec.origin or ""]
-        if not any(SITES & set(Path(place).parts) for place in places):
+        if not any(LIBRARY_FOLDERS & set(Path(place).parts) for place in places):
             return spec
-        if fork := _in_folders(top, [str(Path.cwd())]):
+        if local := _in_folders(top, [str(Path.cwd())]):
             raise InputError(
-                f"{fork.origin} has the name of an installed library, which would be imported in "
+                f"{local.origin} has the name of an installed library, which would be imported in "
                 "its place. Rename it, or install it with `pip install -e`."
             )
         self.found.libraries.add(top)
@@ -141,13 +143,13 @@ class _ImportTrail:
 
 
 def libraries_of(generator: object) -> set[str]:
-    """Those that a class says it imports."""
+    """Returns the libraries that a generator lists in its `imports` attribute."""
     modules = getattr(generator, "imports", ())
-    return {module.partition(".")[0] for module in modules if not is_ours(module)}
+    return {module.partition(".")[0] for module in modules if not is_packaged(module)}
 
 
 def _build_key(package: str) -> str:
-    """From the installer's checksums, since people reinstall their own package at one version."""
+    """Keys a package by its files' checksums, since people reinstall their own at one version."""
     records = (metadata.distribution(name).read_text("RECORD") for name in providers(package))
     lines = [line for record in records for line in (record or "").splitlines()]
     own = (f"{package}/", f"{package}.py")
@@ -155,13 +157,13 @@ def _build_key(package: str) -> str:
 
 
 def _in_folders(top: str, folders: Sequence[str]) -> ModuleSpec | None:
-    """A module or a package proper. A mere folder of that name is neither."""
+    """Finds a module or package in these folders. A folder without `__init__.py` doesn't count."""
     spec = PathFinder.find_spec(top, list(folders))
     return spec if spec and spec.origin else None
 
 
-def _below(spec: ModuleSpec, names: list[str]) -> Path | None:
-    """Paths are followed by hand, since `find_spec` would import each parent."""
+def _submodule_file(spec: ModuleSpec, names: list[str]) -> Path | None:
+    """Finds a submodule's source by its path, since `find_spec` would import each parent."""
     bases = [Path(base, *names) for base in spec.submodule_search_locations or []]
     inside = [path for base in bases for path in (base / "__init__.py", base.with_suffix(".py"))]
     candidates = inside if names else [Path(spec.origin or "")]
@@ -170,7 +172,7 @@ def _below(spec: ModuleSpec, names: list[str]) -> Path | None:
 
 @cache
 def _read(source: bytes, package: str) -> tuple[str, list[str]]:
-    """A key for a module's code, and what it imports."""
+    """Returns a key for a module's code, and the paths that it imports."""
     try:
         tree = ast.parse(source)
     except (SyntaxError, ValueError):
@@ -183,18 +185,18 @@ def _imported(tree: ast.AST, package: str) -> Iterator[str]:
     for node in _statements(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and (not node.level or node.level <= _depth(package)):
+        elif isinstance(node, ast.ImportFrom) and node.level <= _package_depth(package):
             base = resolve_name("." * node.level + (node.module or ""), package)
             yield from (f"{base}.{alias.name}".removesuffix(".*") for alias in node.names)
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:
-    """At any depth. Expressions, which are most of a tree, hold no import."""
+    """Yields the statements at any depth. It skips expressions, which hold no import."""
     for child in ast.iter_child_nodes(node):
         if not isinstance(child, ast.expr):
             yield child
             yield from _statements(child)
 
 
-def _depth(package: str) -> int:
+def _package_depth(package: str) -> int:
     return package.count(".") + 1 if package else 0

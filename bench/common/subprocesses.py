@@ -22,7 +22,7 @@ def kill_with_descendants(process: subprocess.Popen[Any]) -> None:
 
 @contextlib.contextmanager
 def child_process(arguments: list[str], **options: Any) -> Iterator[subprocess.Popen[str]]:
-    """Waits for it at the end of the block. If the block is interrupted, it is killed."""
+    """Starts a process and waits for it after the block, or kills it if the block raises."""
     options |= {"stdin": subprocess.DEVNULL, "errors": "replace"}
     with subprocess.Popen(arguments, **options) as process:
         try:

@@ -19,17 +19,18 @@ def audit_frame(audits: Sequence[Audit]) -> pd.DataFrame:
     """The epsilon belongs to all rows, so the outliers' line leaves it empty."""
     lines = []
     for audit in audits:
-        epsilons = {
+        claim = {
             "epsilon": math.nan if audit.epsilon is None else audit.epsilon,
             "delta": math.nan if audit.delta is None else audit.delta,
             "epsilon_lower": audit.epsilon_lower,
+            "claim": _verdict_on_claim(audit),
         }
-        for rows, found in audit.rates.items():
+        for rows, curve in audit.rates.items():
             lines.append(
                 {"dataset": audit.dataset, "generator": audit.generator, "rows": rows}
-                | {"people": audit.people[rows], "fits": len(audit.sample_keys), **found.figures}
-                | (epsilons if rows == "all" else {})
-                | {"claim": _claim(audit) * (rows == "all"), "most_at_risk": audit.at_risk_file}
+                | {"people": audit.people[rows], "fits": len(audit.sample_keys), **curve.figures}
+                | (claim if rows == "all" else {"claim": ""})
+                | {"most_at_risk": audit.at_risk_file}
             )
     return pd.DataFrame(lines)
 
@@ -43,23 +44,23 @@ def audit_text(audits: Sequence[Audit]) -> str:
     return "\n\n".join([*map(as_text, tables), "\n".join(map(wrapped, NOTES))]) + "\n"
 
 
-def _claim(audit: Audit) -> str:
+def _verdict_on_claim(audit: Audit) -> str:
     if audit.epsilon is None:
         return ""
     return "refuted" if audit.epsilon_lower > audit.epsilon else "not refuted"
 
 
 def _row(audit: Audit) -> list[Entry]:
-    def figure(rows: str, name: str, form: str) -> Entry:
+    def with_interval(rows: str, name: str, style: str) -> Entry:
         value, low, high = (audit.rates[rows].figures[name + end] for end in ("", "_low", "_high"))
-        return Entry(f"{value:{form}}", f"({low:{form}}–{high:{form}})")
+        return Entry(f"{value:{style}}", f"({low:{style}}–{high:{style}})")
 
     return [
         Entry(audit.generator),
         Entry(str(len(audit.sample_keys))),
-        figure("all", "auc", ".2f"),
-        figure("all", "tpr_at_1%", ".0%"),
-        figure("outliers", "auc", ".2f"),
+        with_interval("all", "auc", ".2f"),
+        with_interval("all", "tpr_at_1%", ".0%"),
+        with_interval("outliers", "auc", ".2f"),
         Entry(f"{audit.epsilon_lower:.2f}"),
-        Entry("–" if audit.epsilon is None else f"{audit.epsilon:g}, {_claim(audit)}"),
+        Entry("–" if audit.epsilon is None else f"{audit.epsilon:g}, {_verdict_on_claim(audit)}"),
     ]
