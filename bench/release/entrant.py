@@ -31,7 +31,7 @@ from synthboard.tabular.loading import load
 DEFAULT_GENERATOR = "boosted"
 # The parts of the config that are taken from a study's cell.
 DATASET_KEYS = ("dataset",)
-ENTRANT_KEYS = ("generator", "protection", "rows", "threads", "limits", "seed")
+ENTRANT_KEYS = ("generator", "protection", "rows", "threads", "seed")
 REFUSED_OVERRIDES = {
     "experiment": "an experiment is a sweep. Run it, then name its winner with --study.",
     "hydra": "generate fits one entrant, on the machine where it is started.",
@@ -143,9 +143,8 @@ def _from_study(
     for_stored = [line for key, line in overrides.items() if key.partition(".")[0] in keys]
     others = [line for line in overrides.values() if line not in for_stored]
     grid = expand(composer, others, [Path()], None)
-    stored = OmegaConf.create(
-        escape_interpolation({key: cell.config.settings[key] for key in keys})
-    )
+    of_cell = cell.config.settings | {"seed": cell.seed}
+    stored = OmegaConf.create(escape_interpolation({key: of_cell[key] for key in keys}))
     for key, value in (tuned or {}).items():
         OmegaConf.update(stored, f"generator.{key}", escape_interpolation(value), merge=False)
     values: Any = OmegaConf.to_container(stored)
