@@ -2,23 +2,31 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 TREE := build/tree/synthboard
+# The tests take a core each, so their libraries must not take more.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist worksteal
 
-.PHONY: install quickstart test lint docs speed gpu slurm
+.PHONY: install quickstart check test lint docs speed gpu slurm
 
 install: $(INSTALLED)
 
+# pip would compile bytecode on one core. A few libraries ship files that don't compile.
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[cluster,dp,tune,dev]'
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt \
+		--editable '.[cluster,dp,tune,dev]'
+	$(BIN)/python -m compileall -qq -j 0 -x '/tests?/' .venv/lib bench generators metrics tabular || true
 	$(BIN)/python -m synthboard.execution.precompile
 	touch $@
 
 quickstart: install
 	$(BIN)/synthboard run experiment=quickstart
 
-# The tests take a core each, so their libraries must not take more.
+# tests/conftest.py says which tests are slow. Those that need a public dataset skip here.
+check: lint
+	SYNTHBOARD_DATA=build/no-data $(PYTEST) -m 'not slow' -q -r fE --durations 5
+
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist worksteal
+	$(PYTEST)
 
 # mypy and import-linter can't follow `package-dir`, so they get the package as a tree of links.
 lint: install

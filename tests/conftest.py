@@ -1,5 +1,14 @@
+"""Settings for all tests, and the rule that divides `make check` from `make test`.
+
+`make check` runs the tests that call functions on small tables. A test is marked `slow` if it
+starts another process (a sweep, a command, a browser or TeX), needs torch, SDV or SDMetrics, or
+computes for over a second, as a simulation does. A test that uses one of `SLOW_FIXTURES` is marked
+for you. `make check` lists its longest tests, so one that lacks its mark soon shows.
+"""
+
 import gc
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -7,6 +16,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from support import DATA
+
+# A working directory for sweeps, a study that was really run, and Chromium.
+SLOW_FIXTURES = {"project", "lab", "browser"}
+SLOW_FILE = re.compile(r"^pytestmark = .*mark\.slow", re.MULTILINE)
 
 os.environ["SYNTHBOARD_DATA"] = str(DATA)
 # What a user has built must not decide what a glob takes in.
@@ -31,6 +44,18 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail the tests that would skip")
+
+
+def pytest_itemcollected(item):
+    if SLOW_FIXTURES.intersection(item.fixturenames):
+        item.add_marker("slow")
+
+
+def pytest_ignore_collect(collection_path, config):
+    """Merely importing a file of slow tests may load torch, which takes seconds."""
+    if config.option.markexpr == "not slow" and collection_path.match("test_*.py"):
+        return bool(SLOW_FILE.search(collection_path.read_text("utf-8"))) or None
+    return None
 
 
 def pytest_fixture_setup():

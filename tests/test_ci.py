@@ -2,7 +2,11 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from support import ROOT
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_skip_fails_where_skips_are_forbidden(tmp_path):

@@ -5,8 +5,11 @@ import sys
 import zipfile
 
 import pandas as pd
+import pytest
 
 from support import ROOT
+
+pytestmark = pytest.mark.slow
 
 FOLDERS = {
     "bench": "",

@@ -57,8 +57,9 @@ class Composer:
             search_path.prepend("user", f"file://{folder}", SearchPathQuery(provider="schema"))
         self.loader = ConfigLoaderImpl(search_path)
         self._parser = OverridesParser.create(config_loader=self.loader)
-        self._options = cache(self.loader.get_group_options)
         self._composed: dict[tuple[str, ...], ComposedConfig] = {}
+        # The loader has this method too, but copies the whole repository on each call.
+        self._options = cache(self.loader.repository.get_group_options)
         self._plain: dict[tuple[str, str], object] = {}
 
     def parse(self, overrides: Sequence[str]) -> list[Override]:

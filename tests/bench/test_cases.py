@@ -12,6 +12,8 @@ from synthboard.planning.generator_config import build
 from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.loading import load
 
+pytestmark = pytest.mark.slow
+
 SPECIAL = ("infinities", "rows_5", "dcr_real", "dcr_synthetic", "hma_shops", "hma_orders")
 ORDINARY = sorted(path.stem for path in CASES.glob("*.csv") if path.stem not in SPECIAL)
 SET_ASIDE = {"id_columns": ["row_id"], "near_unique_text": ["note"]}

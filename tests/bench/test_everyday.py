@@ -7,6 +7,8 @@ import synthboard
 from support import CASES
 from synthboard.cli.main import main
 
+pytestmark = pytest.mark.slow
+
 EVERYDAY = CASES / "everyday"
 TARGETS = {
     "visits": "outcome",

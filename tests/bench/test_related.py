@@ -1,7 +1,10 @@
 import pandas as pd
+import pytest
 
 import synthboard
 from support import data_file
+
+pytestmark = pytest.mark.slow
 
 
 def test_chinook_gets_a_leaderboard_and_all_its_sampled_keys_resolve(tmp_path):

@@ -9,6 +9,8 @@ from synthboard.store.folder import Store
 from synthboard.store.frames import load_split
 from synthboard.tabular.dataset import plain_frame
 
+pytestmark = pytest.mark.slow
+
 COPULA = "gaussian_copula"
 
 

@@ -98,6 +98,7 @@ def test_no_share_is_filled_with_impossible_rows():
     assert len(made.merge(frame.drop_duplicates())) > 0.98 * len(made)
 
 
+@pytest.mark.slow
 def test_the_membership_attack_finds_little():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(np.exp(rng.normal(size=(8000, 3)) @ rng.random((3, 3))), columns=[*"abc"])
@@ -118,6 +119,7 @@ def test_it_keeps_relations_one_row_at_a_time():
     assert made["x"].corr(made["y"]) < -0.8
 
 
+@pytest.mark.slow
 def test_it_lies_nearer_its_training_rows_less_often_than_cart():
     rng = np.random.default_rng(0)
     train, holdout = rng.normal(size=(2, 1500, 4)) @ rng.normal(size=(4, 4))

@@ -12,6 +12,8 @@ from synthboard.generators.command import Command
 from synthboard.tabular.dataset import plain_frame
 from synthboard.tabular.kinds.infer import typed_table
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = ROOT / "examples"
 COPY = "import shutil, sys; shutil.copy(*sys.argv[1:3]); "
 

@@ -23,6 +23,8 @@ from synthboard.tabular.dataset import Dataset, Split, plain_frame
 from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.schema import Schema
 
+pytestmark = pytest.mark.slow
+
 
 def budget(epsilon=10, histograms=5, seed=0):
     return Budget(epsilon, 1e-5, histograms, 1, np.random.default_rng(seed))

@@ -32,6 +32,7 @@ def test_only_dates_that_closely_follow_another_become_durations_and_they_come_b
     pd.testing.assert_frame_equal(durations.decode(durations.encode(table.frame)), table.frame)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("zone", [None, "UTC"])
 def test_boosted_keeps_the_length_of_a_stay_and_what_it_depends_on(zone):
     made = fit_and_sample(Boosted, stays(zone=zone), 0).samples.main.frame

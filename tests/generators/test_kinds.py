@@ -30,6 +30,7 @@ def mean_spearman(frame):
     return frame[QUESTIONS].corr("spearman").to_numpy()[np.triu_indices(4, 1)].mean()
 
 
+@pytest.mark.slow
 def test_ordered_categories_keep_their_correlation_as_in_sdv_itself():
     from sdv.metadata import Metadata
     from sdv.single_table import GaussianCopulaSynthesizer
@@ -53,6 +54,7 @@ def test_levels_ascend_in_a_columns_order():
     assert ordered.levels.tolist() == [2, 0, 1, 3]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("dtype", "strategy"), [(int, "one_hot"), (bool, "categorical")])
 def test_one_hot_columns_and_ratings_take_constraints(dtype, strategy):
     rows = LIKERT[:200]
@@ -68,6 +70,7 @@ def test_one_hot_columns_and_ratings_take_constraints(dtype, strategy):
     assert (made["low"] <= made["high"]).all()
 
 
+@pytest.mark.slow
 def test_a_broken_constraint_names_the_users_columns_and_shares_no_value():
     frame = pd.DataFrame({"paid": [1.25, 987.5, 3.5], "owed": [2.5, 3.25, 4.5]})
     broken = {"type": "Inequality", "low_column_name": "paid", "high_column_name": "owed"}

@@ -47,6 +47,7 @@ def sampled(generator, table, rows=None):
     return generator.sample(rows or len(table), 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PACKAGED)
 def test_passes_the_public_check(name):
     check_generator(CHEAP[name])
@@ -70,6 +71,7 @@ def test_a_negative_setting_is_refused_by_name(kind):
             kind(**{setting: -1})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", AWKWARD)
 @pytest.mark.parametrize("name", CHEAP)
 def test_awkward_tables_keep_their_types(name, case):
@@ -107,6 +109,7 @@ def test_numbers_keep_range_and_precision(name):
     assert made["day"].equals(made["day"].dt.normalize())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CHEAP)
 @pytest.mark.parametrize("column", ["colour", "gappy", "constant"])
 @pytest.mark.parametrize("rows", [1, 3])
@@ -116,6 +119,7 @@ def test_a_single_column_of_very_few_rows(name, column, rows):
     assert sampled(CHEAP[name], table, 10).shape == (10, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("generator", [Cart(), Arf(), Smote(), Boosted(rounds=40)], ids=repr)
 def test_learns_relations_that_are_not_linear(generator):
     rng = np.random.default_rng(0)
@@ -142,6 +146,7 @@ def test_a_thousand_categories_keep_their_meaning(generator):
     assert (region[made["town"]] == made["region"]).mean() > 0.95
 
 
+@pytest.mark.slow
 def test_equal_seeds_give_equal_rows_in_another_process(tmp_path):
     script = (
         "import runpy, sys; here = runpy.run_path(sys.argv[1]); table = here['mixed_table']()\n"
@@ -154,6 +159,7 @@ def test_equal_seeds_give_equal_rows_in_another_process(tmp_path):
     assert printed == "".join(sampled(each, mixed_table()).to_csv() for each in CHEAP.values())
 
 
+@pytest.mark.slow
 def test_importing_a_generator_loads_no_heavy_library():
     modules = ", ".join(kind.__module__ for kind in PACKAGED.values())
     script = f"import sys, {modules}; print({{'sklearn', 'torch', 'numba'}} & set(sys.modules))"

@@ -21,6 +21,7 @@ def sampled(kind, rows=2000):
     return Model(kind, Dataset.of(TABLE), 0).sample(rows, 1).main.frame
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "generator",
     [Copy(), NoisyCopy(), Independent(), Uniform(), GaussianCopula()]

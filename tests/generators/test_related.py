@@ -69,6 +69,7 @@ def children(dataset, link):
     return counts.reindex(parent.frame[parent.primary_key], fill_value=0).to_numpy(int)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [Cart, Independent, GaussianCopula, Copy])
 def test_any_generator_makes_three_linked_levels(kind):
     real = three_levels()
@@ -81,6 +82,7 @@ def test_any_generator_makes_three_linked_levels(kind):
         assert stats.ks_2samp(children(real, link), children(made, link)).statistic < 0.2
 
 
+@pytest.mark.slow
 def test_hma_follows_its_seed_and_draws_each_parents_children_anew():
     real = shops(60)
     model = Model(Hma, real, 0)
@@ -96,6 +98,7 @@ def test_hma_follows_its_seed_and_draws_each_parents_children_anew():
     assert 0.25 < np.mean(rises) < 0.75
 
 
+@pytest.mark.slow
 def test_hma_says_why_it_refuses_a_schema():
     with pytest.raises(Exception, match="relationship depth"):
         Model(Hma, three_levels(30), 0)

@@ -2,11 +2,11 @@ import inspect
 import subprocess
 import sys
 from dataclasses import asdict, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from sdv import single_table
 
 from support import ROOT, mixed_table
@@ -15,32 +15,20 @@ from synthboard.config.composer import Composer
 from synthboard.generators.model import Model
 from synthboard.generators.sdv.models import CopulaGan, Ctgan, GaussianCopula, Tvae
 from synthboard.tabular.dataset import Dataset
+from synthboard.tabular.digest import frame_digest
 from synthboard.tabular.kinds.infer import typed_table
 
 MODELS = {"gaussian_copula": GaussianCopula, "ctgan": Ctgan, "tvae": Tvae, "copulagan": CopulaGan}
-SAMPLE_DIGESTS = """
-from support import mixed_table
-from synthboard.generators.sdv import models as sdv_models
-from synthboard.generators.model import Model
-from synthboard.tabular.dataset import Dataset
-from synthboard.tabular.digest import frame_digest
-
-train = Dataset.of(mixed_table(80))
-for name in ("GaussianCopula", "Ctgan", "Tvae", "CopulaGan"):
-    settings = {} if name == "GaussianCopula" else {"epochs": 1, "batch_size": 20}
-    for seed in SEEDS:
-        model = Model(lambda: getattr(sdv_models, name)(**settings), train, seed)
-        print(f"{name} {seed}:", frame_digest(model.sample(80, seed).main.frame))
-"""
+pytestmark = pytest.mark.slow
 
 
-def digests(seeds):
-    script = f"SEEDS = {seeds}\n{SAMPLE_DIGESTS}"
-    done = subprocess.run(
-        [sys.executable, "-c", script], cwd=ROOT / "tests", capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    return {key: str(digest) for key, digest in yaml.load(done.stdout, yaml.BaseLoader).items()}
+def digests(seed):
+    train, found = Dataset.of(mixed_table(80)), []
+    for kind in MODELS.values():
+        settings = {} if kind is GaussianCopula else {"epochs": 1, "batch_size": 20}
+        model = Model(partial(kind, **settings), train, seed)
+        found.append(str(frame_digest(model.sample(80, seed).main.frame)))
+    return found
 
 
 def fitted(make, table):
@@ -48,10 +36,12 @@ def fitted(make, table):
 
 
 def test_equal_seeds_agree_across_processes_and_different_seeds_differ():
-    first, second = digests([0, 1]), digests([1])
-    assert len(second) == 4
-    assert second.items() <= first.items()
-    assert len(set(first.values())) == 8
+    script = "import runpy, sys; print(*runpy.run_path(sys.argv[1])['digests'](1))"
+    command = [sys.executable, "-c", script, __file__]
+    elsewhere = subprocess.check_output(command, cwd=ROOT / "tests", text=True).split()
+    first, second = digests(0), digests(1)
+    assert second == elsewhere
+    assert len({*first, *second}) == 8
 
 
 @pytest.mark.parametrize("name", MODELS)

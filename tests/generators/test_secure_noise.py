@@ -15,6 +15,8 @@ from synthboard.generators.private.network import DpTrainer, Vae
 from synthboard.generators.private.noise import GRID, SecureNoise, poisson_sample
 from synthboard.tabular.dataset import plain_frame
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_noise_is_gaussian_and_adds_to_a_count_exactly():
     drawn = SecureNoise().normal(0, 7, 50_000)

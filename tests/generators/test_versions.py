@@ -43,6 +43,8 @@ from synthboard.tabular.dataset import Dataset, Relationship, TypedTable
 from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.schema import Schema
 
+pytestmark = pytest.mark.slow
+
 RECORD = Path(__file__).with_name("versions.json")
 ROWS = 80
 # Another processor rounds otherwise. That moves a value a little, and now and then tips a draw.

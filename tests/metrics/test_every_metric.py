@@ -17,6 +17,8 @@ from synthboard.tabular.config import DatasetConfig, SplitConfig
 from synthboard.tabular.loading import load
 from synthboard.tabular.splitting import split
 
+pytestmark = pytest.mark.slow
+
 # Fewer queries take the same paths in less time.
 REQUESTS = [request(i, {"queries": 100} if i == "query_error" else {}) for i in packaged_metrics()]
 # These train a model for every column, so only a few tests run them.

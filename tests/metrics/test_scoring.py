@@ -25,6 +25,7 @@ def run(*functions, threads=1):
     return [score for score, _ in results.values()]
 
 
+@pytest.mark.slow
 def test_threads_change_no_number():
     table = with_roles(mixed_table(2900), keys=("colour", "flag"), sensitive=("label",))
     cell = dealt(table, [1200, 1200, 500])
@@ -75,6 +76,7 @@ def test_library_warnings_neither_show_nor_fail_a_metric(threads):
         assert [score.status for score in run(noisy, noisy, threads=threads)] == ["ok", "ok"]
 
 
+@pytest.mark.slow
 def test_warming_up_loads_every_search_kernel_and_starts_no_thread():
     script = """
 import psutil

@@ -59,6 +59,7 @@ def test_adults_published_test_file_is_not_shifted():
     assert shift_between(adult(), adult("adult.test")) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["adult", "wine_quality", "randhie"])
 def test_random_splits_are_not_shifted(name):
     for seed in range(10):

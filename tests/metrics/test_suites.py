@@ -3,7 +3,6 @@
 import re
 
 import pytest
-from counterparts import COUNTERPARTS
 from hydra import compose, initialize_config_dir
 
 from support import ROOT
@@ -17,6 +16,7 @@ def composed(suites, *overrides):
         return compose(overrides=[f"+metrics={suites}", *overrides]).metrics
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(path.stem for path in SUITES.glob("*.yaml")))
 def test_a_suite_names_only_registered_metrics(name):
     requests = [request(metric_id, entry) for metric_id, entry in composed(name).items()]
@@ -30,7 +30,10 @@ def test_a_pillars_suite_describes_each_of_its_metrics(pillar):
     assert sorted(described) == registered
 
 
+@pytest.mark.slow
 def test_full_is_everything_and_suites_merge():
+    from counterparts import COUNTERPARTS
+
     assert sorted(composed("full")) == list(packaged_metrics())
     assert set(composed("[standard,gretel]")) == {*composed("standard"), *composed("gretel")}
     assert set(COUNTERPARTS) <= set(composed("sdmetrics"))

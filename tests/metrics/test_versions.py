@@ -21,6 +21,8 @@ from synthboard.metrics.tables import RelatedDatasets
 from synthboard.tabular.dataset import Dataset, Relationship, TypedTable
 from synthboard.tabular.schema import Schema
 
+pytestmark = pytest.mark.slow
+
 RECORD = Path(__file__).with_name("versions.json")
 
 

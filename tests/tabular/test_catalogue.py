@@ -48,6 +48,7 @@ def test_every_entry_is_listed():
     assert {path.stem for path in (ROOT / "conf" / "dataset").glob("*.yaml")} == {*SHAPES, "openml"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SHAPES)
 def test_entries_load_with_nothing_left_to_guess(name, offline, packaged):
     source, config = offline(name), packaged(name)

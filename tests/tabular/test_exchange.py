@@ -27,6 +27,7 @@ def assert_same(table, expected):
     assert_frame_equal(table.frame, expected.frame, check_exact=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 @pytest.mark.parametrize("name", NAMES)
 def test_a_written_table_reads_back(name, suffix, tmp_path):
@@ -101,6 +102,7 @@ def test_samples_without_any_value_are_counted_or_told(tmp_path):
     assert warning.startswith("2 row(s) amid the file are empty")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_a_description_loads_the_same_table_with_no_guess(name, from_yaml):
     again = load(from_yaml(describe(config_of(name))))

@@ -33,6 +33,7 @@ SET_ASIDE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted({p.stem for p in CASES.glob("*.csv")} - {"infinities"}))
 def test_every_column_is_modelled_but_ids_and_free_text(name):
     source = case(name)

@@ -67,6 +67,7 @@ def test_the_worked_example():
     assert found.rows.tolist() == [[3, 2]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", PAIRS)
 def test_equals_a_search_of_every_pair(shape):
     train, asking = PAIRS[shape]()
@@ -80,6 +81,7 @@ def test_equals_a_search_of_every_pair(shape):
         assert all(len(set(rows)) == k for rows in found.rows)
 
 
+@pytest.mark.slow
 def test_a_long_table_with_several_tiles_of_groups():
     rng = np.random.default_rng(0)
     train, asking = (table_of(a=rng.random(n), b=rng.normal(size=n)) for n in (140_000, 40))
@@ -127,6 +129,7 @@ def test_squared_search_is_euclidean_on_one_hot_rows():
     np.testing.assert_allclose(found.distances * 6, np.sort(every)[:, :3], atol=1e-9)
 
 
+@pytest.mark.slow
 def test_matches_equal_a_check_of_every_pair():
     rng = np.random.default_rng(0)
     train, asking = (table_of(a=rng.random(n), b=rng.normal(size=n)) for n in (70_000, 150))

@@ -5,6 +5,8 @@ from synthboard.tabular.neighbours.layout import ROWS_PER_BLOCK
 from synthboard.tabular.neighbours.search import load_kernels
 from synthboard.tabular.neighbours.sieve import FULL, MOST, may_hold
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def compiled():

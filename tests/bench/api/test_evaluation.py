@@ -76,6 +76,7 @@ def test_a_holdout_that_overlaps_the_training_rows_gives_no_composite():
         result.composite()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("values", [3, 30, 300, 3000, 30_000])
 def test_real_duplicates_are_no_overlap(values):
     for seed in range(20):

@@ -56,6 +56,7 @@ def test_the_bound_on_epsilon_has_the_published_values(guesses, bound):
     )
 
 
+@pytest.mark.slow
 def test_randomised_response_is_seldom_refuted_and_nearly_matched():
     rng, bounds = np.random.default_rng(0), []
     for _ in range(200):
@@ -94,6 +95,7 @@ def test_shadows_find_what_each_persons_own_level_hides():
     assert 0.73 < audited(signals, is_member)["auc"] < 0.77
 
 
+@pytest.mark.slow
 def test_on_noise_the_interval_holds_chance():
     rng, held = np.random.default_rng(0), 0
     for _ in range(60):

@@ -11,6 +11,8 @@ from synthboard.common.versions import own_version
 from synthboard.store.folder import Store
 from synthboard.store.records import ScoreOrigin
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def study(tmp_path, monkeypatch):

@@ -51,6 +51,7 @@ TEXTS = st.lists(st.sampled_from([", t=", ",", " ", "'", "\\", "(", ")", "=", "\
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @example({"a": "'", "b": "'"})
 @given(st.dictionaries(st.sampled_from("abc"), TEXTS | st.lists(TEXTS, max_size=2)))

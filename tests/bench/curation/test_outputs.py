@@ -35,6 +35,7 @@ def other_ways_to(path, name):
     return [f"nope/../{path}", f"soft/{name}", f"hard/{name}", f"linked/{Path(path).name}"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [
@@ -55,6 +56,7 @@ def test_no_path_leads_over_the_real_table(tmp_path, monkeypatch, capsys, comman
     assert not Path("nope").exists()
 
 
+@pytest.mark.slow
 def test_a_datasets_metadata_is_an_input_too(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     shutil.copy(CASES / "everyday/likert.json", "about.txt")
@@ -128,6 +130,7 @@ def test_a_share_replaces_its_studys_own_and_no_others(lab):
     pd.testing.assert_series_equal(alice.cells()["generator"], b.cells()["generator"])
 
 
+@pytest.mark.slow
 def test_a_share_of_format_2_is_replaced_only_where_no_cell_is_lost(tmp_path):
     with zipfile.ZipFile(ROOT / "tests/study_format_2.zip") as archive:
         archive.extractall(tmp_path / "study")

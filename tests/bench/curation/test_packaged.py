@@ -15,12 +15,14 @@ def test_every_packaged_study_is_checked_here():
     assert packaged_studies() == NAMES
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_the_shipped_scores_are_up_to_date(name):
     """If not, rescore the study that has the samples, or run it again, and package it anew."""
     assert out_of_date(find_source(name).store.imported(), [f"experiment={name}"]) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_the_public_files_give_the_rows_and_splits_that_were_scored(name):
     cells, loader = find_source(name).store.imported().cells, DatasetLoader([])
@@ -31,6 +33,7 @@ def test_the_public_files_give_the_rows_and_splits_that_were_scored(name):
         assert (split.info.version, split.key) == (cell.data.version, cell.split_key)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_a_run_may_join_it(name, tmp_path, capsys):
     data_file("adult/adult.data")

@@ -78,6 +78,7 @@ def test_a_damaged_share_is_refused_and_other_line_ends_are_no_damage(lab):
         synthboard.open_study("shared").cells()
 
 
+@pytest.mark.slow
 def test_a_released_study_with_related_tables_is_shared_and_merged_whole(tmp_path):
     with zipfile.ZipFile(ROOT / "tests/study_format_1.zip") as archive:
         archive.extractall(tmp_path / "old")

@@ -36,6 +36,7 @@ def shipped(tmp_path_factory):
     return read_imported(path)
 
 
+@pytest.mark.slow
 def test_a_change_to_the_experiment_puts_a_study_out_of_date(shipped):
     assert out_of_date(shipped, SMALL) == []
     for change, fault in {
@@ -47,17 +48,20 @@ def test_a_change_to_the_experiment_puts_a_study_out_of_date(shipped):
         assert fault in out_of_date(shipped, [*SMALL, change])
 
 
+@pytest.mark.slow
 def test_so_does_a_new_version_of_a_metric(shipped, monkeypatch):
     metrics = packaged_metrics()
     monkeypatch.setitem(metrics, "leak", replace(metrics["leak"], version=99))
     assert out_of_date(shipped, SMALL) == ["leak has changed"]
 
 
+@pytest.mark.slow
 def test_so_does_a_new_version_of_a_generator(shipped, monkeypatch):
     monkeypatch.setattr(Independent, "version", 99)
     assert out_of_date(shipped, SMALL) == ["independent has changed"]
 
 
+@pytest.mark.slow
 def test_so_does_a_new_default_of_a_generator(shipped, tmp_path, monkeypatch):
     def configure(noise):
         config = f"_target_: synthboard.generators.references.NoisyCopy\nnoise: {noise}"
@@ -78,6 +82,7 @@ def test_so_does_a_new_default_of_a_generator(shipped, tmp_path, monkeypatch):
     assert out_of_date(replace(shipped, cells=[cell]), overrides) == ["noisy has changed"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("group", "edit"), [("dataset", "definition"), ("split", "holdout")])
 def test_so_does_an_edit_to_the_file_of_a_dataset_or_split(shipped, group, edit):
     (cell,) = shipped.cells

@@ -48,6 +48,7 @@ def test_messages_stay_private_and_the_rest_is_survived(project, capsys):
     assert "last words" in logs["chatter"]
 
 
+@pytest.mark.slow
 def test_ctgan_is_kept_off_apples_gpu(monkeypatch):
     import torch
     from ctgan.synthesizers._utils import validate_and_set_device

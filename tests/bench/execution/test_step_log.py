@@ -2,7 +2,11 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from synthboard.execution.processes.step_log import CUT_NOTICE, MAX_LOG_BYTES
+
+pytestmark = pytest.mark.slow
 
 # In a process of its own, since a supervisor forks, and ends all of its children.
 SUPERVISOR = """

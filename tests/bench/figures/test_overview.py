@@ -10,6 +10,8 @@ from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.names import NamingChoices
 from synthboard.leaderboard.standings import Standings
 
+pytestmark = pytest.mark.slow
+
 LONG = "ctgan(batch_size=500, discriminator_steps=5, epochs=50)"
 
 

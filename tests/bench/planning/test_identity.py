@@ -182,6 +182,7 @@ def test_a_librarys_version_keys_samples_and_scores(project, monkeypatch):
     assert current_cells([replace(before.cell, seed=1), after.cell])[0] == [after.cell]
 
 
+@pytest.mark.slow
 def test_an_installed_package_counts_by_its_version_and_is_not_parsed(monkeypatch):
     monkeypatch.setattr(code_keys, "_read", None)
     libraries = code_keys.trace_code("torch.optim.adam", "yaml.loader").libraries
@@ -203,6 +204,7 @@ def test_a_package_reinstalled_at_the_same_version_has_a_new_key(tmp_path, monke
     assert len(found) == 2
 
 
+@pytest.mark.slow
 def test_a_worker_imports_no_table_library():
     script = "import sys, synthboard.execution.worker; assert 'pandas' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], check=True)

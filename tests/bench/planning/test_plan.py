@@ -20,6 +20,7 @@ def labels(planned, field):
     return list(dict.fromkeys(getattr(job.cell, field) for job in planned.jobs.values()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("group", GROUPS)
 def test_every_packaged_config_composes_and_describes_itself(group):
     composer = Composer()

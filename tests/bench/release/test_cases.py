@@ -17,6 +17,8 @@ from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.loading import load, load_frame
 from synthboard.tabular.writing.originals import originals
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("generator", [Boosted, Copy])
 @pytest.mark.parametrize("case", CHECKS)

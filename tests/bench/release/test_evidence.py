@@ -62,6 +62,7 @@ def test_a_finding_of_any_split_counts(decide):
     assert decide(SMALL, chance, by_distance=0.3)[0].level == "serious"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("true_auc", "wrong"), [(0.5, ("slight", "serious")), (0.65, ("none", "slight"))]
 )

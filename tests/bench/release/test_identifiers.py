@@ -236,6 +236,7 @@ def test_every_guess_is_told(tmp_path):
     assert all(f"'{name}'" in note for name in real)
 
 
+@pytest.mark.slow
 def test_keep_overrules_a_guess_but_never_lets_an_id_through(tmp_path):
     real = patients(120)
     assert released(real, tmp_path, keep=["seen by"])["seen by"].equals(real["seen by"])
@@ -264,6 +265,7 @@ def test_related_tables_keep_their_links_and_a_lookup_of_people_is_emptied(tmp_p
         assert not secrets & words_of(after.to_numpy().ravel())
 
 
+@pytest.mark.slow
 def test_a_crash_half_way_leaves_the_earlier_files_as_they_were(tmp_path, monkeypatch):
     shop(tmp_path / "real.db")
     copied(tmp_path / "real.db", tmp_path / "new")

@@ -27,6 +27,8 @@ from synthboard.tabular.dataset import Dataset, Relationship, Split
 from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.related.entities import take_entities
 
+pytestmark = pytest.mark.slow
+
 SECTIONS = ["sqs", "protection_level", "copy_risk", "column_shapes", "association_similarity"]
 PLAIN = ["column_shapes", "association_similarity"]
 

@@ -17,6 +17,7 @@ def people_by_group(codes, owners):
     return pd.Series(owners).groupby(codes).nunique().drop(-1, errors="ignore")
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(st.lists(st.tuples(VALUES, st.integers(0, 25)), min_size=1, max_size=120), st.booleans())
 def test_no_bin_has_a_handful_of_people(rows, linked):
@@ -116,6 +117,7 @@ def test_a_long_tail_does_not_hide_a_shifted_bulk():
     assert max(chart["real"]) < 0.35 and distance > 0.5
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(st.lists(VALUES, min_size=10, max_size=60), st.integers(40, 90), st.integers(1, 12))
 def test_no_bin_of_a_skewed_column_has_a_handful_of_people(others, zeros, rows_each):

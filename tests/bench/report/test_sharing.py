@@ -73,6 +73,7 @@ def test_a_copy_with_no_holdout_is_not_to_be_shared(tmp_path):
     assert "Excellent" not in page and "suitable" not in page
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("verdict", ["serious", "untested"])
 def test_a_protection_level_that_the_verdict_contradicts_is_withheld(verdict, tmp_path):
     split = split_of(mixed_table(1000))

@@ -119,6 +119,7 @@ def test_intervals_cover_the_mean_over_all_splits_of_these_tables(datasets):
     assert 0.92 <= np.mean([each.low <= scores.mean() <= each.high for each in found]) <= 0.98
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gaps", [[0] * 5, [0, 0, 0.03, 0.3]])
 @pytest.mark.parametrize("draw", EQUAL_ENTRANTS)
 def test_at_most_one_study_in_twenty_has_a_false_mark(draw, gaps):

@@ -22,6 +22,7 @@ def unpack(number, folder):
         archive.extractall(folder)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", RELEASED_FORMATS)
 def test_a_released_study_opens_whole(number, tmp_path):
     unpack(number, tmp_path)
@@ -59,6 +60,7 @@ def test_format_2_keeps_its_joined_merged_renamed_and_shared_cells(tmp_path):
     assert len(shared.merge(study.scores())) == len(shared) > 0
 
 
+@pytest.mark.slow
 def test_an_earlier_releases_scores_are_marked_until_they_are_renewed(tmp_path):
     unpack(1, tmp_path)
     study, store = synthboard.open_study(tmp_path), Store.open(tmp_path)
@@ -76,6 +78,7 @@ def test_an_earlier_releases_scores_are_marked_until_they_are_renewed(tmp_path):
     assert store.private.stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.slow
 def test_a_run_adds_to_an_earlier_study_and_mixes_no_definitions(tmp_path):
     unpack(1, tmp_path)
     store = Store.open(tmp_path)

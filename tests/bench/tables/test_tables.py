@@ -255,6 +255,7 @@ def test_display_names_are_no_formulas_in_csv_and_stay_as_they_are_in_json():
     }
 
 
+@pytest.mark.slow
 @needs_latex
 def test_the_packaged_tables_and_odd_text_compile_and_fit_the_page(tmp_path):
     ids = {m.id for name in ("tabsyn", "privacy") for m in packaged(name).measures}

@@ -29,6 +29,7 @@ def markdown_cells(text):
     return ["".join(part.content for part in t.children if part.type == "text") for t in inline]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("weighting", ["balanced", "mean_rank", "release", "fidelity_only"])
 @pytest.mark.parametrize("study", SMALL_STUDIES)
 def test_every_view_of_every_awkward_study(study, weighting, tmp_path):
@@ -165,6 +166,7 @@ def test_methods_name_what_was_run_and_how_to_repeat_it(tmp_path):
     assert f"```sh\n{fields['command']}\n```" in text
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
 @pytest.mark.parametrize("packages", ["booktabs,graphicx", "booktabs"])
 def test_the_latex_compiles_and_fits_the_page(packages, tmp_path):
@@ -194,6 +196,7 @@ def test_the_latex_compiles_and_fits_the_page(packages, tmp_path):
         assert all(text in unicodedata.normalize("NFC", printed) for text in kept)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
 def test_a_usual_leaderboard_fits_the_page_with_booktabs_alone(tmp_path):
     table = render(board_of(grid(["gaussian_copula", "cart", "copy"])), "tex")
@@ -204,6 +207,7 @@ def test_a_usual_leaderboard_fits_the_page_with_booktabs_alone(tmp_path):
     assert b"Overfull" not in subprocess.check_output(compiler, cwd=tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
 def test_long_reasons_do_not_push_a_table_off_the_page(tmp_path):
     def serious(n):
@@ -231,6 +235,7 @@ def test_the_end_of_a_run_gives_no_reasons_for_entrants_from_another_study(datas
     assert "theirs: Exposure" not in brief and "theirs: Exposure" in render(board)
 
 
+@pytest.mark.slow
 def test_plain_tables_import_no_heavy_library(tmp_path):
     script = (
         "import sys, studies; from synthboard.tables.views import write_views;"

@@ -25,6 +25,8 @@ from synthboard.tabular.dataset import plain_frame
 from synthboard.tabular.kinds.infer import typed_table
 from synthboard.tabular.loading import load
 
+pytestmark = pytest.mark.slow
+
 TOKENS = {"width": 8, "layers": 1, "feed_forward": 4, "sampling_steps": 3}
 CHEAP = {
     "tabddpm": TabDdpm(steps=8, width=8, hidden=[8], timesteps=4, min_batches=2),

@@ -8,6 +8,8 @@ from synthboard.generators.diffusion.categories import CategoricalLayout
 from synthboard.generators.diffusion.step import TrainingStep, use_bfloat16
 from synthboard.generators.diffusion.tabsyn import LatentDiffusion
 
+pytestmark = pytest.mark.slow
+
 SIZES = [2, 7, 1, 3]
 
 

@@ -6,6 +6,8 @@ from measuring import measured, tables_of
 
 from support import adult, mixed_table
 
+pytestmark = pytest.mark.slow
+
 
 def awkward(seed):
     """Gaps, dates, constants, ties, unseen categories and values out of range."""

@@ -103,6 +103,7 @@ def test_chi_squared_agreement_balances_dependent_and_independent_pairs():
     assert measured("chi_squared_agreement", moved).value == pytest.approx((0 + 4 / 5) / 2)
 
 
+@pytest.mark.slow
 def test_chi_squared_agreement_calls_pairs_as_scipy_does():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.integers(3, size=(60, 14)), columns=list("abcdefghijklmn")).astype(str)

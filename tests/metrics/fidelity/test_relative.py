@@ -117,6 +117,7 @@ def test_one_row_makes_no_link():
     assert measured("dependence", tables_of(train, fresh, holdout)).score > plain - 0.05
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rows", "columns"), [(30, 3), (200, 40), (3000, 2), (500, 1)])
 def test_independent_real_columns_leave_nothing_to_score(rows, columns):
     for seed in range(10):

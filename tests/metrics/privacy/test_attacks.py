@@ -218,6 +218,7 @@ def test_only_the_asking_side_is_sampled_and_copies_are_counted_in_full(monkeypa
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("protection", "points", "level"),
     [

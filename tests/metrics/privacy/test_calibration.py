@@ -9,6 +9,8 @@ from synthboard.tabular.dataset import TypedTable, plain_frame
 from synthboard.tabular.kinds.conform import conform
 from synthboard.tabular.schema import Schema
 
+pytestmark = pytest.mark.slow
+
 COARSE = [
     *("workclass", "education", "marital_status", "occupation"),
     *("relationship", "race", "sex", "income"),

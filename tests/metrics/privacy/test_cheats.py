@@ -28,6 +28,7 @@ def assert_serious(train, frame, holdout):
     assert scores["leak"].value == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("disguise", cheats.DISGUISES)
 @pytest.mark.parametrize("cheat", [cheats.pieces, cheats.one_column, cheats.three_columns])
 def test_fragments_of_every_row(cheat, disguise):
@@ -35,6 +36,7 @@ def test_fragments_of_every_row(cheat, disguise):
     assert_serious(train, cheats.DISGUISES[disguise](cheat(train, fresh, rng), train, rng), holdout)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cheat", "name"),
     [
@@ -64,6 +66,7 @@ def test_other_ways_to_publish(cheat, name):
     assert_serious(train, cheat(train, fresh, np.random.default_rng(0)), holdout)
 
 
+@pytest.mark.slow
 def test_three_coarse_columns_are_found_among_eighty():
     """No column or pair is rare, and a random set of columns would hardly ever be these three."""
     rng = np.random.default_rng(0)
@@ -77,6 +80,7 @@ def test_three_coarse_columns_are_found_among_eighty():
     assert set(details["column"].dropna()) == {"c5", "c41", "c77"}
 
 
+@pytest.mark.slow
 def test_a_few_copies_are_proven_against_a_small_holdout():
     """Ten members in a row can be luck. Ten matches, where no real row repeats, can't."""
     train, fresh, holdout = dealt(catalogue("bank"), [4000, 4000, 1000])

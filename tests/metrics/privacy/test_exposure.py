@@ -154,6 +154,7 @@ def test_neither_threads_nor_the_order_of_synthetic_rows_change_the_attack():
     assert details["tpr_at_1%"][0] == pytest.approx(0.3, abs=0.03)
 
 
+@pytest.mark.slow
 def test_tabdiffs_slight_overfitting_is_slight():
     frame = pd.read_csv(data_file("tabdiff_samples/adult.csv.gz"), skipinitialspace=True)
     synthetic = conform(frame.set_axis(adult().frame.columns, axis=1), adult())
@@ -166,6 +167,7 @@ def test_tabdiffs_slight_overfitting_is_slight():
     assert attack.score > 0.8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["adult", "wine_quality", "randhie"])
 def test_fresh_rows_are_at_chance_whether_or_not_real_rows_repeat(name):
     table, aucs = catalogue(name), []

@@ -8,7 +8,7 @@ from sdmetrics.single_table.privacy.dcr_utils import calculate_dcr
 from support import adult
 from synthboard.tabular.kinds.infer import typed_table
 
-pytestmark = pytest.mark.filterwarnings("ignore")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
 
 
 @pytest.fixture(params=["adult", 0, 1, 2])

@@ -4,9 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from attacked import measured, scored, table_of
-from sdmetrics.column_pairs import ReferentialIntegrity
-from sdmetrics.multi_table import CardinalityShapeSimilarity
-from sdmetrics.single_column import KeyUniqueness
 
 from synthboard.metrics.registry import packaged_metrics, request
 from synthboard.metrics.scoring import score_dataset
@@ -53,9 +50,14 @@ def broken(dataset):
     return changed(dataset, "items", lambda f: f.assign(order=f["order"].mask(f.index < 5) + 9))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gaps_in_real", [False, True])
 @pytest.mark.parametrize("damage", [lambda dataset: dataset, broken], ids=["sound", "broken"])
 def test_link_metrics_equal_sdmetrics(damage, gaps_in_real):
+    from sdmetrics.column_pairs import ReferentialIntegrity
+    from sdmetrics.multi_table import CardinalityShapeSimilarity
+    from sdmetrics.single_column import KeyUniqueness
+
     train, synthetic = shops(60, 0), damage(shops(50, 1))
     if gaps_in_real:
         train = changed(train, "items", lambda f: f.assign(order=f["order"].mask(f.index < 3)))
@@ -168,6 +170,7 @@ def test_a_table_with_too_few_entities_leaves_the_dataset_untested():
     assert result.note.startswith("In items: There are too few rows")
 
 
+@pytest.mark.slow
 def test_fresh_entities_pass_although_their_rows_are_alike():
     risks = ["copy_risk", "near_copy_risk", "dcr_share", "membership_inference"]
     risks.append("membership_attack")
@@ -187,6 +190,7 @@ def test_fresh_entities_pass_although_their_rows_are_alike():
     assert intervals.groupby(["table", "attack"])["covers"].mean().min() >= 0.85
 
 
+@pytest.mark.slow
 def test_each_table_has_its_own_cache_keys():
     kept = {}
 

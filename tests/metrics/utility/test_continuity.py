@@ -9,6 +9,8 @@ from sklearn.datasets import load_breast_cancer
 from support import CASES
 from synthboard.metrics.tools.task import TargetTask
 
+pytestmark = pytest.mark.slow
+
 # With a fidelity of ½, this is a composite of 0.15.
 NEXT_TO_NOTHING = 0.0067
 

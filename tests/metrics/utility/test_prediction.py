@@ -79,12 +79,14 @@ def test_regression_agrees_with_scikit_learn():
     assert (result.unit, result.higher_is_better) == ("RMSE", False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", ["boosting", "linear", "forest"])
 @pytest.mark.parametrize("target", ["size", "y"])
 def test_a_copy_in_any_order_keeps_all_the_skill(learner, target):
     assert measured("prediction", cell(TRAIN[::-1], target), learner=learner).score == 1
 
 
+@pytest.mark.slow
 def test_noise_has_no_skill_on_average():
     kept = Kept()
     cells = [cell(shuffled_by_column(TRAIN, seed), cache=kept) for seed in range(10)]
@@ -119,6 +121,7 @@ def test_classes_of_a_few_rows_do_not_make_boosting_diverge():
     assert boosted == pytest.approx(linear, abs=0.02)
 
 
+@pytest.mark.slow
 def test_more_categories_than_boosting_takes():
     def shops(seed):
         codes = np.random.default_rng(seed).zipf(1.3, 1200) % 2000
@@ -128,6 +131,7 @@ def test_more_categories_than_boosting_takes():
     assert measured("prediction", tables_of(*map(shops, range(3)), target="shop")).score > 0.9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("target", "reason"), [(None, "names no target"), ("noise", "not predictable")]
 )
@@ -138,6 +142,7 @@ def test_without_a_predictable_target_other_columns_stand_in(target, reason):
     assert result.value == result.score == measured("cross_learning", cell()).score > 0.9
 
 
+@pytest.mark.slow
 def test_small_tables_of_noise_are_not_predictable_by_luck():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(60, 20))).add_prefix("v")
@@ -168,6 +173,7 @@ def test_a_wide_table_tries_its_most_associated_columns():
     assert set(predictable_columns(tables_of(frame, frame), "linear", 4)) == {"v17", "v29"}
 
 
+@pytest.mark.slow
 def test_real_results_are_kept_for_other_cells_and_no_other_split():
     kept = Kept()
     alone = measured("prediction", cell())
@@ -212,6 +218,7 @@ def wide(rows, seed):
     return table.assign(x=x, y=x**2 + rng.normal(0, 0.3, rows))
 
 
+@pytest.mark.slow
 def test_a_wide_tables_small_model_finds_the_one_column_that_tells_and_no_skill_in_noise():
     tables = tables_of(wide(300, 0), wide(300, 1), wide(150, 2), target="y")
     assert predictable_skill(tables, "boosting", "y") > 0.6

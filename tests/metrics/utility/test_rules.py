@@ -92,6 +92,7 @@ def test_chance_makes_no_rule(repeats):
         violations(frame, pd.concat([frame] * repeats), None)
 
 
+@pytest.mark.slow
 def test_declared_rules_agree_with_sdv():
     from sdv import cag
     from sdv.metadata import Metadata

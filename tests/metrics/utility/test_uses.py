@@ -35,6 +35,7 @@ def cell(synthetic, form=hired):
     return tables_of(*map(form, (TRAIN, synthetic, HOLDOUT)), target="y", cache=KEPT)
 
 
+@pytest.mark.slow
 def test_real_rows_add_skill_and_noise_takes_it_away():
     fresh, noise = (measured("augmentation", cell(s)) for s in (FRESH, shuffled_by_column(TRAIN)))
     assert fresh.value > 0.05
@@ -53,6 +54,7 @@ def test_the_fewer_the_real_rows_the_more_is_gained():
     assert few.value > 0.05 > many.value
 
 
+@pytest.mark.slow
 def test_a_minority_that_is_served_badly_is_found_where_the_mean_hides_it():
     tables = cell(people(2000, 1, minority_slope=-2))
     result = measured("subgroup_utility", tables, column="group")

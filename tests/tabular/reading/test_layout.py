@@ -46,6 +46,7 @@ def test_backslashes_may_escape_quotes():
     assert list(labels) == [f'a "q{n % 3}", b' for n in range(40)]
 
 
+@pytest.mark.slow
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(
     st.lists(st.lists(st.text('a"\\, \n', max_size=5), min_size=3, max_size=3), max_size=4),

@@ -72,6 +72,7 @@ def test_a_file_too_large_to_keep_while_it_is_measured_comes_whole(tmp_path, mon
     assert unpacking.file_contents(path) == (contents, ".csv")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("row", "lengths"), [(2, [0, 17, 0]), (150, [0, 40, 0]), (150, [12] * 3)])
 def test_a_row_past_its_limit_is_named(row, lengths, load_text):
     rows = ["a,b,c", *(f"{n}.5,short,text" for n in range(200))]
@@ -80,6 +81,7 @@ def test_a_row_past_its_limit_is_named(row, lengths, load_text):
         load_text("\n".join(rows))
 
 
+@pytest.mark.slow
 def test_a_cell_past_its_limit_is_named_and_can_be_dropped(load_text):
     text = '{"n": 1.5, "note": "short"}\n{"n": 2.5, "note": "' + "x" * 17_000_000 + '"}'
     with pytest.raises(InputError, match=r"'note', row 2: 'x+…' is longer than the limit"):

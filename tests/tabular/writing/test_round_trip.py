@@ -57,6 +57,7 @@ def rewritten(path, **settings):
     return delimited_bytes(dataset.main, found["table"], Dialect.of(found["table"]))[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gap", ["", "NA"])
 def test_each_column_keeps_its_format_and_its_gaps(gap, tmp_path):
     frame = FRAME.copy()
