@@ -12,6 +12,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
+import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
@@ -63,6 +64,7 @@ def run_page(page, folder):
         assert done.returncode == 0, f"{text}\n{done.stderr}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if steps(p) and p not in (PAPER, CONTRIBUTING)], ids=name_of
 )
@@ -70,6 +72,7 @@ def test_a_page_runs(page, tmp_path):
     run_page(page, tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not all(map(shutil.which, TEX)), reason="pdflatex or pdftotext is not on PATH")
 def test_a_new_method_becomes_a_paper(tmp_path):
     assert not any("pandas" in text for _, text in steps(PAPER))
@@ -98,12 +101,15 @@ def test_commands_that_are_too_costly_to_run_have_valid_flags():
         parse(shlex.split(command, comments=True))
 
 
+@pytest.mark.slow
 def test_the_examples_in_public_docstrings_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    members = generate.public_members()
+    names = {"synthboard": synthboard, "pd": pd, **members}
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
-    for name, member in generate.public_members().items():
-        names = {"synthboard": synthboard}
+    for name, member in members.items():
         runner.run(doctest.DocTestParser().get_doctest(member.__doc__ or "", names, name, None, 0))
+    assert runner.tries > 0
     assert runner.failures == 0
 
 
