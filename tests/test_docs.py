@@ -152,3 +152,10 @@ def test_every_page_is_in_a_table_of_contents():
     contents = (ROOT / "README.md", generate.REFERENCE / "README.md")
     listed = {(page.parent / link.path).resolve() for page in contents for link in links(page)}
     assert set(DOCS.rglob("*.md")) - listed == set()
+
+
+def test_the_architecture_names_only_files_that_exist():
+    text = (DOCS / "architecture.md").read_text("utf-8")
+    paths = re.findall(r"`((?:bench|conf|generators|metrics|tabular|tests)/[\w/.]*)`", text)
+    assert paths
+    assert [path for path in paths if not (ROOT / path).exists()] == []
