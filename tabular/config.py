@@ -1,4 +1,4 @@
-"""The settings under `dataset` and `split`. Light to import: the command line needs it at once."""
+"""The settings under `dataset` and `split`. The command line loads it first, so it stays light."""
 
 import re
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from typing import Any
 
 @dataclass
 class TableConfig:
-    """Where one table is, how it is spelt, and what its columns are."""
+    """Where one table is, how it is written, and what its columns are."""
 
     path: str | None = None
 
@@ -66,7 +66,7 @@ class DownloadConfig:
 
 @dataclass
 class DatasetConfig(TableConfig):
-    """One table, or with `tables` several. Then the roles set here are the root table's."""
+    """The settings of one table, or of several. With `tables`, the roles are the root table's."""
 
     # In place of `path`: a dataset that an installed package holds, or one on OpenML.
     embedded: str | None = None
@@ -76,7 +76,7 @@ class DatasetConfig(TableConfig):
     # SDV's metadata JSON.
     metadata: str | None = None
     max_rows: int | None = None
-    # The column that says whose each row is. `true` looks for one; `false` and `null` don't.
+    # The column that identifies each row's person. `true` looks for one; `false` and `null` don't.
     group_by: str | int | bool | None = True
 
     # For `split=published`: the publisher's test file, or how many first rows the papers lost.
@@ -114,7 +114,7 @@ class SplitConfig:
 
 
 def escape_interpolation(value: Any) -> Any:
-    """Escapes what OmegaConf would interpolate. It leaves keys alone."""
+    """Escapes what OmegaConf would interpolate in values. Keys are left alone."""
     if isinstance(value, dict):
         return {key: escape_interpolation(item) for key, item in value.items()}
     if isinstance(value, list):

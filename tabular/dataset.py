@@ -9,7 +9,7 @@ A typed frame has a fresh RangeIndex, text column names and these dtypes:
 | categorical | category, holding just the values present, sorted; all str, int, float or bool |
 | id, text    | as read                                                                       |
 
-Times of day, durations and months are numerical. The table's `forms` say what their numbers count.
+Times of day, durations and months are numerical. The table's `formats` say what they count.
 """
 
 from collections.abc import Collection, Mapping
@@ -31,14 +31,14 @@ class TypedTable:
     frame: pd.DataFrame
     schema: Schema
     primary_key: str | None = None
-    # For the columns where reading decided something.
+    # The format of each column for which reading decided something.
     formats: dict[str, ColumnFormat] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.frame)
 
     def modelled(self) -> "TypedTable":
-        """Without the id and text columns."""
+        """Returns the table without its id and text columns."""
         return self.select_columns(self.schema.modelled().columns)
 
     def select_columns(self, names: Collection[str]) -> "TypedTable":
@@ -47,22 +47,22 @@ class TypedTable:
         return TypedTable(self.frame[list(schema.columns)], schema, key, self.formats)
 
     def declared_kind(self, name: str) -> str:
-        """As a user would declare it."""
-        form = self.formats.get(name)
-        return (form and form.counted) or self.schema.columns[name]
+        """Returns the column's kind as a user would declare it, such as `time`."""
+        return self.formats.get(name, ColumnFormat()).counted or self.schema.columns[name]
 
     def description(self) -> dict[str, Any]:
-        """All but the rows, as JSON can hold it."""
-        forms = {name: asdict(form) for name, form in self.formats.items()}
-        return {"schema": self.schema.to_dict(), "primary_key": self.primary_key, "forms": forms}
+        """Returns everything but the rows, in types that JSON can hold."""
+        formats = {name: asdict(each) for name, each in self.formats.items()}
+        return {"schema": self.schema.to_dict(), "primary_key": self.primary_key, "forms": formats}
 
     @classmethod
     def described(cls, frame: pd.DataFrame, saved: Mapping[str, Any]) -> Self:
-        forms = {name: ColumnFormat(**form) for name, form in saved.get("forms", {}).items()}
-        return cls(frame, Schema.from_dict(saved["schema"]), saved["primary_key"], forms)
+        """Rebuilds a table from its rows and its `description`."""
+        formats = {name: ColumnFormat(**each) for name, each in saved.get("forms", {}).items()}
+        return cls(frame, Schema.from_dict(saved["schema"]), saved["primary_key"], formats)
 
     def take(self, rows: NDArray[Any]) -> Self:
-        """The rows at these positions, with no trace of categories that only other rows have."""
+        """Returns the rows at these positions, without the categories that only other rows have."""
         frame = self.frame.iloc[rows].reset_index(drop=True)
         for name in frame.select_dtypes("category"):
             frame[name] = _without_unused(frame[name].array)
@@ -103,7 +103,7 @@ class Dataset:
         return len(self.tables) > 1
 
     def owned(self) -> list[str]:
-        """The root and its descendants. The other tables are lookups, shared as they are."""
+        """Lists the root and its descendants. The other tables are lookups, which are not split."""
         names = [self.root]
         for name in self.tables:
             if any(link.child == name and link.parent in names for link in self.relationships):
@@ -111,7 +111,7 @@ class Dataset:
         return names
 
     def key_columns(self, name: str) -> list[str]:
-        """The columns that link this table to others."""
+        """Lists the columns that link this table to others."""
         table = self.tables[name]
         keys = {link.foreign_key for link in self.relationships if link.child == name}
         return [column for column in table.schema.columns if column in {*keys, table.primary_key}]
@@ -120,7 +120,7 @@ class Dataset:
         return replace(self, tables={**self.tables, **tables})
 
     def for_generator(self) -> Self:
-        """The modelled and key columns, and no role that only metrics read."""
+        """Keeps the modelled and key columns, and drops the roles that only metrics read."""
         tables = {}
         for name, table in self.tables.items():
             seen = table.select_columns([*table.schema.modelled().columns, *self.key_columns(name)])
@@ -148,14 +148,14 @@ class DatasetSource:
     dataset: Dataset
     # The publisher's own test rows, which only the published split uses.
     published_holdout: Dataset | None = None
-    # What was inferred or set aside, to be told once.
+    # Notes for the user on what was inferred or set aside.
     notes: list[str] = field(default_factory=list)
     # How many of the first rows the published split leaves out.
     published_skip_rows: int = 0
 
 
 def plain_frame(frame: pd.DataFrame) -> pd.DataFrame:
-    """A copy with categories as ordinary values, which is how generators receive a table."""
+    """Returns a copy with categories as ordinary values, as generators receive a table."""
     result = frame.copy()
     for name in frame.select_dtypes("category"):
         column = frame[name]

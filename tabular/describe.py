@@ -1,4 +1,4 @@
-"""A dataset as it was read, written as the YAML that reads it again."""
+"""Describes a dataset as it was read, in the YAML that reads it again."""
 
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -12,7 +12,7 @@ from synthboard.tabular.loading import load
 
 
 def describe(config: DatasetConfig) -> str:
-    """Every column's kind is spelt out, to be edited. Notes come first, as comments."""
+    """Lists every column's kind, for the user to edit. The notes come first, as comments."""
     source = load(config)
     dataset = source.dataset
     if dataset.is_related:
@@ -21,7 +21,7 @@ def describe(config: DatasetConfig) -> str:
         size = f"{len(tables)} tables, {len(dataset):,} rows in {dataset.root}"
     else:
         people = dataset.main.schema.group_by or config.group_by
-        config = replace(config, group_by=people, **_decisions(dataset.main, config))
+        config = replace(config, group_by=people, **_inferred_settings(dataset.main, config))
         size = f"{len(dataset):,} rows, {len(config.columns)} columns"
     title = f"{Path(config.path).name}: {size}" if config.path else size
     comments = [f"Data from {title}", *source.notes]
@@ -29,9 +29,9 @@ def describe(config: DatasetConfig) -> str:
         "Kinds: numerical, categorical, ordinal, datetime, time, duration, month; id and text are "
         "not modelled."
     )
-    settings = _changed(asdict(config), asdict(DatasetConfig()))
+    settings = _non_default(asdict(config), asdict(DatasetConfig()))
     for name, table in settings.get("tables", {}).items():
-        settings["tables"][name] = _changed(table, asdict(TableConfig()))
+        settings["tables"][name] = _non_default(table, asdict(TableConfig()))
     if "target" not in settings:
         comments.append("For utility scores, add `target:` and the column to predict.")
     body = OmegaConf.to_yaml(OmegaConf.create(escape_interpolation(settings)))
@@ -43,11 +43,11 @@ def _table_config(dataset: Dataset, name: str, config: DatasetConfig) -> TableCo
     links = {link.foreign_key: link.parent for link in dataset.relationships if link.child == name}
     own = config.tables.get(name, TableConfig())
     own = replace(own, primary_key=table.primary_key, unique=list(table.schema.unique))
-    return replace(own, foreign_keys=links, **_decisions(table, own))
+    return replace(own, foreign_keys=links, **_inferred_settings(table, own))
 
 
-def _decisions(table: TypedTable, config: TableConfig) -> dict[str, Any]:
-    codes = {name: form.missing for name, form in table.formats.items() if form.missing}
+def _inferred_settings(table: TypedTable, config: TableConfig) -> dict[str, Any]:
+    codes = {name: each.missing for name, each in table.formats.items() if each.missing}
     return {
         "columns": {name: table.declared_kind(name) for name in table.schema.columns},
         "orders": table.schema.orders,
@@ -55,7 +55,7 @@ def _decisions(table: TypedTable, config: TableConfig) -> dict[str, Any]:
     }
 
 
-def _changed(settings: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
+def _non_default(settings: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if value != defaults[name]}
 
 

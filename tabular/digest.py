@@ -12,7 +12,7 @@ from synthboard.tabular.dataset import Dataset
 
 
 def row_hashes(frame: pd.DataFrame) -> NDArray[np.uint64]:
-    """One number per row, from its values alone."""
+    """Returns one number per row, which depends on its values alone."""
     if frame.columns.empty:
         return np.zeros(len(frame), np.uint64)
     return np.asarray(pd.util.hash_pandas_object(frame, index=False))
@@ -26,23 +26,12 @@ def frame_digest(frame: pd.DataFrame) -> str:
 
 def dataset_digest(dataset: Dataset) -> str:
     """Covers the rows, the schemas with their roles, and the links."""
-    tables = [
-        (name, frame_digest(table.frame), table.schema.to_dict(), table.primary_key)
-        for name, table in dataset.tables.items()
-    ]
-    # Samples are stored with the forms that they are written back in.
-    written = [
-        (
-            name,
-            column,
-            form.counted,
-            form.step,
-            form.style,
-            form.zone,
-            form.missing[: form.writes_code],
-        )
-        for name, table in dataset.tables.items()
-        for column, form in table.formats.items()
-        if form.counted or form.writes_code or form.zone not in (None, "UTC", SEVERAL_ZONES)
-    ]
-    return key_of(tables, dataset.relationships, dataset.root, *written)
+    tables, formats = [], []
+    for name, table in dataset.tables.items():
+        tables.append((name, frame_digest(table.frame), table.schema.to_dict(), table.primary_key))
+        # Samples are stored with the formats that they are written back in.
+        for column, each in table.formats.items():
+            code = each.missing[:1] if each.writes_code else []
+            if each.counted or each.writes_code or each.zone not in (None, "UTC", SEVERAL_ZONES):
+                formats.append((name, column, each.counted, each.step, each.style, each.zone, code))
+    return key_of(tables, dataset.relationships, dataset.root, *formats)

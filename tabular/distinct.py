@@ -1,4 +1,4 @@
-"""Which rows of a table are exactly equal."""
+"""Finds which rows of a table are exactly equal."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -14,7 +14,7 @@ MISSING = float(np.finfo(np.float64).min)
 
 
 def points_of(table: Encoded) -> Floats:
-    """The table as (rows, columns), numbers before codes. Equal rows are equal bit for bit."""
+    """Returns the table as (rows, columns), numbers before codes. Equal rows have equal bits."""
     numeric = len(table.numbers)
     points = np.empty((len(table), numeric + len(table.codes)))
     # Adding 0 turns −0 into 0.
@@ -35,9 +35,9 @@ def stack(*tables: Encoded) -> Encoded:
 class Distinct:
     """Equal rows share an id. Ids count up from 0, in order of first appearance."""
 
-    # Per row.
+    # The id of each row.
     ids: Ints
-    # Per id: its first row, and how many rows have it.
+    # For each id: its first row, and how many rows have it.
     first: Ints
     counts: Ints
 
@@ -52,7 +52,7 @@ class Distinct:
 
 @kernel
 def _number_rows(bits: NDArray[np.uint64]) -> tuple[Ints, Ints]:
-    """A hash table with open addressing. Rows are compared in full, so collisions do no harm."""
+    """Uses a hash table with open addressing. Rows are compared in full, so collisions are safe."""
     rows, columns = bits.shape
     slots = np.full(2 * rows + 1, -1, np.int64)
     ids = np.empty(rows, np.int64)

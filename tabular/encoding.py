@@ -1,4 +1,4 @@
-"""Tables as arrays, on scales and codes fitted to the training rows."""
+"""Encodes tables as arrays, with scales and codes that are fitted on the training rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from synthboard.tabular.schema import Schema
 
 Floats = NDArray[np.float64]
+Float32s = NDArray[np.float32]
 Codes = NDArray[np.int32]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
@@ -84,7 +85,7 @@ def encode(frames: Sequence[pd.DataFrame], schema: Schema) -> tuple[Encoding, li
 
 
 def as_floats(column: pd.Series, origin: int = 0) -> Floats:
-    """A numerical or datetime column as floats, less `origin`; NaN where missing."""
+    """Converts a numerical or datetime column to floats minus `origin`, with NaN for missing."""
     missing = column.isna().to_numpy()
     if column.dtype.kind == "M":
         values = column.to_numpy("datetime64[us]").view(np.int64) / 1e6

@@ -11,16 +11,15 @@ FILE_SETTINGS = ("path", "metadata", "published_holdout")
 
 
 def input_files(config: Mapping[str, Any]) -> list[Path]:
-    """`config` is a dataset's settings as a dict. Nothing is fetched, so some may not exist."""
+    """Lists the files that a dataset's settings name. Nothing is fetched, so some may not exist."""
     tables = config.get("tables") or {}
-    names = [
-        own[key] for own in (config, *tables.values()) for key in FILE_SETTINGS if own.get(key)
-    ]
+    configs = config, *tables.values()
+    names = [each[key] for each in configs for key in FILE_SETTINGS if each.get(key)]
     paths = [Path(name).expanduser() for name in names]
     if download := config.get("download"):
-        kept = [data_folder() / name for name in names]
         published = download.get("published_as", {})
-        paths += [*kept, *(path.with_name(published.get(path.name, path.name)) for path in kept)]
+        for path in [data_folder() / name for name in names]:
+            paths += [path, path.with_name(published.get(path.name, path.name))]
     # `path` may be a folder, with a file named after each table.
     starts = tuple(f"{name}." for name in tables)
     for folder in list(paths):

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, Self, cast, get_args
 
 from synthboard.common.errors import InputError, unknown_name
 
@@ -16,20 +16,36 @@ OPTIONAL = ("group_by", "orders", "unique")
 
 @dataclass(frozen=True)
 class Schema:
+    """A table's columns, with their kinds and roles. Generators and metrics are both given one.
+
+    `numeric` lists the numerical and datetime columns, and `categorical` the categorical ones.
+
+    Args:
+        columns: Each column's kind: "numerical", "categorical", "datetime", "id" or "text".
+        target: The column that utility metrics predict.
+        keys: The columns that an attacker may know of a person.
+        sensitive: The columns that an attacker tries to guess.
+        key_pairs: The pairs of columns whose association matters most.
+        public: What is known without the rows: a column's [low, high], or its categories.
+        constraints: SDV constraints, each with its class under `type` beside its arguments.
+        group_by: The id column that identifies each row's person, if a person has several rows.
+        orders: A categorical column's values from lowest to highest. Numbers need no entry.
+        unique: Columns whose combination no two rows share.
+
+    >>> schema = Schema({"age": "numerical", "job": "categorical", "note": "text"}, target="job")
+    >>> schema.numeric, schema.of_kind("id", "text")
+    (['age'], ['note'])
+    """
+
     columns: dict[str, Kind]
     target: str | None = None
     keys: tuple[str, ...] = ()
     sensitive: tuple[str, ...] = ()
     key_pairs: tuple[tuple[str, str], ...] = ()
-    # Known without seeing the rows: [low, high] for a numeric column, or a column's categories.
     public: dict[str, list[Any]] = field(default_factory=dict)
-    # SDV constraints: each names its class under `type`, beside that class's arguments.
     constraints: tuple[dict[str, Any], ...] = ()
-    # The id column that says whose each row is, where a person has several rows.
     group_by: str | None = None
-    # A categorical column's values from lowest to highest. Numbers have their order unlisted.
     orders: dict[str, list[Any]] = field(default_factory=dict)
-    # Columns whose combination no two rows share.
     unique: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -65,11 +81,11 @@ class Schema:
         return self.of_kind("categorical")
 
     def modelled(self) -> Self:
-        """Without the id and text columns."""
+        """Returns the schema without its id and text columns."""
         return self.select_columns(self.of_kind(*MODELLED_KINDS))
 
     def select_columns(self, names: Collection[str]) -> Self:
-        """With just these columns, among which must be those that have a role."""
+        """Keeps only these columns, which must include all that have a role."""
         kept = set(names)
         return replace(
             self,
@@ -79,7 +95,7 @@ class Schema:
         )
 
     def for_generator(self) -> Self:
-        """Without the roles that only metrics read, so that changing them never causes a refit."""
+        """Drops the roles that only metrics read, so that changing them never causes a refit."""
         return replace(self, keys=(), sensitive=(), key_pairs=())
 
     def to_dict(self) -> dict[str, Any]:
@@ -87,18 +103,9 @@ class Schema:
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> Self:
-        return cls(
-            columns=dict(saved["columns"]),
-            target=saved["target"],
-            keys=tuple(saved["keys"]),
-            sensitive=tuple(saved["sensitive"]),
-            key_pairs=tuple((first, second) for first, second in saved["key_pairs"]),
-            public=dict(saved["public"]),
-            constraints=tuple(saved["constraints"]),
-            group_by=saved.get("group_by"),
-            orders=dict(saved.get("orders", {})),
-            unique=tuple(saved.get("unique", ())),
-        )
+        fields = {name: tuple(v) if isinstance(v, list) else v for name, v in saved.items()}
+        fields["key_pairs"] = tuple(map(tuple, saved["key_pairs"]))
+        return cls(**cast(Any, fields))
 
 
 def constrained_columns(spec: Mapping[str, Any]) -> list[str]:

@@ -9,8 +9,7 @@ from typing import Self
 import numpy as np
 
 from synthboard.auditing.signals import AuditSignals
-from synthboard.metrics.privacy.attack.linkage import Float32s
-from synthboard.tabular.encoding import Flags, Floats
+from synthboard.tabular.encoding import Flags, Float32s, Floats
 
 FOLDS = 4
 # A few shadows can make a person's signal look steadier than it is, so its squares start at this.

@@ -7,7 +7,6 @@ import numpy as np
 
 from synthboard.common.seeds import stream
 from synthboard.metrics.parallel import map_reproducibly
-from synthboard.metrics.privacy.attack.linkage import Float32s
 from synthboard.metrics.privacy.attack.people import AttackedPeople
 from synthboard.metrics.privacy.attack.resolutions import EXACT
 from synthboard.metrics.privacy.attack.run import most_unusual
@@ -19,7 +18,7 @@ from synthboard.store.frames import load_samples
 from synthboard.store.records import Cell
 from synthboard.tabular.config import SplitConfig
 from synthboard.tabular.dataset import Dataset, Split
-from synthboard.tabular.encoding import Flags, Ints
+from synthboard.tabular.encoding import Flags, Float32s, Ints
 from synthboard.tabular.related.entities import entity_count, take_entities
 from synthboard.tabular.splitting import training_entities
 

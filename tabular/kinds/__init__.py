@@ -1,1 +1,1 @@
-"""From cells to typed columns."""
+"""Turns cells into typed columns."""

@@ -10,73 +10,73 @@ import pyarrow.compute as pc
 from synthboard.common.errors import InputError
 from synthboard.tabular.reading.cells import Cells, all_match, all_of, any_of, as_text
 from synthboard.tabular.reading.dates import declared_dates
-from synthboard.tabular.reading.notation import Spelling, without_markers
-from synthboard.tabular.reading.numbers import are_numbers, narrowed, parse_numbers, without_unit
+from synthboard.tabular.reading.notation import Notation, without_markers
+from synthboard.tabular.reading.numbers import are_numbers, parse_numbers, prefer_int, without_unit
 from synthboard.tabular.reading.times import DOTTED_CLOCK
 from synthboard.tabular.schema import Kind
 
-TRUTH_WORDS = ["true", "false"]
-ANSWER_WORDS = ["yes", "no", "y", "n", *TRUTH_WORDS]
-# Among ids as short as this, NA may be one of them, such as Namibia. Among longer ones it is a gap.
+BOOLEAN_WORDS = ["true", "false"]
+ANSWER_WORDS = ["yes", "no", "y", "n", *BOOLEAN_WORDS]
+# Among ids as short as this, NA may be an id, such as Namibia. Among longer ones it is missing.
 LONGEST_CODE = 3
 
 
-def as_kind(cells: Cells, kind: Kind, spelling: Spelling) -> Any:
-    """An array for a DataFrame."""
+def as_kind(cells: Cells, kind: Kind, notation: Notation) -> Any:
+    """Returns the cells as an array of that kind, for a DataFrame."""
     if kind == "numerical":
-        cells = as_numbers(cells, spelling)
-        return column_of(cells.holding(narrowed(cells.values)))
+        cells = as_numbers(cells, notation)
+        return column_of(cells.with_values(prefer_int(cells.values)))
     if kind == "datetime":
-        return column_of(as_dates(cells, spelling))
+        return column_of(as_dates(cells, notation))
     if kind == "categorical":
-        return categories_of(as_labels(cells, spelling))
-    return column_of(as_ids(cells, spelling) if kind == "id" else as_text(cells))
+        return categories_of(as_labels(cells, notation))
+    return column_of(as_ids(cells, notation) if kind == "id" else as_text(cells))
 
 
-def as_numbers(cells: Cells, spelling: Spelling) -> Cells:
+def as_numbers(cells: Cells, notation: Notation) -> Cells:
     if pa.types.is_boolean(cells.values.type):
-        return cells.holding(cells.values.cast(pa.int64()))
+        return cells.with_values(cells.values.cast(pa.int64()))
     if not cells.is_number:
         text = as_text(cells)
-        numbers = parse_numbers(text, spelling, codes_too=True)
+        numbers = parse_numbers(text, notation, codes_too=True)
         if numbers is None and (bare := without_unit(text)):
-            numbers = parse_numbers(bare[0], spelling, codes_too=True)
-        if numbers is None and (truths := as_truths(text)):
-            return as_numbers(truths, spelling)
+            numbers = parse_numbers(bare[0], notation, codes_too=True)
+        if numbers is None and (booleans := as_booleans(text)):
+            return as_numbers(booleans, notation)
         if numbers is None:
-            raise not_numbers(text, spelling)
+            raise not_numbers_error(text, notation)
         cells = numbers
-    return _finite(cells)
+    return _finite_only(cells)
 
 
-def not_numbers(cells: Cells, spelling: Spelling) -> InputError:
+def not_numbers_error(cells: Cells, notation: Notation) -> InputError:
     cells = without_markers(cells)
     return cells.error(
-        pc.invert(are_numbers(cells.values, spelling)),
+        pc.invert(are_numbers(cells.values, notation)),
         "is text in a column of numbers. Correct it, list it under dataset.missing, or give the "
         "column another kind under dataset.columns.",
     )
 
 
-def as_dates(cells: Cells, spelling: Spelling) -> Cells:
+def as_dates(cells: Cells, notation: Notation) -> Cells:
     if not pa.types.is_timestamp(cells.values.type):
-        cells = declared_dates(cells, spelling)
-    return spelling.without_missing(cells)
+        cells = declared_dates(cells, notation)
+    return notation.without_missing(cells)
 
 
-def as_truths(cells: Cells) -> Cells | None:
-    """Text that says only true and false, in any letter case, as booleans."""
+def as_booleans(cells: Cells) -> Cells | None:
+    """Converts text that says only true and false, in any letter case. Returns None otherwise."""
     cells = without_markers(cells)
     if cells.is_empty or not all_match(cells.values, "(?i)^(true|false)$"):
         return None
-    return cells.holding(pc.equal(pc.utf8_lower(cells.values), "true"))
+    return cells.with_values(pc.equal(pc.utf8_lower(cells.values), "true"))
 
 
-def as_ids(cells: Cells, spelling: Spelling) -> Cells:
-    """Whole numbers if they all are, so that 1, 1.0 and "1" are one key; otherwise text."""
-    numbers = parse_numbers(cells, spelling) if cells.is_text else cells
-    if numbers and numbers.is_number and (whole := narrowed(numbers.values)).type == pa.int64():
-        return numbers.holding(whole)
+def as_ids(cells: Cells, notation: Notation) -> Cells:
+    """Converts to whole numbers if all are, so that 1, 1.0 and "1" are one key, or else to text."""
+    numbers = parse_numbers(cells, notation) if cells.is_text else cells
+    if numbers and numbers.is_number and (whole := prefer_int(numbers.values)).type == pa.int64():
+        return numbers.with_values(whole)
     text = as_text(cells)
     known = without_markers(text)
     shortest = pc.min(pc.utf8_length(known.values)).as_py() or 0
@@ -107,7 +107,7 @@ def categories_of(cells: Cells) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, pd.Index(labels), validate=False)
 
 
-def _finite(cells: Cells) -> Cells:
+def _finite_only(cells: Cells) -> Cells:
     if pa.types.is_floating(cells.values.type) and any_of(infinite := pc.is_inf(cells.values)):
         raise cells.error(
             infinite,
@@ -117,16 +117,16 @@ def _finite(cells: Cells) -> Cells:
     return cells
 
 
-def as_labels(cells: Cells, spelling: Spelling) -> Cells:
+def as_labels(cells: Cells, notation: Notation) -> Cells:
     if pa.types.is_timestamp(cells.values.type):
         return as_text(cells)
     if cells.is_text:
-        cells = _numeric_labels(cells, spelling) or as_truths(cells) or _one_spelling(cells)
-    return _finite(cells.holding(narrowed(cells.values))) if cells.is_number else cells
+        cells = _numeric_labels(cells, notation) or as_booleans(cells) or _unify_spelling(cells)
+    return _finite_only(cells.with_values(prefer_int(cells.values))) if cells.is_number else cells
 
 
-def _numeric_labels(cells: Cells, spelling: Spelling) -> Cells | None:
-    numbers = parse_numbers(cells, spelling)
+def _numeric_labels(cells: Cells, notation: Notation) -> Cells | None:
+    numbers = parse_numbers(cells, notation)
     if numbers is None or pa.types.is_integer(numbers.values.type):
         return numbers
     # As codes, 250.1 and 250.10 differ.
@@ -134,10 +134,10 @@ def _numeric_labels(cells: Cells, spelling: Spelling) -> Cells | None:
     return numbers if pc.count_distinct(written) == pc.count_distinct(numbers.values) else None
 
 
-def _one_spelling(cells: Cells) -> Cells:
-    """Clock times get colons, and each of yes and no its commonest letter case."""
+def _unify_spelling(cells: Cells) -> Cells:
+    """Gives clock times colons, and each of yes and no its commonest letter case."""
     if all_match(cells.values, DOTTED_CLOCK):
-        return cells.holding(pc.replace_substring(cells.values, ".", ":"))
+        return cells.with_values(pc.replace_substring(cells.values, ".", ":"))
     words = pc.utf8_lower(cells.values)
     if not all_of(pc.is_in(words.drop_null(), pa.array(ANSWER_WORDS))):
         return cells
@@ -145,4 +145,4 @@ def _one_spelling(cells: Cells) -> Cells:
         return cells
     counts = cells.rows().to_pandas().value_counts().sort_index().sort_values(kind="stable")
     commonest = {written.lower(): written for written in counts.index}
-    return cells.holding(pa.array(map(commonest.get, words.to_pylist()), pa.string()))
+    return cells.with_values(pa.array(map(commonest.get, words.to_pylist()), pa.string()))

@@ -11,20 +11,20 @@ from synthboard.tabular.column_format import ColumnFormat
 from synthboard.tabular.config import DatasetConfig, TableConfig
 from synthboard.tabular.dataset import TypedTable
 from synthboard.tabular.kinds.infer import infer_table
-from synthboard.tabular.kinds.missing_codes import without_noticed_codes
+from synthboard.tabular.kinds.missing_codes import without_missing_codes
 from synthboard.tabular.kinds.names import with_names_like
-from synthboard.tabular.kinds.time_counts import as_counted
-from synthboard.tabular.reading.cells import cells_of, shown, spell
+from synthboard.tabular.kinds.time_counts import as_time_counts
+from synthboard.tabular.reading.cells import cells_of, excerpt, to_text
 from synthboard.tabular.reading.layout import RawTable
-from synthboard.tabular.reading.notation import Spelling
-from synthboard.tabular.reading.numbers import narrowed, with_decimals
+from synthboard.tabular.reading.notation import Notation
+from synthboard.tabular.reading.numbers import prefer_int, with_decimals
 from synthboard.tabular.schema import constrained_columns
 
 DECIMAL_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
 
 def configured_table(raw: RawTable, config: TableConfig) -> tuple[TypedTable, list[str]]:
-    """The table, and what was inferred or set aside."""
+    """Returns the typed table, and notes on what was inferred or set aside."""
     if config.shape is not None and list(raw.frame.shape) != config.shape:
         raise InputError(
             f"It has {list(raw.frame.shape)} rows and columns, but dataset.shape is "
@@ -35,18 +35,18 @@ def configured_table(raw: RawTable, config: TableConfig) -> tuple[TypedTable, li
     frame = frame.drop(columns=config.drop) if config.drop else frame
     keys = [key for key in (config.primary_key, *(config.foreign_keys or {})) if key is not None]
     declared = {name: kind for name, kind in config.columns.items() if name not in config.drop}
-    spelling = spelling_of(replace(raw, frame=frame), config)
+    notation = notation_of(replace(raw, frame=frame), config)
     if config.decimal is not None:
-        spelling = replace(spelling, decimals=DECIMAL_MARKS[config.decimal])
+        notation = replace(notation, decimals=DECIMAL_MARKS[config.decimal])
     declared |= dict.fromkeys(keys, "id")
     orders = {name: order for name, order in config.orders.items() if name not in config.drop}
-    table, notes = infer_table(frame, declared, spelling, columns_with_roles(config), orders)
-    table = _with_codes(table, raw, spelling)
+    table, notes = infer_table(frame, declared, notation, columns_with_roles(config), orders)
+    table = _with_code_formats(table, raw, notation)
     # Public bounds say which values are real.
-    table, noticed = without_noticed_codes(table, {*config.missing_codes, *config.public})
-    notes = [*raw.notes, *notes, *noticed, *_unmatched(spelling, config)]
+    table, code_notes = without_missing_codes(table, {*config.missing_codes, *config.public})
+    notes = [*raw.notes, *notes, *code_notes, *_unmatched_notes(notation, config)]
     table = _with_roles(replace(table, primary_key=config.primary_key), config)
-    return _with_counted_settings(table), notes
+    return _with_time_steps(table), notes
 
 
 def columns_with_roles(config: TableConfig) -> set[str]:
@@ -55,11 +55,11 @@ def columns_with_roles(config: TableConfig) -> set[str]:
     return {*target, *config.keys, *config.sensitive, *paired, *config.public}
 
 
-def spelling_of(raw: RawTable, config: TableConfig) -> Spelling:
-    """The config's decimal mark counts here only where the file itself leaves a doubt."""
+def notation_of(raw: RawTable, config: TableConfig) -> Notation:
+    """Returns the file's notation. The config's decimal mark counts only if it is ambiguous."""
     if config.decimal is not None and config.decimal not in DECIMAL_MARKS:
         raise unknown_name("dataset.decimal", config.decimal, ["point", "comma"])
-    spelling = Spelling(
+    notation = Notation(
         day_first=config.day_first,
         date_formats=config.date_formats,
         missing=config.missing,
@@ -69,48 +69,47 @@ def spelling_of(raw: RawTable, config: TableConfig) -> Spelling:
             for name, changes in config.replace.items()
         },
     )
-    spelling = with_decimals(spelling, raw.frame, raw.frame.columns, raw.separator)
-    if spelling.doubtful and config.decimal is not None:
-        return replace(spelling, decimals=DECIMAL_MARKS[config.decimal], doubtful="")
-    return spelling
+    notation = with_decimals(notation, raw.frame, raw.frame.columns, raw.separator)
+    if notation.ambiguous_marks and config.decimal is not None:
+        return replace(notation, decimals=DECIMAL_MARKS[config.decimal], ambiguous_marks="")
+    return notation
 
 
 def _texts(values: Any) -> list[str]:
-    return [
-        spell(value) or "" for value in (values if isinstance(values, list | tuple) else [values])
-    ]
+    values = values if isinstance(values, list | tuple) else [values]
+    return [to_text(value) or "" for value in values]
 
 
-def _with_codes(table: TypedTable, raw: RawTable, spelling: Spelling) -> TypedTable:
-    """With the codes of the config and of the file in its forms, for holdouts and samples."""
-    forms = dict(table.formats)
-    for name in table.schema.columns.keys() & {*raw.labels, *spelling.missing_codes}:
+def _with_code_formats(table: TypedTable, raw: RawTable, notation: Notation) -> TypedTable:
+    """Records the config's and the file's codes in the formats, for holdouts and samples."""
+    formats = dict(table.formats)
+    for name in table.schema.columns.keys() & {*raw.labels, *notation.missing_codes}:
         labels = raw.labels.get(name, {})
-        forms[name] = replace(
-            forms.get(name, ColumnFormat()),
-            missing=[*spelling.missing_codes.get(name, ()), *(c for c in labels if not labels[c])],
+        formats[name] = replace(
+            formats.get(name, ColumnFormat()),
+            missing=[*notation.missing_codes.get(name, ()), *(c for c in labels if not labels[c])],
             labels={code: label for code, label in labels.items() if label},
         )
-    return replace(table, formats=forms)
+    return replace(table, formats=formats)
 
 
-def _unmatched(spelling: Spelling, config: TableConfig) -> list[str]:
-    """Notes of the codes and replacements that did nothing, unless another file may need them."""
-    is_whole = isinstance(config, DatasetConfig)
+def _unmatched_notes(notation: Notation, config: TableConfig) -> list[str]:
+    """Notes the codes and replacements that did nothing, unless another file may need them."""
+    is_only_table = isinstance(config, DatasetConfig)
     if isinstance(config, DatasetConfig) and config.published_holdout is not None:
         return []
-    anywhere = {code for _, code in spelling.matched}
+    anywhere = {code for _, code in notation.matched}
     notes = [
-        f"No column has the value {shown(code)}, which dataset.missing lists."
-        for code in spelling.missing
-        if is_whole and code not in anywhere
+        f"No column has the value {excerpt(code)}, which dataset.missing lists."
+        for code in notation.missing
+        if is_only_table and code not in anywhere
     ]
     return notes + [
-        f"'{name}' has no value {shown(code)}, which dataset.{setting} lists."
+        f"'{name}' has no value {excerpt(code)}, which dataset.{setting} lists."
         for setting in ("missing_codes", "replace")
-        for name, codes in getattr(spelling, setting).items()
+        for name, codes in getattr(notation, setting).items()
         for code in codes
-        if (name, code) not in spelling.matched and name not in config.drop
+        if (name, code) not in notation.matched and name not in config.drop
     ]
 
 
@@ -132,20 +131,24 @@ def _with_roles(table: TypedTable, config: TableConfig) -> TypedTable:
     return replace(table, schema=schema)
 
 
-def _with_counted_settings(table: TypedTable) -> TypedTable:
-    """Times that constraints compare get one step, and public bounds become counts of steps."""
-    frame, forms = table.frame.copy(deep=False), dict(table.formats)
+def _with_time_steps(table: TypedTable) -> TypedTable:
+    """Gives times that constraints compare one step, and turns public bounds into steps."""
+    frame, formats = table.frame.copy(deep=False), dict(table.formats)
     named = {name for spec in table.schema.constraints for name in constrained_columns(spec)}
-    clocks = [name for name in named & forms.keys() if forms[name].counted in ("time", "duration")]
-    step = min((forms[name].step for name in clocks), default=1)
+    clocks = [
+        name for name in named & formats.keys() if formats[name].counted in ("time", "duration")
+    ]
+    step = min((formats[name].step for name in clocks), default=1)
     for name in clocks:
-        frame[name] = frame[name] * (forms[name].step // step)
-        forms[name] = replace(forms[name], step=step)
+        frame[name] = frame[name] * (formats[name].step // step)
+        formats[name] = replace(formats[name], step=step)
     public = dict(table.schema.public)
-    for name in (name for name in public if name in forms and forms[name].counted):
-        bounds = as_counted(replace(cells_of(name, pd.Series(public[name])), form=forms[name]))
-        public[name] = narrowed(bounds.rows()).to_pylist()
-    return replace(table, frame=frame, formats=forms, schema=replace(table.schema, public=public))
+    for name in (name for name in public if name in formats and formats[name].counted):
+        bounds = as_time_counts(
+            replace(cells_of(name, pd.Series(public[name])), format=formats[name])
+        )
+        public[name] = prefer_int(bounds.rows()).to_pylist()
+    return replace(table, frame=frame, formats=formats, schema=replace(table.schema, public=public))
 
 
 def _check_names(frame: pd.DataFrame, config: TableConfig) -> None:

@@ -12,28 +12,28 @@ from synthboard.tabular.column_format import ColumnFormat
 from synthboard.tabular.dataset import TypedTable
 from synthboard.tabular.kinds.columns import ANSWER_WORDS, as_dates, as_ids, as_labels, as_numbers
 from synthboard.tabular.kinds.names import listed, with_clean_names
-from synthboard.tabular.kinds.time_counts import as_counted
-from synthboard.tabular.kinds.typed import table_like, truths_as_digits
+from synthboard.tabular.kinds.time_counts import as_time_counts
+from synthboard.tabular.kinds.typed import booleans_as_digits, table_like
 from synthboard.tabular.reading.cells import Cells, as_text, cells_of
-from synthboard.tabular.reading.notation import MISSING_MARKERS, Spelling
+from synthboard.tabular.reading.notation import MISSING_MARKERS, Notation
 from synthboard.tabular.reading.numbers import with_decimals
 from synthboard.tabular.reading.times import DOTTED_CLOCK
-from synthboard.tabular.reading.zones import placed
+from synthboard.tabular.reading.zones import localised
 
-# Categories that pandas and R read as missing, and so write back as gaps.
+# Categories that pandas and R read as missing, and so write back as empty cells.
 LOST_BY_TOOLS = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None"]
 
 
-def conform(frame: pd.DataFrame, like: TypedTable, spelling: Spelling | None = None) -> TypedTable:
-    """The columns of `like`, in its order and with its kinds. Other columns are left out."""
+def conform(frame: pd.DataFrame, like: TypedTable, notation: Notation | None = None) -> TypedTable:
+    """Reads the columns of `like`, in its order and with its kinds. Others are left out."""
     frame = with_clean_names(frame)
     if missing := [name for name in like.schema.columns if name not in frame.columns]:
         raise InputError(
             f"Missing columns: {listed(missing)}. It needs every modelled column of the real "
             f"table, and has {listed(frame.columns) or 'none'}."
         )
-    own = spelling or with_decimals(Spelling(), frame, like.schema.of_kind("numerical"))
-    codes = {name: form.missing for name, form in like.formats.items() if form.missing}
+    own = notation or with_decimals(Notation(), frame, like.schema.of_kind("numerical"))
+    codes = {name: each.missing for name, each in like.formats.items() if each.missing}
     own = replace(own, missing_codes={**own.missing_codes, **codes})
 
     def read(name: str) -> Cells:
@@ -42,65 +42,70 @@ def conform(frame: pd.DataFrame, like: TypedTable, spelling: Spelling | None = N
     return table_like(like, read, len(frame))
 
 
-def _read(cells: Cells, like: TypedTable, spelling: Spelling) -> Cells:
+def _read(cells: Cells, like: TypedTable, notation: Notation) -> Cells:
     real, kind = like.frame[cells.name], like.schema.columns[cells.name]
-    form = like.formats.get(cells.name, ColumnFormat())
+    written = like.formats.get(cells.name, ColumnFormat())
+    if kind == "numerical" and written.counted:
+        return as_time_counts(replace(cells, format=written))
     if kind == "numerical":
-        return (
-            as_counted(replace(cells, form=form)) if form.counted else as_numbers(cells, spelling)
-        )
+        return as_numbers(cells, notation)
     if kind == "datetime":
-        return _dates(cells, real, form, spelling)
+        return _read_dates(cells, real, written, notation)
     if kind == "categorical":
-        return _categories(cells, real, form, spelling)
-    return as_ids(cells, spelling) if real.dtype.kind == "i" else cells
+        return _read_categories(cells, real, written, notation)
+    return as_ids(cells, notation) if real.dtype.kind == "i" else cells
 
 
-def _dates(cells: Cells, real: pd.Series, form: ColumnFormat, spelling: Spelling) -> Cells:
-    zone = None if real.dt.tz is None else form.zone or "UTC"
+def _read_dates(cells: Cells, real: pd.Series, written: ColumnFormat, notation: Notation) -> Cells:
+    zone = None if real.dt.tz is None else written.zone or "UTC"
     if not pa.types.is_timestamp(cells.values.type):
         # Two-digit years fall in the hundred years around the real ones.
         first = (real.min().year + real.max().year + 1) // 2 - 50 if real.count() else None
-        return as_dates(replace(cells, form=replace(form, zone=zone, first_year=first)), spelling)
+        cells = replace(cells, format=replace(written, zone=zone, first_year=first))
+        return as_dates(cells, notation)
     if cells.values.type.tz is None:
-        return placed(cells.decided(zone=zone), cells.values, None)
+        return localised(cells.with_format(zone=zone), cells.values, None)
     return cells
 
 
-def _categories(cells: Cells, real: pd.Series, form: ColumnFormat, spelling: Spelling) -> Cells:
-    known = real.cat.categories
-    if known.empty:
-        return as_labels(cells, spelling)
-    if known.inferred_type != "string":
-        return as_numbers(truths_as_digits(cells), spelling)
-    labels = {code: label for code, label in form.labels.items() if code not in known}
-    cells = _respelt(Spelling(replace={cells.name: labels}).corrected(as_text(cells)), known)
+def _read_categories(
+    cells: Cells, real: pd.Series, written: ColumnFormat, notation: Notation
+) -> Cells:
+    categories = real.cat.categories
+    if categories.empty:
+        return as_labels(cells, notation)
+    if categories.inferred_type != "string":
+        return as_numbers(booleans_as_digits(cells), notation)
+    labels = {code: label for code, label in written.labels.items() if code not in categories}
+    cells = Notation(replace={cells.name: labels}).corrected(as_text(cells))
+    cells = _match_spellings(cells, categories)
     if real.hasnans:
-        markers = MISSING_MARKERS.filter(
-            pc.invert(pc.is_in(MISSING_MARKERS, pa.array(known, pa.string())))
-        )
-        return cells.without(pc.is_in(cells.values, markers))
-    lost = known.intersection(LOST_BY_TOOLS)
+        markers = set(MISSING_MARKERS.to_pylist()) - set(categories)
+        return cells.without(pc.is_in(cells.values, pa.array(markers, pa.string())))
+    lost = categories.intersection(LOST_BY_TOOLS)
     if len(lost) == 1 and lost[0] not in cells.values.unique().to_pylist():
-        return cells.holding(cells.values.fill_null(lost[0]))
+        return cells.with_values(cells.values.fill_null(lost[0]))
     return cells
 
 
-def _respelt(cells: Cells, real: pd.Index) -> Cells:
-    """An unseen value that is only another spelling of one real category becomes that category."""
+def _match_spellings(cells: Cells, real: pd.Index) -> Cells:
+    """Maps an unseen value that is only another spelling of one real category to it."""
     written = pc.unique(cells.values).drop_null()
     unseen = written.filter(pc.invert(pc.is_in(written, pa.array(real, pa.string()))))
     if not len(unseen):
         return cells
-    keys = real.map(_meaning)
-    meant = dict(zip(keys[~keys.duplicated(False)], real[~keys.duplicated(False)], strict=True))
+    keys = real.map(_canonical_text)
+    is_unique = ~keys.duplicated(False)
+    real_by_key = dict(zip(keys[is_unique], real[is_unique], strict=True))
     changes = {
-        value: meant[key] for value in unseen.to_pylist() if (key := _meaning(value)) in meant
+        value: real_by_key[key]
+        for value in unseen.to_pylist()
+        if (key := _canonical_text(value)) in real_by_key
     }
-    return Spelling(replace={cells.name: changes}).corrected(cells)
+    return Notation(replace={cells.name: changes}).corrected(cells)
 
 
-def _meaning(value: str) -> str:
+def _canonical_text(value: str) -> str:
     if value.lower() in ANSWER_WORDS:
         return value.lower()
     # A tool that reads codes as numbers writes 02139 as 2139, or as 2139.0.

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from synthboard.tabular.kinds.columns import not_numbers
-from synthboard.tabular.kinds.time_counts import not_counted, parse_counted
+from synthboard.tabular.kinds.columns import not_numbers_error
+from synthboard.tabular.kinds.time_counts import not_times_error, parse_time_counts
 from synthboard.tabular.people.identifiers import are_contacts
 from synthboard.tabular.reading.cells import (
     PROBE_ROWS,
@@ -17,20 +17,20 @@ from synthboard.tabular.reading.cells import (
     any_match,
     any_of,
     as_text,
-    shown,
-    taken,
+    excerpt,
+    take_values,
 )
 from synthboard.tabular.reading.dates import COMPACT, declared_dates, look_like_dates, parse_dates
 from synthboard.tabular.reading.months import look_like_months
-from synthboard.tabular.reading.notation import Spelling, without_markers
+from synthboard.tabular.reading.notation import Notation, without_markers
 from synthboard.tabular.reading.numbers import (
     EXACT_IN_FLOAT,
     are_numbers,
-    narrowed,
     parse_numbers,
+    prefer_int,
     without_unit,
 )
-from synthboard.tabular.reading.times import look_like_clocks
+from synthboard.tabular.reading.times import look_like_times
 from synthboard.tabular.schema import Kind
 
 MAX_WHOLE_CATEGORIES = 10
@@ -41,7 +41,7 @@ MIN_AVOIDED_TIES = 8
 DENSITY_WINDOW = 8
 # Among this many distinct numbers or dates, a few other values are mistakes, not categories.
 MIN_CLEAN_VALUES = 20
-MAX_STRAY_VALUES = 3
+MAX_TYPOS = 3
 # The share of times or months that may be impossible. Of codes such as 12:87, more would be.
 MAX_OUT_OF_RANGE = 0.15
 # Spreadsheets count days from 1900. These are the years 1990 to 2035.
@@ -57,21 +57,21 @@ class Guess:
     note: str | None = None
 
 
-def guess_kind(cells: Cells, spelling: Spelling, modelled: bool = False) -> Guess:
+def guess_kind(cells: Cells, notation: Notation, modelled: bool = False) -> Guess:
     """A column that must be `modelled`, such as the target, is never an id or free text."""
     if cells.is_empty:
         return Guess("categorical" if modelled else "text", cells)
     if cells.is_text and any_match(cells.values, "[0-9０-９]"):
-        cells = parse_numbers(cells, spelling) or parse_dates(cells, spelling) or cells
-        if cells.is_text and (measured := _measured(cells, spelling)):
+        cells = parse_numbers(cells, notation) or parse_dates(cells, notation) or cells
+        if cells.is_text and (measured := _guess_amounts(cells, notation)):
             return measured
-        if cells.is_text and (counts := parse_counted(cells)) and not _are_few(counts):
+        if cells.is_text and (counts := parse_time_counts(cells)) and not _has_few_values(counts):
             return Guess("numerical", counts)
     if cells.is_text:
-        return _guess_text(cells, spelling, modelled)
+        return _guess_text(cells, notation, modelled)
     if cells.is_number:
-        cells = cells.holding(narrowed(cells.values))
-        return _compact_timestamps(cells, spelling) or _guess_numbers(cells, modelled)
+        cells = cells.with_values(prefer_int(cells.values))
+        return _compact_timestamps(cells, notation) or _guess_numbers(cells, modelled)
     return Guess("datetime" if pa.types.is_timestamp(cells.values.type) else "categorical", cells)
 
 
@@ -81,29 +81,27 @@ def mostly_distinct(values: int, rows: int) -> bool:
 
 
 def _first_known(cells: Cells) -> pa.Array:
-    """The first rows that have a value. Most columns needn't be spelt out whole to find them."""
+    """Returns the first rows that have a value, without expanding the whole column."""
     if cells.codes is not None:
-        head = taken(cells.values, cells.codes[: 4 * PROBE_ROWS]).drop_null()
+        head = take_values(cells.values, cells.codes[: 4 * PROBE_ROWS]).drop_null()
         if len(head) >= PROBE_ROWS:
             return head[:PROBE_ROWS]
     return cells.rows().drop_null()[:PROBE_ROWS]
 
 
-def _are_few(cells: Cells) -> bool:
+def _has_few_values(cells: Cells) -> bool:
     few = min(MAX_WHOLE_CATEGORIES, max(len(_first_known(cells)) // ROWS_PER_CATEGORY, 2))
-    return all(
-        len(pc.unique(part).drop_null()) <= few
-        for part in (cells.values[:PROBE_ROWS], cells.values)
-    )
+    parts = cells.values[:PROBE_ROWS], cells.values
+    return all(len(pc.unique(part).drop_null()) <= few for part in parts)
 
 
-def _compact_timestamps(cells: Cells, spelling: Spelling) -> Guess | None:
-    """Twelve or fourteen digits that always make a date and a time are no accident."""
+def _compact_timestamps(cells: Cells, notation: Notation) -> Guess | None:
+    """Reads twelve or fourteen digits as timestamps if they always make a date and a time."""
     head = cells.values[:50].drop_null()
-    if not len(head) or not all_match(head.cast(pa.string()), COMPACT) or _are_few(cells):
+    if not len(head) or not all_match(head.cast(pa.string()), COMPACT) or _has_few_values(cells):
         return None
     text = as_text(cells)
-    dates = parse_dates(text, spelling) if all_match(text.values, COMPACT) else None
+    dates = parse_dates(text, notation) if all_match(text.values, COMPACT) else None
     return Guess("datetime", dates) if dates else None
 
 
@@ -112,7 +110,7 @@ def _guess_numbers(cells: Cells, modelled: bool) -> Guess:
         return Guess("numerical", cells)
     head = _first_known(cells)
     first = pc.unique(head)
-    if len(first) <= MAX_WHOLE_CATEGORIES and _are_few(cells):
+    if len(first) <= MAX_WHOLE_CATEGORIES and _has_few_values(cells):
         return Guess("categorical", cells)
     if all_match(first.cast(pa.string()), COMPACT_DATE):
         note = (
@@ -139,9 +137,9 @@ def _avoids_ties(rows: pa.Array) -> bool:
     return bool((DENSITY_WINDOW**2 / (2 * spans)).sum() >= MIN_AVOIDED_TIES)
 
 
-def _measured(cells: Cells, spelling: Spelling) -> Guess | None:
-    """Amounts that all carry one unit."""
-    if not (bare := without_unit(cells)) or not (numbers := parse_numbers(bare[0], spelling)):
+def _guess_amounts(cells: Cells, notation: Notation) -> Guess | None:
+    """Reads amounts that all carry one unit as numbers."""
+    if not (bare := without_unit(cells)) or not (numbers := parse_numbers(bare[0], notation)):
         return None
     # Written as 6m, a few values may be sizes, and a run without repeats may be ids.
     touching = any_match(cells.values[:PROBE_ROWS], r"\d\pL")
@@ -149,18 +147,17 @@ def _measured(cells: Cells, spelling: Spelling) -> Guess | None:
         return None
     if _guess_numbers(numbers, modelled=not touching).kind != "numerical":
         return None
-    return Guess(
-        "numerical", numbers, f"'{cells.name}' was read as numbers, without its {bare[1]}."
-    )
+    note = f"'{cells.name}' was read as numbers, without its {bare[1]}."
+    return Guess("numerical", numbers, note)
 
 
-def _guess_text(cells: Cells, spelling: Spelling, modelled: bool) -> Guess:
+def _guess_text(cells: Cells, notation: Notation, modelled: bool) -> Guess:
     counted = pc.value_counts(cells.codes if cells.codes is not None else cells.values)
     values, counts = counted.flatten()
     values = values if cells.codes is None else cells.values.take(values)
     counts = counts.filter(pc.is_valid(values)).to_numpy()
     distinct = pc.unique(values).drop_null()
-    _refuse_strays(cells, distinct, spelling)
+    _refuse_typos(cells, distinct, notation)
     if are_contacts(distinct) and not modelled:
         note = f"'{cells.name}' was set aside, as it holds e-mail addresses or phone numbers."
         return Guess("id", cells, note)
@@ -170,33 +167,32 @@ def _guess_text(cells: Cells, spelling: Spelling, modelled: bool) -> Guess:
     if (sparse or mostly_distinct(len(distinct), counts.sum())) and not modelled:
         spaced = any_of(pc.match_substring(distinct, " "))
         return Guess("text" if spaced else "id", cells)
-    return Guess("categorical", cells, _lookalike_note(cells.name, distinct))
+    return Guess("categorical", cells, _spelling_note(cells.name, distinct))
 
 
-def _refuse_strays(cells: Cells, distinct: pa.Array, spelling: Spelling) -> None:
-    """One slip must not turn a column of numbers or dates into categories or free text."""
+def _refuse_typos(cells: Cells, distinct: pa.Array, notation: Notation) -> None:
+    """Raises an error, so that a few typos don't turn numbers or dates into categories."""
     if len(distinct) <= MIN_CLEAN_VALUES:
         return
-    distinct = without_markers(cells.holding(distinct)).values.drop_null()
-    most = max(MAX_STRAY_VALUES, len(distinct) // 100)
+    distinct = without_markers(cells.with_values(distinct)).values.drop_null()
+    max_typos = max(MAX_TYPOS, len(distinct) // 100)
 
-    def few_stray(fits: pa.Array) -> bool:
-        return bool(0 < fits.false_count <= most and fits.true_count >= MIN_CLEAN_VALUES)
+    def few_misfits(fits: pa.Array) -> bool:
+        return bool(0 < fits.false_count <= max_typos and fits.true_count >= MIN_CLEAN_VALUES)
 
-    if are_numbers(distinct[:PROBE_ROWS], spelling).false_count <= most:
+    if are_numbers(distinct[:PROBE_ROWS], notation).false_count <= max_typos:
         coded = any_match(distinct, r"^0\d")
-        if not coded and few_stray(are_numbers(distinct, spelling)):
-            raise not_numbers(cells, spelling)
-    if look_like_dates(distinct[:PROBE_ROWS]).false_count <= most and few_stray(
-        look_like_dates(distinct)
-    ):
-        declared_dates(cells, spelling)
-    for counted, look_like in (("time", look_like_clocks), ("month", look_like_months)):
+        if not coded and few_misfits(are_numbers(distinct, notation)):
+            raise not_numbers_error(cells, notation)
+    may_be_dates = look_like_dates(distinct[:PROBE_ROWS]).false_count <= max_typos
+    if may_be_dates and few_misfits(look_like_dates(distinct)):
+        declared_dates(cells, notation)
+    for counted, look_like in (("time", look_like_times), ("month", look_like_months)):
         if look_like(distinct[:PROBE_ROWS]).true_count < MIN_CLEAN_VALUES:
             continue
         fits = look_like(distinct)
-        if few_stray(fits) or _are_out_of_range(distinct, fits, most):
-            raise not_counted(cells, counted)
+        if few_misfits(fits) or _are_out_of_range(distinct, fits, max_typos):
+            raise not_times_error(cells, counted)
 
 
 def _are_out_of_range(distinct: pa.Array, fits: pa.Array, max_others: int) -> bool:
@@ -207,13 +203,13 @@ def _are_out_of_range(distinct: pa.Array, fits: pa.Array, max_others: int) -> bo
     return bool(pc.is_in(shapes, shapes.filter(fits)).false_count <= max_others)
 
 
-def _lookalike_note(name: str, distinct: pa.Array) -> str | None:
+def _spelling_note(name: str, distinct: pa.Array) -> str | None:
     seen: dict[str, str] = {}
     for value in distinct[:PROBE_ROWS].to_pylist():
         key = unicodedata.normalize("NFKC", value).casefold().rstrip(".")
         if (other := seen.setdefault(key, value)) != value:
             return (
-                f"'{name}' has both {shown(other)} and {shown(value)}. "
+                f"'{name}' has both {excerpt(other)} and {excerpt(value)}. "
                 "If they are one category, merge them under dataset.replace."
             )
     return None

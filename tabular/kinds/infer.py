@@ -7,20 +7,20 @@ from typing import Any
 import pandas as pd
 
 from synthboard.common.errors import unknown_name
-from synthboard.tabular.column_format import COUNTED, ColumnFormat
+from synthboard.tabular.column_format import TIME_KINDS, ColumnFormat
 from synthboard.tabular.dataset import TypedTable
 from synthboard.tabular.kinds.columns import as_dates, as_kind
 from synthboard.tabular.kinds.detection import Guess, guess_kind
 from synthboard.tabular.kinds.names import clean_name, listed, with_clean_names
 from synthboard.tabular.kinds.orders import with_orders
-from synthboard.tabular.kinds.time_counts import as_counted
+from synthboard.tabular.kinds.time_counts import as_time_counts
 from synthboard.tabular.people.identifiers import are_contacts
 from synthboard.tabular.reading.cells import PROBE_ROWS, Cells, cells_of
-from synthboard.tabular.reading.notation import Spelling
+from synthboard.tabular.reading.notation import Notation
 from synthboard.tabular.reading.numbers import with_decimals
 from synthboard.tabular.schema import KINDS, Kind, Schema
 
-DECLARABLE = (*KINDS, "ordinal", *COUNTED)
+DECLARABLE = (*KINDS, "ordinal", *TIME_KINDS)
 
 
 def typed_table(
@@ -30,50 +30,53 @@ def typed_table(
     frame = with_clean_names(frame)
     target = None if target is None else clean_name(target)
     declared = {clean_name(name): kind for name, kind in (columns or {}).items()}
-    spelling = with_decimals(Spelling(), frame, frame.columns)
-    table, _ = infer_table(frame, declared, spelling, [] if target is None else [target])
+    notation = with_decimals(Notation(), frame, frame.columns)
+    table, _ = infer_table(frame, declared, notation, [] if target is None else [target])
     return replace(table, schema=replace(table.schema, target=target))
 
 
 def infer_table(
     frame: pd.DataFrame,
     declared: Mapping[str, str],
-    spelling: Spelling,
+    notation: Notation,
     modelled: Collection[str],
     orders: Mapping[str, Sequence[Any]] | None = None,
 ) -> tuple[TypedTable, list[str]]:
-    """The table without roles, and what was inferred. `modelled` columns are never set aside."""
+    """Returns the table without roles, and notes. `modelled` columns are never set aside."""
     orders = {name: [] for name in declared if declared[name] == "ordinal"} | dict(orders or {})
     declared = dict.fromkeys(orders, "ordinal") | dict(declared)
     _check_declared(declared, frame)
-    kinds, typed, forms, guesses = {}, {}, {}, []
+    kinds, typed, formats, guesses = {}, {}, {}, []
     for name, column in frame.items():
-        cells = spelling.corrected(cells_of(name, column))
-        found = _settled(cells, column.dtype, declared.get(name), spelling)
+        cells = notation.corrected(cells_of(name, column))
+        found = _declared_kind(cells, column.dtype, declared.get(name), notation)
         if found is None:
-            guesses.append(found := guess_kind(cells, spelling, name in modelled))
-        kinds[name], typed[name] = found.kind, as_kind(found.cells, found.kind, spelling)
-        if found.cells.form != ColumnFormat():
-            forms[name] = found.cells.form
+            found = guess_kind(cells, notation, name in modelled)
+            guesses.append(found)
+        kinds[name], typed[name] = found.kind, as_kind(found.cells, found.kind, notation)
+        if found.cells.format != ColumnFormat():
+            formats[name] = found.cells.format
     typed_frame = pd.DataFrame(typed, index=pd.RangeIndex(len(frame)), copy=False)
-    table = TypedTable(typed_frame, Schema(kinds), formats=forms)
-    return with_orders(table, frame, orders, spelling), _notes(guesses)
+    table = TypedTable(typed_frame, Schema(kinds), formats=formats)
+    return with_orders(table, frame, orders, notation), _notes(guesses)
 
 
-def _settled(cells: Cells, dtype: Any, declared: str | None, spelling: Spelling) -> Guess | None:
-    """The column's kind, where the config or its dtype gives one."""
+def _declared_kind(
+    cells: Cells, dtype: Any, declared: str | None, notation: Notation
+) -> Guess | None:
+    """Returns the column's kind if the config or its dtype gives one."""
     if declared in (None, "numerical", "month") and dtype == "period[M]":
-        declared, cells = "month", cells.decided(style="period")
+        declared, cells = "month", cells.with_format(style="period")
     if declared in (None, "numerical") and dtype.kind == "m":
         declared = "duration"
-    if declared is None and cells.name in spelling.date_formats:
+    if declared is None and cells.name in notation.date_formats:
         declared = "datetime"
     if declared is None and isinstance(dtype, pd.CategoricalDtype) and not _holds_contacts(cells):
         declared = "categorical"
-    if declared in COUNTED:
-        return Guess("numerical", as_counted(cells.decided(counted=declared)))
+    if declared in TIME_KINDS:
+        return Guess("numerical", as_time_counts(cells.with_format(counted=declared)))
     if declared == "datetime":
-        return Guess("datetime", as_dates(cells, spelling))
+        return Guess("datetime", as_dates(cells, notation))
     kind = "categorical" if declared == "ordinal" else declared
     return next((Guess(known, cells) for known in KINDS if known == kind), None)
 
@@ -97,9 +100,9 @@ def _notes(guesses: list[Guess]) -> list[str]:
             g for g in filled if g.kind == "categorical" and g.cells.is_number
         ],
         "Read as dates": [g for g in filled if g.kind == "datetime"],
-        "Read as times of day": [g for g in filled if g.cells.form.counted == "time"],
-        "Read as durations": [g for g in filled if g.cells.form.counted == "duration"],
-        "Read as months": [g for g in filled if g.cells.form.counted == "month"],
+        "Read as times of day": [g for g in filled if g.cells.format.counted == "time"],
+        "Read as durations": [g for g in filled if g.cells.format.counted == "duration"],
+        "Read as months": [g for g in filled if g.cells.format.counted == "month"],
         "Set aside as ids": [g for g in filled if g.kind == "id"],
         "Set aside as free text": [g for g in filled if g.kind == "text"],
         "Set aside as empty": [g for g in guesses if g.kind == "text" and g.cells.is_empty],

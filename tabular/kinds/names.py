@@ -1,4 +1,4 @@
-"""Column names as text, and how a file's names are matched to expected ones."""
+"""Cleans column names, and matches a file's names to the expected ones."""
 
 import re
 import unicodedata
@@ -9,14 +9,14 @@ from itertools import count
 import pandas as pd
 
 from synthboard.common.errors import InputError
-from synthboard.tabular.reading.cells import CELL_LIMIT, MAX_CELL_BYTES, PADDING, spell
+from synthboard.tabular.reading.cells import CELL_LIMIT, MAX_CELL_BYTES, PADDING, to_text
 
 MAX_COLUMNS = 2000
 MAX_NAMES_SHOWN = 12
 
 
 def clean_name(name: object) -> str:
-    return unicodedata.normalize("NFC", (spell(name) or "").strip(PADDING))
+    return unicodedata.normalize("NFC", (to_text(name) or "").strip(PADDING))
 
 
 def check_width(columns: int) -> None:
@@ -41,14 +41,14 @@ def with_clean_names(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_distinct_names(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """A file's repeated headings are numbered as pandas and R do it, so that their output fits."""
+    """Numbers repeated headings as pandas and R do, so that their output fits the table."""
     names = _clean_names(frame)
     taken, seen, renamed = set(names), set(), []
-    for place, name in enumerate(names):
+    for number, name in enumerate(names):
         if name in seen:
-            names[place] = next(f"{name}.{n}" for n in count(1) if f"{name}.{n}" not in taken)
-            taken.add(names[place])
-            renamed.append(names[place])
+            names[number] = next(f"{name}.{n}" for n in count(1) if f"{name}.{n}" not in taken)
+            taken.add(names[number])
+            renamed.append(names[number])
         seen.add(name)
     note = f"Columns that repeat an earlier heading were renamed: {listed(renamed)}."
     return frame.set_axis(names, axis=1, copy=False), [note] if renamed else []
@@ -56,9 +56,11 @@ def with_distinct_names(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
 
 def _clean_names(frame: pd.DataFrame) -> list[str]:
     check_width(frame.shape[1])
-    for place, name in enumerate(frame.columns, 1):
+    for number, name in enumerate(frame.columns, 1):
         if len(str(name)) > MAX_CELL_BYTES:
-            raise InputError(f"The name of column {place} is longer than {CELL_LIMIT}. Shorten it.")
+            raise InputError(
+                f"The name of column {number} is longer than {CELL_LIMIT}. Shorten it."
+            )
     return [clean_name(name) or f"column_{i}" for i, name in enumerate(frame.columns, 1)]
 
 

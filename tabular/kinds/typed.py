@@ -12,62 +12,60 @@ from synthboard.common.errors import ShareableError
 from synthboard.tabular.dataset import TypedTable
 from synthboard.tabular.kinds.columns import as_ids, categories_of, column_of
 from synthboard.tabular.reading.cells import Cells, all_of, any_of, as_text, exact_cells
-from synthboard.tabular.reading.notation import Spelling
-from synthboard.tabular.reading.numbers import narrowed
+from synthboard.tabular.reading.notation import Notation
+from synthboard.tabular.reading.numbers import prefer_int
 from synthboard.tabular.schema import Kind
 
 INT64_LIMIT = 2.0**63
 
 
 def check_typed(frame: pd.DataFrame, like: TypedTable) -> TypedTable:
-    """The columns of `like`, all of which the frame must have, in its order and dtypes."""
+    """Returns the columns of `like`, which the frame must all have, in its order and dtypes."""
     return table_like(like, lambda name: exact_cells(name, frame[name]), len(frame))
 
 
 def table_like(like: TypedTable, cells_named: Callable[[str], Cells], rows: int) -> TypedTable:
     typed = {
-        name: _like(cells_named(name), like.frame[name], kind)
+        name: _typed_like(cells_named(name), like.frame[name], kind)
         for name, kind in like.schema.columns.items()
     }
     return replace(like, frame=pd.DataFrame(typed, index=pd.RangeIndex(rows), copy=False))
 
 
-def _like(cells: Cells, real: pd.Series, kind: Kind) -> Any:
+def _typed_like(cells: Cells, real: pd.Series, kind: Kind) -> Any:
     if kind == "numerical":
         return _column_like(_numbers_like(cells, real.dtype.kind), real)
     if kind == "datetime":
         types = [pa.timestamp("us"), pa.timestamp("us", "UTC")]
         if not pa.types.is_timestamp(cells.values.type):
             cells = _cast(as_text(cells), types, "dates")
-        return column_of(cells.holding(cells.values.cast(types[real.dt.tz is not None])))
+        return column_of(cells.with_values(cells.values.cast(types[real.dt.tz is not None])))
     if kind == "categorical":
         return categories_of(_labels_like(cells, real.cat.categories))
-    return _column_like(
-        as_ids(cells, Spelling()) if real.dtype.kind == "i" else as_text(cells), real
-    )
+    cells = as_ids(cells, Notation()) if real.dtype.kind == "i" else as_text(cells)
+    return _column_like(cells, real)
 
 
 def _column_like(cells: Cells, real: pd.Series) -> Any:
     column = column_of(cells)
-    return (
-        pd.array(column, "Int64") if real.dtype == "Int64" and column.dtype.kind == "i" else column
-    )
+    is_nullable = real.dtype == "Int64" and column.dtype.kind == "i"
+    return pd.array(column, "Int64") if is_nullable else column
 
 
 def _numbers_like(cells: Cells, dtype_kind: str) -> Cells:
     if pa.types.is_boolean(cells.values.type):
-        cells = cells.holding(cells.values.cast(pa.int64()))
+        cells = cells.with_values(cells.values.cast(pa.int64()))
     elif not cells.is_number:
         # A column of Python objects of several types arrives as their spellings.
-        cells = _cast(truths_as_digits(as_text(cells)), [pa.int64(), pa.float64()], "numbers")
-    if any_of(endless := pc.invert(pc.is_finite(cells.values))):
+        cells = _cast(booleans_as_digits(as_text(cells)), [pa.int64(), pa.float64()], "numbers")
+    if any_of(infinite := pc.invert(pc.is_finite(cells.values))):
         raise ShareableError(
             f"Column '{cells.name}' holds values that are not finite.",
-            str(cells.error(endless, "is infinite or no number.")),
+            str(cells.error(infinite, "is infinite or no number.")),
         )
     if dtype_kind == "f":
-        return cells.holding(cells.values.cast(pa.float64(), safe=False))
-    return cells.holding(narrowed(cells.values, INT64_LIMIT))
+        return cells.with_values(cells.values.cast(pa.float64(), safe=False))
+    return cells.with_values(prefer_int(cells.values, INT64_LIMIT))
 
 
 def _labels_like(cells: Cells, real: pd.Index) -> Cells:
@@ -78,24 +76,24 @@ def _labels_like(cells: Cells, real: pd.Index) -> Cells:
     if real.empty or real.inferred_type == "string":
         return as_text(cells)
     cells = _numbers_like(cells, real.dtype.kind)
-    is_truth = pc.or_(pc.equal(cells.values, 0), pc.equal(cells.values, 1))
-    if real.inferred_type == "boolean" and all_of(is_truth):
-        return cells.holding(cells.values.cast(pa.bool_()))
+    is_boolean = pc.or_(pc.equal(cells.values, 0), pc.equal(cells.values, 1))
+    if real.inferred_type == "boolean" and all_of(is_boolean):
+        return cells.with_values(cells.values.cast(pa.bool_()))
     return cells
 
 
-def truths_as_digits(cells: Cells) -> Cells:
+def booleans_as_digits(cells: Cells) -> Cells:
     if not cells.is_text:
         return cells
     text = pc.replace_substring_regex(cells.values, "(?i)^true$", "1")
-    return cells.holding(pc.replace_substring_regex(text, "(?i)^false$", "0"))
+    return cells.with_values(pc.replace_substring_regex(text, "(?i)^false$", "0"))
 
 
 def _cast(cells: Cells, types: list[pa.DataType], what: str) -> Cells:
     reason = ""
     for wanted in types:
         try:
-            return cells.holding(cells.values.cast(wanted))
+            return cells.with_values(cells.values.cast(wanted))
         except pa.ArrowInvalid as error:
             reason = str(error)
     raise ShareableError(f"Column '{cells.name}' must hold {what}, and has other values.", reason)

@@ -10,17 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from synthboard.common.compiled import inlined, kernel, subroutine
-from synthboard.tabular.encoding import Floats, Ints
-from synthboard.tabular.neighbours.layout import ROWS_PER_BLOCK, Bytes, Coarse, Layout
-from synthboard.tabular.neighbours.sieve import FULL, MOST, may_hold
+from synthboard.tabular.encoding import Float32s, Floats, Ints
+from synthboard.tabular.neighbours.layout import ROWS_PER_BLOCK, Bytes, Layout
+from synthboard.tabular.neighbours.sieve import MAX_GAP, MAX_SUM, may_hold
 
-# Asking rows that pass over the blocks together, so that a block is fetched once for all of them.
+# Query rows that pass over the blocks together, so that a block is fetched once for all of them.
 BATCH = 64
 # Distances are rounded to this many significant digits, so that 0.1 + 0.2 ties with 0.3.
 DIGITS = 11
 
 
-class Searched(NamedTuple):
+class SearchSpace(NamedTuple):
     points: Floats
     # Per column, the difference that counts as 1; 0 where any difference counts in full.
     widths: Floats
@@ -30,23 +30,23 @@ class Searched(NamedTuple):
     sieved_numbers: int
 
 
-class Asking(NamedTuple):
+class Queries(NamedTuple):
     points: Floats
-    coarse: Coarse
+    coarse: Float32s
     sieved: Bytes
     # The block to look in first.
-    homes: Ints
+    home_blocks: Ints
     # The searched row to pass over, or −1.
     skipped: Ints
 
 
-class Found(NamedTuple):
-    # (asking rows, k), closest first. Nothing beyond the distances given at the start is found.
+class Results(NamedTuple):
+    # (query rows, k), closest first. Nothing beyond the distances given at the start is found.
     distances: Floats
     rows: Ints
     # How many rows lie at the least distance.
     tied: Ints
-    # Unless `ties` is empty, those rows are listed in it, from each asking row's start.
+    # Unless `ties` is empty, those rows are listed in it, from each query row's start.
     starts: Ints
     ties: Ints
 
@@ -57,13 +57,15 @@ def _term(gap: np.float32, squared: bool) -> np.float32:
 
 
 @subroutine
-def _outside(value: np.float32, low: np.float32, high: np.float32) -> np.float32:
+def _beyond(value: np.float32, low: np.float32, high: np.float32) -> np.float32:
     return value - min(max(value, low), high)
 
 
 @inlined
-def _to_rows(blocks: Coarse, at: int, coarse: Coarse, row: int, squared: bool, out: Coarse) -> None:
-    """Coarse distances from one asking row to the rows of a block."""
+def _block_sums(
+    blocks: Float32s, at: int, coarse: Float32s, row: int, squared: bool, out: Float32s
+) -> None:
+    """Computes coarse distances from one query row to the rows of a block."""
     for i in range(ROWS_PER_BLOCK):
         out[i] = 0
     for step in range(coarse.shape[1] // 4):
@@ -78,23 +80,23 @@ def _to_rows(blocks: Coarse, at: int, coarse: Coarse, row: int, squared: bool, o
 
 
 @subroutine
-def _to_boxes(
-    low: Coarse, high: Coarse, at: int, coarse: Coarse, row: int, squared: bool, out: Coarse
+def _box_sums(
+    low: Float32s, high: Float32s, at: int, coarse: Float32s, row: int, squared: bool, out: Float32s
 ) -> None:
-    """Coarse distances from one asking row to the boxes of a tile."""
+    """Computes coarse distances from one query row to the boxes of a tile."""
     for i in range(len(out)):
         out[i] = 0
     for step in range(low.shape[1] // 2):
         j = 2 * step
         a, b = coarse[row, j], coarse[row, j + 1]
         for i in range(len(out)):
-            first = _outside(a, low[at, j, i], high[at, j, i])
-            second = _outside(b, low[at, j + 1, i], high[at, j + 1, i])
+            first = _beyond(a, low[at, j, i], high[at, j, i])
+            second = _beyond(b, low[at, j + 1, i], high[at, j + 1, i])
             out[i] += _term(first, squared) + _term(second, squared)
 
 
 @inlined
-def _any_within(distances: Coarse, limit: np.float32) -> bool:
+def _any_within(distances: Float32s, limit: np.float32) -> bool:
     within = False
     for i in range(len(distances)):
         within |= distances[i] <= limit
@@ -102,25 +104,25 @@ def _any_within(distances: Coarse, limit: np.float32) -> bool:
 
 
 @subroutine
-def _limit(distance: float, columns: int) -> np.float32:
-    """The most that the coarse sum can be for a row at this true distance."""
+def _sum_limit(distance: float, columns: int) -> np.float32:
+    """Returns the most that the coarse sum can be for a row at this true distance."""
     return np.float32(columns * (distance * (1 + 2e-7 * (columns + 4)) + 2e-6))
 
 
 @inlined
-def _reach(limit: np.float32, numbers: int, squared: bool) -> int:
-    """The same limit for the sieve. Cutting two numbers to bytes can widen their gap by 1."""
-    return int(min(float(limit) * FULL / (1 + squared) + numbers + 1, MOST))
+def _byte_limit(limit: np.float32, numbers: int, squared: bool) -> int:
+    """Returns the same limit for the sieve, where cutting to bytes can widen a gap by 1."""
+    return int(min(float(limit) * MAX_GAP / (1 + squared) + numbers + 1, MAX_SUM))
 
 
 @subroutine
-def _distance(searched: Searched, other: int, points: Floats, row: int) -> float:
+def _distance(space: SearchSpace, other: int, points: Floats, row: int) -> float:
     total = 0.0
-    for column in range(len(searched.widths)):
-        a, b = points[row, column], searched.points[other, column]
-        gap = 0.0 if a == b else abs(a - b) / searched.widths[column]
-        total += min(gap * gap, 2.0) if searched.squared else min(gap, 1.0)
-    return total / len(searched.widths)
+    for column in range(len(space.widths)):
+        a, b = points[row, column], space.points[other, column]
+        gap = 0.0 if a == b else abs(a - b) / space.widths[column]
+        total += min(gap * gap, 2.0) if space.squared else min(gap, 1.0)
+    return total / len(space.widths)
 
 
 @subroutine
@@ -132,7 +134,7 @@ def _rounded(distance: float) -> float:
 
 
 @subroutine
-def _offer(found: Found, row: int, other: int, distance: float) -> None:
+def _consider(found: Results, row: int, other: int, distance: float) -> None:
     """Keeps the k closest rows, the earlier of two equals first, and counts ties for closest."""
     distances, rows = found.distances, found.rows
     if distance < distances[row, 0]:
@@ -149,39 +151,47 @@ def _offer(found: Found, row: int, other: int, distance: float) -> None:
 
 
 @subroutine
-def _settle(
-    searched: Searched, order: Ints, asking: Asking, found: Found, row: int, at: int, sums: Coarse
+def _check_block(
+    space: SearchSpace,
+    order: Ints,
+    queries: Queries,
+    found: Results,
+    row: int,
+    at: int,
+    sums: Float32s,
 ) -> np.float32:
     """Measures exactly the rows of a block that may be close enough. Returns the new limit."""
-    columns, last = len(searched.widths), found.distances.shape[1] - 1
-    limit = _limit(found.distances[row, last], columns)
+    columns, last = len(space.widths), found.distances.shape[1] - 1
+    limit = _sum_limit(found.distances[row, last], columns)
     for i in range(min(len(sums), len(order) - at * len(sums))):
         other = order[at * len(sums) + i]
-        if sums[i] <= limit and other != asking.skipped[row]:
-            _offer(found, row, other, _rounded(_distance(searched, other, asking.points, row)))
-            limit = _limit(found.distances[row, last], columns)
+        if sums[i] <= limit and other != queries.skipped[row]:
+            _consider(found, row, other, _rounded(_distance(space, other, queries.points, row)))
+            limit = _sum_limit(found.distances[row, last], columns)
     return limit
 
 
 @kernel
-def search(searched: Searched, layout: Layout, asking: Asking, found: Found, rows: Ints) -> None:
-    """Fills `found` for these asking rows, which are best given in the order of their homes."""
-    coarse, homes, squared = asking.coarse, asking.homes, searched.squared
+def search(
+    space: SearchSpace, layout: Layout, queries: Queries, found: Results, rows: Ints
+) -> None:
+    """Fills `found` for these query rows, which are best sorted by their home blocks."""
+    coarse, homes, squared = queries.coarse, queries.home_blocks, space.squared
     blocks, low, high = layout.blocks, layout.block_low, layout.block_high
     groups, width = len(low), low.shape[2]
     sums, bounds = np.empty(blocks.shape[2], np.float32), np.empty(width, np.float32)
     to_groups = np.empty((BATCH, len(layout.group_low), width), np.float32)
     wanting, wanted = np.empty((width, BATCH), np.int64), np.zeros(width, np.int64)
     limits = np.empty(BATCH, np.float32)
-    tiles, sieved, numbers = layout.sieved, asking.sieved, searched.sieved_numbers
+    tiles, sieved, numbers = layout.sieved, queries.sieved, space.sieved_numbers
     for start in range(0, len(rows), BATCH):
         batch = rows[start : start + BATCH]
         for i, row in enumerate(batch):
-            _to_rows(blocks, homes[row], coarse, row, squared, sums)
-            limits[i] = _settle(searched, layout.order, asking, found, row, homes[row], sums)
+            _block_sums(blocks, homes[row], coarse, row, squared, sums)
+            limits[i] = _check_block(space, layout.order, queries, found, row, homes[row], sums)
             for tile in range(len(layout.group_low)):
                 out = to_groups[i, tile]
-                _to_boxes(layout.group_low, layout.group_high, tile, coarse, row, squared, out)
+                _box_sums(layout.group_low, layout.group_high, tile, coarse, row, squared, out)
         home = homes[batch[len(batch) // 2]] // width
         for step in range(groups):
             # Outwards from home, since close rows found early rule out more.
@@ -189,7 +199,7 @@ def search(searched: Searched, layout: Layout, asking: Asking, found: Found, row
             tile, place = divmod(group, width)
             for i in range(len(batch)):
                 if to_groups[i, tile, place] <= limits[i]:
-                    _to_boxes(low, high, group, coarse, batch[i], squared, bounds)
+                    _box_sums(low, high, group, coarse, batch[i], squared, bounds)
                     for box in range(width):
                         wanting[box, wanted[box]] = i
                         wanted[box] += bounds[box] <= limits[i]
@@ -198,10 +208,10 @@ def search(searched: Searched, layout: Layout, asking: Asking, found: Found, row
                 for turn in range(wanted[box] if at < len(blocks) else 0):
                     i = wanting[box, turn]
                     row = batch[i]
-                    reach = _reach(limits[i], numbers, squared)
+                    reach = _byte_limit(limits[i], numbers, squared)
                     if at == homes[row] or not may_hold(tiles, at, sieved, row, numbers, reach):
                         continue
-                    _to_rows(blocks, at, coarse, row, squared, sums)
+                    _block_sums(blocks, at, coarse, row, squared, sums)
                     if _any_within(sums, limits[i]):
-                        limits[i] = _settle(searched, layout.order, asking, found, row, at, sums)
+                        limits[i] = _check_block(space, layout.order, queries, found, row, at, sums)
                 wanted[box] = 0

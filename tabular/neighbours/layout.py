@@ -12,9 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from synthboard.common.compiled import allocating, kernel
-from synthboard.tabular.encoding import Ints
+from synthboard.tabular.encoding import Float32s, Ints
 
-Coarse = NDArray[np.float32]
 Bytes = NDArray[np.uint8]
 
 ROWS_PER_BLOCK = 128
@@ -30,35 +29,34 @@ class Layout(NamedTuple):
     # The row at each position.
     order: Ints
     # (blocks, columns, rows of a block).
-    blocks: Coarse
+    blocks: Float32s
     # The same, for the sieve's columns.
     sieved: Bytes
     # (tiles, columns, boxes of a tile). A group's blocks fill one tile.
-    block_low: Coarse
-    block_high: Coarse
-    group_low: Coarse
-    group_high: Coarse
+    block_low: Float32s
+    block_high: Float32s
+    group_low: Float32s
+    group_high: Float32s
     # The tree of splits: (column, left child, right child, first position); column −1 in a leaf.
     nodes: Ints
     # Values up to a node's threshold go left.
-    thresholds: Coarse
+    thresholds: Float32s
 
 
-def lay_out(coarse: Coarse, sieved: Bytes) -> Layout:
+def lay_out(coarse: Float32s, sieved: Bytes) -> Layout:
     order, nodes, thresholds = _split(coarse)
     blocks, low, high = _tiled(coarse[order], ROWS_PER_BLOCK)
     block_low, group_low, _ = _tiled(low, BOXES_PER_TILE)
     block_high, _, group_high = _tiled(high, BOXES_PER_TILE)
     group_low, group_high = (_tiled(side, BOXES_PER_TILE)[0] for side in (group_low, group_high))
     boxes = block_low, block_high, group_low, group_high
-    return Layout(
-        order, blocks, _tiled(sieved[order], ROWS_PER_BLOCK)[0], *boxes, nodes, thresholds
-    )
+    sieved_blocks = _tiled(sieved[order], ROWS_PER_BLOCK)[0]
+    return Layout(order, blocks, sieved_blocks, *boxes, nodes, thresholds)
 
 
 @kernel
-def positions(nodes: Ints, thresholds: Coarse, coarse: Coarse) -> Ints:
-    """About where each row would stand in the order."""
+def positions(nodes: Ints, thresholds: Float32s, coarse: Float32s) -> Ints:
+    """Returns about where each row would stand in the order."""
     found = np.empty(len(coarse), np.int64)
     for row in range(len(coarse)):
         node = 0
@@ -69,23 +67,23 @@ def positions(nodes: Ints, thresholds: Coarse, coarse: Coarse) -> Ints:
 
 
 def _tiled(rows: NDArray[Any], size: int) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
-    """As (tiles, columns, size), filled up with the last row; and each tile's least and most."""
+    """Returns (tiles, columns, size), padded with the last row, and each tile's min and max."""
     filled = np.concatenate([rows, rows[-1:].repeat(-len(rows) % size, axis=0)])
     tiles = _aligned(filled.reshape(len(filled) // size, size, rows.shape[1]).transpose(0, 2, 1))
     return tiles, tiles.min(axis=2), tiles.max(axis=2)
 
 
 def _aligned(array: NDArray[Any]) -> NDArray[Any]:
-    """A copy that starts on a cache line. A vector that straddles two is slower to load."""
-    room = np.empty(array.nbytes + CACHE_LINE, np.uint8)
-    start = -room.ctypes.data % CACHE_LINE
-    copy = room[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
+    """Copies the array to the start of a cache line, since a vector across two loads slowly."""
+    buffer = np.empty(array.nbytes + CACHE_LINE, np.uint8)
+    start = -buffer.ctypes.data % CACHE_LINE
+    copy = buffer[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
     copy[...] = array
     return copy
 
 
 @kernel
-def _split(coarse: Coarse) -> tuple[Ints, Ints, Coarse]:
+def _split(coarse: Float32s) -> tuple[Ints, Ints, Float32s]:
     order = np.arange(len(coarse))
     nodes = np.empty((2 * len(coarse), 4), np.int64)
     thresholds = np.empty(len(nodes), np.float32)
@@ -113,8 +111,8 @@ def _split(coarse: Coarse) -> tuple[Ints, Ints, Coarse]:
 
 
 @allocating
-def _choose_split(coarse: Coarse, rows: Ints) -> tuple[int, float]:
-    """The column whose sampled rows lie furthest apart, and a threshold near its middle."""
+def _choose_split(coarse: Float32s, rows: Ints) -> tuple[int, float]:
+    """Picks the column whose sampled rows lie furthest apart, and a threshold near its middle."""
     size = min(len(rows), SPLIT_SAMPLE)
     spread = np.zeros(coarse.shape[1], np.float32)
     for i in range(size):

@@ -1,15 +1,14 @@
 """The compiled search for a row that agrees with another within a tolerance on each column."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from synthboard.common.compiled import kernel, subroutine
-from synthboard.tabular.encoding import Floats
-from synthboard.tabular.neighbours.layout import Coarse, Layout
+from synthboard.tabular.encoding import Flags, Float32s, Floats
+from synthboard.tabular.neighbours.layout import Layout
 
 
 @subroutine
-def _overlapping(low: Coarse, high: Coarse, at: int, box: Coarse, out: NDArray[np.bool_]) -> bool:
+def _overlapping(low: Float32s, high: Float32s, at: int, box: Float32s, out: Flags) -> bool:
     """Marks the boxes of a tile that overlap `box`, which is (2, columns). Says if any does."""
     for i in range(len(out)):
         out[i] = True
@@ -25,18 +24,15 @@ def _overlapping(low: Coarse, high: Coarse, at: int, box: Coarse, out: NDArray[n
 
 @kernel
 def match(
-    points: Floats, layout: Layout, asking: Floats, tolerances: Floats, boxes: Coarse
-) -> NDArray[np.bool_]:
-    """Whether each asking row has a row within its tolerances, which its coarse box encloses."""
+    points: Floats, layout: Layout, queries: Floats, tolerances: Floats, boxes: Float32s
+) -> Flags:
+    """Whether each query row has a row within its tolerances, which its coarse box encloses."""
     blocks, low, high, order = layout.blocks, layout.block_low, layout.block_high, layout.order
     width, size = low.shape[2], blocks.shape[2]
-    matched = np.zeros(len(asking), np.bool_)
-    groups, near, inside = (
-        np.empty(width, np.bool_),
-        np.empty(width, np.bool_),
-        np.empty(size, np.bool_),
-    )
-    for row in range(len(asking)):
+    matched = np.zeros(len(queries), np.bool_)
+    groups, near = np.empty(width, np.bool_), np.empty(width, np.bool_)
+    inside = np.empty(size, np.bool_)
+    for row in range(len(queries)):
         box = boxes[row]
         for group in range(len(low)):
             if group % width == 0:
@@ -49,9 +45,8 @@ def match(
                 _overlapping(blocks, blocks, at, box, inside)
                 for i in range(min(size, len(order) - at * size)):
                     if inside[i] and not matched[row]:
-                        matched[row] = _agree(
-                            points[order[at * size + i]], asking[row], tolerances[row]
-                        )
+                        other = points[order[at * size + i]]
+                        matched[row] = _agree(other, queries[row], tolerances[row])
             if matched[row]:
                 break
     return matched

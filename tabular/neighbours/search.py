@@ -8,22 +8,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from synthboard.common.threads import map_in_threads
 from synthboard.tabular.distinct import MISSING, Distinct, points_of
-from synthboard.tabular.encoding import Encoded, Encoding, Floats, Ints
+from synthboard.tabular.encoding import Encoded, Encoding, Flags, Float32s, Floats, Ints
 from synthboard.tabular.neighbours import kernels
 from synthboard.tabular.neighbours.layout import (
     COLUMNS_PER_PASS,
     ROWS_PER_BLOCK,
     Bytes,
-    Coarse,
     lay_out,
     positions,
 )
 from synthboard.tabular.neighbours.matching import match
-from synthboard.tabular.neighbours.sieve import FULL, PER_BYTE
+from synthboard.tabular.neighbours.sieve import GAPS_PER_BYTE, MAX_GAP
 
 ROWS_PER_TASK = 1024
 TIES_AT_ONCE = 2_000_000
@@ -32,17 +30,17 @@ NO_ROWS = np.empty(0, np.int64)
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    """Both arrays are (asking rows, k), closest first."""
+    """Both arrays are (query rows, k), closest first."""
 
     distances: Floats
     rows: Ints
 
 
 def nearest(
-    asking: Encoded, searched: Encoded, encoding: Encoding, k: int = 1, threads: int = 1
+    queries: Encoded, searched: Encoded, encoding: Encoding, k: int = 1, threads: int = 1
 ) -> Neighbours:
-    """The k closest searched rows to each asking row. Of equally close rows, the first is first."""
-    return Index(searched, encoding).nearest(asking, k, threads)
+    """Finds the k closest searched rows to each query row. Ties go to the earlier row."""
+    return Index(searched, encoding).nearest(queries, k, threads)
 
 
 def load_kernels() -> None:
@@ -70,30 +68,30 @@ class Index:
         self._low = np.nan_to_num(encoding.low)
         self._ranges = np.nan_to_num(encoding.high - encoding.low)
         widths = np.concatenate([self._ranges, np.zeros(len(searched.codes))])
-        sieved_numbers = 0 if squared else len(self._low) + -len(self._low) % PER_BYTE
-        self._searched = kernels.Searched(points, widths, squared, sieved_numbers)
+        sieved_numbers = 0 if squared else len(self._low) + -len(self._low) % GAPS_PER_BYTE
+        self._searched = kernels.SearchSpace(points, widths, squared, sieved_numbers)
         coarse = self._coarse(points)
         self._layout = lay_out(coarse, self._sieved(coarse))
 
-    def nearest(self, asking: Encoded, k: int = 1, threads: int = 1) -> Neighbours:
+    def nearest(self, queries: Encoded, k: int = 1, threads: int = 1) -> Neighbours:
         if not 1 <= k <= len(self.distinct.ids):
             raise ValueError(f"can't find {k} neighbours among {len(self.distinct.ids)} rows")
-        points = points_of(asking)
-        asked = Distinct.of(points)
-        bounds = np.full((len(asked), min(k, len(self.distinct))), np.inf)
-        found = self._search(points[asked.first], np.full(len(asked), -1), bounds, threads)
+        points = points_of(queries)
+        unique = Distinct.of(points)
+        bounds = np.full((len(unique), min(k, len(self.distinct))), np.inf)
+        found = self._search(points[unique.first], np.full(len(unique), -1), bounds, threads)
         distances, rows = self._with_repeats(found, k)
-        return Neighbours(distances[asked.ids], rows[asked.ids])
+        return Neighbours(distances[unique.ids], rows[unique.ids])
 
     def ties(
-        self, asking: Encoded, threads: int = 1, skipped: Ints | None = None
+        self, queries: Encoded, threads: int = 1, skipped: Ints | None = None
     ) -> Iterator[tuple[Ints, Ints]]:
-        """Pairs each asking row with every distinct row at its least distance.
+        """Pairs each query row with every distinct row at its least distance.
 
-        Yields (asking rows, ids in `distinct`) in pieces of bounded size; an asking row's pairs
-        are all in one piece. `skipped` gives each asking row an id to pass over, or −1.
+        Yields (query rows, ids in `distinct`) in pieces of bounded size; a query row's pairs
+        are all in one piece. `skipped` gives each query row an id to pass over, or −1.
         """
-        points = points_of(asking)
+        points = points_of(queries)
         skipped = np.full(len(points), -1) if skipped is None else skipped
         found = self._search(points, skipped, np.full((len(points), 1), np.inf), threads)
         alone = np.flatnonzero(found.tied == 1)
@@ -102,19 +100,18 @@ class Index:
         piece = np.cumsum(found.tied[tied]) // TIES_AT_ONCE
         for rows in np.split(tied, np.flatnonzero(np.diff(piece)) + 1):
             counts = found.tied[rows]
-            again = self._search(
-                points[rows], skipped[rows], found.distances[rows], threads, counts
-            )
+            bounds = found.distances[rows]
+            again = self._search(points[rows], skipped[rows], bounds, threads, counts)
             yield rows.repeat(counts), again.ties
 
-    def matches(self, asking: Encoded, tolerances: Floats, threads: int = 1) -> NDArray[np.bool_]:
-        """Whether each asking row has a row with its categories and gaps, and numbers close by.
+    def matches(self, queries: Encoded, tolerances: Floats, threads: int = 1) -> Flags:
+        """Whether each query row has a row with its categories and nulls, and numbers close by.
 
-        `tolerances` has the shape of `asking.numbers`.
+        `tolerances` has the shape of `queries.numbers`.
         """
 
-        def check(rows: Ints) -> NDArray[np.bool_]:
-            points = points_of(asking.take(rows))
+        def check(rows: Ints) -> Flags:
+            points = points_of(queries.take(rows))
             allowed = np.zeros_like(points)
             allowed[:, : len(tolerances)] = np.nan_to_num(tolerances[:, rows].T, posinf=0)
             # A little wider, as a ± tolerance rounds differently from |a − b|.
@@ -122,10 +119,10 @@ class Index:
             boxes = np.stack([self._coarse(points - reach), self._coarse(points + reach)], axis=1)
             return match(self._searched.points, self._layout, points, allowed, boxes)
 
-        return np.concatenate(map_in_threads(check, _tasks(np.arange(len(asking))), threads))
+        return np.concatenate(map_in_threads(check, _tasks(np.arange(len(queries))), threads))
 
-    def _coarse(self, points: Floats) -> Coarse:
-        """Scaled and clipped, which keeps the order of values and never widens a capped gap."""
+    def _coarse(self, points: Floats) -> Float32s:
+        """Scales and clips, which keeps the order of values and never widens a capped gap."""
         numeric, columns = len(self._low), points.shape[1]
         coarse = np.zeros((len(points), columns + -columns % COLUMNS_PER_PASS), np.float32)
         numbers = points[:, :numeric]
@@ -139,7 +136,7 @@ class Index:
         coarse[:, numeric:columns] *= 2
         return coarse
 
-    def _sieved(self, coarse: Coarse) -> Bytes:
+    def _sieved(self, coarse: Float32s) -> Bytes:
         """Numbers are clipped and codes wrap around, so a gap can be missed here but never made up.
 
         Squared gaps have no use for sums of plain ones, so their numbers are left out.
@@ -148,20 +145,20 @@ class Index:
         codes = coarse[:, numeric : len(self._searched.widths)]
         sieved = np.zeros((len(coarse), room + codes.shape[1]), np.uint8)
         numbers = slice(min(numeric, room))
-        sieved[:, numbers] = coarse[:, numbers].clip(0, 1) * FULL
+        sieved[:, numbers] = coarse[:, numbers].clip(0, 1) * MAX_GAP
         sieved[:, room:] = codes.astype(np.int64) // 2
         return sieved
 
     def _search(
         self, points: Floats, skipped: Ints, bounds: Floats, threads: int, ties: Ints = NO_ROWS
-    ) -> kernels.Found:
+    ) -> kernels.Results:
         """Searches within `bounds`. Given how many ties each row has, it lists them."""
         coarse = self._coarse(points)
-        places = positions(self._layout.nodes, self._layout.thresholds, coarse)
-        asking = kernels.Asking(
-            points, coarse, self._sieved(coarse), places // ROWS_PER_BLOCK, skipped
+        order = positions(self._layout.nodes, self._layout.thresholds, coarse)
+        queries = kernels.Queries(
+            points, coarse, self._sieved(coarse), order // ROWS_PER_BLOCK, skipped
         )
-        found = kernels.Found(
+        found = kernels.Results(
             distances=bounds,
             rows=np.full(bounds.shape, -1),
             tied=np.zeros(len(points), np.int64),
@@ -169,14 +166,14 @@ class Index:
             ties=np.empty(ties.sum(), np.int64),
         )
         map_in_threads(
-            lambda rows: kernels.search(self._searched, self._layout, asking, found, rows),
-            _tasks(np.argsort(places)),
+            lambda rows: kernels.search(self._searched, self._layout, queries, found, rows),
+            _tasks(np.argsort(order)),
             threads,
         )
         return found
 
-    def _with_repeats(self, found: kernels.Found, k: int) -> tuple[Floats, Ints]:
-        """From the closest distinct rows to the closest rows."""
+    def _with_repeats(self, found: kernels.Results, k: int) -> tuple[Floats, Ints]:
+        """Expands the closest distinct rows into the closest rows."""
         counts = self.distinct.counts
         if k == 1 or counts.max() == 1:
             return found.distances, self.distinct.first[found.rows]

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from synthboard.tabular.encoding import Floats
+from synthboard.tabular.encoding import Flags, Floats
 
 MIN_PEOPLE = 5
 OTHER = "(other)"
@@ -20,34 +20,34 @@ Integers = NDArray[np.integer[Any]]
 
 @dataclass(frozen=True, eq=False)
 class PeopleCounter:
-    """Who is behind a table's rows."""
+    """Counts the different people behind groups of a table's rows."""
 
     # The person of each row; None where every row is its own.
     owners: Integers | None = None
     # More than five for a sample larger than the real table, as it may hold each real row often.
     min_people: int = MIN_PEOPLE
 
-    def take(self, rows: NDArray[np.bool_]) -> Self:
+    def take(self, rows: Flags) -> Self:
         return self if self.owners is None else replace(self, owners=self.owners[rows])
 
     def count(self, codes: Integers, size: int) -> Integers:
-        """The people in each group. Code −1 is in none."""
+        """Counts the people in each group. Code −1 is in none."""
         codes = codes.astype(np.int64) + 1
         if self.owners is not None:
             codes = pd.unique(self.owners.astype(np.int64) * (size + 1) + codes) % (size + 1)
         return np.bincount(codes, minlength=size + 1)[1:]
 
-    def among(self, rows: NDArray[np.bool_]) -> int:
+    def among(self, rows: Flags) -> int:
         return int(self.count(np.where(rows, 0, -1), 1)[0])
 
     def rows_of_enough(self) -> int:
-        """The fewest rows that can't all belong to a handful of people."""
+        """Returns the fewest rows that can't all belong to fewer than `min_people` people."""
         if self.owners is None:
             return self.min_people
         return int(np.sort(np.bincount(self.owners))[1 - self.min_people :].sum()) + 1
 
     def inner_range(self, values: Floats) -> tuple[float, float] | None:
-        """The widest range with enough people at or beyond each end; None if they are too few."""
+        """Returns the widest range with enough people at or beyond each end, if there is one."""
         finite = np.isfinite(values)
         lows = highs = values[finite]
         if self.owners is not None:

@@ -9,7 +9,7 @@ from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.dataset import TypedTable
 from synthboard.tabular.kinds.configured import columns_with_roles
 from synthboard.tabular.kinds.names import listed
-from synthboard.tabular.people.person_column import likeliest_people
+from synthboard.tabular.people.person_column import find_person_column
 from synthboard.tabular.people.personal_text import personal_columns, set_aside
 from synthboard.tabular.related.entities import people_of
 from synthboard.tabular.schema import MODELLED_KINDS
@@ -18,8 +18,10 @@ TURN_OFF = "If its values are not people, set dataset.group_by=false."
 
 
 def grouped(table: TypedTable, config: DatasetConfig) -> tuple[TypedTable, list[str]]:
-    """The table with the column of its people, named or found, and what is to be told."""
-    name, notes = _found(table, config) if config.group_by is True else (config.group_column, [])
+    """Returns the table with its person column, whether named or detected, and notes."""
+    name, notes = config.group_column, list[str]()
+    if config.group_by is True:
+        name, notes = _detect_column(table, config)
     if name is None:
         return table, notes
     if name in columns_with_roles(config):
@@ -38,7 +40,7 @@ def grouped(table: TypedTable, config: DatasetConfig) -> tuple[TypedTable, list[
 
 
 def shared_people_fault(train: TypedTable, holdout: TypedTable) -> str | None:
-    """Says so if a holdout that a user supplies is not made of other people."""
+    """Returns a message if a holdout that a user supplies is not made of other people."""
     if (name := train.schema.group_by) is None:
         return None
     if name not in holdout.frame.columns:
@@ -56,19 +58,19 @@ def shared_people_fault(train: TypedTable, holdout: TypedTable) -> str | None:
     )
 
 
-def _found(table: TypedTable, config: DatasetConfig) -> tuple[str | None, list[str]]:
-    if (found := likeliest_people(table, columns_with_roles(config))) is None:
+def _detect_column(table: TypedTable, config: DatasetConfig) -> tuple[str | None, list[str]]:
+    if (found := find_person_column(table, columns_with_roles(config))) is None:
         return None, []
     name = found.name
     why = f", within each of which {listed(found.constant)} never change" if found.constant else ""
-    seen = f"'{name}' has {table.frame[name].nunique():,} values that repeat{why}."
+    summary = f"'{name}' has {table.frame[name].nunique():,} values that repeat{why}."
     declared = config.columns.get(name) in MODELLED_KINDS
     if found.is_people and not declared:
         return name, [
-            f"{seen} They were taken for people: the split keeps each one's rows together, and "
+            f"{summary} They were taken for people: the split keeps each one's rows together, and "
             f"the column is set aside as an id. {TURN_OFF}"
         ]
     if declared and not found.is_people:
         return None, []
-    taken = f"It is declared {config.columns[name]}" if declared else "It was taken for a lookup"
-    return None, [f"{seen} {taken}. If its values are people, set dataset.group_by to it."]
+    decision = f"It is declared {config.columns[name]}" if declared else "It was taken for a lookup"
+    return None, [f"{summary} {decision}. If its values are people, set dataset.group_by to it."]

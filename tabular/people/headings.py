@@ -1,4 +1,4 @@
-"""What a column's heading says about its values."""
+"""Tells from a column's heading what its values may be."""
 
 import re
 import unicodedata
@@ -10,7 +10,7 @@ PERSON_WORDS = (
     "resident|tenant|inmate|passenger|cust|emp|usubj|subj"
 )
 # These name people as often as anything else.
-LOOSE_WORDS = "(full|first|last|given|family|sur|fore|nick)?name|subject|account|case|pid|mrn|"
+AMBIGUOUS_WORDS = "(full|first|last|given|family|sur|fore|nick)?name|subject|account|case|pid|mrn|"
 ID_WORDS = "id|no|nr|nbr|num|number|key|code|name"
 ID_ENDINGS = "id|no|nr|nbr|num|number|key|code|ref|reference|uuid|guid"
 # Whoever does a job is a person too, though the rows are seldom theirs.
@@ -84,27 +84,27 @@ def topic_of(heading: str) -> Topic:
     return Topic.UNKNOWN
 
 
-def heads_people(heading: str) -> bool:
-    return _heads(heading, PERSON_WORDS)
+def names_people(heading: str) -> bool:
+    return _is_heading_for(heading, PERSON_WORDS)
 
 
-def may_head_people(heading: str) -> bool:
-    return _heads(heading, LOOSE_WORDS) or heading_words(heading).endswith(" id")
+def may_name_people(heading: str) -> bool:
+    return _is_heading_for(heading, AMBIGUOUS_WORDS) or heading_words(heading).endswith(" id")
 
 
-def heads_things(heading: str) -> bool:
-    return _heads(heading, f"(.* )?({THING_WORDS})")
+def names_things(heading: str) -> bool:
+    return _is_heading_for(heading, f"(.* )?({THING_WORDS})")
 
 
-def heads_price(heading: str) -> bool:
-    return _heads(heading, f"(.* )?({PRICE_WORDS})")
+def names_price(heading: str) -> bool:
+    return _is_heading_for(heading, f"(.* )?({PRICE_WORDS})")
 
 
 def heading_words(heading: str) -> str:
-    """In small letters, with a space between words: `ManagerID` gives `manager id`."""
+    """Lowers the case and separates the words: `ManagerID` gives `manager id`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", heading))
     return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
 
-def _heads(heading: str, words: str) -> bool:
+def _is_heading_for(heading: str, words: str) -> bool:
     return bool(re.fullmatch(f"(id )?({words}) ?({ID_WORDS})?", heading_words(heading)))

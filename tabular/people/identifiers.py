@@ -1,12 +1,12 @@
-"""The shapes in which contacts and names are written."""
+"""Patterns in which contacts and names are written."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from synthboard.tabular.encoding import Flags
 from synthboard.tabular.reading.cells import PROBE_ROWS
 
 EMAIL = r"[^\s@]+@[^\s@]+\.\pL{2,}"
@@ -36,12 +36,12 @@ def are_contacts(texts: pa.Array) -> bool:
     return bool(found.true_count > found.false_count)
 
 
-def identify_someone(texts: Sequence[str]) -> NDArray[np.bool_]:
-    """Which of them hold a contact, a long number or a name after a title or an initial."""
+def identify_someone(texts: Sequence[str]) -> Flags:
+    """Marks the texts with a contact, a long number, or a name after a title or an initial."""
     numbered = matching(texts, LONG_NUMBER) & ~matching(texts, DATE_OR_DECIMAL)
     return numbered | matching(texts, f"{EMAIL}|{PHONE}|{PHONE_IN_TEXT}|{TITLED}|{AFTER_INITIAL}")
 
 
-def matching(texts: Sequence[str], pattern: str) -> NDArray[np.bool_]:
+def matching(texts: Sequence[str], pattern: str) -> Flags:
     found = pc.match_substring_regex(pa.array(texts, pa.string()), pattern)
     return np.asarray(found.to_numpy(zero_copy_only=False), bool)

@@ -1,4 +1,4 @@
-"""The one judge of what is personal, for releases, reports, figures and so for shared studies."""
+"""Decides what is personal, once, for releases, reports, figures and shared studies."""
 
 import re
 from collections.abc import Sequence
@@ -11,11 +11,11 @@ import pyarrow as pa
 
 from synthboard.tabular.dataset import Dataset, TypedTable
 from synthboard.tabular.kinds.detection import mostly_distinct
-from synthboard.tabular.people.headings import ID_ENDINGS, ROLE_WORDS, heading_words, heads_people
+from synthboard.tabular.people.headings import ID_ENDINGS, ROLE_WORDS, heading_words, names_people
 from synthboard.tabular.people.identifiers import are_contacts
 from synthboard.tabular.people.labels import FEW_CODES, are_names, doubtful_labels, mostly
 from synthboard.tabular.people.vocabulary import words_of
-from synthboard.tabular.reading.cells import PROBE_ROWS, spell
+from synthboard.tabular.reading.cells import PROBE_ROWS, to_text
 from synthboard.tabular.reading.notation import MISSING_MARKERS
 from synthboard.tabular.related.entities import people_of
 
@@ -58,7 +58,7 @@ class PersonalDataJudge:
         values, content = table.frame[name].cat.categories, _content_modelled(table, name)
         doubtful = values
         if content in (None, "names") and len(values):
-            doubtful = values[self._doubtful(name, values)]
+            doubtful = values[self._doubtful_values(name, values)]
         if content is None and 0 < len(values) <= 2 * len(doubtful):
             content = "text" if values.inferred_type == "string" else "ids"
         withheld = frozenset(doubtful) - set(table.schema.public.get(name, ()))
@@ -66,7 +66,7 @@ class PersonalDataJudge:
 
     def lists_people(self, table_name: str) -> bool:
         """Whether each row of a lookup table is a person, as in a table of staff."""
-        if heads_people(table_name.removesuffix("s")):
+        if names_people(table_name.removesuffix("s")):
             return True
         table = self._dataset.tables[table_name]
         for name in table.schema.of_kind("categorical", "text", "id"):
@@ -79,26 +79,26 @@ class PersonalDataJudge:
 
     @cached_property
     def real_names(self) -> set[str]:
-        """The words in the dataset's columns of names, in small letters."""
+        """The words in the dataset's columns of names, in lower case."""
         found: set[str] = set()
         for table in self._dataset.tables.values():
             for name in table.schema.of_kind("categorical", "text", "id"):
                 if are_names(name, distinct_texts(table.frame[name][: 20 * PROBE_ROWS])):
-                    spelt = set(" ".join(distinct_texts(table.frame[name])).split())
-                    found.update(word.key for text in spelt for word in words_of(text))
+                    parts = set(" ".join(distinct_texts(table.frame[name])).split())
+                    found.update(word.key for text in parts for word in words_of(text))
         return found
 
-    def _doubtful(self, name: str, values: pd.Index) -> Sequence[bool]:
-        texts = [spell(value) or "" for value in values.tolist()]
+    def _doubtful_values(self, name: str, values: pd.Index) -> Sequence[bool]:
+        texts = [to_text(value) or "" for value in values.tolist()]
         if values.inferred_type != "string":
             return [len(text) >= 7 and text.isdigit() for text in texts]
         return list(doubtful_labels(name, texts, self.real_names))
 
 
 def distinct_texts(column: pd.Series) -> list[str]:
-    """Its values as they are spelt, without gaps or markers such as NA."""
+    """Lists a column's distinct values as text, without missing ones or markers such as NA."""
     markers = set(MISSING_MARKERS.to_pylist())
-    texts = map(spell, column.dropna().unique().tolist())
+    texts = map(to_text, column.dropna().unique().tolist())
     return [text for text in texts if text and text not in markers]
 
 
@@ -119,7 +119,7 @@ def _content_set_aside(table: TypedTable, name: str) -> Content:
 
 
 def _content_modelled(table: TypedTable, name: str) -> Content | None:
-    """Names, addresses and ids that were read as categories or whole numbers."""
+    """Finds names, addresses and ids that were read as categories or whole numbers."""
     column = table.frame[name]
     if column.dtype.kind == "f":
         return None

@@ -17,7 +17,7 @@ from synthboard.tabular.schema import Kind
 def without_personal_text(
     dataset: Dataset, configs: dict[str, TableConfig]
 ) -> tuple[Dataset, list[str]]:
-    """An address repeats on a customer's invoices, yet is no category. So entities count."""
+    """Sets aside text, such as an address on a customer's invoices, that one entity repeats."""
     notes = []
     for name, owner in list(owners(dataset).items())[1:]:
         if personal := personal_columns(dataset.tables[name], owner, configs[name]):
@@ -30,8 +30,8 @@ def without_personal_text(
 
 
 def personal_columns(table: TypedTable, owner: Ints, config: TableConfig) -> list[str]:
-    settled = {*config.columns, *columns_with_roles(config)}
-    inferred = [name for name in table.schema.categorical if name not in settled]
+    declared = {*config.columns, *columns_with_roles(config)}
+    inferred = [name for name in table.schema.categorical if name not in declared]
     return [name for name in inferred if _is_personal(table.frame[name], owner)]
 
 

@@ -1,4 +1,4 @@
-"""The people in flat rows, such as a sample, as far as their values show them."""
+"""Tells apart the people in flat rows, such as a sample, as far as their values show them."""
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ MIN_TOLD_APART = 0.9
 
 
 def apparent_people(rows: pd.DataFrame, real: TypedTable) -> Ints | None:
-    """Rows that agree in all that is constant within a real person, such as birthday and height.
+    """Groups rows that agree in all that is constant within a real person, such as a birthday.
 
     None where that doesn't tell the real people apart.
     """

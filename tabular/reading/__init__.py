@@ -1,1 +1,1 @@
-"""From a user's file to a typed table."""
+"""Reads a user's file into columns of cells."""

@@ -23,7 +23,7 @@ UNIFORM_OBJECTS = ("string", "integer", "floating", "boolean")
 
 @dataclass(frozen=True)
 class Cells:
-    """Row i holds `values[codes[i]]`, so that text that repeats is parsed only once."""
+    """One column's values. Row i holds `values[codes[i]]`, so repeated text is parsed once."""
 
     name: str
     values: pa.Array
@@ -32,7 +32,7 @@ class Cells:
     # What to call each row in a message.
     labels: pd.Index
     # What has been decided about the column so far.
-    form: ColumnFormat = field(default_factory=ColumnFormat)
+    format: ColumnFormat = field(default_factory=ColumnFormat)
 
     @property
     def is_text(self) -> bool:
@@ -46,14 +46,14 @@ class Cells:
     def is_empty(self) -> bool:
         return bool(self.values.null_count == len(self.values))
 
-    def holding(self, values: pa.Array) -> Self:
+    def with_values(self, values: pa.Array) -> Self:
         return replace(self, values=values)
 
-    def decided(self, **decisions: Any) -> Self:
-        return replace(self, form=replace(self.form, **decisions))
+    def with_format(self, **decisions: Any) -> Self:
+        return replace(self, format=replace(self.format, **decisions))
 
     def per_row(self, per_value: pa.Array) -> pa.Array:
-        return per_value if self.codes is None else taken(per_value, self.codes)
+        return per_value if self.codes is None else take_values(per_value, self.codes)
 
     def rows(self) -> pa.Array:
         return self.per_row(self.values)
@@ -62,28 +62,29 @@ class Cells:
         return self.values[row if self.codes is None else self.codes[row].as_py()]
 
     def without(self, unwanted: pa.Array) -> Self:
-        """With the values that this mask marks made missing."""
+        """Makes the values that this mask marks missing."""
         if not any_of(unwanted):
             return self
-        return self.holding(pc.if_else(unwanted, pa.scalar(None, self.values.type), self.values))
+        null = pa.scalar(None, self.values.type)
+        return self.with_values(pc.if_else(unwanted, null, self.values))
 
     def error(self, bad: pa.Array, problem: str) -> InputError:
-        """Names the first row whose value this mask marks."""
+        """Returns an error that names the first row whose value this mask marks."""
         rows = pc.indices_nonzero(self.per_row(bad))
         first = rows[0].as_py()
         more = f" (and {len(rows) - 1} more)" if len(rows) > 1 else ""
-        value = shown(self.value_in(first).as_py())
+        value = excerpt(self.value_in(first).as_py())
         return InputError(
             f"Column '{self.name}', row {self.labels[first]}{more}: {value} {problem}"
         )
 
 
 def exact_cells(name: str, column: pd.Series) -> Cells:
-    """The values as they are, but for instants, which become UTC."""
+    """Keeps the values as they are, except that times with a zone become UTC."""
     cells = Cells(name, _as_arrow(column), None, column.index)
     values = cells.values
     if zone := getattr(values.type, "tz", None):
-        return cells.holding(values.cast(pa.timestamp("us", "UTC"))).decided(zone=zone)
+        return cells.with_values(values.cast(pa.timestamp("us", "UTC"))).with_format(zone=zone)
     if cells.is_text and len(pc.unique(values[:PROBE_ROWS])) < 0.9 * PROBE_ROWS:
         encoded = values.dictionary_encode(null_encoding="encode")
         return replace(cells, values=encoded.dictionary, codes=encoded.indices)
@@ -91,7 +92,7 @@ def exact_cells(name: str, column: pd.Series) -> Cells:
 
 
 def cells_of(name: str, column: pd.Series) -> Cells:
-    """Text comes trimmed and in composed form, and an empty cell is missing."""
+    """Trims text and puts it in composed Unicode form. An empty cell becomes missing."""
     cells = exact_cells(name, column)
     if not cells.is_text:
         return cells
@@ -104,7 +105,7 @@ def cells_of(name: str, column: pd.Series) -> Cells:
     if not all_of(pc.string_is_ascii(values)):
         composed = pa.array(values.to_pandas().str.normalize("NFC"), pa.string())
         values = pc.replace_substring(composed, "\u00a0", " ")
-    return cells.holding(values).without(pc.equal(values, ""))
+    return cells.with_values(values).without(pc.equal(values, ""))
 
 
 def as_text(cells: Cells) -> Cells:
@@ -112,14 +113,14 @@ def as_text(cells: Cells) -> Cells:
         return cells
     if pa.types.is_timestamp(cells.values.type):
         text = pc.replace_substring(cells.values.cast(pa.string()), ".000000", "")
-        return cells.holding(pc.replace_substring_regex(text, " 00:00:00$", ""))
+        return cells.with_values(pc.replace_substring_regex(text, " 00:00:00$", ""))
     encoded = cells.rows().dictionary_encode(null_encoding="encode")
-    values = pa.array(map(spell, encoded.dictionary.to_pylist()), pa.string())
+    values = pa.array(map(to_text, encoded.dictionary.to_pylist()), pa.string())
     return replace(cells, values=values, codes=encoded.indices)
 
 
-def spell(value: Any) -> str | None:
-    """One spelling for equal values, such as 1 and 1.0."""
+def to_text(value: Any) -> str | None:
+    """Converts a value to text, with one spelling for equal values such as 1 and 1.0."""
     if isinstance(value, str):
         return value
     if pd.isna(value) is True:
@@ -133,13 +134,13 @@ def spell(value: Any) -> str | None:
     return str(value)
 
 
-def shown(value: object) -> str:
+def excerpt(value: object) -> str:
     text = str(value)
     return repr(text if len(text) <= MAX_SHOWN else text[:MAX_SHOWN] + "…")
 
 
-def taken(values: pa.Array, places: pa.Array) -> pa.Array:
-    """Arrow's `take` reserves the mean length for each row: gigabytes, if one text is very long."""
+def take_values(values: pa.Array, places: pa.Array) -> pa.Array:
+    """Avoids Arrow's `take` for very long texts, where it reserves gigabytes."""
     if not pa.types.is_string(values.type) or values.nbytes <= MAX_MEAN_BYTES * len(values):
         return values.take(places)
     texts = np.array([*values.to_pylist(), None], object)
@@ -156,22 +157,23 @@ def all_of(mask: pa.Array) -> bool:
 
 
 def all_match(text: pa.Array, pattern: str) -> bool:
-    return all(all_of(pc.match_substring_regex(part, pattern)) for part in _head_first(text))
+    return all(all_of(pc.match_substring_regex(part, pattern)) for part in _head_and_tail(text))
 
 
 def any_match(text: pa.Array, pattern: str) -> bool:
-    return any(any_of(pc.match_substring_regex(part, pattern)) for part in _head_first(text))
+    return any(any_of(pc.match_substring_regex(part, pattern)) for part in _head_and_tail(text))
 
 
-def _head_first(text: pa.Array) -> list[pa.Array]:
-    """The first values usually decide. A short column isn't worth compiling a pattern twice."""
+def _head_and_tail(text: pa.Array) -> list[pa.Array]:
+    """Splits a long column, since its first values usually decide a test."""
     return [text[:PROBE_ROWS], text[PROBE_ROWS:]] if len(text) > PROBE_ROWS else [text]
 
 
 def _as_arrow(column: pd.Series) -> pa.Array:
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes = column.cat.codes.to_numpy()
-        return taken(_as_arrow(column.cat.categories.to_series()), pa.array(codes, mask=codes < 0))
+        categories = _as_arrow(column.cat.categories.to_series())
+        return take_values(categories, pa.array(codes, mask=codes < 0))
     if isinstance(column.dtype, pd.SparseDtype):
         column = column.sparse.to_dense()
     if column.dtype == object:
@@ -180,19 +182,19 @@ def _as_arrow(column: pd.Series) -> pa.Array:
         uniform = not isinstance(column.dtype, pd.PeriodDtype | pd.IntervalDtype)
     try:
         if uniform:
-            return _widened(pa.array(column, from_pandas=True))
+            return _canonical_type(pa.array(column, from_pandas=True))
     except (pa.ArrowException, OverflowError):
         # Such as whole numbers past 64 bits. As text, they lose nothing.
         pass
-    return pa.array(map(spell, column.astype(object)), pa.string())
+    return pa.array(map(to_text, column.astype(object)), pa.string())
 
 
-def _widened(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+def _canonical_type(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     if isinstance(values, pa.ChunkedArray):
         values = values.combine_chunks()
     kind, types = values.type, pa.types
     if types.is_dictionary(kind):
-        return _widened(taken(values.dictionary, values.indices))
+        return _canonical_type(take_values(values.dictionary, values.indices))
     if types.is_boolean(kind):
         return values
     if types.is_integer(kind):
@@ -207,5 +209,5 @@ def _widened(values: pa.Array | pa.ChunkedArray) -> pa.Array:
         encoded = values.cast(pa.duration("us"), safe=False).dictionary_encode()
         return pa.array(map(str, encoded.dictionary.to_pandas()), pa.string()).take(encoded.indices)
     if types.is_time(kind) or types.is_nested(kind):
-        return pa.array(map(spell, values.to_pylist()), pa.string())
+        return pa.array(map(to_text, values.to_pylist()), pa.string())
     return values.cast(pa.string())

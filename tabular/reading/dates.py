@@ -1,4 +1,4 @@
-"""Dates from text, in any year. Those with a zone become UTC."""
+"""Parses dates in any year from text. Those with a zone become UTC."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -19,8 +19,8 @@ from synthboard.tabular.reading.cells import (
     any_match,
     as_text,
 )
-from synthboard.tabular.reading.notation import Spelling, without_markers
-from synthboard.tabular.reading.zones import placed, split_zones
+from synthboard.tabular.reading.notation import Notation, without_markers
+from synthboard.tabular.reading.zones import localised, split_zones
 
 MONTH_NAME = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DAY = (
@@ -35,7 +35,7 @@ COMPACT = (
 )
 WEEKDAY = r"(?i)^(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?,? "
 YEAR_FIRST = [f"%Y{s}%m{s}%d" for s in "-/."]
-NAMED = [
+MONTH_NAMED = [
     *(f"%d{s}{m}{s}{y}" for s in (" ", "-", "") for m in ("%b", "%B") for y in ("%Y", "%y")),
     *(f"{m} %d{s} %Y" for m in ("%b", "%B") for s in (",", "")),
 ]
@@ -43,7 +43,7 @@ DAY_FIRST = [f"%d{s}%m{s}{y}" for s in "/-." for y in ("%Y", "%y")]
 # Nobody writes the month first with dots.
 MONTH_FIRST = [f"%m{s}%d{s}{y}" for s in "/-" for y in ("%Y", "%y")]
 # These could be numbers or codes, so they are tried only in a column declared to hold dates.
-TERSE = {r"^\d{8}$": "%Y%m%d", r"^\d{4}-\d\d$": "%Y-%m", r"^\d{4}$": "%Y"}
+AMBIGUOUS = {r"^\d{8}$": "%Y%m%d", r"^\d{4}-\d\d$": "%Y-%m", r"^\d{4}$": "%Y"}
 MAX_MISSES = 100
 CLOCKS = ["%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p"]
 TIMES = [gap + clock for gap in (" ", "T", ", ") for clock in CLOCKS]
@@ -53,71 +53,70 @@ def look_like_dates(text: pa.Array) -> pa.Array:
     return pc.match_substring_regex(text, DATE_SHAPE)
 
 
-def parse_dates(cells: Cells, spelling: Spelling) -> Cells | None:
-    """The text as timestamps, or None if it isn't dates."""
+def parse_dates(cells: Cells, notation: Notation) -> Cells | None:
+    """Parses the text as timestamps. Returns None if it isn't dates."""
     cells = without_markers(cells)
-    if cells.is_empty or not all_of(look_like_dates(_respelt(cells.values[:50]))):
+    if cells.is_empty or not all_of(look_like_dates(_normalised(cells.values[:50]))):
         return None
-    if (stamps := _iso(cells.values)) is not None:
-        return placed(cells, stamps, None)
-    text, zones = split_zones(_respelt(cells.values))
-    if (stamps := _iso(text)) is not None:
-        return placed(cells, stamps, zones)
+    if (stamps := _parse_iso(cells.values)) is not None:
+        return localised(cells, stamps, None)
+    text, zones = split_zones(_normalised(cells.values))
+    if (stamps := _parse_iso(text)) is not None:
+        return localised(cells, stamps, zones)
     if not all_match(text, DATE_SHAPE):
         return None
-    day_first = cells.form.day_first if spelling.day_first is None else spelling.day_first
+    day_first = cells.format.day_first if notation.day_first is None else notation.day_first
     orders = [MONTH_FIRST, DAY_FIRST] if day_first is False else [DAY_FIRST, MONTH_FIRST]
     if not any_match(text, r"^\d\d?[-/]\d"):
         orders = [DAY_FIRST]
-    readings = [_read(text, [*YEAR_FIRST, *order, *NAMED]) for order in orders]
-    whole = [stamps for stamps in readings if stamps.null_count == text.null_count]
-    if len(whole) > 1 and day_first is None and not whole[0].equals(whole[1]):
+    readings = [_parse_formats(text, [*YEAR_FIRST, *order, *MONTH_NAMED]) for order in orders]
+    fitting = [stamps for stamps in readings if stamps.null_count == text.null_count]
+    if len(fitting) > 1 and day_first is None and not fitting[0].equals(fitting[1]):
         raise cells.error(
-            pc.not_equal(*whole),
+            pc.not_equal(*fitting),
             "is ambiguous: every date here fits both day-first and month-first. "
             "Set dataset.day_first to true or false.",
         )
-    if len(whole) == 1 < len(orders):
-        cells = cells.decided(day_first=(whole[0] is readings[0]) == (orders[0] is DAY_FIRST))
-    if whole:
+    if len(fitting) == 1 < len(orders):
+        cells = cells.with_format(day_first=(fitting[0] is readings[0]) == (orders[0] is DAY_FIRST))
+    if fitting:
         short = not any_match(text, r"^[^:]*\d{4}")
-        return placed(cells, _in_their_century(cells, whole[0]) if short else whole[0], zones)
+        stamps = _in_their_century(cells, fitting[0]) if short else fitting[0]
+        return localised(cells, stamps, zones)
     # Without a full year, these may well be clock times or version numbers.
     if not all_match(text, r"\d{4}"):
         return None
-    raise _not_dates(cells, min(readings, key=lambda stamps: stamps.null_count))
+    raise _not_dates_error(cells, min(readings, key=lambda stamps: stamps.null_count))
 
 
-def declared_dates(cells: Cells, spelling: Spelling) -> Cells:
-    """The values as timestamps. Where a declared format doesn't fit, the usual ones may."""
+def declared_dates(cells: Cells, notation: Notation) -> Cells:
+    """Parses the values as timestamps. If a declared format doesn't fit, the usual ones may."""
     cells = without_markers(as_text(cells))
     if cells.is_empty:
-        return cells.holding(pa.nulls(len(cells.values), pa.timestamp("us")))
-    form = spelling.date_formats.get(cells.name)
-    form = form or next((f for shape, f in TERSE.items() if all_match(cells.values, shape)), None)
-    if form:
+        return cells.with_values(pa.nulls(len(cells.values), pa.timestamp("us")))
+    guesses = (guess for shape, guess in AMBIGUOUS.items() if all_match(cells.values, shape))
+    if pattern := notation.date_formats.get(cells.name) or next(guesses, None):
         # strftime's %-d and %#d leave out a zero, which strptime never needs.
-        form = re.sub(r"(%%)|(%)[-#]", lambda found: found[1] or found[2], form)
-        text, zones, bare = cells.values, None, re.sub(r" ?%[zZ]$| UTC$", "", form)
-        if bare != form and all_match(text, ":"):
-            (text, zones), form = split_zones(text), bare
-        stamps = read_as(text, form)
+        pattern = re.sub(r"(%%)|(%)[-#]", lambda found: found[1] or found[2], pattern)
+        text, zones, bare = cells.values, None, re.sub(r" ?%[zZ]$| UTC$", "", pattern)
+        if bare != pattern and all_match(text, ":"):
+            (text, zones), pattern = split_zones(text), bare
+        stamps = parse_format(text, pattern)
         if stamps.null_count == text.null_count:
             if stamps.type.tz:
-                return cells.holding(stamps).decided(zone="UTC")
-            return placed(
-                cells, _in_their_century(cells, stamps) if "%y" in form else stamps, zones
-            )
-        if stamps.null_count < len(stamps) and _iso(split_zones(cells.values)[0]) is None:
-            raise _not_dates(cells, stamps)
-    if (dates := parse_dates(cells, spelling)) is None:
-        text = split_zones(_respelt(cells.values))[0]
-        raise _not_dates(cells, _read(text, [*YEAR_FIRST, *DAY_FIRST, *NAMED]))
+                return cells.with_values(stamps).with_format(zone="UTC")
+            stamps = _in_their_century(cells, stamps) if "%y" in pattern else stamps
+            return localised(cells, stamps, zones)
+        if stamps.null_count < len(stamps) and _parse_iso(split_zones(cells.values)[0]) is None:
+            raise _not_dates_error(cells, stamps)
+    if (dates := parse_dates(cells, notation)) is None:
+        text = split_zones(_normalised(cells.values))[0]
+        raise _not_dates_error(cells, _parse_formats(text, [*YEAR_FIRST, *DAY_FIRST, *MONTH_NAMED]))
     return dates
 
 
-def _respelt(text: pa.Array) -> pa.Array:
-    """Compact timestamps with their separators, and dates without their weekday."""
+def _normalised(text: pa.Array) -> pa.Array:
+    """Gives compact timestamps their separators, and removes weekdays."""
     head = text[:PROBE_ROWS].drop_null()[:5]
     if any_match(head, COMPACT):
         text = pc.replace_substring_regex(text, COMPACT, r"\1-\2-\3T\4:\5:\6\7")
@@ -126,9 +125,9 @@ def _respelt(text: pa.Array) -> pa.Array:
 
 
 def _in_their_century(cells: Cells, stamps: pa.Array) -> pa.Array:
-    """Two-digit years come out as 1969 to 2068, which would tear births of 1940 to 2000 in two."""
+    """Moves two-digit years, read as 1969 to 2068, so that births of 1940 to 2000 stay one run."""
     moments = stamps.to_pandas()
-    if (first := cells.form.first_year) is None:
+    if (first := cells.format.first_year) is None:
         years = np.unique(moments.dt.year.dropna())
         gaps = np.diff(years, append=years[0] + 100)
         first = years[0] if gaps[-1] == gaps.max() else years[gaps.argmax() + 1] - 100
@@ -138,7 +137,7 @@ def _in_their_century(cells: Cells, stamps: pa.Array) -> pa.Array:
     return pa.array(moments, stamps.type)
 
 
-def _not_dates(cells: Cells, stamps: pa.Array) -> InputError:
+def _not_dates_error(cells: Cells, stamps: pa.Array) -> InputError:
     unread = pc.and_(pc.is_valid(cells.values), pc.is_null(stamps))
     first = pc.index(cells.per_row(unread), True).as_py()
     return cells.error(
@@ -148,7 +147,7 @@ def _not_dates(cells: Cells, stamps: pa.Array) -> InputError:
     )
 
 
-def _iso(text: pa.Array) -> pa.Array | None:
+def _parse_iso(text: pa.Array) -> pa.Array | None:
     with suppress(pa.ArrowInvalid):
         # A cast that fails is slow, so a few values go first.
         text[:50].cast(pa.timestamp("us"))
@@ -156,13 +155,13 @@ def _iso(text: pa.Array) -> pa.Array | None:
     return None
 
 
-def _read(text: pa.Array, days: Sequence[str]) -> pa.Array:
-    """Format by format, each taken from the first value left. It stops at one that has none."""
+def _parse_formats(text: pa.Array, days: Sequence[str]) -> pa.Array:
+    """Parses one format after another, each chosen for the first value that is left."""
     stamps = pa.nulls(len(text), pa.timestamp("us"))
     while (first := pc.index(pc.is_valid(text), True).as_py()) >= 0:
-        if (form := _format_of(text[first].as_py(), days)) is None:
+        if (pattern := _format_of(text[first].as_py(), days)) is None:
             break
-        found = read_as(text, form)
+        found = parse_format(text, pattern)
         stamps = pc.coalesce(stamps, found)
         text = pc.if_else(pc.is_valid(found), pa.scalar(None, pa.string()), text)
     return stamps
@@ -174,34 +173,35 @@ def _format_of(value: str, days: Sequence[str]) -> str | None:
     return _first_fit(value, (day + time for time in TIMES)) if parts[2] else day
 
 
-def _first_fit(value: str, forms: Iterable[str]) -> str | None:
-    return next((form for form in forms if _stamp(value, form)), None)
+def _first_fit(value: str, patterns: Iterable[str]) -> str | None:
+    return next((pattern for pattern in patterns if _strptime(value, pattern)), None)
 
 
-def _stamp(value: str, form: str) -> datetime | None:
+def _strptime(value: str, pattern: str) -> datetime | None:
     try:
         # Python reads microseconds at most.
-        stamp = datetime.strptime(re.sub(r"(\.\d{6})\d+", r"\1", value), form)
+        stamp = datetime.strptime(re.sub(r"(\.\d{6})\d+", r"\1", value), pattern)
         return stamp.astimezone(UTC).replace(tzinfo=None) if stamp.tzinfo else stamp
     except (ValueError, OverflowError, re.error):
         return None
 
 
-def read_as(text: pa.Array, form: str) -> pa.Array:
+def parse_format(text: pa.Array, pattern: str) -> pa.Array:
     values = text.to_numpy(zero_copy_only=False)
     try:
-        fast = pd.to_datetime(values, format=form, errors="coerce", utc=True)
+        fast = pd.to_datetime(values, format=pattern, errors="coerce", utc=True)
     except (ValueError, re.error) as error:
         raise InputError(
-            f"Bad date format '{form}': {error}. Correct it under dataset.date_formats, or as "
+            f"Bad date format '{pattern}': {error}. Correct it under dataset.date_formats, or as "
             "`datetime_format` in the metadata."
         ) from error
     stamps = np.array(fast.tz_localize(None), "datetime64[us]")
     # pandas knows only the years 1677 to 2262. Python is slow, so it gives up on a wrong format.
     misses = 0
     for position in np.flatnonzero(np.isnat(stamps) & pd.notna(values)):
-        stamps[position] = stamp = _stamp(values[position], form)
-        if (misses := misses + (stamp is None)) == MAX_MISSES:
+        stamps[position] = stamp = _strptime(values[position], pattern)
+        misses += stamp is None
+        if misses == MAX_MISSES:
             break
-    zone = "UTC" if "%z" in form else None
+    zone = "UTC" if "%z" in pattern else None
     return pa.array(stamps, pa.timestamp("us", zone), from_pandas=True)

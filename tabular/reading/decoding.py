@@ -1,5 +1,6 @@
 """Turns a text file's bytes into UTF-8."""
 
+import codecs
 import io
 import re
 from itertools import islice
@@ -18,39 +19,42 @@ ENCODINGS = [
 ]
 # A few accents fit several code pages about equally well, and this one is by far the commonest.
 HEAD_START = {"Windows-1252": 0.01}
+WITH_BYTE_ORDER_MARK = {"utf-8": "utf-8-sig", "utf-16-le": "utf-16", "utf-16-be": "utf-16"}
 
 
-def as_utf8(data: bytes, declared: str | None, likely: str | None) -> tuple[bytes, list[str]]:
-    """The bytes without any byte-order mark, and a note if their encoding was a guess."""
-    is_ascii = data.isascii()
-    start = data[:SAMPLE_BYTES]
-    # Many zero bytes mean UTF-16, or no text at all, and then the start tells all.
-    by_start = is_ascii or start.count(0) > len(start) / 500
-    name = declared or _likeliest(start if by_start else _accented_words(data))
-    if name is None:
-        raise InputError("Not a table. Save it as CSV, Parquet or another supported format.")
-    if name == "ascii" and is_ascii:
-        return data, []
+def as_utf8(data: bytes, declared: str | None, likely: str | None) -> tuple[bytes, str, list[str]]:
+    """Returns UTF-8 with no byte-order mark, the file's encoding, and a note if it is a guess."""
+    name = declared or _detect_encoding(data)
+    if name == "ascii" and data.isascii():
+        return data, "utf-8", []
     guessed = not declared and not name.lower().startswith("utf")
     name = likely if guessed and likely else name
     try:
-        text = data.decode(name).removeprefix("\ufeff")
+        text = data.decode(name)
     except (UnicodeError, LookupError) as error:
         raise InputError(f"Not readable as {name}: {error}. Set dataset.encoding.") from error
+    if text.startswith("\ufeff"):
+        text, name = text[1:], WITH_BYTE_ORDER_MARK.get(codecs.lookup(name).name, name)
     note = f"Read as {name}, which is a guess. If letters look wrong, set dataset.encoding."
-    return text.encode(), [note] if guessed else []
+    return text.encode(), name, [note] if guessed else []
 
 
 def _accented_words(data: bytes) -> bytes:
-    """Each once, since a table's numbers, English words and repeats drown what they show."""
+    """Returns each once, since numbers, English words and repeats would mislead chardet."""
     lines = islice((line for line in io.BytesIO(data) if not line.isascii()), SAMPLE_LINES)
     words = dict.fromkeys(word for line in lines for word in WORDS.findall(line))
     return b"".join(word + b" " for word in words if not word.isascii())
 
 
-def _likeliest(sample: bytes) -> str | None:
+def _detect_encoding(data: bytes) -> str:
     import chardet
 
+    sample = data[:SAMPLE_BYTES]
+    # Many zero bytes mean UTF-16, or no text at all, and then the start is the best sample.
+    if not data.isascii() and sample.count(0) <= len(sample) / 500:
+        sample = _accented_words(data)
     fits = chardet.detect_all(sample, ignore_threshold=True, include_encodings=ENCODINGS)
     best = max(fits, key=lambda fit: fit["confidence"] + HEAD_START.get(str(fit["encoding"]), 0))
+    if best["encoding"] is None:
+        raise InputError("Not a table. Save it as CSV, Parquet or another supported format.")
     return best["encoding"]

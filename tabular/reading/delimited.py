@@ -1,4 +1,4 @@
-"""CSV, TSV and their kin, as columns of text."""
+"""Reads CSV, TSV and other delimited files as columns of text."""
 
 import csv
 import io
@@ -20,8 +20,8 @@ from synthboard.tabular.reading.layout import (
     MAX_FOOTNOTES,
     Header,
     RawTable,
+    drop_non_data,
     find_header,
-    tidy,
 )
 from synthboard.tabular.reading.limits import check_cells
 from synthboard.tabular.reading.quoting import with_standard_quotes
@@ -44,27 +44,28 @@ BLOCK_BYTES = MAX_CELL_BYTES
 
 def read_delimited(data: bytes, config: TableConfig) -> RawTable:
     """`data` is UTF-8."""
-    separator = _separator(data, config)
+    separator = _find_separator(data, config)
     data, notes = with_standard_quotes(data, separator)
     if separator == " " or re.search(f'[{separator}] +"'.encode(), data[:SNIFFED_CHARACTERS]):
         data = _without_leading_spaces(data, separator)
-    lines = _first_lines(data, HEAD_ROWS + (config.skip_rows or 0))
-    rows = list(_rows(lines, separator))
+    lines = list(islice(_lines(data), max(HEAD_ROWS + (config.skip_rows or 0), 1)))
+    rows = list(_parse_rows(lines, separator))
     # Excel's hint of the separator is no part of the table.
     head = [[] if row[:1] and row[0].lower() == "sep=" else row for row, _ in rows]
     header = find_header(head, config)
     start = header.rows_before_data
     offset = len("".join(lines[: rows[start - 1][1] if start else 0]).encode())
-    names = _names(header, head)
+    names = _field_names(header, head)
     check_width(sum(map(bool, names)))
     # Only empty lines, which Arrow fills out, can make more cells than the file has bytes.
-    if (line_count := data.count(b"\n") or data.count(b"\r")) * len(names) > len(data):
+    line_count = data.count(b"\n") or data.count(b"\r")
+    if line_count * len(names) > len(data):
         check_cells(line_count, len(names))
-    frame, ragged = _body(pa.py_buffer(data)[offset:], separator, names, start + 1)
+    frame, ragged = _read_body(pa.py_buffer(data)[offset:], separator, names, start + 1)
     notes += header.notes
     if frame.shape[1] == 1 and config.separator is None:
         notes.append("Only one column was found. If there are more, set dataset.separator.")
-    raw = tidy(RawTable(frame, notes, separator))
+    raw = drop_non_data(RawTable(frame, notes, separator))
     # Only notes under the table, which are gone now, may have another number of fields.
     if kept := [number for number in ragged if number in raw.frame.index]:
         raise _ragged_error(kept[0], ragged[kept[0]], separator)
@@ -75,14 +76,10 @@ def _lines(data: bytes) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
 
 
-def _first_lines(data: bytes, count: int) -> list[str]:
-    return list(islice(_lines(data), max(count, 1)))
-
-
-def _rows(
+def _parse_rows(
     lines: Iterable[str], separator: str, skip_spaces: bool = False, first_row: int = 1
 ) -> Iterator[tuple[list[str], int]]:
-    """Each row's cells, and the number of the line on which it ends."""
+    """Yields each row's cells, and the number of the line on which it ends."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_BYTES))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=skip_spaces)
     number = first_row
@@ -95,7 +92,7 @@ def _rows(
         raise _long_row_error(number) from error
 
 
-def _separator(data: bytes, config: TableConfig) -> str:
+def _find_separator(data: bytes, config: TableConfig) -> str:
     if config.separator is not None:
         separator = SEPARATOR_NAMES.get(config.separator, config.separator)
         if not re.fullmatch(r"[\t !#-/:-@_`|~]", separator):
@@ -115,15 +112,15 @@ def _separator(data: bytes, config: TableConfig) -> str:
 
 
 def _without_leading_spaces(data: bytes, separator: str) -> bytes:
-    """Arrow takes a quote after a space for text, and each of several spaces for a separator."""
+    """Removes them, as Arrow takes a quote after a space for text, and counts every space."""
     rewritten = io.StringIO()
-    rows = _rows(_lines(data), separator, skip_spaces=True)
+    rows = _parse_rows(_lines(data), separator, skip_spaces=True)
     csv.writer(rewritten, delimiter=separator).writerows(row for row, _ in rows)
     return rewritten.getvalue().encode()
 
 
-def _names(header: Header, head: list[list[str]]) -> list[str]:
-    """A name per field. Header and rows may differ by trailing separators."""
+def _field_names(header: Header, head: list[list[str]]) -> list[str]:
+    """Returns a name for each field. Header and rows may differ by trailing separators."""
     rows = [row for row in head[header.rows_before_data :] if "".join(row).strip()]
     names = header.names
     width = Counter(map(len, rows)).most_common(1)[0][0] if rows else len(names)
@@ -133,10 +130,10 @@ def _names(header: Header, head: list[list[str]]) -> list[str]:
     return [*names, *[""] * width][:width]
 
 
-def _body(
+def _read_body(
     data: pa.Buffer, separator: str, names: list[str], first_row: int
 ) -> tuple[pd.DataFrame, dict[int, pyarrow.csv.InvalidRow]]:
-    """The rows, and by number the ragged ones, which stand whole in their first cell."""
+    """Returns the rows, and by number the ragged ones, which stand whole in their first cell."""
     skipped: list[int] = []
     ragged: dict[int, pyarrow.csv.InvalidRow] = {}
 
@@ -146,18 +143,18 @@ def _body(
         skipped.append(row.number - 1)
         return "skip" if len(ragged) <= MAX_FOOTNOTES else "error"
 
-    places = [str(place) for place in range(len(names))]
+    keys = [str(place) for place in range(len(names))]
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data if data.size else b"\n"),
-            pyarrow.csv.ReadOptions(use_threads=False, block_size=BLOCK_BYTES, column_names=places),
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=BLOCK_BYTES, column_names=keys),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=True,
                 ignore_empty_lines=False,
                 invalid_row_handler=on_ragged,
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(places, pa.string())),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
         )
     except pa.ArrowInvalid as error:
         if not ragged and data.size > BLOCK_BYTES:
@@ -170,14 +167,15 @@ def _body(
     frame.index = pd.RangeIndex(first_row, first_row + len(frame) + len(skipped)).delete(skipped)
     if ragged:
         frame = frame.reindex(frame.index.union(list(ragged)), fill_value="")
-        frame.loc[list(ragged), places[0]] = [row.text for row in ragged.values()]
+        frame.loc[list(ragged), keys[0]] = [row.text for row in ragged.values()]
     frame.columns = names
     return frame, ragged
 
 
 def _refuse_long_rows(data: pa.Buffer, separator: str, first_row: int) -> None:
     lines = io.TextIOWrapper(pa.BufferReader(data), "utf-8", newline="")
-    for number, (row, _) in enumerate(_rows(lines, separator, first_row=first_row), first_row):
+    rows = _parse_rows(lines, separator, first_row=first_row)
+    for number, (row, _) in enumerate(rows, first_row):
         if len(separator.join(row).encode()) > BLOCK_BYTES:
             raise _long_row_error(number)
 

@@ -1,4 +1,4 @@
-"""The catalogue's files: found in the data folder, or fetched from their publisher once."""
+"""Finds the catalogue's files in the data folder, or fetches them once from their publisher."""
 
 import hashlib
 import io
@@ -23,8 +23,8 @@ def data_folder() -> Path:
     return Path(pooch.os_cache("synthboard"))
 
 
-def fetched(download: DownloadConfig, relative: list[str]) -> list[Path]:
-    """The checked files. Each may also go by the publisher's name for it."""
+def fetch_files(download: DownloadConfig, relative: list[str]) -> list[Path]:
+    """Returns the checked files. Each may also go by the publisher's name for it."""
     wanted = [data_folder() / name for name in relative]
     paths = [
         path if path.exists() else path.with_name(download.published_as.get(path.name, path.name))
@@ -56,21 +56,21 @@ def _download(url: str, hashes: dict[Path, str | None]) -> None:
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
             body = Path(pooch.retrieve(url, None, "download", scratch, downloader=downloader))
-            members = dict(_members(url, body.read_bytes(), {path.name for path in hashes}))
+            members = dict(_wanted_files(url, body.read_bytes(), {path.name for path in hashes}))
             for path, expected in hashes.items():
                 if path.name not in members or not _matches(members[path.name], expected):
-                    raise _by_hand(url, [path], "the download doesn't hold the expected file")
+                    raise _failure(url, [path], "the download doesn't hold the expected file")
                 # A new file, since only its owner may read pooch's, and the folder may be shared.
                 checked = Path(scratch, "checked")
                 checked.write_bytes(members[path.name])
                 checked.replace(path)
     except (OSError, zipfile.BadZipFile) as error:
         reason = error.strerror if isinstance(error, OSError) else None
-        raise _by_hand(url, list(hashes), reason or type(error).__name__) from error
+        raise _failure(url, list(hashes), reason or type(error).__name__) from error
 
 
-def _members(name: str, data: bytes, wanted: set[str]) -> Iterator[tuple[str, bytes]]:
-    """The wanted files by base name, also from archives within archives."""
+def _wanted_files(name: str, data: bytes, wanted: set[str]) -> Iterator[tuple[str, bytes]]:
+    """Yields the wanted files by base name, also from archives within archives."""
     name = name.rpartition("/")[2]
     if name in wanted:
         yield name, data
@@ -78,14 +78,14 @@ def _members(name: str, data: bytes, wanted: set[str]) -> Iterator[tuple[str, by
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             for member in archive.namelist():
                 if not member.startswith("__MACOSX"):
-                    yield from _members(member, archive.read(member), wanted)
+                    yield from _wanted_files(member, archive.read(member), wanted)
 
 
 def _matches(data: bytes, sha256: str | None) -> bool:
     return sha256 is None or hashlib.sha256(data).hexdigest() == sha256
 
 
-def _by_hand(url: str, paths: list[Path], reason: str) -> InputError:
+def _failure(url: str, paths: list[Path], reason: str) -> InputError:
     names = " and ".join(f"'{path.name}'" for path in paths)
     return InputError(
         f"Couldn't download {names} ({reason}). Get {url}, and put {names} from it in "

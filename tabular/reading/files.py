@@ -35,35 +35,35 @@ from synthboard.tabular.reading.layout import RawTable
 from synthboard.tabular.reading.sqlite import is_sqlite, read_sqlite
 from synthboard.tabular.reading.unpacking import file_contents
 
-DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException)
+READ_ERRORS = OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException
 
 
 @contextmanager
-def naming(place: object) -> Iterator[None]:
-    """Says where an input error arose."""
+def errors_in(place: object) -> Iterator[None]:
+    """Puts the place in front of any input error that is raised within."""
     try:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from error
 
 
-def existing(path: Path) -> Path:
+def require_file(path: Path) -> Path:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file in it.")
     if not path.exists():
-        beside = [p.name for p in path.parent.iterdir()] if path.parent.is_dir() else []
-        near = str(unknown_name("file", path.name, beside)).partition(" Did")[2]
+        siblings = [p.name for p in path.parent.iterdir()] if path.parent.is_dir() else []
+        near = str(unknown_name("file", path.name, siblings)).partition(" Did")[2]
         raise InputError(f"No such file: {path}." + (f" Did{near}" if near else " Check the path."))
     return path
 
 
 def read_file(path: Path, config: TableConfig, likely_encoding: str | None = None) -> RawTable:
-    """`likely_encoding` stands in for a guess, but yields to a file that is plainly Unicode."""
-    existing(path)
-    with naming(path):
+    """Reads a file. `likely_encoding` replaces a guess, unless the file is plainly Unicode."""
+    require_file(path)
+    with errors_in(path):
         try:
             raw = _read(path, config, likely_encoding)
-        except DAMAGE as error:
+        except READ_ERRORS as error:
             raise InputError(f"Can't be read: {error}. Check or save the file again.") from error
         if raw.frame.empty:
             raise InputError("There are no rows of data. Check that it was saved whole.")
@@ -73,27 +73,27 @@ def read_file(path: Path, config: TableConfig, likely_encoding: str | None = Non
 
 def _read(path: Path, config: TableConfig, likely_encoding: str | None) -> RawTable:
     if is_sqlite(path):
-        return _numbered(RawTable(read_sqlite(path, config.sheet)))
+        return _number_rows(RawTable(read_sqlite(path, config.sheet)))
     data, suffix = file_contents(path)
     if is_parquet(data) or suffix == ".parquet":
-        return _numbered(RawTable(read_parquet(data)))
+        return _number_rows(RawTable(read_parquet(data)))
     if is_arrow(data) or suffix in ARROW_SUFFIXES:
-        return _numbered(RawTable(read_arrow(data)))
+        return _number_rows(RawTable(read_arrow(data)))
     if suffix in STATISTICAL_FORMATS:
-        return _numbered(read_statistical(data, suffix, path, config))
+        return _number_rows(read_statistical(data, suffix, path, config))
     if suffix in WORKBOOK_SUFFIXES or data.startswith(ZIP_MARK):
         return read_workbook(data, config)
-    data, notes = as_utf8(data, config.encoding, likely_encoding)
+    data, encoding, notes = as_utf8(data, config.encoding, likely_encoding)
     if suffix == ".arff":
-        raw = _numbered(read_arff(data))
+        raw = _number_rows(read_arff(data))
     elif suffix in JSON_SUFFIXES:
         raw = RawTable(read_json(data))
     else:
         raw = read_delimited(data, config)
-    return replace(raw, notes=notes + raw.notes)
+    return replace(raw, notes=notes + raw.notes, encoding=encoding)
 
 
-def _numbered(raw: RawTable) -> RawTable:
-    """Rows count from 1 in a file that has no lines."""
+def _number_rows(raw: RawTable) -> RawTable:
+    """Numbers the rows from 1, for a file that has no lines."""
     raw.frame.index = pd.RangeIndex(1, len(raw.frame) + 1)
     return raw

@@ -32,7 +32,7 @@ TIME_UNIT = re.compile(
     r"[(\[]?(hh?|mm|dd|yy|yyyy)([-:/. ](hh|mm|ss|dd|yy|yyyy))+[)\]]?", re.IGNORECASE
 )
 YEARS = set(range(1900, 2101))
-Grid = Sequence[Sequence[Any]]
+CellGrid = Sequence[Sequence[Any]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +44,9 @@ class RawTable:
     separator: str | None = None
     # Column → {code in the file: its label in the frame, or "" for a missing code}.
     labels: dict[str, dict[str, str]] = field(default_factory=dict)
-    # Of a workbook.
+    # The sheet of a workbook, and the encoding of a text file.
     sheet: str = ""
+    encoding: str = "utf-8"
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Header:
     notes: list[str]
 
 
-def find_header(head: Grid, config: TableConfig) -> Header:
+def find_header(head: CellGrid, config: TableConfig) -> Header:
     rows = [[clean_name(cell) for cell in row] for row in head]
     if not any(map(any, rows)):
         raise InputError("The file is empty. It needs a header and rows of data.")
@@ -87,22 +88,22 @@ def find_header(head: Grid, config: TableConfig) -> Header:
     return Header(rows[start], start + 1, notes)
 
 
-def tidy(raw: RawTable) -> RawTable:
-    """Without empty rows, repeated headers, unnamed empty columns, totals, notes and strays."""
+def drop_non_data(raw: RawTable) -> RawTable:
+    """Drops empty rows, repeated headers, unnamed empty columns, totals, notes and stray cells."""
     frame, notes = raw.frame, list(raw.notes)
     empty = np.ones(len(frame), bool)
     for _, column in frame.items():
-        empty[empty] = _blank(column if empty.all() else column[empty])
+        empty[empty] = _are_blank(column if empty.all() else column[empty])
         if not empty.any():
             break
     filled = np.flatnonzero(~empty)
-    if count := _strays(frame, filled):
+    if count := _count_stray_rows(frame, filled):
         notes.append(
             f"The last {count} row(s), from row {frame.index[filled[-count]]}, hold only stray "
             "cells, beside the table or far below it, and were left out."
         )
         filled = filled[:-count]
-    if count := _footnotes(frame, filled):
+    if count := _count_footnotes(frame, filled):
         notes.append(
             f"The last {count} row(s), from row {frame.index[filled[-count]]}, look like notes "
             "under the table, and were left out."
@@ -116,40 +117,38 @@ def tidy(raw: RawTable) -> RawTable:
         empty[repeats], filled = True, np.setdiff1d(filled, repeats)
     # A slice copies nothing.
     frame = frame.iloc[: len(filled)] if not empty[: len(filled)].any() else frame.iloc[filled]
-    used = [name != "" or not _blank(column).all() for name, column in frame.items()]
+    used = [name != "" or not _are_blank(column).all() for name, column in frame.items()]
     return RawTable(frame if all(used) else frame.loc[:, used], notes, raw.separator)
 
 
 def _table_start(rows: list[list[str]], headerless: bool) -> int:
-    """The first row that labels every column in use, or else the first that fills most."""
+    """Finds the first row that labels every used column, or else the first that fills most."""
     filled = [sum(map(bool, row)) for row in rows]
     used = len({i for row in rows for i, cell in enumerate(row) if cell})
     if not headerless and used in filled:
         full = filled.index(used)
-        if not any(map(NUMBER.fullmatch, rows[full])) and not _recurring(
-            rows[full], rows[full + 1 :]
-        ):
+        has_numbers = any(map(NUMBER.fullmatch, rows[full]))
+        if not has_numbers and not _count_recurring(rows[full], rows[full + 1 :]):
             return full
     # Above an index, the header has an empty first cell.
     counts = [n + (n > 0 and not row[0]) for n, row in zip(filled, rows, strict=True)]
     return next(i for i, count in enumerate(counts) if count > max(counts) / 2)
 
 
-def _recurring(row: list[str], below: list[list[str]]) -> int:
-    """How many of the row's cells occur again in their column."""
-    return sum(
-        any(other[i : i + 1] == [cell] for other in below) for i, cell in enumerate(row) if cell
-    )
+def _count_recurring(row: list[str], below: list[list[str]]) -> int:
+    """Counts the row's cells that occur again in their column."""
+    filled = ((i, cell) for i, cell in enumerate(row) if cell)
+    return sum(any(other[i : i + 1] == [cell] for other in below) for i, cell in filled)
 
 
 def _is_data(row: list[str], below: list[list[str]]) -> bool:
     numbers = [float(cell.replace(",", ".")) for cell in row if NUMBER.fullmatch(cell)]
     if not numbers:
-        return _recurring(row, below) > sum(map(bool, row)) / 2 and row not in below
+        return _count_recurring(row, below) > sum(map(bool, row)) / 2 and row not in below
     # Positions, years and wavelengths name columns, and they rise.
     named = len(numbers) > 2 or numbers in ([0], [0, 1], [1, 2]) or set(numbers) <= YEARS
     words = ["" if NUMBER.fullmatch(cell) else cell for cell in row]
-    if named and all(a < b for a, b in pairwise(numbers)) and not _recurring(words, below):
+    if named and all(a < b for a, b in pairwise(numbers)) and not _count_recurring(words, below):
         return False
     following = next((other for other in below if any(other)), [])
     return bool(following) and all(
@@ -174,7 +173,7 @@ def _is_units(rows: list[list[str]], missing: set[str]) -> bool:
     return True
 
 
-def _blank(column: pd.Series) -> Any:
+def _are_blank(column: pd.Series) -> Any:
     if column.dtype == pd.ArrowDtype(pa.string()):
         blank = pc.equal(pc.utf8_trim(pa.array(column), PADDING), "").fill_null(True)
         return blank.to_numpy(zero_copy_only=False)
@@ -184,7 +183,7 @@ def _blank(column: pd.Series) -> Any:
 
 
 def _repeated_headers(frame: pd.DataFrame) -> Any:
-    """The rows that files joined end to end have between them."""
+    """Finds the header rows that files joined end to end have between them."""
     rows = np.arange(len(frame) if frame.shape[1] > 1 else 0)
     for name, column in frame.items():
         if not len(rows) or column.dtype.kind not in "OU":
@@ -203,27 +202,27 @@ def _ends_in_totals(frame: pd.DataFrame, last: int) -> bool:
     return bool((column == column.iloc[last]).sum() == 1)
 
 
-def _strays(frame: pd.DataFrame, filled: Any) -> int:
-    """How many of the last filled rows hold only cells beside the table, or one far below it."""
+def _count_stray_rows(frame: pd.DataFrame, filled: Any) -> int:
+    """Counts the last rows that hold only cells beside the table, or one far below it."""
     upper_half, last = filled[: (len(filled) + 1) // 2], filled[-MAX_FOOTNOTES - 1 :]
 
     @cache
-    def is_beside(place: int) -> bool:
-        return not frame.columns[place] and bool(_blank(frame.iloc[upper_half, place]).all())
+    def is_beside(index: int) -> bool:
+        return not frame.columns[index] and bool(_are_blank(frame.iloc[upper_half, index]).all())
 
     def is_stray(rows: tuple[int, int]) -> bool:
         row, above = rows
         is_far = frame.index[row] - frame.index[above] > MIN_STRAY_GAP and frame.shape[1] > 1
         if not is_far and all(frame.columns):
             return False
-        places = [i for i, cell in enumerate(frame.iloc[row]) if clean_name(cell)]
-        return (is_far and len(places) == 1) or all(map(is_beside, places))
+        positions = [i for i, cell in enumerate(frame.iloc[row]) if clean_name(cell)]
+        return (is_far and len(positions) == 1) or all(map(is_beside, positions))
 
     return len(list(takewhile(is_stray, pairwise(last[::-1]))))
 
 
-def _footnotes(frame: pd.DataFrame, filled: Any) -> int:
-    """How many of the last filled rows are lone texts, set off by an empty row or a note's mark."""
+def _count_footnotes(frame: pd.DataFrame, filled: Any) -> int:
+    """Counts the last rows that are lone texts, set off by an empty row or a note's mark."""
     first = next((i for i, name in enumerate(frame.columns) if name), 0)
     if frame.shape[1] - first < 2:
         return 0
@@ -231,7 +230,8 @@ def _footnotes(frame: pd.DataFrame, filled: Any) -> int:
     # Two rows at least are data.
     for row in filled[:1:-1][:MAX_FOOTNOTES]:
         cells = [clean_name(cell) for cell in frame.iloc[row]]
-        if any(cells[first + 1 :]) or not re.search(r"[^\W\d]{2}", text := "".join(cells)):
+        text = "".join(cells)
+        if any(cells[first + 1 :]) or not re.search(r"[^\W\d]{2}", text):
             break
         texts.append(text)
     for count in range(len(texts), 0, -1):

@@ -20,7 +20,7 @@ def check_size(size: float) -> None:
 
 
 def check_cells(rows: int, columns: int, cell_bytes: int = CELL_BYTES) -> None:
-    """For formats in which an empty or a repeated cell takes no room."""
+    """Checks the size of a table whose empty or repeated cells take no room in its file."""
     if rows * columns * cell_bytes > MAX_BYTES:
         raise InputError(
             f"Its {rows:,} rows of {columns:,} columns would take more than {SIZE_LIMIT}. "
@@ -29,7 +29,7 @@ def check_cells(rows: int, columns: int, cell_bytes: int = CELL_BYTES) -> None:
 
 
 def check_shared_text(frame: pd.DataFrame) -> None:
-    """A label or a merged cell is held once however many rows have it, until typing copies it."""
+    """Checks the size of labels and merged cells, which are held once until typing copies them."""
     check_size(sum(_text_length(column) for _, column in frame.items()))
 
 

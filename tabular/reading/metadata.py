@@ -1,4 +1,4 @@
-"""SDV's metadata JSON, for one table or several, as settings of a dataset config."""
+"""Reads SDV's metadata JSON, for one table or several, as settings of a dataset config."""
 
 import json
 from dataclasses import replace
@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from synthboard.common.errors import InputError
 from synthboard.tabular.config import DatasetConfig, TableConfig
-from synthboard.tabular.reading.files import existing
+from synthboard.tabular.reading.files import require_file
 
 Config = TypeVar("Config", bound=TableConfig)
 # The other sdtypes are kinds of personal data, which are set aside as text.
@@ -27,10 +27,10 @@ KIND_OF_FORMAT = {
 
 
 def with_metadata(config: DatasetConfig) -> DatasetConfig:
-    """What the config itself sets wins."""
+    """Fills in the config from its metadata file. What the config itself sets wins."""
     if config.metadata is None:
         return config
-    path = existing(Path(config.metadata).expanduser())
+    path = require_file(Path(config.metadata).expanduser())
     try:
         return _merged(config, json.loads(path.read_bytes()))
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
@@ -48,16 +48,16 @@ def _merged(config: DatasetConfig, metadata: dict[str, Any]) -> DatasetConfig:
     for name, description in described.items():
         table = _with_columns(tables.get(name, TableConfig()), description)
         links = {
-            _one(link["child_foreign_key"]): link["parent_table_name"]
+            _single_column(link["child_foreign_key"]): link["parent_table_name"]
             for link in metadata.get("relationships", [])
             if link["child_table_name"] == name
         }
         key = description.get("primary_key")
-        several = key if isinstance(key, list) and len(key) > 1 else []
+        composite = key if isinstance(key, list) and len(key) > 1 else []
         tables[name] = replace(
             table,
-            primary_key=table.primary_key or (None if several else _one(key)),
-            unique=table.unique or several,
+            primary_key=table.primary_key or (None if composite else _single_column(key)),
+            unique=table.unique or composite,
             foreign_keys=links if table.foreign_keys is None else table.foreign_keys,
         )
     return replace(config, tables=tables)
@@ -66,12 +66,10 @@ def _merged(config: DatasetConfig, metadata: dict[str, Any]) -> DatasetConfig:
 def _with_columns(config: Config, description: dict[str, Any]) -> Config:
     columns = description["columns"]
     kinds = {name: KIND_OF_SDTYPE.get(column["sdtype"], "text") for name, column in columns.items()}
-    formats = {
-        name: c["datetime_format"] for name, c in columns.items() if c.get("datetime_format")
-    }
-    kinds |= {
-        name: KIND_OF_FORMAT[form] for name, form in formats.items() if form in KIND_OF_FORMAT
-    }
+    formats = {}
+    for name, column in columns.items():
+        if pattern := column.get("datetime_format"):
+            formats[name], kinds[name] = pattern, KIND_OF_FORMAT.get(pattern, kinds[name])
     # Before SDV 2, an order was a categorical column's `order` or `order_by`.
     orders = {
         name: column.get("range_values") or column.get("order") or []
@@ -86,8 +84,8 @@ def _with_columns(config: Config, description: dict[str, Any]) -> Config:
     )
 
 
-def _one(key: Any) -> Any:
-    """A key may come as a list of columns. Only keys of one column can be followed."""
+def _single_column(key: Any) -> Any:
+    """Unwraps a key that comes as a list. Only keys of one column can be followed."""
     if isinstance(key, list) and len(key) > 1:
         raise ValueError(f"the key {key} has several columns")
     return key[0] if isinstance(key, list) else key

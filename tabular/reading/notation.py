@@ -9,23 +9,23 @@ import pyarrow.compute as pc
 
 from synthboard.tabular.reading.cells import Cells, any_of, as_text
 
-_MARKERS = (
+_MARKER_WORDS = (
     *("na", "n/a", "n.a.", "nan", "NaN", "nat", "NaT", "<na>", "null", "none", "nil", "missing"),
     *("?", "-", "--", "–", "—", ".", "..", "\\n", "0000-00-00", "0000-00-00 00:00:00"),
     *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
 )
 # Among numbers or dates these mean "missing". Among text they are values like any other.
 MISSING_MARKERS = pa.array(
-    {case for word in _MARKERS for case in (word, word.upper(), word.title())}
+    {case for word in _MARKER_WORDS for case in (word, word.upper(), word.title())}
 )
 
 
 @dataclass(frozen=True)
-class Spelling:
+class Notation:
     # The decimal marks that may occur, the likelier first.
     decimals: str = "."
     # Marks that, in a value like 1,234, could as well be decimal as group thousands.
-    doubtful: str = ""
+    ambiguous_marks: str = ""
     day_first: bool | None = None
     date_formats: Mapping[str, str] = field(default_factory=dict)
     missing: Sequence[str] = ()
@@ -36,7 +36,7 @@ class Spelling:
     matched: set[tuple[str, str]] = field(default_factory=set, compare=False)
 
     def corrected(self, cells: Cells) -> Cells:
-        """With the user's replacements made and missing values blanked."""
+        """Makes the user's replacements, and blanks the values that are declared missing."""
         if changes := self.replace.get(cells.name):
             cells = as_text(cells)
             written = pa.array(list(changes), pa.string())
@@ -47,7 +47,7 @@ class Spelling:
             found = written.take(pc.unique(position).drop_null()).to_pylist()
             self.matched.update((cells.name, value) for value in found)
             meant = pa.array([new or None for new in changes.values()], pa.string()).take(position)
-            cells = cells.holding(pc.if_else(pc.is_valid(position), meant, cells.values))
+            cells = cells.with_values(pc.if_else(pc.is_valid(position), meant, cells.values))
         return self.without_missing(cells)
 
     def without_missing(self, cells: Cells) -> Cells:
@@ -63,14 +63,14 @@ def _as_value(code: str, kind: pa.DataType) -> pa.Scalar | None:
     if pa.types.is_boolean(kind):
         return None
     # -99.0 is a whole number, and a date without a zone is in UTC.
-    for route in (kind, pa.timestamp("us") if pa.types.is_timestamp(kind) else pa.float64()):
+    for via in (kind, pa.timestamp("us") if pa.types.is_timestamp(kind) else pa.float64()):
         with suppress(pa.ArrowException):
-            return pa.scalar(code).cast(route).cast(kind)
+            return pa.scalar(code).cast(via).cast(kind)
     return None
 
 
 def _without_zero_fraction(text: pa.Array) -> pa.Array:
-    """So that -99 finds -99.0. Three zeros may be thousands."""
+    """Lets -99 match -99.0. Exactly three zeros stay, since they may be thousands."""
     return pc.replace_substring_regex(text, r"^(-?\d+)[.,](00?|0{4,})$", r"\1")
 
 

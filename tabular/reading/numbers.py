@@ -1,4 +1,4 @@
-"""Numbers from text, with either decimal mark, grouped thousands and the usual signs."""
+"""Parses numbers from text, with either decimal mark, grouped thousands and the usual signs."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -17,7 +17,7 @@ from synthboard.tabular.reading.cells import (
     any_of,
     cells_of,
 )
-from synthboard.tabular.reading.notation import Spelling, without_markers
+from synthboard.tabular.reading.notation import Notation, without_markers
 
 EXACT_IN_FLOAT = 2.0**53
 OTHER_MARK = {".": ",", ",": "."}
@@ -40,48 +40,48 @@ def number_pattern(decimal: str) -> str:
 
 
 def with_decimals(
-    spelling: Spelling, frame: pd.DataFrame, names: Iterable[str], separator: str | None = None
-) -> Spelling:
+    notation: Notation, frame: pd.DataFrame, names: Iterable[str], separator: str | None = None
+) -> Notation:
     """Settles the decimal mark from the columns that show it, or else from the separator."""
     texts = (name for name in names if frame[name].dtype.kind in "OU")
     shown = decimal_marks_shown(cells_of(name, frame[name].iloc[:PROBE_ROWS]) for name in texts)
     if len(shown) == 1:
-        return replace(spelling, decimals=shown.pop())
+        return replace(notation, decimals=shown.pop())
     if separator in (None, ","):
-        return replace(spelling, decimals=".")
+        return replace(notation, decimals=".")
     # Semicolons are what spreadsheets write where the comma is the decimal mark.
-    return replace(spelling, decimals=".,", doubtful=".," if separator == ";" else ",")
+    return replace(notation, decimals=".,", ambiguous_marks=".," if separator == ";" else ",")
 
 
 def decimal_marks_shown(columns: Iterable[Cells]) -> set[str]:
-    """The decimal marks with which alone some column makes sense as numbers."""
+    """Returns each decimal mark that is the only one with which some column reads as numbers."""
     marks: set[str] = set()
     for cells in columns:
         # With neither mark, or with just the one already shown, a column adds nothing.
-        news = "".join(OTHER_MARK.keys() - marks)
-        if news and cells.is_text and any_match(cells.values, rf"\d[{news}]\d"):
+        unseen_marks = "".join(OTHER_MARK.keys() - marks)
+        if unseen_marks and cells.is_text and any_match(cells.values, rf"\d[{unseen_marks}]\d"):
             text = _plain_signs(without_markers(cells).values.drop_null())
             fitting = [mark for mark in OTHER_MARK if all_match(text, number_pattern(mark))]
             marks.update(fitting if len(fitting) == 1 else [])
     return marks
 
 
-def parse_numbers(cells: Cells, spelling: Spelling, codes_too: bool = False) -> Cells | None:
-    """The text as int64 or float64, or None if some of it is no number.
+def parse_numbers(cells: Cells, notation: Notation, codes_too: bool = False) -> Cells | None:
+    """Parses the text as int64 or float64. Returns None if some of it is no number.
 
     Phone numbers, and digits with leading zeros or too many for 64 bits, are codes. They count
     only on request.
     """
     cells = without_markers(cells)
     if cells.is_empty:
-        return cells.holding(pa.nulls(len(cells.values), pa.float64())) if codes_too else None
+        return cells.with_values(pa.nulls(len(cells.values), pa.float64())) if codes_too else None
     text = cells.values
-    floats = _floats(text) if spelling.decimals == "." else None
+    floats = _parse_floats(text) if notation.decimals == "." else None
     if floats is None:
-        if (text := _plain(cells, spelling)) is None:
+        if (text := _plain_digits(cells, notation)) is None:
             return None
         floats = text.cast(pa.float64())
-    numbers = narrowed(floats)
+    numbers = prefer_int(floats)
     if pa.types.is_integer(numbers.type):
         zeros = text.filter(pc.starts_with(text, "0"))
         if not codes_too and (any_match(zeros, r"^0\d+$") or all_match(text, PHONE_NUMBER)):
@@ -92,11 +92,11 @@ def parse_numbers(cells: Cells, spelling: Spelling, codes_too: bool = False) -> 
         except pa.ArrowInvalid:
             if not codes_too:
                 return None
-    return spelling.without_missing(cells.holding(numbers))
+    return notation.without_missing(cells.with_values(numbers))
 
 
 def without_unit(cells: Cells) -> tuple[Cells, str] | None:
-    """The text less a unit that all of it shares, such as $ or %, and that unit."""
+    """Removes a unit that all the text shares, such as $ or %, and returns it too."""
     cells = without_markers(cells)
     if cells.is_empty or not all_match(cells.values, UNIT):
         return None
@@ -105,18 +105,18 @@ def without_unit(cells: Cells) -> tuple[Cells, str] | None:
     units = pc.unique(pc.binary_join_element_wise(before, after, "").drop_null()).to_pylist()
     if len(units) > 1 or not units[0]:
         return None
-    return cells.holding(pc.binary_join_element_wise(sign, number, close, "")), units[0].strip()
+    return cells.with_values(pc.binary_join_element_wise(sign, number, close, "")), units[0].strip()
 
 
-def are_numbers(text: pa.Array, spelling: Spelling) -> pa.Array:
-    """Per value, under the decimal mark that suits most."""
+def are_numbers(text: pa.Array, notation: Notation) -> pa.Array:
+    """Marks the values that are numbers, under the decimal mark that suits most."""
     text = _plain_signs(text)
-    masks = [pc.match_substring_regex(text, number_pattern(mark)) for mark in spelling.decimals]
+    masks = [pc.match_substring_regex(text, number_pattern(mark)) for mark in notation.decimals]
     return max(masks, key=lambda mask: mask.true_count)
 
 
-def narrowed(numbers: pa.Array, limit: float = EXACT_IN_FLOAT) -> pa.Array:
-    """As int64 if all are whole and below the limit."""
+def prefer_int(numbers: pa.Array, limit: float = EXACT_IN_FLOAT) -> pa.Array:
+    """Converts to int64 if all numbers are whole and below the limit."""
     if pa.types.is_integer(numbers.type):
         return numbers
     whole = all(all_of(pc.equal(pc.floor(part), part)) for part in (numbers[:50], numbers))
@@ -127,7 +127,7 @@ def _largest(floats: pa.Array) -> float:
     return float(pc.max(pc.abs(floats)).as_py() or 0)
 
 
-def _floats(text: pa.Array) -> pa.Array | None:
+def _parse_floats(text: pa.Array) -> pa.Array | None:
     with suppress(pa.ArrowInvalid):
         # A cast that fails is slow, so a few values go first.
         text[:50].cast(pa.float64())
@@ -136,16 +136,16 @@ def _floats(text: pa.Array) -> pa.Array | None:
     return None
 
 
-def _plain(cells: Cells, spelling: Spelling) -> pa.Array | None:
-    """The text as a program would write it."""
-    if not all_of(are_numbers(cells.values[:50], spelling)):
+def _plain_digits(cells: Cells, notation: Notation) -> pa.Array | None:
+    """Rewrites the numbers as a program would write them."""
+    if not all_of(are_numbers(cells.values[:50], notation)):
         return None
     text = _plain_signs(cells.values)
-    fitting = [mark for mark in spelling.decimals if all_match(text, number_pattern(mark))]
+    fitting = [mark for mark in notation.decimals if all_match(text, number_pattern(mark))]
     if not fitting:
         return None
     if len(fitting) > 1:
-        for mark in spelling.doubtful:
+        for mark in notation.ambiguous_marks:
             if any_of(marked := pc.match_substring(text, mark)):
                 raise cells.error(
                     marked,
@@ -158,7 +158,7 @@ def _plain(cells: Cells, spelling: Spelling) -> pa.Array | None:
 
 
 def _plain_signs(text: pa.Array) -> pa.Array:
-    """Accountants' brackets and trailing minus, and typographic signs, spaces and digits."""
+    """Replaces accountants' brackets and trailing minus, and typographic signs and digits."""
     if not all_of(pc.string_is_ascii(text)):
         text = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "−", "-")
     if any_of(pc.ends_with(text, ")")) or any_of(pc.ends_with(text, "-")):

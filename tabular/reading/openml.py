@@ -1,4 +1,4 @@
-"""Datasets on OpenML, through scikit-learn."""
+"""Fetches datasets from OpenML, through scikit-learn."""
 
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from synthboard.tabular.reading.download import data_folder
 
 
 def read_openml(config: DatasetConfig) -> tuple[pd.DataFrame, DatasetConfig]:
-    """The rows, and the config with OpenML's kinds and target where it sets none."""
+    """Returns the rows, and the config with OpenML's kinds and target where it sets none."""
     from sklearn.datasets import fetch_openml
 
     home = data_folder() / "openml"

@@ -1,4 +1,8 @@
-"""Brings a delimited file's quotes to the standard form, so that none swallows other rows."""
+"""Brings a delimited file's quotes to the standard form, so that none swallows other rows.
+
+The dialect that CleverCSV finds can't do this. It comes from the first lines alone, and under it
+Arrow reads the rows after an unclosed quote as one value, without an error.
+"""
 
 import re
 
@@ -14,7 +18,7 @@ BACKSLASHED = r'"[^"\\]*(?:\\[\s\S][^"\\]*)*"'
 
 
 def with_standard_quotes(data: bytes, separator: str) -> tuple[bytes, list[str]]:
-    """The data with each quote inside a value doubled, and a note if they were taken as text."""
+    """Doubles each quote inside a value. Also returns a note if quotes were taken as text."""
     ends = rf"\x{ord(separator):02x}\r\n"
     # Often only the header has quotes. What follows the last one can swallow no rows.
     if b'"' not in data or _all_fields_fit(data[: data.rfind(b'"') + 2], f"{ONE_LINE} *", ends):
@@ -45,7 +49,7 @@ def _field(quoted: str, ends: str) -> str:
 
 
 def _all_fields_fit(data: bytes, quoted: str, ends: str) -> bool:
-    """Arrow's patterns take linear time, and a fraction of what Python's would."""
+    """Uses Arrow's patterns, which take linear time, and a fraction of what Python's would."""
     field = _field(quoted, ends)
     whole = pa.scalar(data, pa.large_binary())
     return bool(pc.match_substring_regex(whole, rf"\A{field}(?:[{ends}]{field})*\z").as_py())

@@ -1,4 +1,4 @@
-"""SQLite files: their tables and declared keys. They are only ever read."""
+"""Reads the tables and the declared keys of SQLite files, and never writes to them."""
 
 import sqlite3
 from collections import Counter
@@ -38,7 +38,7 @@ def is_sqlite(path: Path) -> bool:
 
 
 def read_sqlite(path: Path, table: str | None) -> pd.DataFrame:
-    with _opened(path) as database:
+    with _open_read_only(path) as database:
         names = _names(database, "table", "view")
         if table is None and len(names) != 1:
             raise InputError(f"Choose a table with dataset.sheet. There are: {listed(names)}.")
@@ -51,31 +51,31 @@ def read_sqlite(path: Path, table: str | None) -> pd.DataFrame:
 
 
 def declared_keys(path: Path) -> dict[str, DeclaredKeys]:
-    """For each table that has rows."""
-    with _opened(path) as database:
+    """Returns the keys of each table that has rows."""
+    with _open_read_only(path) as database:
         primary = {name: _primary_key(database, name) for name in _names(database, "table")}
-        declared = {name: _keys(database, name, primary) for name in primary}
+        declared = {name: _table_keys(database, name, primary) for name in primary}
     return {name: keys for name, keys in declared.items() if keys.rows}
 
 
 def _select(database: sqlite3.Connection, table: str, what: str = "*") -> sqlite3.Cursor:
-    return database.execute(f"SELECT {what} FROM {_quoted(table)}")
+    return database.execute(f"SELECT {what} FROM {quote_name(table)}")
 
 
-def _quoted(name: str) -> str:
+def quote_name(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
 def _check_size(database: sqlite3.Connection, table: str, columns: list[str]) -> None:
-    """A view may have far more rows than its file holds, so they are counted up to the limit."""
+    """Counts rows only up to the limit, since a view may have far more than its file holds."""
     check_width(len(columns))
     row_bytes = len(columns) * limits.CELL_BYTES
-    counted = f"SELECT 1 FROM {_quoted(table)} LIMIT {limits.MAX_BYTES // row_bytes + 1}"
+    counted = f"SELECT 1 FROM {quote_name(table)} LIMIT {limits.MAX_BYTES // row_bytes + 1}"
     (rows,) = database.execute(f"SELECT count(*) FROM ({counted})").fetchone()
     limits.check_size(rows * row_bytes)
     lengths = ", ".join(
         f"total(length({name})) FILTER (WHERE typeof({name}) IN ('text', 'blob'))"
-        for name in map(_quoted, columns)
+        for name in map(quote_name, columns)
     )
     limits.check_size(rows * row_bytes + sum(_select(database, table, lengths).fetchone()))
 
@@ -85,22 +85,24 @@ def _primary_key(database: sqlite3.Connection, table: str) -> list[str]:
     return [name for (name,) in database.execute(query, [table])]
 
 
-def _keys(database: sqlite3.Connection, table: str, primary: dict[str, list[str]]) -> DeclaredKeys:
+def _table_keys(
+    database: sqlite3.Connection, table: str, primary: dict[str, list[str]]
+) -> DeclaredKeys:
     query = 'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY id DESC'
     links = database.execute(query, [table]).fetchall()
     widths = Counter(link[0] for link in links)
     # SQLite ignores letter case in names.
-    spelt = {name.lower(): name for name in primary}
+    real_names = {name.lower(): name for name in primary}
     followed, unfollowed = {}, []
     for number, parent, column, referred in links:
-        key = primary.get(spelt.get(parent.lower(), ""), [])
+        key = primary.get(real_names.get(parent.lower(), ""), [])
         if widths[number] == 1 == len(key) and (referred or key[0]).lower() == key[0].lower():
-            followed[column] = spelt[parent.lower()]
+            followed[column] = real_names[parent.lower()]
         else:
             unfollowed.append(column)
     rows, own = _select(database, table, "count(*)").fetchone()[0], primary[table]
-    single, several = (own[0], []) if len(own) == 1 else (None, own)
-    return DeclaredKeys(rows, single, followed, unfollowed, several)
+    single, composite = (own[0], []) if len(own) == 1 else (None, own)
+    return DeclaredKeys(rows, single, followed, unfollowed, composite)
 
 
 def _names(database: sqlite3.Connection, *types: str) -> list[str]:
@@ -109,7 +111,7 @@ def _names(database: sqlite3.Connection, *types: str) -> list[str]:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[sqlite3.Connection]:
+def _open_read_only(path: Path) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
             yield database

@@ -1,4 +1,4 @@
-"""Times of day and durations, as counts of minutes or seconds, and back in their own style.
+"""Parses times of day and durations as counts of minutes or seconds, and writes them back.
 
 A style is a clock's pattern, such as `HH:MM`, `H:MM:SS AM` or `M:SS`; `iso` for PT1H30M; `words`
 for 1h 30m; or `timedelta` for pandas' and Python's own type and spelling. After `iso` or `words`
@@ -31,19 +31,19 @@ WORDS = (
 SEVERAL_UNITS, NOT_A_DURATION = r"(?i)^-?PT\d|\d ?[dhm][a-z]*,? ?T?\d", r"(?i)^\D*$|^-?P[^T]*M"
 
 
-def look_like_clocks(text: pa.Array) -> pa.Array:
+def look_like_times(text: pa.Array) -> pa.Array:
     return pc.match_substring_regex(text, f"{CLOCK}|{DOTTED_CLOCK}")
 
 
-def parse_clocks(cells: Cells) -> Cells | None:
-    """The text as steps, or None if it isn't times. A form that the cells have already is kept."""
-    text, form = cells.values, cells.form
+def parse_times(cells: Cells) -> Cells | None:
+    """Parses text as steps, keeping any format that the cells have. Returns None otherwise."""
+    text, known_format = cells.values, cells.format
     if all_match(text, DOTTED_CLOCK):
         text = pc.replace_substring(text, ".", ":")
     if all_match(text, CLOCK):
-        seconds, style = _from_clocks(text, form.style)
+        seconds, style = _parse_clock_text(text, known_format.style)
     elif all_match(text, WORDS) and not any_match(text, NOT_A_DURATION):
-        if not form.counted and not any_match(text, SEVERAL_UNITS):
+        if not known_format.counted and not any_match(text, SEVERAL_UNITS):
             return None
         parts = _parts(text, WORDS)
         seconds = _seconds(parts)
@@ -51,22 +51,22 @@ def parse_clocks(cells: Cells) -> Cells | None:
     else:
         return None
     seconds = np.where(text.is_valid().to_numpy(False), seconds.round(6), np.nan)
-    if not form.style:
+    if not known_format.style:
         known = seconds[~np.isnan(seconds)]
         in_a_day = style.startswith("H") and ((known >= 0) & (known <= DAY)).all()
-        cells = cells.decided(
-            counted=form.counted or ("time" if in_a_day else "duration"),
+        cells = cells.with_format(
+            counted=known_format.counted or ("time" if in_a_day else "duration"),
             step=next((step for step in (DAY, MINUTE) if not (known % step).any()), 1),
             style=style,
         )
-    return cells.holding(pa.array(seconds / cells.form.step, from_pandas=True))
+    return cells.with_values(pa.array(seconds / cells.format.step, from_pandas=True))
 
 
-def written_clocks(steps: Floats, form: ColumnFormat) -> Any:
-    seconds = (steps * form.step).round(6)
-    if form.style == "timedelta":
+def format_times(steps: Floats, known_format: ColumnFormat) -> Any:
+    seconds = (steps * known_format.step).round(6)
+    if known_format.style == "timedelta":
         return pd.to_timedelta(seconds, "s").round("us")
-    return [_written(value, form.style) for value in seconds.tolist()]
+    return [_format_time(value, known_format.style) for value in seconds.tolist()]
 
 
 def _parts(text: pa.Array, pattern: str) -> dict[str, pa.Array]:
@@ -80,47 +80,50 @@ def _number(digits: pa.Array, prefix: str = "") -> Floats:
     return np.asarray(pc.binary_join_element_wise(prefix, filled, "").cast(pa.float64()))
 
 
-def _is(part: pa.Array, text: str) -> Any:
+def _equals(part: pa.Array, text: str) -> Any:
     return pc.equal(pc.utf8_lower(part), text).to_numpy(False)
 
 
 def _seconds(parts: dict[str, pa.Array]) -> Floats:
     units = {"days": DAY, "hours": HOUR, "minutes": MINUTE, "seconds": 1}
     whole = sum(_number(parts[name]) * unit for name, unit in units.items())
-    return np.where(_is(parts["sign"], "-"), -1, 1) * (whole + _number(parts["fraction"], "0."))
+    return np.where(_equals(parts["sign"], "-"), -1, 1) * (whole + _number(parts["fraction"], "0."))
 
 
 def _units_with_zeros(parts: dict[str, pa.Array]) -> str:
-    """A zero that stands alone, as in 0s, shows no habit."""
+    """Returns the units that are written even when 0. A zero alone, as in 0s, doesn't count."""
     units = ("hours", "minutes", "seconds")
-    given = {unit: ~_is(parts[unit], "") for unit in units}
-    beside = sum(given.values()) > 1
-    zeros = {unit: given[unit] & beside & (_number(parts[unit]) == 0) for unit in units}
+    given = {unit: ~_equals(parts[unit], "") for unit in units}
+    is_mixed = sum(given.values()) > 1
+    zeros = {unit: given[unit] & is_mixed & (_number(parts[unit]) == 0) for unit in units}
     rows = np.any(list(given.values()), axis=0)
     return "".join(unit[0] for unit in units if zeros[unit].any() and given[unit][rows].all())
 
 
-def _from_clocks(text: pa.Array, real_style: str) -> tuple[Floats, str]:
+def _parse_clock_text(text: pa.Array, real_style: str) -> tuple[Floats, str]:
     parts = _parts(text, CLOCK)
     lead, valid = _number(parts["hours"]), text.is_valid().to_numpy(False)
-    short = _is(parts["seconds"], "") & valid
-    halves = ~_is(parts["half"], "")
-    shift = np.where(halves, lead % 12 - lead + 12 * _is(parts["half"], "p"), 0)
+    two_parts = _equals(parts["seconds"], "") & valid
+    am_pm = ~_equals(parts["half"], "")
+    shift = np.where(am_pm, lead % 12 - lead + 12 * _equals(parts["half"], "p"), 0)
     seconds = _seconds(parts) + shift * HOUR
     hours = "H" if any_match(text, r"^-?\d:") else "HH"
     # 59:30 is minutes and seconds beside 1:02:10, or where it has a fraction.
-    beside = (valid & ~short).any() and 2 * lead[~short].max() < lead[short].max(initial=0)
-    if real_style.startswith("M") or beside or (short & ~_is(parts["fraction"], "")).any():
+    three_parts = valid & ~two_parts
+    is_mixed = three_parts.any() and 2 * lead[~two_parts].max() < lead[two_parts].max(initial=0)
+    has_fraction = (two_parts & ~_equals(parts["fraction"], "")).any()
+    if real_style.startswith("M") or is_mixed or has_fraction:
         shifted = {"hours": pc.utf8_slice_codeunits(parts["hours"], 0, 0)}
         shifted |= {"minutes": parts["hours"], "seconds": parts["minutes"]}
-        return np.where(short, _seconds(parts | shifted), seconds), f"{'M' * len(hours)}:SS"
-    if not _is(parts["days"], "").all():
+        return np.where(two_parts, _seconds(parts | shifted), seconds), f"{'M' * len(hours)}:SS"
+    if not _equals(parts["days"], "").all():
         return seconds, "timedelta"
-    return seconds, f"{hours}:MM{':SS' * bool((valid & ~short).any())}{' AM' * bool(halves.any())}"
+    style = f"{hours}:MM:SS" if three_parts.any() else f"{hours}:MM"
+    return seconds, f"{style} AM" if am_pm.any() else style
 
 
-def _written(seconds: float, style: str) -> str:
-    sign = "-" * (seconds < 0)
+def _format_time(seconds: float, style: str) -> str:
+    sign = "-" if seconds < 0 else ""
     whole, micro = divmod(round(abs(seconds) * 1e6), 10**6)
     hours, minutes, rest = whole // HOUR, whole // MINUTE % 60, whole % MINUTE
     fraction = f".{micro:06}".rstrip(".0")

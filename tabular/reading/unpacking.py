@@ -1,4 +1,4 @@
-"""A file's bytes from under its compression, unless they are past the size limit."""
+"""Decompresses a file's bytes, unless they are past the size limit."""
 
 import bz2
 import gzip
@@ -29,7 +29,7 @@ KEPT_BYTES = 2**29
 
 
 def file_contents(path: Path) -> tuple[bytes, str]:
-    """The file's bytes and suffix, both as they are under any compression."""
+    """Returns the file's bytes and suffix, both as they are under any compression."""
     suffix = path.suffix.lower()
     if suffix == ".zip":
         with zipfile.ZipFile(path) as archive:
@@ -63,7 +63,7 @@ def _unpacked(path: Path) -> bytes:
 
 def _checked_chunks(path: Path) -> Iterator[bytes]:
     size = 0
-    with _Metered(path) as packed, DECOMPRESSORS[path.suffix.lower()](packed) as file:
+    with _SmallReadsFile(path) as packed, DECOMPRESSORS[path.suffix.lower()](packed) as file:
         while chunk := file.read(CHUNK_BYTES):
             size += len(chunk)
             limits.check_size(size)
@@ -77,7 +77,7 @@ def _checked_chunks(path: Path) -> Iterator[bytes]:
             yield chunk
 
 
-class _Metered(io.FileIO):
+class _SmallReadsFile(io.FileIO):
     """Gives out a thousandth of itself at most, so that its position shows what has been used."""
 
     def __init__(self, path: Path) -> None:

@@ -1,4 +1,4 @@
-"""The zone that ends a timestamp: an offset, an abbreviation or a place's name."""
+"""Parses the zone that ends a timestamp: an offset, an abbreviation or a place's name."""
 
 import re
 
@@ -25,7 +25,7 @@ ABBREVIATIONS = {
     **{"AKST": -9, "AKDT": -8, "HST": -10},
 }
 # Alone, this may as well be China's.
-DOUBTFUL_ALONE = "CST"
+AMBIGUOUS_ALONE = "CST"
 # One place for each common rule of summer time.
 SUMMER_TIMES = (
     *("Europe/London", "Europe/Berlin", "Europe/Athens", "Australia/Sydney", "Pacific/Auckland"),
@@ -35,7 +35,7 @@ IN_UTC = pa.timestamp("us", "UTC")
 
 
 def split_zones(text: pa.Array) -> tuple[pa.Array, pa.Array | None]:
-    """The text without its zones, and those; None if it has none."""
+    """Returns the text without its zones, and the zones, which are None if it has none."""
     if found := re.match(ZONED, text.drop_null()[0].as_py()):
         # Cutting off a fixed width is many times faster than the pattern.
         width = len(found["zone"])
@@ -49,31 +49,32 @@ def split_zones(text: pa.Array) -> tuple[pa.Array, pa.Array | None]:
     return pc.coalesce(moments, text), zones
 
 
-def placed(cells: Cells, local: pa.Array, zones: pa.Array | None) -> Cells:
-    """The cells as the instants that these clock readings stand for, with the zone in their form.
+def localised(cells: Cells, local: pa.Array, zones: pa.Array | None) -> Cells:
+    """Converts clock readings to the instants that they stand for, and records the zone.
 
-    A reading without a zone is in the zone that the cells' form already has, which is the real
+    A reading without a zone is in the zone that the cells' format already has: the real
     column's.
     """
-    known = cells.form.zone
+    known = cells.format.zone
     if zones is None and known is None:
-        return cells.holding(local)
+        return cells.with_values(local)
     zones = pa.nulls(len(local), pa.string()) if zones is None else zones
     labels = pc.unique(zones).drop_null().to_pylist()
-    meant = {label: _zone_of(label.strip(), alone=len(labels) == 1) for label in labels}
-    if known is None and list(meant.values()) == [None]:
+    zone_of = {label: _zone_of(label.strip(), alone=len(labels) == 1) for label in labels}
+    if known is None and list(zone_of.values()) == [None]:
         # One zone throughout needn't be known: the clock readings keep their order and distances.
-        return cells.holding(local)
-    for label in (label for label, zone in meant.items() if zone is None and len(labels) > 1):
+        return cells.with_values(local)
+    unknown = [label for label, zone in zone_of.items() if zone is None]
+    if unknown and len(labels) > 1:
         raise cells.error(
-            pc.equal(zones, label),
+            pc.equal(zones, unknown[0]),
             "ends in a zone whose name is unknown or ambiguous. Write its offset, such as +05:30.",
         )
-    named = {zone for zone in meant.values() if zone is not None}
+    named = {zone for zone in zone_of.values() if zone is not None}
     usual = known or (min(named) if len(named) == 1 else "UTC")
     stamps = pa.nulls(len(local), IN_UTC)
     for zone in named:
-        within = pc.is_in(zones, pa.array([label for label in meant if meant[label] == zone]))
+        within = pc.is_in(zones, pa.array([label for label in zone_of if zone_of[label] == zone]))
         stamps = pc.if_else(within, _in_utc(local, zone), stamps)
     if stamps.null_count > local.null_count:
         if usual == SEVERAL_ZONES:
@@ -83,7 +84,9 @@ def placed(cells: Cells, local: pa.Array, zones: pa.Array | None) -> Cells:
                 "if it is in UTC.",
             )
         stamps = pc.coalesce(stamps, _in_utc(local, usual))
-    return cells.holding(stamps).decided(zone=usual if len(named) < 2 else _common(local, stamps))
+    return cells.with_values(stamps).with_format(
+        zone=usual if len(named) < 2 else _matching_place(local, stamps)
+    )
 
 
 def _zone_of(label: str, alone: bool) -> str | None:
@@ -94,7 +97,7 @@ def _zone_of(label: str, alone: bool) -> str | None:
             return None
     if offset := re.search(OFFSET, label):
         minutes = int(f"{offset[1]}1") * (60 * int(offset[2]) + int(offset[3] or 0))
-    elif label in ABBREVIATIONS and not (alone and label == DOUBTFUL_ALONE):
+    elif label in ABBREVIATIONS and not (alone and label == AMBIGUOUS_ALONE):
         minutes = round(60 * ABBREVIATIONS[label])
     else:
         return None
@@ -110,8 +113,8 @@ def _in_utc(local: pa.Array, zone: str) -> pa.Array:
     return pa.array(moments.dt.tz_convert("UTC"), IN_UTC)
 
 
-def _common(local: pa.Array, stamps: pa.Array) -> str:
-    """A place whose clocks showed all these readings."""
+def _matching_place(local: pa.Array, stamps: pa.Array) -> str:
+    """Finds a place whose clocks showed all these readings."""
     step = len(local) // PROBE_ROWS + 1
     readings, instants = (values[::step].drop_null().to_pandas() for values in (local, stamps))
     for zone in SUMMER_TIMES:

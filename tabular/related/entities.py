@@ -1,4 +1,4 @@
-"""Which rows belong to which entity: a row of the root table, or in a grouped table a person."""
+"""Finds each row's entity: a row of the root table, or in a grouped table a person."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from synthboard.tabular.encoding import Ints
 
 
 def people_of(table: TypedTable) -> Ints:
-    """Each row's person, numbered as they appear. A row that names nobody is a person too."""
+    """Returns each row's person, numbered as they appear. A row without one is its own person."""
     if table.schema.group_by is None:
         return np.arange(len(table))
     codes = pd.factorize(table.frame[table.schema.group_by])[0]
@@ -23,14 +23,14 @@ def entity_count(dataset: Dataset) -> int:
 
 
 def parent_rows(dataset: Dataset, link: Relationship) -> Ints:
-    """For each child row, its parent's position; −1 where it has none."""
+    """Returns the position of each child row's parent, or −1 where it has none."""
     parent = dataset.tables[link.parent]
     keys = pd.Index(parent.frame[parent.primary_key])
     return np.asarray(keys.get_indexer(dataset.tables[link.child].frame[link.foreign_key]))
 
 
 def owners_by_link(dataset: Dataset, name: str, known: dict[str, Ints]) -> dict[str, Ints]:
-    """Per foreign key of a table, the entity that it leads each row to; −1 for none."""
+    """Returns, for each foreign key of a table, the entity that it leads each row to, or −1."""
     return {
         link.foreign_key: np.append(known[link.parent], -1)[parent_rows(dataset, link)]
         for link in dataset.relationships
@@ -39,7 +39,7 @@ def owners_by_link(dataset: Dataset, name: str, known: dict[str, Ints]) -> dict[
 
 
 def owners(dataset: Dataset) -> dict[str, Ints]:
-    """For the root and each table below it, the entity that each row belongs to."""
+    """Returns, for the root and each table below it, the entity that each row belongs to."""
     known = {dataset.root: people_of(dataset.main)}
     for name in dataset.owned()[1:]:
         known[name] = np.max(list(owners_by_link(dataset, name, known).values()), axis=0)
@@ -47,15 +47,15 @@ def owners(dataset: Dataset) -> dict[str, Ints]:
 
 
 def take_entities(dataset: Dataset, entities: NDArray[Any]) -> Dataset:
-    """The rows of these entities in this order, and the lookups."""
-    place = np.full(len(dataset) + 1, -1)
-    place[entities] = np.arange(len(entities))
+    """Returns the rows of these entities in this order, and the lookup tables."""
+    position = np.full(len(dataset) + 1, -1)
+    position[entities] = np.arange(len(entities))
     tables = {}
     for name, owner in owners(dataset).items():
         if name == dataset.root and dataset.main.schema.group_by is None:
             rows = entities
         else:
-            kept = np.flatnonzero(place[owner] >= 0)
-            rows = kept[np.argsort(place[owner[kept]], kind="stable")]
+            kept = np.flatnonzero(position[owner] >= 0)
+            rows = kept[np.argsort(position[owner[kept]], kind="stable")]
         tables[name] = dataset.tables[name].take(rows)
     return dataset.with_tables(tables)

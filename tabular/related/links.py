@@ -11,7 +11,7 @@ from synthboard.common.errors import InputError
 from synthboard.tabular.dataset import Dataset, Relationship, TypedTable
 from synthboard.tabular.encoding import Ints
 from synthboard.tabular.kinds.columns import column_of
-from synthboard.tabular.reading.cells import as_text, cells_of, shown
+from synthboard.tabular.reading.cells import as_text, cells_of, excerpt
 from synthboard.tabular.related.entities import owners_by_link, parent_rows
 
 
@@ -35,10 +35,10 @@ def check_acyclic(links: Sequence[Relationship], frames: Mapping[str, pd.DataFra
         ) from error
 
 
-def linked(
+def link_tables(
     tables: Mapping[str, TypedTable], links: Sequence[Relationship], root: str, drop_orphans: bool
 ) -> tuple[Dataset, list[str]]:
-    """The dataset, in which every key resolves and each row below the root has one entity."""
+    """Builds the dataset, in which every key resolves and each row has one entity at most."""
     # The order of a config's entries is no reason to fit again.
     links = sorted(links, key=lambda link: (link.child, link.foreign_key))
     ordered = {name: tables[name] for name in _parents_first(sorted(tables), links)}
@@ -57,7 +57,9 @@ def linked(
             kept = np.flatnonzero(~np.any(list(orphans.values()), axis=0))
             dataset = dataset.with_tables({name: dataset.tables[name].take(kept)})
         if name in dataset.owned():
-            known[name] = np.arange(len(dataset)) if name == root else _owner(dataset, name, known)
+            known[name] = (
+                np.arange(len(dataset)) if name == root else _owner_of(dataset, name, known)
+            )
     return dataset, notes
 
 
@@ -67,7 +69,7 @@ def _parents_first(names: list[str], links: Sequence[Relationship]) -> list[str]
 
 
 def _with_comparable_keys(dataset: Dataset) -> Dataset:
-    """Where one end of a link is text, both become text, so that 7 finds "7"."""
+    """Where one end of a link is text, makes both text, so that 7 finds "7"."""
     for link in dataset.relationships:
         ends = [
             (link.child, link.foreign_key),
@@ -93,12 +95,12 @@ def _check_primary_key(name: str, table: TypedTable) -> None:
     if len(repeats := keys[keys.duplicated()]):
         raise InputError(
             f"{name}.{keys.name} has {len(repeats):,} duplicate keys, such as "
-            f"{shown(repeats.iloc[0])}. {remedy}"
+            f"{excerpt(repeats.iloc[0])}. {remedy}"
         )
 
 
 def _orphans(dataset: Dataset, name: str) -> dict[str, Ints]:
-    """Each problem in words, with a mask of the rows that have it."""
+    """Returns each problem in words, with a mask of the rows that have it."""
     frame = dataset.tables[name].frame
     links = [link for link in dataset.relationships if link.child == name]
     problems = {}
@@ -107,23 +109,23 @@ def _orphans(dataset: Dataset, name: str) -> dict[str, Ints]:
         if (lost := (parent_rows(dataset, link) < 0) & keys.notna().to_numpy()).any():
             problem = (
                 f"{name}.{link.foreign_key} has {lost.sum():,} keys that '{link.parent}' lacks, "
-                f"such as {shown(keys[lost].iloc[0])}"
+                f"such as {excerpt(keys[lost].iloc[0])}"
             )
             problems[problem] = lost
     # A key to a lookup may be empty, but a row with no key upwards is on neither side of a split.
-    upwards = [link.foreign_key for link in links if link.parent in dataset.owned()]
-    if upwards and (unowned := frame[upwards].isna().all(axis=1).to_numpy()).any():
-        problems[f"{name}.{upwards[0]} is empty in {unowned.sum():,} rows"] = unowned
+    parent_keys = [link.foreign_key for link in links if link.parent in dataset.owned()]
+    if parent_keys and (unowned := frame[parent_keys].isna().all(axis=1).to_numpy()).any():
+        problems[f"{name}.{parent_keys[0]} is empty in {unowned.sum():,} rows"] = unowned
     return problems
 
 
-def _owner(dataset: Dataset, name: str, known: dict[str, Ints]) -> Ints:
+def _owner_of(dataset: Dataset, name: str, known: dict[str, Ints]) -> Ints:
     by_link = owners_by_link(dataset, name, known)
-    ways = np.array(list(by_link.values()))
-    owner: Ints = ways.max(axis=0)
-    if torn := int(((ways >= 0) & (ways != owner)).any(axis=0).sum()):
+    candidates = np.array(list(by_link.values()))
+    owner: Ints = candidates.max(axis=0)
+    if conflicts := int(((candidates >= 0) & (candidates != owner)).any(axis=0).sum()):
         raise InputError(
-            f"{torn:,} rows of '{name}' belong to two rows of '{dataset.root}' through "
+            f"{conflicts:,} rows of '{name}' belong to two rows of '{dataset.root}' through "
             f"{' and '.join(by_link)}, so no split can keep them apart. Leave one of those out of "
             f"dataset.tables.{name}.foreign_keys, or choose another dataset.root."
         )

@@ -10,13 +10,13 @@ from synthboard.tabular.kinds.configured import configured_table
 from synthboard.tabular.kinds.names import listed
 from synthboard.tabular.people.personal_text import without_personal_text
 from synthboard.tabular.reading.embedded import embedded_frame
-from synthboard.tabular.reading.files import naming, read_file
+from synthboard.tabular.reading.files import errors_in, read_file
 from synthboard.tabular.reading.layout import RawTable
 from synthboard.tabular.reading.sqlite import declared_keys, is_sqlite
-from synthboard.tabular.related.links import check_acyclic, linked, reachable
+from synthboard.tabular.related.links import check_acyclic, link_tables, reachable
 
 # Set for the whole dataset, these hold for every table. Other settings are the root table's.
-SHARED = ("encoding", "separator", "decimal", "day_first", "missing")
+SHARED_SETTINGS = ("encoding", "separator", "decimal", "day_first", "missing")
 # Fewer rows than this make a lookup, not a table of entities.
 MIN_ENTITIES = 25
 
@@ -37,8 +37,8 @@ def load_related(config: DatasetConfig) -> tuple[Dataset, list[str]]:
         notes.append(f"Left out, as no key leads to them from '{root}' or below: {listed(unused)}.")
     tables = {}
     for name in (name for name in configs if name in used):
-        own = configs[name] = inheriting(configs[name], config, name == root)
-        with naming(f"{own.path or config.path or config.embedded}, table '{name}'"):
+        own = configs[name] = inherit_settings(configs[name], config, name == root)
+        with errors_in(f"{own.path or config.path or config.embedded}, table '{name}'"):
             tables[name], inferred = configured_table(raws[name], own)
         notes += [f"{name}: {note}" for note in inferred]
     if len(tables) == 1:
@@ -46,23 +46,21 @@ def load_related(config: DatasetConfig) -> tuple[Dataset, list[str]]:
             notes.append(f"Samples of one table are flat rows, and may repeat {listed(unique)}.")
         return Dataset.of(replace(tables[root], primary_key=None)), notes
     kept = [link for link in links if link.child in used]
-    dataset, dropped = linked(tables, kept, root, config.drop_orphans)
+    dataset, dropped = link_tables(tables, kept, root, config.drop_orphans)
     dataset, personal = without_personal_text(dataset, configs)
-    notes += [
-        f"{name}: Its key of {listed(table.schema.unique)} has a column that is not modelled."
-        for name, table in dataset.tables.items()
-        if name in dataset.owned()
-        and not {*table.schema.modelled().columns, *dataset.key_columns(name)}
-        >= {*table.schema.unique}
-    ]
+    for name in dataset.owned():
+        schema = dataset.tables[name].schema
+        if not {*schema.unique} <= {*schema.modelled().columns, *dataset.key_columns(name)}:
+            key = listed(schema.unique)
+            notes.append(f"{name}: Its key of {key} has a column that is not modelled.")
     return dataset, notes + dropped + personal
 
 
 def _with_declared_keys(config: DatasetConfig) -> tuple[dict[str, TableConfig], list[str]]:
-    """The tables' configs, with a SQLite file's own keys where they set none."""
+    """Returns the tables' configs, with a SQLite file's own keys where they set none."""
     if config.path is None or not is_sqlite(path := Path(config.path).expanduser()):
         return dict(config.tables), []
-    with naming(path):
+    with errors_in(path):
         declared = declared_keys(path)
         if not declared:
             raise InputError("It has no table with rows.")
@@ -79,14 +77,14 @@ def _with_declared_keys(config: DatasetConfig) -> tuple[dict[str, TableConfig], 
         if own.foreign_keys is None:
             below = reachable({name}, [(link.parent, link.child) for link in _named_links(configs)])
             followed = {c: p for c, p in keys.foreign_keys.items() if p in configs.keys() - below}
-            aside = [c for c in (*keys.foreign_keys, *keys.unfollowed) if c not in followed]
-            if aside := [column for column in aside if column not in own.columns]:
+            unfollowed = [c for c in (*keys.foreign_keys, *keys.unfollowed) if c not in followed]
+            if unfollowed := [column for column in unfollowed if column not in own.columns]:
                 notes.append(
-                    f"{name}: Set aside {listed(aside)}. A key is followed only if it is one "
+                    f"{name}: Set aside {listed(unfollowed)}. A key is followed only if it is one "
                     "column, holds the primary key of one of these tables, and closes no cycle."
                 )
             own = replace(
-                own, foreign_keys=followed, columns=dict.fromkeys(aside, "id") | own.columns
+                own, foreign_keys=followed, columns=dict.fromkeys(unfollowed, "id") | own.columns
             )
         configs[name] = own
     return configs, notes
@@ -120,7 +118,7 @@ def _links(configs: dict[str, TableConfig]) -> list[Relationship]:
 
 
 def read_table(name: str, own: TableConfig, config: DatasetConfig) -> RawTable:
-    own = inheriting(own, config, is_root=False)
+    own = inherit_settings(own, config, is_root=False)
     if own.path is not None:
         return read_file(Path(own.path).expanduser(), own)
     if config.embedded is not None:
@@ -128,30 +126,34 @@ def read_table(name: str, own: TableConfig, config: DatasetConfig) -> RawTable:
     if config.path is None:
         raise InputError(f"Table '{name}' has no file. Set dataset.tables.{name}.path.")
     if (path := Path(config.path).expanduser()).is_dir():
-        named = sorted(file for file in path.iterdir() if file.name.startswith(f"{name}."))
-        return read_file(named[0] if len(named) == 1 else path / f"{name}.csv", own)
+        return read_file(file_in_folder(path, name), own)
     return read_file(path, replace(own, sheet=own.sheet or name))
 
 
-def inheriting(own: TableConfig, config: DatasetConfig, is_root: bool) -> TableConfig:
+def file_in_folder(folder: Path, table: str) -> Path:
+    named = sorted(file for file in folder.iterdir() if file.name.startswith(f"{table}."))
+    return named[0] if len(named) == 1 else folder / f"{table}.csv"
+
+
+def inherit_settings(own: TableConfig, config: DatasetConfig, is_root: bool) -> TableConfig:
     changes = {}
     for name in (field.name for field in fields(TableConfig) if field.name != "path"):
-        mine, theirs = getattr(own, name), getattr(config, name)
-        if name in SHARED:
-            changes[name] = theirs if mine in (None, []) else mine
-        elif is_root and theirs not in (None, [], {}):
-            changes[name] = mine | theirs if isinstance(mine, dict) else theirs
+        own_value, inherited = getattr(own, name), getattr(config, name)
+        if name in SHARED_SETTINGS:
+            changes[name] = inherited if own_value in (None, []) else own_value
+        elif is_root and inherited not in (None, [], {}):
+            changes[name] = own_value | inherited if isinstance(own_value, dict) else inherited
     return replace(own, **changes)
 
 
 def _likely_root(raws: dict[str, RawTable], links: list[Relationship], target: str | None) -> str:
-    """The table with the target, or else the widest that has children and only lookups above it."""
+    """Picks the table with the target, or the widest with children and only lookups above it."""
     large = {name for name, raw in raws.items() if len(raw.frame) >= MIN_ENTITIES}
 
-    def merit(name: str) -> tuple[int, ...]:
+    def sort_key(name: str) -> tuple[int, ...]:
         columns = raws[name].frame.columns
         is_parent = any(link.parent == name for link in links)
         is_top = not any(link.child == name and link.parent in large for link in links)
         return target in columns, name in large, is_top, is_parent, len(columns)
 
-    return max(raws, key=merit)
+    return max(raws, key=sort_key)

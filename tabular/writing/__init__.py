@@ -1,1 +1,1 @@
-"""From typed rows to a file that is written as the real one is."""
+"""Writes typed rows to a file in the same way as the real file is written."""

@@ -1,4 +1,4 @@
-"""Dates as a real column writes them, found by spelling its own dates again."""
+"""Writes dates as a real column does, in a style that reproduces its own dates."""
 
 import calendar
 import re
@@ -8,10 +8,10 @@ import pandas as pd
 
 from synthboard.tabular.writing.numbers import commonest
 
-Field = Callable[[pd.Timestamp], str]
+DateField = Callable[[pd.Timestamp], str]
 # Fields, and the signs between them.
-DateStyle = list[Field | str]
-# A style must spell this share of the real dates. A column may mix several.
+DateStyle = list[DateField | str]
+# A style must reproduce this share of the real dates. A column may mix several.
 MIN_SHARE = 0.25
 
 
@@ -29,24 +29,23 @@ def _offset(moment: pd.Timestamp, colon: str) -> str:
 
 
 def _short_offset(moment: pd.Timestamp) -> str:
-    """As in GMT+8."""
     return re.sub(r"(?<=[-+])0|:00", "", _offset(moment, ":"))
 
 
-def _digits(number: Callable[[pd.Timestamp], int]) -> list[Field]:
+def _digits(number: Callable[[pd.Timestamp], int]) -> list[DateField]:
     return [lambda t: f"{number(t):02}", lambda t: str(number(t))]
 
 
-def _cased(word: Field) -> list[Field]:
+def _cased(word: DateField) -> list[DateField]:
     return [word, lambda t: word(t).upper(), lambda t: word(t).lower()]
 
 
-def _fraction(digits: int) -> Field:
+def _fraction(digits: int) -> DateField:
     return lambda t: f"{t.microsecond:06}000"[:digits]
 
 
 # Each group is used once. Where several fit equally well, the first is taken.
-FIELDS: dict[str, list[Field]] = {
+FIELDS: dict[str, list[DateField]] = {
     "year": [lambda t: f"{t.year:04}", lambda t: f"{t.year % 100:02}"],
     "month": [*_digits(lambda t: t.month), *_cased(_month), *_cased(lambda t: _month(t)[:3])],
     "day": _digits(lambda t: t.day),
@@ -64,46 +63,46 @@ FIELDS: dict[str, list[Field]] = {
     ],
     "zone": [lambda t: t.tzname() or ""],
 }
-AFTER = {"minute": "hour", "second": "minute", "fraction": "second", "half": "hour"}
+PRECEDED_BY = {"minute": "hour", "second": "minute", "fraction": "second", "half": "hour"}
 
 
 def date_style(texts: Sequence[str], moments: Sequence[pd.Timestamp]) -> DateStyle | None:
-    """From left to right, whatever spells the next part of most texts. None if nothing does."""
+    """Picks, left to right, the field that writes the next part of most texts, if any does."""
     left = list(zip(texts, moments, strict=True))
     style: DateStyle = []
     used: set[str] = set()
     while len(left) >= max(MIN_SHARE * len(texts), 1):
         if 2 * sum(not text for text, _ in left) > len(left):
             return style if "year" in used else None
-        choices: list[tuple[str, Field | str]] = [
+        choices: list[tuple[str, DateField | str]] = [
             (group, field)
             for group, fields in FIELDS.items()
-            if group not in used and AFTER.get(group, "") in {"", *used}
+            if group not in used and PRECEDED_BY.get(group, "") in {"", *used}
             for field in fields
         ]
         # A digit is always a field's, or it would be a real date's.
         if not (sign := commonest((text[0] for text, _ in left if text), "")).isdigit():
             choices.append(("", sign))
-        rests = [_rests(left, part) for _, part in choices]
+        rests = [_remainders(left, part) for _, part in choices]
         if not rests:
             break
-        best = max(range(len(rests)), key=lambda i: _merit(rests[i]))
+        best = max(range(len(rests)), key=lambda i: _fit_quality(rests[i]))
         left = rests[best]
         used.add(choices[best][0])
         style.append(choices[best][1])
     return None
 
 
-def written_date(moment: pd.Timestamp, style: DateStyle) -> str:
+def format_date(moment: pd.Timestamp, style: DateStyle) -> str:
     return "".join(part if isinstance(part, str) else part(moment) for part in style)
 
 
-def _rests(
-    left: list[tuple[str, pd.Timestamp]], part: Field | str
+def _remainders(
+    left: list[tuple[str, pd.Timestamp]], part: DateField | str
 ) -> list[tuple[str, pd.Timestamp]]:
-    spelt = ((text, moment, written_date(moment, [part])) for text, moment in left)
-    return [(text[len(own) :], t) for text, t, own in spelt if own and text.startswith(own)]
+    written = ((text, moment, format_date(moment, [part])) for text, moment in left)
+    return [(text[len(own) :], t) for text, t, own in written if own and text.startswith(own)]
 
 
-def _merit(rests: list[tuple[str, pd.Timestamp]]) -> tuple[int, int]:
+def _fit_quality(rests: list[tuple[str, pd.Timestamp]]) -> tuple[int, int]:
     return len(rests), -sum(len(text) for text, _ in rests)

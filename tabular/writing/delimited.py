@@ -1,6 +1,5 @@
 """Writes a table as text, with the real file's separator, quotes, line ends and encoding."""
 
-import codecs
 import re
 from dataclasses import dataclass
 from typing import Self
@@ -15,12 +14,6 @@ from synthboard.tabular.writing.originals import OriginalTable
 from synthboard.tabular.writing.values import ColumnStyle
 
 HEAD_BYTES, HEAD_LINES = 200_000, 200
-MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF8: "utf-8-sig",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 
 
 @dataclass(frozen=True)
@@ -29,20 +22,17 @@ class Dialect:
     encoding: str = "utf-8"
     line_end: str = "\n"
     quotes_header: bool = False
-    # The columns whose values are quoted even where they needn't be, and whose gaps are.
+    # The columns whose values are quoted even where they needn't be, and whether missing ones are.
     quoted: frozenset[str] = frozenset()
-    quotes_gaps: bool = False
+    quotes_missing: bool = False
 
     @classmethod
     def of(cls, original: OriginalTable) -> Self:
         separator, names = original.raw.separator, list(original.raw.frame.columns)
         if separator is None or original.path is None:
             return cls()
-        head = file_contents(original.path)[0][:HEAD_BYTES]
-        guessed = re.search(r"Read as (\S+), which is a guess", " ".join(original.raw.notes))
-        marked = next((name for mark, name in MARKS.items() if head.startswith(mark)), None)
-        encoding = marked or original.encoding or (guessed[1] if guessed else "utf-8")
-        text = head.decode(encoding, "ignore")
+        encoding = original.raw.encoding
+        text = file_contents(original.path)[0][:HEAD_BYTES].decode(encoding, "ignore")
         # Quotes count as text here, so a line with a separator inside them is passed over.
         lines = [line.split(separator) for line in text.splitlines()[:HEAD_LINES]]
         header, *rows = [line for line in lines if len(line) == len(names)] or [[]]
@@ -66,7 +56,7 @@ def _are_quoted(cells: tuple[str, ...]) -> bool:
 def delimited_bytes(
     table: TypedTable, original: OriginalTable, dialect: Dialect
 ) -> tuple[bytes, list[str]]:
-    """The file, and the columns in which text was kept from being read as a formula."""
+    """Returns the file, and the columns in which text was kept from being read as a formula."""
     columns, defused = [], []
     for name in table.schema.columns:
         style = ColumnStyle(table, name, original)
@@ -76,12 +66,13 @@ def delimited_bytes(
         if risky.any():
             cells = cells.mask(risky, "'" + cells[risky])
             defused.append(name)
-        quoted = (cells.notna() & (name in dialect.quoted)) | dialect.quotes_gaps
+        quoted = (cells.notna() & (name in dialect.quoted)) | dialect.quotes_missing
         quoted[0] = dialect.quotes_header
-        cells = cells.fillna(style.gap)
+        cells = cells.fillna(style.missing_text)
         # A line with one empty cell would be taken for an empty line.
-        alone = "|^$" * (len(table.schema.columns) == 1)
-        quoted |= cells.str.contains(f'[{re.escape(dialect.separator)}"\r\n]{alone}')
+        if len(table.schema.columns) == 1:
+            quoted |= cells == ""
+        quoted |= cells.str.contains(f'[{re.escape(dialect.separator)}"\r\n]')
         columns.append(cells.mask(quoted, '"' + cells[quoted].str.replace('"', '""') + '"'))
     lines = map(dialect.separator.join, zip(*columns, strict=True))
     try:

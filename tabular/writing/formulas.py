@@ -12,9 +12,10 @@ NEEDS_APOSTROPHE = re.compile(f"'*{FORMULA}", re.DOTALL)
 HAS_APOSTROPHE = re.compile(f"'+{FORMULA}", re.DOTALL)
 
 
-def defused(frame: pd.DataFrame, texts: Collection[str]) -> tuple[pd.DataFrame, list[str]]:
-    """The frame with an apostrophe before each formula in its header and in the columns `texts`,
-    and the columns that got one.
+def escape_formulas(frame: pd.DataFrame, texts: Collection[str]) -> tuple[pd.DataFrame, list[str]]:
+    """Puts an apostrophe before each formula in the header and in the columns `texts`.
+
+    Returns the new frame, and the columns that got one.
     """
     frame, changed = frame.copy(deep=False), []
     names = {name: f"'{name}" for name in _matching(frame.columns, NEEDS_APOSTROPHE)}
@@ -22,14 +23,14 @@ def defused(frame: pd.DataFrame, texts: Collection[str]) -> tuple[pd.DataFrame, 
         formulas = _matching(frame[name].unique(), NEEDS_APOSTROPHE) if name in texts else []
         if formulas:
             column = frame[name].astype(object)
-            frame[name] = _with(column, {text: f"'{text}" for text in formulas})
+            frame[name] = _replaced(column, {text: f"'{text}" for text in formulas})
         if formulas or name in names:
             changed.append(name)
     return frame.rename(columns=names), changed
 
 
-def restored(frame: pd.DataFrame, keep: Collection[object] = ()) -> pd.DataFrame:
-    """Undoes `defused`. `keep` are the real texts: a column that has only those was not defused."""
+def unescape_formulas(frame: pd.DataFrame, keep: Collection[object] = ()) -> pd.DataFrame:
+    """Undoes `escape_formulas`, except in a column whose escaped texts are all in `keep`."""
 
     def originals(values: Collection[object]) -> dict[str, str]:
         texts = _matching(values, HAS_APOSTROPHE)
@@ -38,7 +39,7 @@ def restored(frame: pd.DataFrame, keep: Collection[object] = ()) -> pd.DataFrame
     frame = frame.copy(deep=False)
     for name in frame.columns:
         if changes := originals(frame[name].unique()):
-            frame[name] = _with(frame[name], changes)
+            frame[name] = _replaced(frame[name], changes)
     return frame.rename(columns=originals(frame.columns))
 
 
@@ -54,5 +55,5 @@ def _matching(values: Collection[object], pattern: re.Pattern[str]) -> list[str]
     return [value for value in values if isinstance(value, str) and pattern.match(value)]
 
 
-def _with(column: "pd.Series[str]", changes: dict[str, str]) -> "pd.Series[str]":
+def _replaced(column: "pd.Series[str]", changes: dict[str, str]) -> "pd.Series[str]":
     return column.mask(column.isin(changes), column.map(changes))

@@ -1,4 +1,4 @@
-"""Numbers as a real column writes them: its marks, decimals, unit and negative sign."""
+"""Writes numbers as a real column does, with its marks, decimals, unit and negative sign."""
 
 import re
 from collections import Counter
@@ -28,14 +28,14 @@ class NumberStyle:
     negative: tuple[str, str] = ("-", "")
     mark: str = "."
     thousands: str = ""
-    least_decimals: int = 0
-    least_digits: int = 1
+    min_decimals: int = 0
+    min_digits: int = 1
     # The exponent's letter, in a column that always has one.
     exponent: str = ""
 
     @classmethod
     def of(cls, texts: Sequence[str], marks: str) -> Self:
-        """From real values, and the decimal marks that the file may have."""
+        """Finds the style of real values, given the decimal marks that the file may have."""
         parts = [found.groups("") for found in map(PARTS.fullmatch, texts) if found]
         if not parts:
             return cls()
@@ -68,6 +68,6 @@ class NumberStyle:
         whole, _, fraction = digits.partition(".")
         if self.thousands:
             whole = f"{int(whole):,}".replace(",", self.thousands)
-        fraction = fraction.ljust(self.least_decimals, "0")
+        fraction = fraction.ljust(self.min_decimals, "0")
         tail = f"{self.mark}{fraction}" if fraction else ""
-        return f"{before}{whole.zfill(self.least_digits)}{tail}{after}"
+        return f"{before}{whole.zfill(self.min_digits)}{tail}{after}"

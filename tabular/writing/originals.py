@@ -8,14 +8,14 @@ import pandas as pd
 from synthboard.tabular.config import DatasetConfig, TableConfig
 from synthboard.tabular.dataset import ONLY_TABLE, Dataset
 from synthboard.tabular.input_files import input_files
-from synthboard.tabular.kinds.configured import spelling_of
+from synthboard.tabular.kinds.configured import notation_of
 from synthboard.tabular.kinds.names import with_names_like
-from synthboard.tabular.loading import located
+from synthboard.tabular.loading import with_local_paths
 from synthboard.tabular.reading.files import read_file
 from synthboard.tabular.reading.layout import RawTable
 from synthboard.tabular.reading.metadata import with_metadata
-from synthboard.tabular.reading.notation import Spelling
-from synthboard.tabular.related.loading import inheriting, read_table
+from synthboard.tabular.reading.notation import Notation
+from synthboard.tabular.related.loading import file_in_folder, inherit_settings, read_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,9 +23,9 @@ class OriginalTable:
     """Its frame is empty for a dataset that comes from a package or from OpenML."""
 
     raw: RawTable
-    spelling: Spelling
+    notation: Notation
     path: Path | None = None
-    encoding: str | None = None
+
     # Every file of its dataset, such as the metadata and the tables that were left out.
     input_files: tuple[Path, ...] = ()
 
@@ -35,7 +35,7 @@ class OriginalTable:
 
 
 def originals(config: DatasetConfig, dataset: Dataset) -> dict[str, OriginalTable]:
-    config = located(with_metadata(config))
+    config = with_local_paths(with_metadata(config))
     files = tuple(input_files(asdict(config)))
     return {
         name: replace(_original(name, config, dataset), input_files=files)
@@ -46,13 +46,12 @@ def originals(config: DatasetConfig, dataset: Dataset) -> dict[str, OriginalTabl
 def _original(name: str, config: DatasetConfig, dataset: Dataset) -> OriginalTable:
     own: TableConfig = config
     if name != ONLY_TABLE or config.tables:
-        own = inheriting(config.tables.get(name, TableConfig()), config, name == dataset.root)
+        own = inherit_settings(config.tables.get(name, TableConfig()), config, name == dataset.root)
     if (place := own.path or config.path) is None:
-        return OriginalTable(RawTable(pd.DataFrame()), Spelling())
+        return OriginalTable(RawTable(pd.DataFrame()), Notation())
     path = Path(place).expanduser()
     raw = read_file(path, config) if own is config else read_table(name, own, config)
     if path.is_dir():
-        named = sorted(file for file in path.iterdir() if file.name.startswith(f"{name}."))
-        path = named[0] if len(named) == 1 else path / f"{name}.csv"
+        path = file_in_folder(path, name)
     raw = replace(raw, frame=with_names_like(raw.frame, dataset.tables[name].schema.columns))
-    return OriginalTable(raw, spelling_of(raw, own), path, own.encoding)
+    return OriginalTable(raw, notation_of(raw, own), path)

@@ -21,7 +21,7 @@ class SheetStyle:
 
     @classmethod
     def of(cls, original: OriginalTable) -> Self:
-        """Plain, unless the original is an .xlsx file."""
+        """Reads the style of an .xlsx file. Any other file gets a plain style."""
         from openpyxl import load_workbook
 
         path, frame = original.path, original.raw.frame
@@ -41,8 +41,8 @@ class SheetStyle:
 def _formats(head: list[tuple[Any, ...]], body: list[tuple[Any, ...]]) -> dict[str, str]:
     formats = {}
     for row in head:
-        for place, heading in enumerate(row):
-            cells = (cell for below in body for cell in below[place : place + 1])
-            shown = (cell.number_format for cell in cells if cell.value is not None)
-            formats[clean_name(heading.value)] = commonest(shown, GENERAL)
-    return {name: shown for name, shown in formats.items() if shown != GENERAL}
+        for position, heading in enumerate(row):
+            cells = (cell for below in body for cell in below[position : position + 1])
+            pattern = (cell.number_format for cell in cells if cell.value is not None)
+            formats[clean_name(heading.value)] = commonest(pattern, GENERAL)
+    return {name: pattern for name, pattern in formats.items() if pattern != GENERAL}

@@ -14,6 +14,7 @@ from synthboard.common.errors import InputError
 from synthboard.tabular.dataset import Dataset, TypedTable
 from synthboard.tabular.exchange import as_written
 from synthboard.tabular.reading.cells import PROBE_ROWS
+from synthboard.tabular.reading.sqlite import quote_name
 from synthboard.tabular.writing.originals import OriginalTable
 from synthboard.tabular.writing.sheet_style import SheetStyle
 from synthboard.tabular.writing.values import ColumnStyle
@@ -26,7 +27,7 @@ SQL_TYPES = {"i": "INTEGER", "b": "INTEGER", "f": "REAL"}
 
 def write_parquet(table: TypedTable, original: OriginalTable, path: Path) -> None:
     columns = {}
-    for name, column in _values(table, original).items():
+    for name, column in _stored_values(table, original).items():
         columns[name] = pa.array(column, from_pandas=True)
         if pa.types.is_null(columns[name].type):
             columns[name] = columns[name].cast(pa.string())
@@ -49,22 +50,22 @@ def write_workbook(dataset: Dataset, originals: Mapping[str, OriginalTable], pat
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
     from openpyxl.workbook.child import INVALID_TITLE_REGEX
 
-    def cell(sheet: Any, value: Any, shown: str | None = None) -> Any:
-        if isinstance(value := _in_a_sheet(value), str):
-            made = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", value))
+    def cell(sheet: Any, value: Any, pattern: str | None = None) -> Any:
+        if isinstance(value := _sheet_value(value), str):
+            new_cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", value))
             # Or text that starts with = would be stored as a formula.
-            made.data_type = "s"
-        elif shown and value is not None:
-            made = WriteOnlyCell(sheet, value)
-            made.number_format = shown
+            new_cell.data_type = "s"
+        elif pattern and value is not None:
+            new_cell = WriteOnlyCell(sheet, value)
+            new_cell.number_format = pattern
         else:
             return value
-        return made
+        return new_cell
 
     book = Workbook(write_only=True)
     for name, table in dataset.tables.items():
         check_fits_workbook(len(table))
-        frame, style = _values(table, originals[name]), SheetStyle.of(originals[name])
+        frame, style = _stored_values(table, originals[name]), SheetStyle.of(originals[name])
         title = name if dataset.is_related else style.title or name
         sheet = book.create_sheet(INVALID_TITLE_REGEX.sub("_", title)[:SHEET_NAME_LENGTH])
         sheet.append([cell(sheet, heading) for heading in frame.columns])
@@ -74,8 +75,8 @@ def write_workbook(dataset: Dataset, originals: Mapping[str, OriginalTable], pat
     book.save(path)
 
 
-def _in_a_sheet(value: Any) -> Any:
-    """As text, where a workbook can't hold the value."""
+def _sheet_value(value: Any) -> Any:
+    """Converts a value to text if a workbook can't hold it."""
     if isinstance(value, pd.Timestamp) and value.tzinfo is None and value.year >= 1900:
         return value.date() if value == value.normalize() else value.to_pydatetime()
     too_long = type(value) is int and abs(value) >= SHEET_WHOLE_LIMIT
@@ -85,35 +86,37 @@ def _in_a_sheet(value: Any) -> Any:
 def write_sqlite(dataset: Dataset, originals: Mapping[str, OriginalTable], path: Path) -> None:
     with closing(sqlite3.connect(path)) as database, database:
         for name, table in dataset.tables.items():
-            frame = _values(table, originals[name])
+            frame = _stored_values(table, originals[name])
             for column in table.schema.numeric:
                 if frame[column].dtype.kind not in SQL_TYPES:
                     frame[column] = ColumnStyle(table, column, originals[name]).written()
             parts = [
-                f"{_quoted(column)} {SQL_TYPES.get(dtype.kind, 'TEXT')}"
+                f"{quote_name(column)} {SQL_TYPES.get(dtype.kind, 'TEXT')}"
                 for column, dtype in frame.dtypes.items()
             ]
+            key = list(table.schema.unique) if dataset.is_related else []
             if table.primary_key:
-                parts.append(f"PRIMARY KEY ({_quoted(table.primary_key)})")
-            elif dataset.is_related and (key := table.schema.unique):
-                is_unique = not frame.duplicated(list(key)).any()
-                parts += [f"PRIMARY KEY ({', '.join(map(_quoted, key))})"] * is_unique
+                parts.append(f"PRIMARY KEY ({quote_name(table.primary_key)})")
+            elif key and not frame.duplicated(key).any():
+                parts.append(f"PRIMARY KEY ({', '.join(map(quote_name, key))})")
             parts += [
-                f"FOREIGN KEY ({_quoted(link.foreign_key)}) REFERENCES {_quoted(link.parent)}"
+                f"FOREIGN KEY ({quote_name(link.foreign_key)}) REFERENCES {quote_name(link.parent)}"
                 for link in dataset.relationships
                 if link.child == name
             ]
-            database.execute(f"CREATE TABLE {_quoted(name)} ({', '.join(parts)})")
+            database.execute(f"CREATE TABLE {quote_name(name)} ({', '.join(parts)})")
             marks = ", ".join("?" * frame.shape[1])
-            database.executemany(f"INSERT INTO {_quoted(name)} VALUES ({marks})", _rows(frame))
+            database.executemany(f"INSERT INTO {quote_name(name)} VALUES ({marks})", _rows(frame))
 
 
-def _values(table: TypedTable, original: OriginalTable) -> pd.DataFrame:
-    """Where such a file holds its dates or numbers as text, so does the new one."""
+def _stored_values(table: TypedTable, original: OriginalTable) -> pd.DataFrame:
+    """Writes dates and numbers as text wherever the real file holds them as text."""
     frame = as_written(table)
-    for name in () if original.is_delimited else table.schema.columns:
+    if original.is_delimited:
+        return frame.infer_objects()
+    for name in table.schema.columns:
         style = ColumnStyle(table, name, original)
-        if style.is_spelt and not style.is_text and _is_mostly_text(original.raw.frame[name]):
+        if style.from_text and not style.is_text and _is_mostly_text(original.raw.frame[name]):
             frame[name] = style.written()
     return frame.infer_objects()
 
@@ -126,7 +129,3 @@ def _is_mostly_text(cells: pd.Series) -> bool:
 
 def _rows(frame: pd.DataFrame) -> list[tuple[Any, ...]]:
     return list(frame.astype(object).where(frame.notna(), None).itertuples(False, None))
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'

@@ -3,7 +3,7 @@ import pytest
 
 from synthboard.tabular.neighbours.layout import ROWS_PER_BLOCK
 from synthboard.tabular.neighbours.search import load_kernels
-from synthboard.tabular.neighbours.sieve import FULL, MOST, may_hold
+from synthboard.tabular.neighbours.sieve import MAX_GAP, MAX_SUM, may_hold
 
 pytestmark = pytest.mark.slow
 
@@ -28,10 +28,10 @@ def test_the_vector_code_agrees_with_numpy_and_never_loses_the_closest_row(
     asked = rng.integers(0, highs, (4, len(highs))).astype(np.uint8)
     for at, row in np.ndindex(3, 4):
         gaps = abs(tiles[at].T.astype(int) - asked[row])
-        distances = gaps[:, :numbers].sum(axis=1) + FULL * (gaps[:, numbers:] > 0).sum(axis=1)
-        closest = min(distances.min(), MOST)
+        distances = gaps[:, :numbers].sum(axis=1) + MAX_GAP * (gaps[:, numbers:] > 0).sum(axis=1)
+        closest = min(distances.min(), MAX_SUM)
         assert compiled(tiles, at, asked, row, numbers, closest)
-        for reach in {0, MOST, *np.linspace(0.7 * closest, closest, 30).astype(int)}:
+        for reach in {0, MAX_SUM, *np.linspace(0.7 * closest, closest, 30).astype(int)}:
             arguments = tiles, at, asked, row, numbers, int(reach)
             assert compiled(*arguments) == may_hold(*arguments)
         assert not closest or not compiled(tiles, at, asked, row, numbers, closest // 4)

@@ -10,12 +10,13 @@ import scipy
 
 from synthboard.common.seeds import stream
 from synthboard.common.threads import map_in_threads
-from synthboard.metrics.privacy.attack.linkage import Float32s, Linkage
+from synthboard.metrics.privacy.attack.linkage import Linkage
 from synthboard.metrics.privacy.attack.matching import match
 from synthboard.metrics.privacy.attack.people import AttackedPeople
 from synthboard.metrics.privacy.attack.resolutions import EXACT, RESOLUTIONS, PooledColumn
 from synthboard.metrics.searches import REAL_SIDES, rows_of
 from synthboard.metrics.tables import Tables
+from synthboard.tabular.encoding import Float32s
 
 # A view suggests rows to link only if fewer real rows than this share pair up in it by chance.
 MAX_PAIRED_SHARE = 0.1

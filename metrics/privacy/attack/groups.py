@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from synthboard.metrics.privacy.attack.linkage import Float32s
 from synthboard.metrics.privacy.attack.people import AttackedPeople
 from synthboard.metrics.privacy.auc_wording import auc_sentence
 from synthboard.metrics.privacy.finding import Finding, leak_level
 from synthboard.metrics.privacy.risk import auc_risk, quantiles
 from synthboard.metrics.searches import rows_of
 from synthboard.metrics.tables import Tables
-from synthboard.tabular.encoding import Flags, Floats, Ints
+from synthboard.tabular.encoding import Flags, Float32s, Floats, Ints
 
 # A numeric column's groups lie between these quantiles. A categorical one's are its categories.
 EDGES = (0.03, 0.1, 0.9, 0.97)

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from synthboard.metrics.privacy.attack.fragments import ColumnSet
-from synthboard.metrics.privacy.attack.linkage import Float32s
 from synthboard.metrics.privacy.attack.signals import Signals
-from synthboard.tabular.encoding import Flags, Floats
+from synthboard.tabular.encoding import Flags, Float32s, Floats
 
 # A signal whose link with membership has a lower z-score counts only within the totals.
 MIN_Z = 3.5

@@ -13,9 +13,8 @@ from numpy.typing import NDArray
 
 from synthboard.common.compiled import kernel
 from synthboard.metrics.privacy.attack.resolutions import PooledColumn
-from synthboard.tabular.encoding import Ints
+from synthboard.tabular.encoding import Float32s, Ints
 
-Float32s = NDArray[np.float32]
 # The chance, before looking, that a linked row keeps a column's value, or one close to it.
 KEEP_PROBABILITY = 0.25
 

@@ -8,7 +8,6 @@ import numpy as np
 from synthboard.common.seeds import stream
 from synthboard.metrics.privacy.attack.groups import worst_group
 from synthboard.metrics.privacy.attack.learning import score_other_half
-from synthboard.metrics.privacy.attack.linkage import Float32s
 from synthboard.metrics.privacy.attack.people import AttackedPeople
 from synthboard.metrics.privacy.attack.signals import Signals
 from synthboard.metrics.privacy.attack.top_suspects import top_suspects_finding
@@ -16,7 +15,7 @@ from synthboard.metrics.privacy.finding import Finding
 from synthboard.metrics.privacy.risk import Risk, auc_risk, quantiles
 from synthboard.metrics.tables import Tables, once_per_cell
 from synthboard.metrics.tools.columns import matrix_names
-from synthboard.tabular.encoding import Flags, Floats
+from synthboard.tabular.encoding import Flags, Float32s, Floats
 
 # Each half's AUC is a sound test, but they may agree by chance, at worst wholly.
 VARIANCE_INFLATION = 2.0

@@ -7,14 +7,13 @@ import numpy as np
 
 from synthboard.metrics.privacy.attack.fragments import ColumnSet, Fragments
 from synthboard.metrics.privacy.attack.isolated_values import IsolatedValues
-from synthboard.metrics.privacy.attack.linkage import Float32s
 from synthboard.metrics.privacy.attack.people import AttackedPeople
 from synthboard.metrics.privacy.attack.rank_distance import rank_distances
 from synthboard.metrics.privacy.attack.resolutions import EXACT, pooled_column
 from synthboard.metrics.privacy.risk import quantiles
 from synthboard.metrics.searches import real_distances
 from synthboard.metrics.tables import Tables
-from synthboard.tabular.encoding import Floats
+from synthboard.tabular.encoding import Float32s, Floats
 
 # A match that happens less often than e to the minus this is rare.
 RARE_MATCH = 3.0

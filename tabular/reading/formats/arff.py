@@ -1,4 +1,4 @@
-"""Weka's ARFF, dense or sparse."""
+"""Reads Weka's ARFF files, dense or sparse."""
 
 import re
 
@@ -19,7 +19,7 @@ BEFORE_PERCENT_SIGN = re.compile(rf"(?:{QUOTED}|[^%])*+")
 BEFORE_PERCENT_WORD = re.compile(rf"(?:(?!%){WORD}|[\s,{{}}])*+")
 ALLOWS_PERCENT = re.compile(rf"@attribute {WORD} (?:string|\{{.*%)")
 WEIGHT = re.compile(r"\{\s*[\d.eE+-]+\s*\}")
-WORD_OR_GAP = re.compile(rf"({WORD})|\s*,\s*|\s+")
+WORD_OR_SEPARATOR = re.compile(rf"({WORD})|\s*,\s*|\s+")
 UNUSUAL = re.compile(r"[\s%{]")
 # liac-arff knows no dates, and cuts an `integer` to a whole number, which Weka doesn't.
 TYPES = {"numeric": "real", "real": "real", "integer": "real", "string": "string", "date": "string"}
@@ -31,13 +31,12 @@ def read_arff(data: bytes) -> RawTable:
 
     lines = [line.decode().strip() for line in data.splitlines()]
     start = next((i for i, line in enumerate(lines, 1) if line[:5].lower() == "@data"), len(lines))
-    head = [_plain(line, number) for number, line in enumerate(lines[:start], 1)]
+    head = [_plain_declaration(line, number) for number, line in enumerate(lines[:start], 1)]
     columns = sum(line.startswith("@attribute") for line in head)
     check_width(columns)
     check_cells(len(lines) - start, columns)
-    uncommented = (
-        BEFORE_PERCENT_WORD if any(map(ALLOWS_PERCENT.match, head)) else BEFORE_PERCENT_SIGN
-    )
+    has_percent = any(map(ALLOWS_PERCENT.match, head))
+    uncommented = BEFORE_PERCENT_WORD if has_percent else BEFORE_PERCENT_SIGN
     rows = [_plain_row(line, uncommented) for line in lines[start:]]
     decoder = arff.ArffDecoder()
     try:
@@ -59,7 +58,7 @@ def read_arff(data: bytes) -> RawTable:
 
 
 def _plain_row(line: str, uncommented: re.Pattern[str]) -> tuple[str, bool]:
-    """Its values between commas, without a comment or a weight, and whether it had a weight."""
+    """Returns the values between commas, without comment or weight, and whether it had one."""
     if not UNUSUAL.search(line):
         return line, False
     if "%" in line and (values := uncommented.match(line)):
@@ -69,12 +68,12 @@ def _plain_row(line: str, uncommented: re.Pattern[str]) -> tuple[str, bool]:
     if weighted:
         line = line[:last_brace].rstrip().removesuffix(",").rstrip()
     if not line.startswith("{"):
-        line = WORD_OR_GAP.sub(lambda found: found[1] or ",", line)
+        line = WORD_OR_SEPARATOR.sub(lambda found: found[1] or ",", line)
     return line, weighted
 
 
-def _plain(line: str, number: int) -> str:
-    """A declaration in the one form that liac-arff reads. On others it can take for ever."""
+def _plain_declaration(line: str, number: int) -> str:
+    """Rewrites a declaration in the one form that liac-arff reads. On others it can hang."""
     if line[:9].lower() == "@relation":
         return "@relation table"
     if not (attribute := ATTRIBUTE.match(line)):

@@ -1,4 +1,4 @@
-"""Parquet, Feather and Arrow's streams, whose columns are Arrow's."""
+"""Reads Parquet, Feather and Arrow streams."""
 
 import warnings
 from typing import Any
@@ -33,29 +33,29 @@ def read_parquet(data: bytes) -> pd.DataFrame:
     file = pq.ParquetFile(pa.BufferReader(data))
     check_width(len(_data_columns(file.schema_arrow)))
     check_parquet(data, file.metadata)
-    return _frame(file.read(use_threads=False))
+    return _to_frame(file.read(use_threads=False))
 
 
 def read_arrow(data: bytes) -> pd.DataFrame:
     _register_pandas_types()
-    table = _feather_1(data) if _is_feather_1(data) else _ipc(data)
+    table = _read_feather_1(data) if _is_feather_1(data) else _read_ipc(data)
     check_table(table)
-    return _frame(table)
+    return _to_frame(table)
 
 
 def _is_feather_1(data: bytes) -> bool:
     return data.startswith(FEATHER_1_MARK) and data.endswith(FEATHER_1_MARK)
 
 
-def _feather_1(data: bytes) -> pa.Table:
-    """This version is never compressed."""
+def _read_feather_1(data: bytes) -> pa.Table:
+    """Needs no check beforehand, since this version is never compressed."""
     from pyarrow import feather
 
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         return feather.read_table(pa.BufferReader(data), use_threads=False)
 
 
-def _ipc(data: bytes) -> pa.Table:
+def _read_ipc(data: bytes) -> pa.Table:
     is_stream = data.startswith(STREAM_MARK)
     opened = pa.ipc.open_stream if is_stream else pa.ipc.open_file
     reader = opened(data, options=pa.ipc.IpcReadOptions(use_threads=False))
@@ -65,7 +65,7 @@ def _ipc(data: bytes) -> pa.Table:
 
 
 def _register_pandas_types() -> None:
-    """Until pandas has told Arrow of its periods, they are read as bare counts."""
+    """Makes pandas tell Arrow of its periods, which are otherwise read as bare counts."""
     pa.array(pd.PeriodIndex([], freq="M").array)
 
 
@@ -73,15 +73,15 @@ def _data_columns(schema: pa.Schema) -> list[int]:
     return [i for i, name in enumerate(schema.names) if not name.startswith("__index_level_")]
 
 
-def _frame(table: pa.Table) -> pd.DataFrame:
+def _to_frame(table: pa.Table) -> pd.DataFrame:
     table = table.select(_data_columns(table.schema)).replace_schema_metadata()
     # Arrow finds a column's dtype by its name, which two columns may share.
-    numbered = table.rename_columns([str(place) for place in range(table.num_columns)])
-    frame = numbered.to_pandas(types_mapper=_dtype, use_threads=False)
+    numbered = table.rename_columns([str(position) for position in range(table.num_columns)])
+    frame = numbered.to_pandas(types_mapper=_pandas_dtype, use_threads=False)
     return frame.set_axis(table.column_names, axis=1, copy=False)
 
 
-def _dtype(kind: pa.DataType) -> Any:
+def _pandas_dtype(kind: pa.DataType) -> Any:
     """None leaves ordered categories and periods to pandas' own dtypes, which keep their sense."""
     ordered = pa.types.is_dictionary(kind) and kind.ordered
     period = getattr(kind, "extension_name", None) == "pandas.period"

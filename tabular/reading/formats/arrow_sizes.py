@@ -23,11 +23,12 @@ BLOCK, BUFFER = "<qi4xq", "<qq"
 
 def check_table(table: pa.Table) -> None:
     check_cells(table.num_rows, table.num_columns)
-    check_size(sum(_decoded_bytes(chunk) for column in table.columns for chunk in column.chunks))
+    text = sum(_text_bytes(chunk) for column in table.columns for chunk in column.chunks)
+    check_size(table.num_rows * table.num_columns * CELL_BYTES + text)
 
 
 def check_parquet(data: bytes, metadata: Any) -> None:
-    """The footer tells all but the length of text that is stored once for several rows."""
+    """Checks the footer's sizes, and then the text that is stored once for several rows."""
     check_cells(metadata.num_rows, metadata.num_columns)
     chunks = [
         (group, metadata.row_group(group).column(place), metadata.schema.column(place))
@@ -40,7 +41,8 @@ def check_parquet(data: bytes, metadata: Any) -> None:
     for group, chunk, _ in chunks:
         if chunk.physical_type == "BYTE_ARRAY":
             for part in _text_sizes(data, metadata, group, chunk):
-                check_size(size := size + part)
+                size += part
+                check_size(size)
 
 
 def _text_sizes(data: bytes, metadata: Any, group: int, chunk: Any) -> Iterator[int]:
@@ -60,12 +62,8 @@ def _text_sizes(data: bytes, metadata: Any, group: int, chunk: Any) -> Iterator[
         yield sum(map(_text_bytes, batch.columns))
 
 
-def _decoded_bytes(values: pa.Array) -> int:
-    return len(values) * CELL_BYTES + _text_bytes(values)
-
-
 def _text_bytes(values: pa.Array) -> int:
-    """With each value counted as often as it occurs."""
+    """Counts the bytes of text, each value as often as it occurs."""
     if isinstance(values, pa.ExtensionArray):
         return _text_bytes(values.storage)
     if isinstance(values, pa.StructArray):
@@ -80,20 +78,19 @@ def _text_bytes(values: pa.Array) -> int:
 
 
 def _lengths(values: pa.Array) -> Any:
-    """Of each value's text, which is 0 for numbers and the like."""
+    """Returns the length of each value's text, which is 0 for numbers and the like."""
     if isinstance(values, pa.StringViewArray | pa.BinaryViewArray):
         # Each view is four integers, of which the first is the length.
         views = np.frombuffer(values.buffers()[1], np.int32, 4 * len(values), 16 * values.offset)
         return views[::4].astype(np.int64) * values.is_valid().to_numpy(zero_copy_only=False)
-    if pa.types.is_fixed_size_binary(values.type) or values.type in (
-        *(pa.string(), pa.large_string(), pa.binary(), pa.large_binary()),
-    ):
+    text_types = pa.string(), pa.large_string(), pa.binary(), pa.large_binary()
+    if pa.types.is_fixed_size_binary(values.type) or values.type in text_types:
         return pc.binary_length(values).fill_null(0).to_numpy().astype(np.int64)
     return np.zeros(len(values), np.int64)
 
 
 def check_messages(messages: Iterable[pa.ipc.Message]) -> None:
-    """Arrow unpacks a whole batch at once, and doesn't tell its size before."""
+    """Checks the headers, since Arrow unpacks a whole batch without telling its size first."""
     try:
         check_size(sum(map(_unpacked_bytes, messages)))
     except struct.error as error:
@@ -101,7 +98,7 @@ def check_messages(messages: Iterable[pa.ipc.Message]) -> None:
 
 
 def messages_of_file(data: bytes) -> Iterator[pa.ipc.Message]:
-    """The footer lists them. After it come its length and the six letters of the format's mark."""
+    """Yields those that the footer lists. Its length and the format's six letters follow it."""
     whole = pa.py_buffer(data)
     (length,) = struct.unpack("<i", data[-10:-6])
     footer = _Flatbuffer(data[-10 - length : -10], 0).followed()
@@ -132,11 +129,11 @@ class _Flatbuffer:
     position: int
 
     def followed(self) -> "_Flatbuffer":
-        """What the offset at this position points to."""
+        """Returns what the offset at this position points to."""
         return _Flatbuffer(self.data, self.position + self._number("<I", self.position))
 
     def field(self, place: int) -> "_Flatbuffer | None":
-        """A table or vector within this table, unless it was left out."""
+        """Returns a table or vector within this table, unless it was left out."""
         index = self.position - self._number("<i", self.position)
         entry = 4 + 2 * place
         offset = self._number("<H", index + entry) if entry < self._number("<H", index) else 0

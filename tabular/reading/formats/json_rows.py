@@ -1,4 +1,4 @@
-"""JSON Lines, or one JSON array of objects."""
+"""Reads JSON Lines, or one JSON array of objects."""
 
 import json
 import sys
@@ -37,7 +37,7 @@ def read_json(data: bytes) -> pd.DataFrame:
 
 
 def _parsed(text: bytes, line: int | None = None) -> Any:
-    """One line of the file, or else all of it."""
+    """Parses one line of the file, or else all of it."""
     place = f"Line {line}" if line else "A row"
     try:
         return json.loads(text.decode())

@@ -1,4 +1,4 @@
-"""The files of Stata, SPSS and SAS, with their value labels and missing codes."""
+"""Reads the files of Stata, SPSS and SAS, with their value labels and missing codes."""
 
 import io
 import re
@@ -11,7 +11,7 @@ import pandas as pd
 from synthboard.common.errors import InputError
 from synthboard.tabular.config import TableConfig
 from synthboard.tabular.kinds.names import check_width, clean_name, listed
-from synthboard.tabular.reading.cells import spell
+from synthboard.tabular.reading.cells import to_text
 from synthboard.tabular.reading.formats.labels import labelled
 from synthboard.tabular.reading.layout import RawTable
 from synthboard.tabular.reading.limits import check_cells, check_shared_text
@@ -48,7 +48,7 @@ def read_statistical(data: bytes, suffix: str, path: Path, config: TableConfig) 
         check_cells(head.number_rows or 0, head.number_columns)
         frame, meta = read(io.BytesIO(data), **options)
         codes = _missing_codes(data, frame, options) if function == "read_sav" else {}
-        labels = _catalogued(path, meta) if program == "SAS" else meta.variable_value_labels
+        labels = _sas_labels(path, meta) if program == "SAS" else meta.variable_value_labels
     except InputError:
         raise
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as e:
@@ -60,8 +60,8 @@ def read_statistical(data: bytes, suffix: str, path: Path, config: TableConfig) 
         # Widened as it comes, a stored 0.1 would be 0.10000000149.
         if kind == "float" and frame[name].dtype.kind == "f":
             frame[name] = frame[name].astype("float32")
-    all_real = [name for name in labels if config.missing_codes.get(clean_name(name)) == []]
-    unanswered = _blank_non_answers(frame, labels, meta.variable_measure, all_real)
+    exempt = [name for name in labels if config.missing_codes.get(clean_name(name)) == []]
+    unanswered = _blank_non_answers(frame, labels, meta.variable_measure, exempt)
     applied, notes = _apply_labels(frame, labels, meta.variable_measure, {*codes, *unanswered})
     check_shared_text(frame)
     if codes:
@@ -79,13 +79,13 @@ def read_statistical(data: bytes, suffix: str, path: Path, config: TableConfig) 
 
 
 def _missing_codes(data: bytes, frame: pd.DataFrame, options: dict[str, str]) -> dict[str, Any]:
-    """The numbers and texts that SPSS calls user-missing, and that are blank in `frame`."""
+    """Finds the numbers and texts that SPSS calls user-missing, and that are blank in `frame`."""
     import pyreadstat
 
     written, meta = pyreadstat.read_sav(io.BytesIO(data), user_missing=True, **options)
     found = {name: set(written[name][frame[name].isna()].dropna()) for name in meta.missing_ranges}
     return {
-        name: {str(spell(code)): "" for code in sorted(codes)}
+        name: {str(to_text(code)): "" for code in sorted(codes)}
         for name, codes in found.items()
         if codes and all(isinstance(code, float | str) for code in codes)
     }
@@ -95,20 +95,17 @@ def _blank_non_answers(
     frame: pd.DataFrame,
     labels: dict[str, dict[Any, str]],
     measures: dict[str, str],
-    all_real: Collection[str],
+    exempt: Collection[str],
 ) -> dict[str, dict[str, str]]:
-    """A refusal is no step of a scale. Among categories without an order it may stay one."""
+    """Blanks refusals, which are no step of a scale. Among unordered categories they may stay."""
     found = {}
     for name, named in labels.items():
-        if (
-            name in all_real
-            or measures.get(name) == "nominal"
-            or frame[name].dtype.kind not in "if"
-        ):
+        is_numeric = frame[name].dtype.kind in "if"
+        if name in exempt or measures.get(name) == "nominal" or not is_numeric:
             continue
         blank = frame[name].isin([c for c in named if NO_ANSWER.fullmatch(named[c])])
         if blank.any():
-            found[name] = {str(spell(code)): "" for code in sorted(frame[name][blank].unique())}
+            found[name] = {str(to_text(code)): "" for code in sorted(frame[name][blank].unique())}
             frame[name] = frame[name].mask(blank)
     return found
 
@@ -121,12 +118,12 @@ def _apply_periods(frame: pd.DataFrame, formats: dict[str, str]) -> list[str]:
             ordinals = counts.fillna(0).astype("int64")
             frame[name] = pd.PeriodIndex.from_ordinals(ordinals, freq="M").where(counts.notna())
     others = [name for name, written in formats.items() if OTHER_PERIODS.match(written)]
-    told = f"Read as Stata's count of weeks, quarters or half-years since 1960: {listed(others)}."
-    return [told] if others else []
+    note = f"Read as Stata's count of weeks, quarters or half-years since 1960: {listed(others)}."
+    return [note] if others else []
 
 
-def _catalogued(path: Path, meta: Any) -> dict[str, dict[Any, str]]:
-    """Each column's labels, from a catalogue of the file's name or of SAS's default name."""
+def _sas_labels(path: Path, meta: Any) -> dict[str, dict[Any, str]]:
+    """Reads each column's labels from a catalogue of the file's name or SAS's default name."""
     import pyreadstat
 
     for stem in (path.name.partition(".")[0], "formats"):
@@ -149,24 +146,23 @@ def _apply_labels(
     measures: dict[str, str],
     with_codes: set[str],
 ) -> tuple[dict[str, dict[str, str]], list[str]]:
-    """What each code became, and notes. A column with unlabelled values keeps its codes."""
-    whole, partial = {}, []
+    """Returns what each code became, and notes. A column with unlabelled values keeps its codes."""
+    applied, partial = {}, []
     for name, named in labels.items():
         codes = frame[name].mask(frame[name] == "")
         present = set(codes.dropna().unique())
         if present and present <= named.keys():
             is_text = isinstance(min(present), str)
-            ordered = (
-                measures.get(name) == "ordinal" if is_text else measures.get(name) != "nominal"
-            )
+            measure = measures.get(name)
+            ordered = measure == "ordinal" if is_text else measure != "nominal"
             frame[name] = labelled(codes, {code: named[code] for code in sorted(present)}, ordered)
             firsts = codes.dropna().drop_duplicates()
-            whole[name] = {str(spell(code)): frame[name][row] for row, code in firsts.items()}
+            applied[name] = {str(to_text(code)): frame[name][row] for row, code in firsts.items()}
         elif present & named.keys():
             partial.append(name)
-    notes = [f"Read by their value labels: {listed(whole)}."] if whole else []
+    notes = [f"Read by their value labels: {listed(applied)}."] if applied else []
     if partial:
         notes.append(f"Read by their codes, since only some have labels: {listed(partial)}.")
         if not with_codes.issuperset(partial):
             notes[-1] += " If a code means 'no answer', list it under dataset.missing_codes."
-    return whole, notes
+    return applied, notes

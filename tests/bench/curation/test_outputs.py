@@ -15,7 +15,7 @@ import synthboard
 from support import CASES, ROOT
 from synthboard.cli.main import main
 from synthboard.store.folder import Store
-from synthboard.tabular.writing.formulas import defused, restored
+from synthboard.tabular.writing.formulas import escape_formulas, unescape_formulas
 
 REAL = "Plantedfolder/clinic.csv"
 PLOT = ["plot", "study", "--column", "ward"]
@@ -169,4 +169,6 @@ def test_formulas_stay_text_and_score_reads_them_as_they_were(lab, capsys):
 @given(st.lists(st.text("'=+-@ a1\t", max_size=4), min_size=1, max_size=20))
 def test_defusing_is_undone_exactly(texts):
     frame = pd.DataFrame({texts[0]: texts})
-    pd.testing.assert_frame_equal(restored(defused(frame, frame.columns)[0]), frame)
+    pd.testing.assert_frame_equal(
+        unescape_formulas(escape_formulas(frame, frame.columns)[0]), frame
+    )

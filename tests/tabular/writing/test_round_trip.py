@@ -78,6 +78,8 @@ def test_each_column_keeps_its_format_and_its_gaps(gap, tmp_path):
         ('size,place\n1.5,"Köln, ""West"""\n2.5,"two\nlines"\n3.5,a\n4.5,b\n', "utf-8-sig", {}),
         ('"size","place"\n1.5,"Bonn"\nNA,"Bern"\n2.5,"Bonn"\n', "utf-8", {}),
         ('"size"|"place"\n"1.5"|"Bonn"\n""|"Bern"\n"2.5"|""\n', "utf-8", {}),
+        ("size\tplace\n1.5\tKöln\n2.5\tZürich\n", "utf-16-le", {}),
+        ("size,place\n1.5,Köln\n2.5,Zürich\n", "utf-8-sig", {"encoding": "utf-8"}),
         ("size,place\n1.5,?\n-1,Bern\n2.5,Bonn\n", "ascii", {"missing": ["?", "-1"]}),
         ("size,place\n" + "".join(f"{n},a\n" for n in [*range(20, 60), -999, -999]), "ascii", {}),
     ],

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from synthboard.tabular.reading.formats.workbooks.compaction import (
     CALAMINE_CELL_BYTES,
-    Outline,
-    Range,
-    needs_squeezing,
+    CellRange,
+    SheetMap,
+    needs_compacting,
 )
 from synthboard.tabular.reading.limits import check_size
 
@@ -26,7 +26,7 @@ COUNT = re.compile(rb"""table:number-(\w+-\w+)=["'](\d+)["']""")
 VALUE = re.compile(rb"office:(?:\w+-)?value")
 
 
-class Run(NamedTuple):
+class RepeatedTag(NamedTuple):
     """A cell's or a row's tag, which may stand for many equal ones."""
 
     tag: re.Match[bytes]
@@ -37,49 +37,50 @@ class Run(NamedTuple):
 
 
 @dataclass
-class Usage:
+class SheetUsage:
     """The rows and columns that have a value, and the memory that the values will take."""
 
     rows: set[int] = field(default_factory=set)
     columns: set[int] = field(default_factory=set)
-    merged: list[Range] = field(default_factory=list)
+    merged: list[CellRange] = field(default_factory=list)
     size: int = 0
 
 
-def squeezed(archive: zipfile.ZipFile) -> tuple[dict[str, bytes], dict[str, Outline]]:
-    """The part that had to be rewritten, if any, and every sheet's outline."""
+def compact(archive: zipfile.ZipFile) -> tuple[dict[str, bytes], dict[str, SheetMap]]:
+    """Returns the part that had to be rewritten, if any, and every sheet's map."""
     xml = archive.read(CONTENT)
     sheets = list(SHEET.finditer(xml))
     edges = [*(sheet.start() for sheet in sheets), len(xml)]
-    pieces, outlines, size = [xml[: edges[0]]], {}, 0
+    pieces, maps, size = [xml[: edges[0]]], {}, 0
     for sheet, end in zip(sheets, edges[1:], strict=True):
         piece = xml[sheet.start() : end]
         usage = _usage(piece)
-        check_size(size := size + usage.size)
-        outline = Outline(merged=usage.merged)
-        if needs_squeezing(usage.rows, usage.columns):
-            piece, outline = _without_gaps(piece, usage)
+        size += usage.size
+        check_size(size)
+        sheet_map = SheetMap(merged=usage.merged)
+        if needs_compacting(usage.rows, usage.columns):
+            piece, sheet_map = _without_empty(piece, usage)
         pieces.append(piece)
-        outlines[html.unescape(sheet[2].decode(errors="replace"))] = outline
+        maps[html.unescape(sheet[2].decode(errors="replace"))] = sheet_map
     content = b"".join(pieces)
-    return {} if content == xml else {CONTENT: content}, outlines
+    return {} if content == xml else {CONTENT: content}, maps
 
 
-def _runs(xml: bytes) -> Iterator[Run]:
+def _repeated_tags(xml: bytes) -> Iterator[RepeatedTag]:
     rows = columns = range(0)
     for tag in TAG.finditer(xml):
         counts = {name: int(count) for name, count in COUNT.findall(tag[2])}
         if tag[1] == b"table-row":
             rows, columns = range(rows.stop, rows.stop + counts.get(b"rows-repeated", 1)), range(0)
-            yield Run(tag, rows, None, counts)
+            yield RepeatedTag(tag, rows, None, counts)
         else:
             columns = range(columns.stop, columns.stop + counts.get(b"columns-repeated", 1))
-            yield Run(tag, rows, columns, counts)
+            yield RepeatedTag(tag, rows, columns, counts)
 
 
-def _usage(xml: bytes) -> Usage:
-    usage = Usage()
-    for tag, rows, columns, counts in _runs(xml):
+def _usage(xml: bytes) -> SheetUsage:
+    usage = SheetUsage()
+    for tag, rows, columns, counts in _repeated_tags(xml):
         if columns is None or not VALUE.search(tag[2]):
             continue
         text = 0 if tag[2].endswith(b"/") else xml.find(b"</table:", tag.end()) - tag.end()
@@ -94,20 +95,18 @@ def _usage(xml: bytes) -> Usage:
     return usage
 
 
-def _without_gaps(xml: bytes, usage: Usage) -> tuple[bytes, Outline]:
-    """A run of empty rows becomes one row, and a run of empty cells covers used columns only."""
+def _without_empty(xml: bytes, usage: SheetUsage) -> tuple[bytes, SheetMap]:
+    """Makes a run of empty rows one row, and lets empty cells cover used columns only."""
     rows: list[int] = []
     columns, pieces, done = sorted(usage.columns), [], 0
-    for run in _runs(xml):
+    for run in _repeated_tags(xml):
         if run.columns is None:
             kept = run.rows if run.rows.start in usage.rows else run.rows[:1]
             rows += kept
             count = b'table:number-rows-repeated="%d"' % len(kept)
         else:
-            covered = bisect_left(columns, run.columns.stop) - bisect_left(
-                columns, run.columns.start
-            )
-            count = b'table:number-columns-repeated="%d"' % covered
+            first, end = (bisect_left(columns, i) for i in (run.columns.start, run.columns.stop))
+            count = b'table:number-columns-repeated="%d"' % (end - first)
         pieces += [xml[done : run.tag.start(2)], b" ", count, COUNT.sub(b"", run.tag[2])]
         done = run.tag.end(2)
-    return b"".join([*pieces, xml[done:]]), Outline(rows, columns, usage.merged)
+    return b"".join([*pieces, xml[done:]]), SheetMap(rows, columns, usage.merged)

@@ -1,16 +1,12 @@
-"""Makes a binary Excel workbook's sheets safe for calamine to read."""
+"""Scans and renumbers the cells of a binary Excel workbook's sheets, for `compact_excel`."""
 
 import struct
 import zipfile
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Iterator
 
 from synthboard.common.errors import InputError
-from synthboard.tabular.reading.formats.workbooks.compaction import (
-    Outline,
-    linked_parts,
-    needs_squeezing,
-)
-from synthboard.tabular.reading.limits import check_size
+from synthboard.tabular.reading.formats.workbooks.compaction import SheetMap, linked_parts
 
 WORKBOOK, LINKS = "xl/workbook.bin", "xl/_rels/workbook.bin.rels"
 SHARED_TEXTS = "xl/sharedStrings.bin"
@@ -19,29 +15,18 @@ ROW, FILLED_CELLS, SHARED_CELL, SHARED_TEXT, SHEET = 0, range(2, 12), 7, 19, 156
 NUMBER = struct.Struct("<I")
 
 
-def squeezed(
-    archive: zipfile.ZipFile, names: Collection[str]
-) -> tuple[dict[str, bytes], dict[str, Outline]]:
-    """The parts that had to be rewritten for these sheets, and those sheets' outlines."""
-    parts, outlines = {}, {}
-    lengths, text = _shared_lengths(archive), 0
-    for name, part in _sheet_parts(archive).items():
-        if name not in names:
-            continue
-        data, rows, columns = archive.read(part), set(), set()
-        for kind, row, start in _filled_cells(data):
-            rows.add(_number(data, row))
-            columns.add(_number(data, start))
-            if kind == SHARED_CELL:
-                text += lengths.get(_number(data, start + 8), 0)
-        check_size(text)
-        if needs_squeezing(rows, columns):
-            outlines[name] = Outline(sorted(rows), sorted(columns))
-            parts[part] = _renumbered(data, outlines[name])
-    return parts, outlines
+def used_cells(data: bytes) -> tuple[set[int], set[int], Counter[int]]:
+    """Returns the rows and columns with a value, from 0, and the uses of each shared text."""
+    rows, columns, shared = set(), set(), Counter[int]()
+    for kind, row, start in _filled_cells(data):
+        rows.add(_uint32(data, row))
+        columns.add(_uint32(data, start))
+        if kind == SHARED_CELL:
+            shared[_uint32(data, start + 8)] += 1
+    return rows, columns, shared
 
 
-def _sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
+def sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
     data, links, parts = archive.read(WORKBOOK), linked_parts(archive, LINKS), {}
     for kind, start in _records(data):
         if kind == SHEET:
@@ -51,25 +36,25 @@ def _sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
     return parts
 
 
-def _shared_lengths(archive: zipfile.ZipFile) -> dict[int, int]:
-    """Of the texts that cells refer to, by their number."""
+def shared_lengths(archive: zipfile.ZipFile) -> list[int]:
+    """Returns the length of each text that cells refer to by number."""
     data = archive.read(SHARED_TEXTS) if SHARED_TEXTS in archive.namelist() else b""
     starts = (start for kind, start in _records(data) if kind == SHARED_TEXT)
-    return dict(enumerate(_number(data, start + 1) for start in starts))
+    return [_uint32(data, start + 1) for start in starts]
 
 
-def _renumbered(data: bytes, outline: Outline) -> bytes:
-    rows = {row: place for place, row in enumerate(outline.rows)}
-    columns = {column: place for place, column in enumerate(outline.columns)}
+def renumbered(data: bytes, sheet_map: SheetMap) -> bytes:
+    rows = {row: new for new, row in enumerate(sheet_map.rows)}
+    columns = {column: new for new, column in enumerate(sheet_map.columns)}
     rewritten = bytearray(data)
     for _, row, start in _filled_cells(data):
-        NUMBER.pack_into(rewritten, row, rows[_number(data, row)])
-        NUMBER.pack_into(rewritten, start, columns[_number(data, start)])
+        NUMBER.pack_into(rewritten, row, rows[_uint32(data, row)])
+        NUMBER.pack_into(rewritten, start, columns[_uint32(data, start)])
     return bytes(rewritten)
 
 
 def _filled_cells(data: bytes) -> Iterator[tuple[int, int, int]]:
-    """Each one's kind, where its row's record starts, and where its own does."""
+    """Yields each cell's kind, where its row's record starts, and where its own does."""
     row = 0
     for kind, start in _records(data):
         if kind == ROW:
@@ -79,19 +64,19 @@ def _filled_cells(data: bytes) -> Iterator[tuple[int, int, int]]:
 
 
 def _records(data: bytes) -> Iterator[tuple[int, int]]:
-    """Each one's kind, and where its contents start."""
+    """Yields each record's kind, and where its contents start."""
     position = 0
     while position < len(data):
-        kind, position = _short_number(data, position)
-        size, position = _short_number(data, position)
+        kind, position = _varint(data, position)
+        size, position = _varint(data, position)
         if position + size > len(data):
             raise InputError("Not readable as a workbook: a part is cut short. Save it again.")
         yield kind, position
         position += size
 
 
-def _short_number(data: bytes, position: int) -> tuple[int, int]:
-    """A number of seven bits a byte, and where it ends. The eighth bit says that more follow."""
+def _varint(data: bytes, position: int) -> tuple[int, int]:
+    """Reads a number of seven bits a byte, and its end. The eighth bit says that more follow."""
     number = shift = 0
     for byte in data[position : position + 4]:
         number += (byte & 127) << shift
@@ -101,11 +86,11 @@ def _short_number(data: bytes, position: int) -> tuple[int, int]:
     return number, position + shift // 7 + 1
 
 
-def _number(data: bytes, position: int) -> int:
+def _uint32(data: bytes, position: int) -> int:
     return int.from_bytes(data[position : position + 4], "little")
 
 
 def _text(data: bytes, position: int) -> tuple[str, int]:
-    """A text that follows its length, and where it ends."""
-    end = position + 4 + 2 * _number(data, position)
+    """Reads a text that follows its length, and where it ends."""
+    end = position + 4 + 2 * _uint32(data, position)
     return data[position + 4 : end].decode("utf-16-le", "replace"), end
