@@ -38,12 +38,12 @@ class AttackResult:
     links: Float32s
 
 
-@once_per_cell
 def chance_auc_error(members: int, others: int) -> float:
     """Returns the standard error of the attack's AUC when the samples give nothing away."""
     return math.sqrt(VARIANCE_INFLATION * (members + others + 1) / (12 * members * others))
 
 
+@once_per_cell
 def attack(tables: Tables) -> AttackResult:
     people = AttackedPeople.of(tables)
     signals, is_member = Signals.of(tables, people), people.is_member
