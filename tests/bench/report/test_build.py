@@ -148,7 +148,7 @@ def test_display_names_and_entrants_outside_the_ranking(tmp_path, no_figures):
     page = words_in(write_report(named))
     assert "Charts and attacks: Ours on Census" in page
     assert "Late Yes, as far as tested" in page
-    assert re.search("Not ranked, for having run only part of the grid.*? Late 3/6", page)
+    assert re.search("Not ranked, for not having run all of the datasets.*? Late 1/2", page)
 
 
 def test_scores_without_rows_say_where_they_came_from(tmp_path):
