@@ -79,7 +79,7 @@ class PerTableGenerator:
     def _foreign_keys(
         self, name: str, frames: dict[str, pd.DataFrame], rng: np.random.Generator
     ) -> dict[str, pd.Series]:
-        """The first parent's counts set the table's size; further parents share out its rows."""
+        """Draws the keys. The first parent's counts set the table's size."""
         keys: dict[str, pd.Series] = {}
         for link in (link for link in self._links if link.child == name):
             parents = frames[link.parent][self._dataset.tables[link.parent].primary_key]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from synthboard.generators.columns.levels import LevelColumn, Levels, RowGroups, as_columns
-from synthboard.generators.columns.precision import between
+from synthboard.generators.columns.precision import interpolate
 from synthboard.generators.setting_checks import require_at_least
 from synthboard.tabular.encoding import encode
 from synthboard.tabular.schema import Schema
@@ -56,7 +56,7 @@ class Smote:
         for column in self._columns:
             if column.numeric:
                 start, end = column.levels[origins], column.levels[near[:, 0]]
-                values[column.name] = between(column, start, end, share)
+                values[column.name] = interpolate(column, start, end, share)
             else:
                 values[column.name] = _commonest(column, near)
         return pd.DataFrame(values)

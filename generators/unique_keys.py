@@ -11,7 +11,7 @@ REDRAWS = 20
 def with_unique_key(
     frame: pd.DataFrame, real: Dataset, name: str, rng: np.random.Generator
 ) -> pd.DataFrame:
-    """A row that repeats a key gets another value in one of its columns.
+    """Gives each row that repeats a key another value in one of the key's columns.
 
     Where every value is taken, as in an order with more lines than there are products, the row is
     left out, unless it is an entity or a parent.

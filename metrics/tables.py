@@ -5,7 +5,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from threading import RLock
-from typing import Any, Protocol, Self, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -20,10 +20,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 NOT_RELATED = "needs related tables"
 
 
-class Cache(Protocol):
-    """Stores JSON-like results that depend on real rows alone, so that other cells reuse them."""
-
-    def __call__(self, key: str, compute: Callable[[], Any]) -> Any: ...
+# Stores JSON-like results that depend on real rows alone, so that other cells reuse them.
+Cache = Callable[[str, Callable[[], Any]], Any]
 
 
 def no_cache(key: str, compute: Callable[[], Any]) -> Any:

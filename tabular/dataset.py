@@ -56,8 +56,7 @@ class TypedTable:
         return {"schema": self.schema.to_dict(), "primary_key": self.primary_key, "forms": formats}
 
     @classmethod
-    def described(cls, frame: pd.DataFrame, saved: Mapping[str, Any]) -> Self:
-        """Rebuilds a table from its rows and its `description`."""
+    def from_description(cls, frame: pd.DataFrame, saved: Mapping[str, Any]) -> Self:
         formats = {name: ColumnFormat(**each) for name, each in saved.get("forms", {}).items()}
         return cls(frame, Schema.from_dict(saved["schema"]), saved["primary_key"], formats)
 

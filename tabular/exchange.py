@@ -124,7 +124,7 @@ def _in_real_formats(table: TypedTable) -> pd.DataFrame:
 def write_table(table: TypedTable, path: str | Path, for_people: bool = False) -> list[str]:
     """Writes CSV or Parquet, according to the path's suffix.
 
-    A CSV `for_people` may be opened in a spreadsheet, so its formulas are defused. Returns the
+    A CSV `for_people` may be opened in a spreadsheet, so its formulas are escaped. Returns the
     columns that had some.
     """
     path, with_formulas = Path(path), list[str]()

@@ -11,7 +11,7 @@ from synthboard.tabular.dataset import ONLY_TABLE, Dataset, DatasetSource
 from synthboard.tabular.exchange import read_like, with_formulas_restored
 from synthboard.tabular.kinds.configured import columns_with_roles, configured_table
 from synthboard.tabular.kinds.names import with_clean_names
-from synthboard.tabular.people.grouping import grouped, shared_people_fault
+from synthboard.tabular.people.grouping import grouped, shared_people_problem
 from synthboard.tabular.reading.download import fetch_files
 from synthboard.tabular.reading.embedded import embedded_frame
 from synthboard.tabular.reading.files import errors_in, read_file
@@ -36,7 +36,7 @@ def load(config: DatasetConfig, from_split: bool = False) -> DatasetSource:
         if dataset.is_related:
             raise InputError("dataset.published_holdout is for single tables. Unset it.")
         holdout = Dataset.of(read_like(config.published_holdout, dataset.main, config))
-        if problem := shared_people_fault(dataset.main, holdout.main):
+        if problem := shared_people_problem(dataset.main, holdout.main):
             raise InputError(f"{config.published_holdout}: {problem}")
     if config.max_rows is not None:
         if config.max_rows < 1:

@@ -143,7 +143,7 @@ def _stratified(table: TypedTable, sizes: list[int], rng: np.random.Generator) -
 
 
 def _entity_strata(table: TypedTable) -> Ints:
-    """A person counts in the stratum of their first row."""
+    """Returns each entity's stratum, which for a person is that of their first row."""
     strata = _strata(table)
     if table.schema.group_by is None:
         return strata

@@ -25,7 +25,7 @@ from synthboard.store.outputs import resolved
 from synthboard.store.pending import PendingEdit
 from synthboard.store.records import Cell
 from synthboard.store.snapshot import take_snapshot
-from synthboard.tabular.writing.formulas import defused_notice
+from synthboard.tabular.writing.formulas import escape_notice
 from synthboard.workflows.publishing import publish_tables, remove_report
 from synthboard.workflows.stored_study import board_of
 
@@ -182,7 +182,7 @@ class Curation:
             raise InputError(" ".join(["There are no samples to export.", *lines]))
         paths, defused = exporting.export(store, cells, Path(out), format, force)
         if defused:
-            lines.append(defused_notice(defused))
+            lines.append(escape_notice(defused))
         for line in [*lines, *_exposure_warnings(cells)]:
             tell(line)
         return paths

@@ -17,7 +17,7 @@ from synthboard.tabular.exchange import write_table
 from synthboard.tabular.input_files import input_files
 from synthboard.tabular.loading import load
 from synthboard.tabular.reading.metadata import with_metadata
-from synthboard.tabular.writing.formulas import defused_notice
+from synthboard.tabular.writing.formulas import escape_notice
 
 
 def inspect(arguments: Namespace) -> None:
@@ -57,6 +57,6 @@ def split(arguments: Namespace) -> None:
     for note in source.notes:
         tell(f"{point.dataset_name}: {note}")
     if defused:
-        tell(defused_notice(defused))
+        tell(escape_notice(defused))
     for path, table in paths.items():
         print(f"{path}: {len(table)} rows")

@@ -184,7 +184,7 @@ def files_read(
     code: GeneratorCode, config: Mapping[str, Any], seconds: float | None
 ) -> tuple[dict[str, str], CodeState]:
     """A key for each file that the generator says it reads, and the state of all its code."""
-    paths = list(code.environment.local_files) if code.environment else []
+    paths = list(code.environment.local_packages) if code.environment else []
     if hasattr(code.generator_class, "files"):
         generator = build(config)
         is_remote = isinstance(generator, RemoteGenerator)

@@ -1,12 +1,12 @@
 """Makes real and synthetic rows ready to be scored, alike for `run`, `score` and `evaluate`."""
 
 from synthboard.generators.model import dataset_warnings
-from synthboard.metrics.privacy.holdout_overlap import overlap_fault
+from synthboard.metrics.privacy.holdout_overlap import overlap_problem
 from synthboard.store.records import DatasetInfo
 from synthboard.tabular.config import DatasetConfig
 from synthboard.tabular.dataset import Dataset, Split, TypedTable
 from synthboard.tabular.exchange import reuse_warnings
-from synthboard.tabular.people.grouping import shared_people_fault
+from synthboard.tabular.people.grouping import shared_people_problem
 from synthboard.tabular.splitting import size_warnings
 
 
@@ -14,7 +14,7 @@ def external_split(train: TypedTable, holdout: TypedTable | None) -> tuple[Split
     """A split that the user made, and the fault, if any, that makes its privacy scores false."""
     if holdout is None:
         return Split(Dataset.of(train)), None
-    fault = overlap_fault(train, holdout) or shared_people_fault(train, holdout)
+    fault = overlap_problem(train, holdout) or shared_people_problem(train, holdout)
     return Split(Dataset.of(train), Dataset.of(holdout)), fault
 
 

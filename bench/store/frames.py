@@ -53,7 +53,7 @@ def load_dataset(folder: Path) -> Dataset:
     for saved in layout["tables"]:
         schema = Schema.from_dict(saved["schema"])
         frame = _read_frame(folder / saved["file"], schema)
-        tables[saved["name"]] = TypedTable.described(frame, saved)
+        tables[saved["name"]] = TypedTable.from_description(frame, saved)
     links = tuple(Relationship(**link) for link in layout["relationships"])
     return Dataset(tables, links, layout["root"])
 

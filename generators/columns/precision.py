@@ -9,7 +9,7 @@ from synthboard.tabular.encoding import Floats, Ints
 UNROUNDED = 16
 
 
-def between(column: LevelColumn, start: Levels, end: Levels, share: Floats) -> pd.Series:
+def interpolate(column: LevelColumn, start: Levels, end: Levels, share: Floats) -> pd.Series:
     """Returns the values that lie `share` of the way from one numeric level to another.
 
     Where either level stands for missing, the result is the value at `start`.

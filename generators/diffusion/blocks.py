@@ -114,7 +114,8 @@ def time_of(sigma: Tensor, rho: Tensor) -> Tensor:
     return (sigma ** (1 / rho) - low) / (high - low)
 
 
-def churned(sigma: Tensor, steps: int) -> Tensor:
+def raise_noise(sigma: Tensor, steps: int) -> Tensor:
+    """Raises a noise level by one sampling step's share of `CHURN`."""
     return sigma * min(1 + CHURN / steps, math.sqrt(2))
 
 

@@ -27,20 +27,20 @@ class TabDdpmModel(Objective):
         self.beta = nn.Buffer(beta.float())
         # The paper's 1 − ᾱ: the share of noise after step t, and before it.
         noisiness = 1 - (1 - beta).cumprod(0)
-        self.noisiness = nn.Buffer(noisiness.float())
-        self.noisiness_before = nn.Buffer(nn.functional.pad(noisiness[:-1], (1, 0)).float())
+        self.noise_share = nn.Buffer(noisiness.float())
+        self.noise_before = nn.Buffer(nn.functional.pad(noisiness[:-1], (1, 0)).float())
 
     def noise(self, *batch: Tensor) -> tuple[Tensor, ...]:
         numbers, codes = batch
         t = torch.randint(self.timesteps, (len(numbers), 1), device=numbers.device)
         # The forward process replaces a category by a uniform draw.
-        replaced = torch.rand(codes.shape, device=codes.device) < self.noisiness[t]
+        replaced = torch.rand(codes.shape, device=codes.device) < self.noise_share[t]
         return t, torch.randn_like(numbers), codes.where(~replaced, self._uniform(len(codes)))
 
     def forward(
         self, numbers: Tensor, codes: Tensor, t: Tensor, epsilon: Tensor, noisy_codes: Tensor
     ) -> Tensor:
-        noisy = (1 - self.noisiness[t]).sqrt() * numbers + self.noisiness[t].sqrt() * epsilon
+        noisy = (1 - self.noise_share[t]).sqrt() * numbers + self.noise_share[t].sqrt() * epsilon
         noisy_hot = self.categories.one_hot(noisy_codes)
         predicted_epsilon, predicted = self._predict(noisy, noisy_hot, t)
         true = self._posterior(self.categories.one_hot(codes), noisy_hot, t)
@@ -55,7 +55,7 @@ class TabDdpmModel(Objective):
         for t in torch.arange(self.timesteps, device=device).flip(0).view(-1, 1, 1):
             epsilon, posterior = self._predict(numbers, self.categories.one_hot(codes), t)
             beta = self.beta[t]
-            numbers = (numbers - beta / self.noisiness[t].sqrt() * epsilon) / (1 - beta).sqrt()
+            numbers = (numbers - beta / self.noise_share[t].sqrt() * epsilon) / (1 - beta).sqrt()
             numbers += (t > 0) * beta.sqrt() * torch.randn_like(numbers)
             codes = self.categories.draw(_log(posterior))
         return numbers, codes
@@ -70,7 +70,7 @@ class TabDdpmModel(Objective):
         """Returns q(x[t − 1] | x[t], x[0])."""
         uniform = self.categories.uniform
         likelihood = noisy.lerp(uniform, self.beta[t])
-        prior = clean.lerp(uniform, self.noisiness_before[t])
+        prior = clean.lerp(uniform, self.noise_before[t])
         return self.categories.normalised(likelihood * prior)
 
     def _uniform(self, rows: int) -> Tensor:

@@ -118,7 +118,7 @@ class TabDiffModel(Objective):
     def _add_churn(self, t: Tensor, sigma: Tensor, steps: int) -> tuple[Tensor, Tensor]:
         if not self.numbers:
             return t, sigma
-        raised = blocks.churned(sigma, steps)
+        raised = blocks.raise_noise(sigma, steps)
         raised_t = blocks.time_of(raised, self.rho).amin(1, keepdim=True)
         return (t, sigma) if raised_t > 1 else (raised_t, raised)
 

@@ -113,7 +113,7 @@ class LatentDiffusion(Objective):
         sigmas = blocks.noise_level(torch.linspace(1, 0, steps, device=device)).view(-1, 1, 1)
         x = blocks.SIGMA_MAX * torch.randn(rows, len(self.centre), device=device)
         for sigma, next_sigma in zip(sigmas, [*sigmas[1:], None], strict=True):
-            raised = blocks.churned(sigma, steps)
+            raised = blocks.raise_noise(sigma, steps)
             x += (raised**2 - sigma**2).sqrt() * torch.randn_like(x)
             denoised = self.denoise(x, raised)
             if next_sigma is None:

@@ -62,13 +62,12 @@ class Environment:
         return cls(tuple(requirements), python, str(config.get("setup") or ""))
 
     @property
-    def local_files(self) -> list[Path]:
-        """The wheels and archives among the requirements."""
+    def local_packages(self) -> list[Path]:
         return [Path(each) for each in self.requirements if each.startswith("/")]
 
     @cached_property
     def folder(self) -> Path:
-        digests = [hashlib.sha256(file.read_bytes()).hexdigest() for file in self.local_files]
+        digests = [hashlib.sha256(file.read_bytes()).hexdigest() for file in self.local_packages]
         machine = sys.platform, platform.machine()
         return cache_folder() / key_of(self.requirements, digests, self.python, self.setup, machine)
 

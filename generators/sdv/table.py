@@ -117,7 +117,7 @@ class SdvTable:
         return arguments
 
     def _share_one_time_unit(self) -> None:
-        """A constraint compares encoded values, so the columns it names must be on one scale."""
+        """Puts constrained columns on one scale, since a constraint compares encoded values."""
         named = set(self.constrained)
         times = [name for name in self._schema.of_kind("datetime") if name in named]
         unit = min((self._scales[name].unit for name in times), default=1)

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from synthboard.generators.columns.levels import LevelColumn, Levels, RowGroups, as_columns
-from synthboard.generators.columns.precision import between
+from synthboard.generators.columns.precision import interpolate
 from synthboard.generators.setting_checks import require_at_least
 from synthboard.generators.trees.ordering import with_like_categories_adjacent
 from synthboard.tabular.encoding import Floats
@@ -146,7 +146,7 @@ class _Leaves:
         lowest = np.minimum.reduceat(np.where(present, levels, column.size), starts)
         kept = (drawn < first) | (lowest == np.maximum.reduceat(levels, starts))[leaves]
         start, end = np.where(kept, drawn, below), np.where(kept, drawn, below + 1)
-        return between(column, start, end, level - below)
+        return interpolate(column, start, end, level - below)
 
 
 def _truncated_normal(

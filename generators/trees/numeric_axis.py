@@ -5,7 +5,7 @@ import pandas as pd
 
 from synthboard.generators.columns.levels import LevelColumn, Levels
 from synthboard.generators.columns.number_scale import NumberScale
-from synthboard.generators.columns.precision import between
+from synthboard.generators.columns.precision import interpolate
 from synthboard.tabular.encoding import Floats
 
 
@@ -29,4 +29,4 @@ class NumericAxis:
     def values(self, fractional: Floats | Levels) -> pd.Series:
         """Returns values in the column's own type, and no more precise than its own."""
         under, over = np.floor(fractional).astype(np.intp), np.ceil(fractional).astype(np.intp)
-        return between(self._column, under, over, fractional - under.astype(float))
+        return interpolate(self._column, under, over, fractional - under.astype(float))

@@ -14,7 +14,7 @@ BANDWIDTH_BINS = 1000
 MIN_SPLINE_ROWS = 5
 
 
-def by_density(numbers: Floats, rng: np.random.Generator) -> Floats:
+def smooth_by_density(numbers: Floats, rng: np.random.Generator) -> Floats:
     """Adds Gaussian noise that is as wide as a kernel density's bandwidth."""
     values, counts = np.unique(numbers, return_counts=True)
     fixed = counts > DOMINANT_SHARE * len(numbers)
@@ -26,7 +26,7 @@ def by_density(numbers: Floats, rng: np.random.Generator) -> Floats:
     return np.where(moved, rng.normal(numbers, bandwidth(numbers[moved])), numbers)
 
 
-def by_spline(numbers: Floats, rng: np.random.Generator) -> Floats:
+def smooth_by_spline(numbers: Floats, rng: np.random.Generator) -> Floats:
     """Replaces each number by a cubic spline's fit to the sorted numbers, at its rank."""
     from scipy.interpolate import make_lsq_spline
 
@@ -41,8 +41,8 @@ def by_spline(numbers: Floats, rng: np.random.Generator) -> Floats:
 
 
 SMOOTHERS: dict[str, Callable[[Floats, np.random.Generator], Floats]] = {
-    "density": by_density,
-    "spline": by_spline,
+    "density": smooth_by_density,
+    "spline": smooth_by_spline,
 }
 
 

@@ -13,7 +13,7 @@ from synthboard.metrics.tools.bins import coded_categories
 from synthboard.metrics.tools.columns import matrix_names
 from synthboard.metrics.tools.joint import Crosstab, crosstab
 from synthboard.metrics.tools.matrices import association_matrix
-from synthboard.metrics.tools.summary import by_pair
+from synthboard.metrics.tools.summary import pair_mean
 from synthboard.tabular.encoding import Floats
 
 SIGNIFICANCE = 0.05
@@ -78,4 +78,4 @@ def _similarity(tables: Tables, wanted: ArrayLike, needs: str) -> Measurement:
     gaps[:numeric, :numeric] /= 2
     applies = np.logical_and(wanted, ~np.isnan(real))
     shown = {"real": real, "synthetic": synthetic, "difference": difference}
-    return by_pair(matrix_names(tables), 1 - gaps, applies, needs, **shown)
+    return pair_mean(matrix_names(tables), 1 - gaps, applies, needs, **shown)

@@ -5,7 +5,7 @@ import numpy as np
 from synthboard.metrics.definition import Measurement, metric
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools import columns
-from synthboard.metrics.tools.summary import by_column
+from synthboard.metrics.tools.summary import column_mean
 
 
 @metric(pillar="fidelity", roles=())
@@ -15,7 +15,7 @@ def category_coverage(tables: Tables) -> Measurement:
         name: float(np.mean(synthetic[real > 0] > 0))
         for name, (real, synthetic) in columns.category_counts(tables).items()
     }
-    return by_column(values, columns.NEEDS_CATEGORICAL)
+    return column_mean(values, columns.NEEDS_CATEGORICAL)
 
 
 @metric(pillar="fidelity", roles=())
@@ -25,7 +25,7 @@ def frequency_coverage(tables: Tables) -> Measurement:
     for name, (real, synthetic) in columns.category_counts(tables).items():
         gaps = np.abs(real / real.sum() - synthetic / max(synthetic.sum(), 1))
         values[name] = 1 - gaps[real > 0].mean() if synthetic.any() else 0.0
-    return by_column(values, columns.NEEDS_CATEGORICAL)
+    return column_mean(values, columns.NEEDS_CATEGORICAL)
 
 
 @metric(pillar="fidelity", roles=())
@@ -37,7 +37,7 @@ def range_coverage(tables: Tables) -> Measurement:
     # `fmax` also turns an emptied column's NaN into 0.
     covered = np.fmax(np.minimum(greatest, 1) - np.maximum(least, 0), 0)
     values = {encoding.numeric[i]: covered[i] for i in np.flatnonzero(encoding.low < encoding.high)}
-    return by_column(values, columns.NEEDS_VARYING)
+    return column_mean(values, columns.NEEDS_VARYING)
 
 
 @metric(pillar="fidelity", roles=())
@@ -50,14 +50,14 @@ def boundary_adherence(tables: Tables) -> Measurement:
         may_be_missing = len(column.real) < len(tables.train)
         counted = len(column.synthetic) if may_be_missing else len(tables.synthetic)
         values[name] = np.count_nonzero(inside) / max(counted, 1)
-    return by_column(values, columns.NEEDS_NUMERIC)
+    return column_mean(values, columns.NEEDS_NUMERIC)
 
 
 @metric(pillar="fidelity", roles=())
 def category_adherence(tables: Tables) -> Measurement:
     """Measures the share of synthetic categorical values that occur in the real column."""
     values = {
-        name: column.synthetic[column.real > 0].sum() / len(tables.synthetic)
-        for name, column in columns.frequencies(tables).items()
+        name: synthetic[real > 0].sum() / len(tables.synthetic)
+        for name, (real, synthetic) in columns.frequencies(tables).items()
     }
-    return by_column(values, "a categorical column")
+    return column_mean(values, "a categorical column")

@@ -12,7 +12,7 @@ from synthboard.metrics.tools import columns
 from synthboard.metrics.tools.bins import binned, quantile_edges
 from synthboard.metrics.tools.columns import Counts
 from synthboard.metrics.tools.joint import joint_counts
-from synthboard.metrics.tools.summary import by_column
+from synthboard.metrics.tools.summary import column_mean
 
 BINS = 20
 
@@ -21,31 +21,31 @@ BINS = 20
 def jensen_shannon(tables: Tables) -> Measurement:
     """Measures the Jensen–Shannon distance between each column's real and synthetic values."""
     values = _distances(tables, jensen_shannon_distance)
-    return by_column(values, "a column", {name: 1 - v for name, v in values.items()}, banded=True)
+    return column_mean(values, "a column", {name: 1 - v for name, v in values.items()}, banded=True)
 
 
 @metric(pillar="fidelity", roles=(), higher_is_better=False)
 def hellinger(tables: Tables) -> Measurement:
     """Measures the Hellinger distance between each column's real and synthetic values."""
     values = _distances(tables, _hellinger)
-    return by_column(values, "a column", {name: 1 - value for name, value in values.items()})
+    return column_mean(values, "a column", {name: 1 - value for name, value in values.items()})
 
 
 @metric(pillar="fidelity", roles=(), higher_is_better=False)
 def kl_divergence(tables: Tables) -> Measurement:
     """Measures the Kullback–Leibler divergence of each synthetic column from the real one."""
     values = _distances(tables, _kl)
-    return by_column(values, "a column", {name: np.exp(-value) for name, value in values.items()})
+    return column_mean(values, "a column", {name: np.exp(-value) for name, value in values.items()})
 
 
 @metric(pillar="fidelity", roles=())
 def chi_squared(tables: Tables) -> Measurement:
     """Measures the p-value of a χ² test that a column's categories keep their real shares."""
     values = {
-        name: _homogeneity_p_value(*_without_empty_bins(column.real, column.synthetic))
-        for name, column in columns.frequencies(tables).items()
+        name: _homogeneity_p_value(*_without_empty_bins(*counts))
+        for name, counts in columns.frequencies(tables).items()
     }
-    return by_column(values, "a categorical column", banded=True)
+    return column_mean(values, "a categorical column", banded=True)
 
 
 def jensen_shannon_distance(real: Counts, synthetic: Counts) -> float:

@@ -24,7 +24,7 @@ from synthboard.metrics.tools.similarity import (
     pairs_with_a_categorical,
     trend_matrix,
 )
-from synthboard.metrics.tools.summary import by_pair
+from synthboard.metrics.tools.summary import pair_mean
 from synthboard.tabular.encoding import Floats
 
 TWO_NUMERIC = "two numeric columns that are not constant"
@@ -61,7 +61,7 @@ def contingency_similarity(tables: Tables) -> Measurement:
     real = bins.coded_categories(encoded.train, encoded.encoding.sizes)
     synthetic = bins.coded_categories(encoded.synthetic, encoded.encoding.sizes)
     scores = joint_similarities(real, synthetic, np.ones((len(real), len(real)), bool))
-    return by_pair(encoded.encoding.categorical, scores, True, "two categorical columns")
+    return pair_mean(encoded.encoding.categorical, scores, True, "two categorical columns")
 
 
 @metric(pillar="fidelity", roles=())
@@ -69,7 +69,7 @@ def pair_trends(tables: Tables) -> Measurement:
     """Measures how well each pair of columns keeps its correlation or its joint distribution."""
     encoded = tables.encoded
     scores = trend_matrix(encoded.train, encoded.synthetic, encoded.encoding.sizes)
-    return by_pair(matrix_names(tables), scores, ~np.isnan(scores), TWO_COLUMNS)
+    return pair_mean(matrix_names(tables), scores, ~np.isnan(scores), TWO_COLUMNS)
 
 
 @metric(pillar="fidelity", roles=())
@@ -98,7 +98,7 @@ def sdmetrics_pair_trends(
         real_r[np.abs(real_r) <= correlation_threshold] = np.nan
     scores[:numeric, :numeric] = correlation_similarity(real_r, synthetic_r)
     needs = "a pair of columns that meets the thresholds"
-    return by_pair(matrix_names(tables), scores, ~np.isnan(scores), needs)
+    return pair_mean(matrix_names(tables), scores, ~np.isnan(scores), needs)
 
 
 @metric(pillar="fidelity", roles=())
@@ -125,7 +125,7 @@ def three_way_marginals(tables: Tables, triples: int = 200) -> Measurement:
 def _correlation_similarity(tables: Tables, matrix_of: Callable[[Floats], Floats]) -> Measurement:
     real, synthetic = correlations(tables.encoded.train, tables.encoded.synthetic, matrix_of)
     scores, applies = correlation_similarity(real, synthetic), ~np.isnan(real)
-    return by_pair(
+    return pair_mean(
         tables.schema.numeric, scores, applies, TWO_NUMERIC, real=real, synthetic=synthetic
     )
 

@@ -10,7 +10,7 @@ from synthboard.metrics.tables import Tables, once_per_cell
 from synthboard.metrics.tools import columns
 from synthboard.metrics.tools.columns import Counts
 from synthboard.metrics.tools.similarity import ks_similarity
-from synthboard.metrics.tools.summary import by_column
+from synthboard.metrics.tools.summary import column_mean
 
 # SDMetrics counts an invented category this often in the real rows.
 INVENTED_COUNT = 1e-6
@@ -19,20 +19,20 @@ INVENTED_COUNT = 1e-6
 @metric(pillar="fidelity", roles=())
 def ks_complement(tables: Tables) -> Measurement:
     """Measures 1 minus the Kolmogorov–Smirnov statistic of each numeric column."""
-    return by_column(_ks_by_column(tables), columns.NEEDS_NUMERIC)
+    return column_mean(_ks_by_column(tables), columns.NEEDS_NUMERIC)
 
 
 @metric(pillar="fidelity", roles=())
 def tv_complement(tables: Tables) -> Measurement:
     """Measures 1 minus the total variation distance of each categorical column."""
-    return by_column(_tv_by_column(tables), columns.NEEDS_CATEGORICAL)
+    return column_mean(_tv_by_column(tables), columns.NEEDS_CATEGORICAL)
 
 
 @metric(pillar="fidelity", roles=())
 def column_shapes(tables: Tables) -> Measurement:
     """Measures how well each column keeps its shape, by `ks_complement` or `tv_complement`."""
     values = _ks_by_column(tables) | _tv_by_column(tables)
-    return by_column(columns.in_table_order(tables, values), "a column with values")
+    return column_mean(columns.in_table_order(tables, values), "a column with values")
 
 
 @metric(pillar="fidelity", roles=(), higher_is_better=False)
@@ -45,7 +45,7 @@ def wasserstein(tables: Tables, scale: Literal["std", "range"] = "std") -> Measu
         distance = scipy.stats.wasserstein_distance(real, synthetic) if len(synthetic) else 1.0
         values[name] = distance / real.std() if scale == "std" else distance
     scores = {name: 1 - value for name, value in values.items()}
-    return by_column(values, columns.NEEDS_VARYING, scores, banded=True)
+    return column_mean(values, columns.NEEDS_VARYING, scores, banded=True)
 
 
 @once_per_cell

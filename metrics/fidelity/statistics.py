@@ -7,7 +7,7 @@ import numpy as np
 from synthboard.metrics.definition import Measurement, metric
 from synthboard.metrics.tables import Tables
 from synthboard.metrics.tools import columns
-from synthboard.metrics.tools.summary import by_column
+from synthboard.metrics.tools.summary import column_mean
 from synthboard.tabular.encoding import Floats
 
 
@@ -39,7 +39,7 @@ def iqr_similarity(tables: Tables) -> Measurement:
 def missing_value_similarity(tables: Tables) -> Measurement:
     """Measures how close each column's share of missing values is to the real one."""
     difference = tables.train.isna().mean() - tables.synthetic.isna().mean()
-    return by_column(columns.in_table_order(tables, dict(1 - difference.abs())), "a column")
+    return column_mean(columns.in_table_order(tables, dict(1 - difference.abs())), "a column")
 
 
 def _similarity(tables: Tables, statistic: Callable[[Floats], float]) -> Measurement:
@@ -48,4 +48,4 @@ def _similarity(tables: Tables, statistic: Callable[[Floats], float]) -> Measure
         real, synthetic = column.scaled()
         gap = abs(statistic(real) - statistic(synthetic)) if len(synthetic) else 1.0
         values[name] = max(1 - gap, 0.0)
-    return by_column(values, columns.NEEDS_VARYING)
+    return column_mean(values, columns.NEEDS_VARYING)

@@ -56,7 +56,7 @@ def copied_people(tables: Tables) -> Finding:
     return replace(best, suspicion=tests[0].suspicion)
 
 
-def copied_beyond_doubt(tables: Tables) -> Finding:
+def copies_without_control(tables: Tables) -> Finding:
     """Runs only the tests that need no control group, for a holdout that can't be one."""
     people, identifiers = AttackedPeople.of(tables), list(identifying_values(tables))
     real, synthetic = row_ids(rows_of(tables, "real"), rows_of(tables, "synthetic"))
@@ -129,7 +129,7 @@ def _copies_of_anyone(
     identifiers: list[tuple[str, Ints, Ints]],
     has_control: bool = True,
 ) -> list[Finding]:
-    """A generator that was given the holdout too copies both sides alike, and leaves no control.
+    """Tests all real rows, since a generator that saw the holdout too leaves no control group.
 
     Real rows that agree in all columns but one stand in for it. Mere repeats would not do: a table
     that was cleared of duplicates has none, however easily its rows are hit by chance.

@@ -7,7 +7,7 @@ from synthboard.metrics.definition import Measurement, NotApplicable, metric
 from synthboard.metrics.privacy.attack.people import AttackedPeople
 from synthboard.metrics.privacy.attack.run import attack, chance_auc_error
 from synthboard.metrics.privacy.auc_wording import auc_sentence
-from synthboard.metrics.privacy.copied_people import copied_beyond_doubt
+from synthboard.metrics.privacy.copied_people import copies_without_control
 from synthboard.metrics.privacy.copies import copied
 from synthboard.metrics.privacy.finding import Finding, leak_level, serious_level
 from synthboard.metrics.privacy.identifiers import identifying_values
@@ -63,7 +63,7 @@ def verdict(tables: Tables) -> Exposure:
 
 def _without_control(tables: Tables, shift: str) -> Exposure:
     """Judges by plain copying alone, since any attack seems to work against a shifted holdout."""
-    copies = copied_beyond_doubt(tables)
+    copies = copies_without_control(tables)
     if copies.seriousness(tables.tables_scored) == 1:
         return Exposure("serious", copies.reason)
     return Exposure(

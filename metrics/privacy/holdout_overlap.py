@@ -12,7 +12,7 @@ STANDARD_ERRORS = 5
 MIN_EXCESS = 0.02
 
 
-def overlap_fault(train: TypedTable, holdout: TypedTable) -> str | None:
+def overlap_problem(train: TypedTable, holdout: TypedTable) -> str | None:
     """Returns a message if the holdout repeats more training rows than duplicates explain.
 
     Were both drawn alike, a held-out row would be in train as often as a training row has a twin.

@@ -10,7 +10,11 @@ from synthboard.metrics.privacy.auc_wording import auc_sentence
 from synthboard.metrics.privacy.copied_people import copied_people
 from synthboard.metrics.privacy.copies import closest_radius, copied
 from synthboard.metrics.privacy.finding import SERIOUS_AUC, Finding, leak_level
-from synthboard.metrics.privacy.membership import by_many_signals, closest_distances, distance_risk
+from synthboard.metrics.privacy.membership import (
+    closest_distances,
+    distance_risk,
+    learnt_attack_finding,
+)
 from synthboard.metrics.privacy.risk import per_entity
 from synthboard.metrics.searches import REAL_SIDES
 from synthboard.metrics.tables import Tables, once_per_cell
@@ -43,7 +47,7 @@ def findings(tables: Tables) -> list[Finding]:
         _by_distance(tables),
         _closest(tables),
         attack(tables).group,
-        by_many_signals(tables),
+        learnt_attack_finding(tables),
         attack(tables).top_suspects,
         copied_people(tables),
     ]

@@ -24,7 +24,7 @@ def membership_attack(tables: Tables) -> Measurement:
     result, scored = attack(tables), tables.tables_scored
     risk = result.everyone
     # The proven risk ignores noise. Once the AUC is serious, it counts in full.
-    seriousness = by_many_signals(tables).seriousness(scored)
+    seriousness = learnt_attack_finding(tables).seriousness(scored)
     counted = max(risk.proven, 0) * (1 - seriousness) + risk.risk * seriousness
     odds = SERIOUS_ODDS * (counted / (2 * SERIOUS_AUC - 1)) ** 4
     odds += max(
@@ -48,7 +48,7 @@ def membership_inference(tables: Tables) -> Measurement:
     return plain.measurement(score, plain.facts["auc"], [plain, calibrated], chance=0.5)
 
 
-def by_many_signals(tables: Tables) -> Finding:
+def learnt_attack_finding(tables: Tables) -> Finding:
     """Tests the learnt attack one way only, since it does worse than chance only by luck."""
     result = attack(tables)
     auc, two_sided = (result.everyone.facts[name] for name in ("auc", "p_value"))

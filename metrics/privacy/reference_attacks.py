@@ -4,10 +4,9 @@ Half of the holdout is that reference, and the other half is the control group.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from synthboard.metrics.definition import Measurement, NotApplicable, metric
 from synthboard.metrics.privacy.risk import auc_risk
@@ -16,9 +15,8 @@ from synthboard.metrics.tables import Tables, once_per_cell
 from synthboard.metrics.tools.features import Features
 from synthboard.metrics.tools.rows import sample
 from synthboard.tabular.distinct import stack
-from synthboard.tabular.encoding import Floats
+from synthboard.tabular.encoding import Float32s, Floats
 
-Points = NDArray[np.float32]
 MAX_TARGETS, MAX_REFERENCES, MAX_SYNTHETIC = 1500, 3000, 50_000
 MAX_CATEGORIES = 50
 MAX_VALUES = 20_000_000
@@ -29,23 +27,22 @@ DPI_NEIGHBOURS, LRA_NEIGHBOURS = 20, 200
 @metric(pillar="privacy", version=2, higher_is_better=False, needs_random_holdout=True, roles=())
 def domias(tables: Tables) -> Measurement:
     """Measures the AUC of DOMIAS, which compares the samples' density with the reference's."""
-    return _measure_attack(tables, "DOMIAS", lambda results: results.log_density_ratio)
+    return _measure_attack(tables, "DOMIAS", "log_density_ratio")
 
 
 @metric(pillar="privacy", version=2, higher_is_better=False, needs_random_holdout=True, roles=())
 def dpi(tables: Tables) -> Measurement:
     """Measures the AUC of the Data Plagiarism Index: the samples' share of a row's neighbours."""
-    return _measure_attack(tables, "DPI", lambda results: results.synthetic_neighbours)
+    return _measure_attack(tables, "DPI", "synthetic_neighbours")
 
 
 @metric(pillar="privacy", version=2, higher_is_better=False, needs_random_holdout=True, roles=())
 def gen_lra(tables: Tables) -> Measurement:
     """Measures the AUC of Gen-LRA: how much likelier a row makes the samples near it."""
-    return _measure_attack(tables, "Gen-LRA", lambda results: results.influence)
+    return _measure_attack(tables, "Gen-LRA", "influence")
 
 
-@dataclass(frozen=True, eq=False)
-class AttackScores:
+class AttackScores(NamedTuple):
     """Each attack's score for each target. The attacks share the distances, which cost most."""
 
     log_density_ratio: Floats
@@ -53,14 +50,14 @@ class AttackScores:
     influence: Floats
 
 
-def attack_scores(targets: Points, synthetic: Points, reference: Points) -> AttackScores:
+def attack_scores(targets: Float32s, synthetic: Float32s, reference: Float32s) -> AttackScores:
     width, own_width = (_bandwidth(*each.shape) for each in (reference, synthetic))
     # The reference's unscaled density at each synthetic row.
     reference_density = _in_blocks(
         lambda p: _log_kernel_sums(_squared_distances(p, reference), width), synthetic, reference
     )
 
-    def score(points: Points) -> Floats:
+    def score(points: Float32s) -> Floats:
         to_sample = _squared_distances(points, synthetic)
         to_real = _squared_distances(points, reference)
         ratio = _log_kernel_sums(to_sample, own_width) - _log_kernel_sums(to_real, width)
@@ -79,11 +76,9 @@ def attack_scores(targets: Points, synthetic: Points, reference: Points) -> Atta
     return AttackScores(*_in_blocks(score, targets, synthetic).T)
 
 
-def _measure_attack(
-    tables: Tables, name: str, scores: Callable[[AttackScores], Floats]
-) -> Measurement:
+def _measure_attack(tables: Tables, name: str, field: str) -> Measurement:
     members, results = _run_attacks(tables)
-    risk = auc_risk(name, *np.split(scores(results), [members]))
+    risk = auc_risk(name, *np.split(getattr(results, field), [members]))
     return risk.measurement(1 - abs(risk.proven), risk.facts["auc"], chance=0.5)
 
 
@@ -114,20 +109,20 @@ def _bandwidth(rows: int, columns: int) -> float:
     return float((rows * (columns + 2) / 4) ** (-1 / (columns + 4)))
 
 
-def _squared_distances(points: Points, others: Points) -> Points:
+def _squared_distances(points: Float32s, others: Float32s) -> Float32s:
     squared = points @ (-2 * others.T)
     squared += np.vecdot(others, others)
     squared += np.vecdot(points, points)[:, None]
     return np.asarray(squared)
 
 
-def _log_kernel_sums(squared: Points, width: float) -> Floats:
+def _log_kernel_sums(squared: Float32s, width: float) -> Floats:
     least, scale = squared.min(axis=1, keepdims=True), np.float32(1 / (2 * width**2))
     # Tiny numbers are slow, and add nothing.
     kernels = np.exp(((least - squared) * scale).clip(min=-60))
     return np.asarray(np.log(kernels.sum(axis=1)) - least[:, 0] * scale, np.float64)
 
 
-def _in_blocks(work: Callable[[Points], Floats], points: Points, against: Points) -> Floats:
+def _in_blocks(work: Callable[[Float32s], Floats], points: Float32s, against: Float32s) -> Floats:
     step = max(DISTANCES_AT_ONCE // len(against), 16)
     return np.concatenate([work(points[at : at + step]) for at in range(0, len(points), step)])

@@ -27,7 +27,8 @@ def mean_over_links(
         for link in linked.train.relationships
         if link.child in owned and len(linked.train.tables[link.parent])
     }
-    if not (parts := {link: part for link, part in parts.items() if len(part)}):
+    parts = {link: part for link, part in parts.items() if len(part)}
+    if not parts:
         raise NotApplicable(f"needs {needs}")
     names = ["parent", "child", "foreign_key"]
     return mean_score(

@@ -29,18 +29,6 @@ class NumericColumn:
         return rescale(self.real, self.low, self.high), rescale(self.synthetic, self.low, self.high)
 
 
-@dataclass(frozen=True, eq=False)
-class Frequencies:
-    """A categorical column's counts by code."""
-
-    real: Counts
-    synthetic: Counts
-    missing_code: int
-
-    def without_missing(self) -> tuple[Counts, Counts]:
-        return np.delete(self.real, self.missing_code), np.delete(self.synthetic, self.missing_code)
-
-
 def rescale(values: Floats, low: float | Floats, high: float | Floats) -> Floats:
     """Maps `low` to 0 and `high` to 1, so that no magnitude overflows or vanishes if squared."""
     half_range = np.divide(high, 2) - np.divide(low, 2)
@@ -73,22 +61,24 @@ def varying_columns(tables: Tables) -> dict[str, NumericColumn]:
 
 
 @once_per_cell
-def frequencies(tables: Tables) -> dict[str, Frequencies]:
+def frequencies(tables: Tables) -> dict[str, tuple[Counts, Counts]]:
+    """Returns each categorical column's real and synthetic counts, by code."""
     encoded, encoding = tables.encoded, tables.encoded.encoding
+    rows = encoded.train.codes, encoded.synthetic.codes, encoding.sizes
     return {
-        name: Frequencies(
-            np.bincount(encoded.train.codes[i], minlength=encoding.sizes[i]),
-            np.bincount(encoded.synthetic.codes[i], minlength=encoding.sizes[i]),
-            missing_code=len(encoding.categories[i]),
-        )
-        for i, name in enumerate(encoding.categorical)
+        name: (np.bincount(real, minlength=size), np.bincount(synthetic, minlength=size))
+        for name, real, synthetic, size in zip(encoding.categorical, *rows, strict=True)
     }
 
 
 def category_counts(tables: Tables) -> dict[str, tuple[Counts, Counts]]:
     """Returns the counts without missing values, for the columns that have a real value."""
-    counts = {name: column.without_missing() for name, column in frequencies(tables).items()}
-    return {name: pair for name, pair in counts.items() if pair[0].any()}
+    counts = {}
+    for name, (real, synthetic) in frequencies(tables).items():
+        missing_code = len(tables.train[name].cat.categories)
+        if real[:missing_code].any():
+            counts[name] = np.delete(real, missing_code), np.delete(synthetic, missing_code)
+    return counts
 
 
 def matrix_names(tables: Tables) -> list[str]:

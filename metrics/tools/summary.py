@@ -18,7 +18,7 @@ def band(score: float) -> str:
     return "Medium" if score >= 0.65 else "Low"
 
 
-def by_column(
+def column_mean(
     values: Mapping[str, float],
     needs: str,
     scores: Mapping[str, float] | None = None,
@@ -35,7 +35,7 @@ def by_column(
     return Measurement(value.mean(), score.mean(), pd.DataFrame(details))
 
 
-def by_pair(
+def pair_mean(
     names: Sequence[str], scores: Floats, applies: ArrayLike, needs: str, **matrices: Floats
 ) -> Measurement:
     """Averages over the pairs above the diagonal that apply. `matrices` join the details."""

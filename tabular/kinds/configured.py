@@ -1,6 +1,5 @@
 """Types one table as its config says, and gives its columns their roles."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -21,6 +20,11 @@ from synthboard.tabular.reading.numbers import prefer_int, with_decimals
 from synthboard.tabular.schema import constrained_columns
 
 DECIMAL_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
+# The settings that name columns, as their value, their items or their keys.
+COLUMN_SETTINGS = (
+    *("target", "drop", "date_formats", "replace", "missing_codes", "orders"),
+    *("unique", "primary_key", "foreign_keys"),
+)
 
 
 def configured_table(raw: RawTable, config: TableConfig) -> tuple[TypedTable, list[str]]:
@@ -152,19 +156,9 @@ def _with_time_steps(table: TypedTable) -> TypedTable:
 
 
 def _check_names(frame: pd.DataFrame, config: TableConfig) -> None:
-    named: dict[str, Sequence[str | None]] = {
-        "target": [config.target],
-        "drop": config.drop,
-        "date_formats": list(config.date_formats),
-        "replace": list(config.replace),
-        "missing_codes": list(config.missing_codes),
-        "orders": list(config.orders),
-        "unique": config.unique,
-        "primary_key": [config.primary_key],
-        "foreign_keys": list(config.foreign_keys or {}),
-    }
-    for setting, names in named.items():
-        for name in names:
-            if name is not None and name not in frame.columns:
-                what = "target column" if setting == "target" else f"column under `{setting}`:"
-                raise unknown_name(what, name, frame.columns)
+    for setting in COLUMN_SETTINGS:
+        value = getattr(config, setting)
+        names = [value] if isinstance(value, str) else value or []
+        if unknown := [name for name in names if name not in frame.columns]:
+            what = "target column" if setting == "target" else f"column under `{setting}`:"
+            raise unknown_name(what, unknown[0], frame.columns)

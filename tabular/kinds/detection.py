@@ -58,7 +58,7 @@ class Guess:
 
 
 def guess_kind(cells: Cells, notation: Notation, modelled: bool = False) -> Guess:
-    """A column that must be `modelled`, such as the target, is never an id or free text."""
+    """Guesses the kind. A column that must be `modelled` is never an id or free text."""
     if cells.is_empty:
         return Guess("categorical" if modelled else "text", cells)
     if cells.is_text and any_match(cells.values, "[0-9０-９]"):

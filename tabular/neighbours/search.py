@@ -137,7 +137,7 @@ class Index:
         return coarse
 
     def _sieved(self, coarse: Float32s) -> Bytes:
-        """Numbers are clipped and codes wrap around, so a gap can be missed here but never made up.
+        """Cuts values to bytes. Numbers are clipped and codes wrap, so a gap may only shrink.
 
         Squared gaps have no use for sums of plain ones, so their numbers are left out.
         """

@@ -39,7 +39,7 @@ def grouped(table: TypedTable, config: DatasetConfig) -> tuple[TypedTable, list[
     return table, notes
 
 
-def shared_people_fault(train: TypedTable, holdout: TypedTable) -> str | None:
+def shared_people_problem(train: TypedTable, holdout: TypedTable) -> str | None:
     """Returns a message if a holdout that a user supplies is not made of other people."""
     if (name := train.schema.group_by) is None:
         return None

@@ -152,7 +152,7 @@ def _suspect_special_terms(labels: list[list[Word]]) -> Flags:
 
 
 def _has_real_name(words: list[Word], topic: Topic, real_names: Collection[str]) -> bool:
-    """A word that is ordinary too must stand where a name would."""
+    """Looks for the dataset's own names. One that is an ordinary word must stand as a name."""
     real = [word for word in words if len(word.key) > 2 and word.key in real_names]
     if topic is Topic.REMARKS or len(real) > 1:
         return any(not word.is_category for word in real)

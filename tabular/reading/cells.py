@@ -152,7 +152,7 @@ def any_of(mask: pa.Array) -> bool:
 
 
 def all_of(mask: pa.Array) -> bool:
-    """Missing entries don't count."""
+    """Whether all entries are true, not counting the missing ones."""
     return bool(pc.all(mask, min_count=0).as_py())
 
 

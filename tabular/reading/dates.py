@@ -46,7 +46,7 @@ MONTH_FIRST = [f"%m{s}%d{s}{y}" for s in "/-" for y in ("%Y", "%y")]
 AMBIGUOUS = {r"^\d{8}$": "%Y%m%d", r"^\d{4}-\d\d$": "%Y-%m", r"^\d{4}$": "%Y"}
 MAX_MISSES = 100
 CLOCKS = ["%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p"]
-TIMES = [gap + clock for gap in (" ", "T", ", ") for clock in CLOCKS]
+TIMES = [separator + clock for separator in (" ", "T", ", ") for clock in CLOCKS]
 
 
 def look_like_dates(text: pa.Array) -> pa.Array:

@@ -43,7 +43,7 @@ BLOCK_BYTES = MAX_CELL_BYTES
 
 
 def read_delimited(data: bytes, config: TableConfig) -> RawTable:
-    """`data` is UTF-8."""
+    """Reads the table in UTF-8 text, finding its separator and its header."""
     separator = _find_separator(data, config)
     data, notes = with_standard_quotes(data, separator)
     if separator == " " or re.search(f'[{separator}] +"'.encode(), data[:SNIFFED_CHARACTERS]):

@@ -52,7 +52,7 @@ def _as_yes_no(frame: pd.DataFrame, amount: str, answer: str) -> pd.DataFrame:
 
 
 def _modechoice() -> Frames:
-    """The survey has a row per traveller and mode; what is the traveller's own gets a table."""
+    """Splits the survey, which has a row per traveller and mode, into two related tables."""
     frame = _statsmodels("modechoice")
     frame["mode"] = frame["mode"].map(TRAVEL_MODES)
     chosen = frame[frame["choice"] == 1].rename(columns={"mode": "chosen"})

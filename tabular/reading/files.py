@@ -17,20 +17,10 @@ from synthboard.tabular.kinds.names import with_distinct_names
 from synthboard.tabular.reading.decoding import as_utf8
 from synthboard.tabular.reading.delimited import read_delimited
 from synthboard.tabular.reading.formats.arff import read_arff
-from synthboard.tabular.reading.formats.arrow import (
-    ARROW_SUFFIXES,
-    is_arrow,
-    is_parquet,
-    read_arrow,
-    read_parquet,
-)
+from synthboard.tabular.reading.formats.arrow import is_arrow, is_parquet, read_arrow, read_parquet
 from synthboard.tabular.reading.formats.json_rows import JSON_SUFFIXES, read_json
 from synthboard.tabular.reading.formats.statistical import STATISTICAL_FORMATS, read_statistical
-from synthboard.tabular.reading.formats.workbooks.sheets import (
-    WORKBOOK_SUFFIXES,
-    ZIP_MARK,
-    read_workbook,
-)
+from synthboard.tabular.reading.formats.workbooks.sheets import is_workbook, read_workbook
 from synthboard.tabular.reading.layout import RawTable
 from synthboard.tabular.reading.sqlite import is_sqlite, read_sqlite
 from synthboard.tabular.reading.unpacking import file_contents
@@ -75,13 +65,13 @@ def _read(path: Path, config: TableConfig, likely_encoding: str | None) -> RawTa
     if is_sqlite(path):
         return _number_rows(RawTable(read_sqlite(path, config.sheet)))
     data, suffix = file_contents(path)
-    if is_parquet(data) or suffix == ".parquet":
+    if is_parquet(data, suffix):
         return _number_rows(RawTable(read_parquet(data)))
-    if is_arrow(data) or suffix in ARROW_SUFFIXES:
+    if is_arrow(data, suffix):
         return _number_rows(RawTable(read_arrow(data)))
     if suffix in STATISTICAL_FORMATS:
         return _number_rows(read_statistical(data, suffix, path, config))
-    if suffix in WORKBOOK_SUFFIXES or data.startswith(ZIP_MARK):
+    if is_workbook(data, suffix):
         return read_workbook(data, config)
     data, encoding, notes = as_utf8(data, config.encoding, likely_encoding)
     if suffix == ".arff":

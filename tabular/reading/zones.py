@@ -102,8 +102,10 @@ def _zone_of(label: str, alone: bool) -> str | None:
     else:
         return None
     hours, rest = divmod(abs(minutes), 60)
-    written = f"{'-' if minutes < 0 else '+'}{hours:02}:{rest:02}" if minutes else "UTC"
-    return written if hours < 24 else None
+    if hours >= 24:
+        return None
+    sign = "-" if minutes < 0 else "+"
+    return f"{sign}{hours:02}:{rest:02}" if minutes else "UTC"
 
 
 def _in_utc(local: pa.Array, zone: str) -> pa.Array:

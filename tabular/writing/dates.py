@@ -1,6 +1,5 @@
 """Writes dates as a real column does, in a style that reproduces its own dates."""
 
-import calendar
 import re
 from collections.abc import Callable, Sequence
 
@@ -13,14 +12,6 @@ DateField = Callable[[pd.Timestamp], str]
 DateStyle = list[DateField | str]
 # A style must reproduce this share of the real dates. A column may mix several.
 MIN_SHARE = 0.25
-
-
-def _month(moment: pd.Timestamp) -> str:
-    return str(calendar.month_name[moment.month])
-
-
-def _weekday(moment: pd.Timestamp) -> str:
-    return str(calendar.day_name[moment.weekday()])
 
 
 def _offset(moment: pd.Timestamp, colon: str) -> str:
@@ -40,6 +31,10 @@ def _cased(word: DateField) -> list[DateField]:
     return [word, lambda t: word(t).upper(), lambda t: word(t).lower()]
 
 
+def _named(name: DateField) -> list[DateField]:
+    return [*_cased(name), *_cased(lambda t: name(t)[:3])]
+
+
 def _fraction(digits: int) -> DateField:
     return lambda t: f"{t.microsecond:06}000"[:digits]
 
@@ -47,9 +42,9 @@ def _fraction(digits: int) -> DateField:
 # Each group is used once. Where several fit equally well, the first is taken.
 FIELDS: dict[str, list[DateField]] = {
     "year": [lambda t: f"{t.year:04}", lambda t: f"{t.year % 100:02}"],
-    "month": [*_digits(lambda t: t.month), *_cased(_month), *_cased(lambda t: _month(t)[:3])],
+    "month": [*_digits(lambda t: t.month), *_named(pd.Timestamp.month_name)],
     "day": _digits(lambda t: t.day),
-    "weekday": [*_cased(_weekday), *_cased(lambda t: _weekday(t)[:3])],
+    "weekday": _named(pd.Timestamp.day_name),
     "hour": [*_digits(lambda t: t.hour), *_digits(lambda t: (t.hour - 1) % 12 + 1)],
     "minute": [lambda t: f"{t.minute:02}"],
     "second": [lambda t: f"{t.second:02}"],

@@ -57,7 +57,7 @@ def delimited_bytes(
     table: TypedTable, original: OriginalTable, dialect: Dialect
 ) -> tuple[bytes, list[str]]:
     """Returns the file, and the columns in which text was kept from being read as a formula."""
-    columns, defused = [], []
+    columns, escaped = [], []
     for name in table.schema.columns:
         style = ColumnStyle(table, name, original)
         cells = pd.concat([pd.Series([name]), style.written()], ignore_index=True)
@@ -65,7 +65,7 @@ def delimited_bytes(
         risky[1:] &= style.is_text
         if risky.any():
             cells = cells.mask(risky, "'" + cells[risky])
-            defused.append(name)
+            escaped.append(name)
         quoted = (cells.notna() & (name in dialect.quoted)) | dialect.quotes_missing
         quoted[0] = dialect.quotes_header
         cells = cells.fillna(style.missing_text)
@@ -76,7 +76,7 @@ def delimited_bytes(
         columns.append(cells.mask(quoted, '"' + cells[quoted].str.replace('"', '""') + '"'))
     lines = map(dialect.separator.join, zip(*columns, strict=True))
     try:
-        return (dialect.line_end.join(lines) + dialect.line_end).encode(dialect.encoding), defused
+        return (dialect.line_end.join(lines) + dialect.line_end).encode(dialect.encoding), escaped
     except UnicodeEncodeError as error:
         raise InputError(
             f"The samples have a letter that {dialect.encoding} lacks. Write them as .parquet."

@@ -43,7 +43,7 @@ def unescape_formulas(frame: pd.DataFrame, keep: Collection[object] = ()) -> pd.
     return frame.rename(columns=originals(frame.columns))
 
 
-def defused_notice(columns: Collection[str]) -> str:
+def escape_notice(columns: Collection[str]) -> str:
     names = ", ".join(dict.fromkeys(columns))
     return (
         f"Text that a spreadsheet would run got a leading ' in {names}. "

@@ -122,7 +122,7 @@ def _stored_values(table: TypedTable, original: OriginalTable) -> pd.DataFrame:
 
 
 def _is_mostly_text(cells: pd.Series) -> bool:
-    """A workbook's dates, and its numbers among a few words, are only read by way of text."""
+    """Whether the file stores text, as opposed to dates or numbers among a few words."""
     known = cells.dropna().drop_duplicates()[:PROBE_ROWS]
     return 2 * sum(isinstance(cell, str) for cell in known) > len(known)
 

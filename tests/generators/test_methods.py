@@ -11,7 +11,7 @@ from synthboard.generators.columns.levels import LevelColumn
 from synthboard.generators.smote import Smote
 from synthboard.generators.trees.arf import Arf, _Leaves, _node_bounds, _prune, _truncated_normal
 from synthboard.generators.trees.cart import Cart
-from synthboard.generators.trees.smoothing import bandwidth, by_density, by_spline
+from synthboard.generators.trees.smoothing import bandwidth, smooth_by_density, smooth_by_spline
 from synthboard.tabular.dataset import plain_frame
 from synthboard.tabular.kinds.infer import typed_table
 
@@ -99,12 +99,12 @@ def test_the_bandwidth_is_that_of_rs_bw_sj(count, in_r):
 @pytest.mark.parametrize(("count", "in_r"), [(1000, 0.006773), (20_000, 0.011794)])
 def test_the_spline_moves_numbers_as_far_as_rs_smooth_spline(count, in_r):
     numbers = skewed(count)
-    assert np.abs(by_spline(numbers, None) - numbers).mean() == pytest.approx(in_r, rel=0.01)
+    assert np.abs(smooth_by_spline(numbers, None) - numbers).mean() == pytest.approx(in_r, rel=0.01)
 
 
 def test_density_smoothing_spares_a_dominant_value_and_a_top_code():
     numbers = np.concatenate([np.zeros(800), skewed(100), np.full(20, 99)])
-    moved = by_density(numbers, np.random.default_rng(0)) != numbers
+    moved = smooth_by_density(numbers, np.random.default_rng(0)) != numbers
     assert list(moved) == [False] * 800 + [True] * 100 + [False] * 20
 
 

@@ -68,7 +68,9 @@ def test_counted_kinds_are_numbers_that_return_in_their_own_form(values, kind, c
     table = read(values)
     assert (table.declared_kind("a"), table.schema.columns["a"]) == (kind, "numerical")
     assert listed(table.frame) == counts
-    assert listed(as_written(TypedTable.described(table.frame, table.description()))) == values
+    assert (
+        listed(as_written(TypedTable.from_description(table.frame, table.description()))) == values
+    )
     table.frame["b"] = 1
     for suffix in ("csv", "parquet"):
         write_table(table, path := tmp_path / f"t.{suffix}")

@@ -9,7 +9,7 @@ from synthboard.tabular.config import DatasetConfig, SplitConfig
 from synthboard.tabular.dataset import Dataset, TypedTable
 from synthboard.tabular.describe import describe
 from synthboard.tabular.loading import load, load_frame
-from synthboard.tabular.people.grouping import shared_people_fault
+from synthboard.tabular.people.grouping import shared_people_problem
 from synthboard.tabular.people.personal_data import PersonalDataJudge
 from synthboard.tabular.schema import Schema
 from synthboard.tabular.splitting import size_warnings, split, validation_split
@@ -165,9 +165,9 @@ def test_what_cannot_be_grouped_is_refused(settings, message):
 def test_a_holdout_must_be_other_people():
     parts = split(case("visits"), SplitConfig(), 0)
     train, holdout = parts.train.main, parts.holdout.main
-    assert shared_people_fault(train, holdout) is None
-    assert "have training rows too" in shared_people_fault(train, train.take(np.arange(9)))
-    assert "lacks that column" in shared_people_fault(train, holdout.modelled())
+    assert shared_people_problem(train, holdout) is None
+    assert "have training rows too" in shared_people_problem(train, train.take(np.arange(9)))
+    assert "lacks that column" in shared_people_problem(train, holdout.modelled())
 
 
 @pytest.mark.parametrize(

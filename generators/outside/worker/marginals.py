@@ -64,7 +64,7 @@ class _Mechanism:
 
 
 def _unpooled(column: pd.Series, is_common: Any, random: np.random.RandomState) -> Any:
-    """The last code pools the rare ones. dpmm's own way back loses code 0 if it alone is rare."""
+    """Expands the last code, which pools the rare ones. dpmm loses code 0 if it alone is rare."""
     common, rare = np.flatnonzero(is_common), np.flatnonzero(~is_common)
     codes = column.to_numpy(int)
     pooled = codes == len(common)

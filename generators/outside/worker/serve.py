@@ -35,7 +35,7 @@ class WorkerSchema(SimpleNamespace):
         return self.of_kind("categorical")
 
 
-class Worker:
+class RequestHandler:
     def __init__(self, messages: Any) -> None:
         self._messages = messages
 
@@ -109,7 +109,8 @@ def serve(reading: int, writing: int) -> None:
     _make_this_folder_importable()
     from synthboard.generators.outside.worker import messages
 
-    requests, replies, worker = os.fdopen(reading, "rb"), os.fdopen(writing, "wb"), Worker(messages)
+    requests, replies = os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
+    handler = RequestHandler(messages)
     for descriptor in (reading, writing):
         os.set_inheritable(descriptor, False)
     reply: tuple[Any, Any]
@@ -117,7 +118,7 @@ def serve(reading: int, writing: int) -> None:
         while True:
             name, arguments = messages.receive(requests)
             try:
-                reply = (None, getattr(worker, name)(*arguments))
+                reply = (None, getattr(handler, name)(*arguments))
             except Exception as error:
                 reply = ((type(error).__name__, str(error), traceback.format_exc()), None)
             messages.send(replies, reply)

@@ -58,7 +58,7 @@ def unique_categories(tables: Tables) -> UniqueCategories:
 
 
 def _p_value(tables: Tables, found: int, missed: int, counts: Ints) -> float:
-    """`counts` has, for each category, its real people, training rows and synthetic rows."""
+    """Tests the hits. `counts` has each category's people, training rows and synthetic rows."""
     holders, in_training, sampled = counts
     is_new = (in_training == 0) & (sampled > 0)
     # Nothing suggests that other people could share a rare category.

@@ -26,7 +26,7 @@ TYPES = {"numeric": "real", "real": "real", "integer": "real", "string": "string
 
 
 def read_arff(data: bytes) -> RawTable:
-    """`data` is UTF-8."""
+    """Reads the table in UTF-8 text."""
     import arff
 
     lines = [line.decode().strip() for line in data.splitlines()]

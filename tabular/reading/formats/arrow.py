@@ -18,12 +18,14 @@ ARROW_SUFFIXES = (".feather", ".arrow", ".arrows")
 FILE_MARK, FEATHER_1_MARK, STREAM_MARK = b"ARROW1\0", b"FEA1", b"\xff\xff\xff\xff"
 
 
-def is_parquet(data: bytes) -> bool:
-    return data.startswith(b"PAR1") and data.endswith(b"PAR1")
+def is_parquet(data: bytes, suffix: str) -> bool:
+    return suffix == ".parquet" or (data.startswith(b"PAR1") and data.endswith(b"PAR1"))
 
 
-def is_arrow(data: bytes) -> bool:
-    return data.startswith((FILE_MARK, STREAM_MARK)) or _is_feather_1(data)
+def is_arrow(data: bytes, suffix: str) -> bool:
+    return (
+        suffix in ARROW_SUFFIXES or data.startswith((FILE_MARK, STREAM_MARK)) or _is_feather_1(data)
+    )
 
 
 def read_parquet(data: bytes) -> pd.DataFrame:
@@ -82,7 +84,7 @@ def _to_frame(table: pa.Table) -> pd.DataFrame:
 
 
 def _pandas_dtype(kind: pa.DataType) -> Any:
-    """None leaves ordered categories and periods to pandas' own dtypes, which keep their sense."""
+    """Returns None for ordered categories and periods, which need pandas' own dtypes."""
     ordered = pa.types.is_dictionary(kind) and kind.ordered
     period = getattr(kind, "extension_name", None) == "pandas.period"
     return None if ordered or period else pd.ArrowDtype(kind)

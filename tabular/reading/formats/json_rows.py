@@ -18,7 +18,7 @@ TOO_DEEP = f"nests lists or objects more than {MAX_DEPTH} deep. Give each value 
 
 
 def read_json(data: bytes) -> pd.DataFrame:
-    """`data` is UTF-8."""
+    """Reads the table in UTF-8 text."""
     if data.lstrip().startswith(b"["):
         records = dict(enumerate(_parsed(data), 1))
     else:

@@ -36,7 +36,7 @@ OTHER_PERIODS = re.compile(r"%-?t[wqh]")
 
 
 def read_statistical(data: bytes, suffix: str, path: Path, config: TableConfig) -> RawTable:
-    """`path` is where the data came from: SAS keeps its labels in a file beside it."""
+    """Reads `data`. It needs the file's `path`, since SAS keeps its labels in a file beside it."""
     import pyreadstat
 
     program, function = STATISTICAL_FORMATS[suffix]
@@ -136,7 +136,7 @@ def _sas_labels(path: Path, meta: Any) -> dict[str, dict[Any, str]]:
 
 
 def _format_name(written: str) -> str:
-    """A format may end in a width, as in SEX6., which is no part of its name."""
+    """Removes the width that a format may end in, as in SEX6."""
     return written.rstrip("0123456789.").upper()
 
 

@@ -28,6 +28,10 @@ ZIP_MARK = b"PK\x03\x04"
 SheetRows = dict[int, list[Any]]
 
 
+def is_workbook(data: bytes, suffix: str) -> bool:
+    return suffix in WORKBOOK_SUFFIXES or data.startswith(ZIP_MARK)
+
+
 def read_workbook(data: bytes, config: TableConfig) -> RawTable:
     """Reads the named sheet, or else the largest that isn't hidden."""
     try:
