@@ -17,7 +17,7 @@ from synthboard.config.composer import Composer
 from synthboard.config.grid import expand
 from synthboard.generators.outside.environment import Environment
 from synthboard.planning.generator_config import build
-from synthboard.planning.remote_class import files_in_time
+from synthboard.planning.remote_class import files_within_timeout
 from synthboard.planning.sweep import plan_sweep
 from synthboard.store.folder import Store
 from synthboard.tabular.schema import Schema
@@ -176,5 +176,5 @@ def test_a_class_that_hangs_on_import_times_out_in_its_own_cell(project):
 
 def test_planning_does_not_wait_for_the_files_of_a_class_that_hangs(project):
     generator = synthboard.in_environment("elsewhere.Resample", LIGHT, fault="hang")
-    assert files_in_time(generator, 1) == []
+    assert files_within_timeout(generator, 1) == []
     assert not processes_in(project)
