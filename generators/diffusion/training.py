@@ -21,7 +21,7 @@ TIMINGS = 10
 @dataclass(frozen=True)
 class TrainingPlan:
     epochs: int
-    # In each epoch. They are equally large, so that one compiled step serves them all.
+    # The batches of an epoch are equally large, so that one compiled step serves them all.
     batches: int
     learning_rate: float
     weight_decay: float = 0.0

@@ -53,7 +53,7 @@ class Great(_SimpleTableGenerator):
     epochs: int = 100
     batch_size: int = 8
     temperature: float = 0.7
-    # In tokens. None is enough for the longest training row.
+    # The longest row to sample, in tokens. None allows for the longest training row.
     max_length: int | None = None
 
     version: ClassVar[int] = 1

@@ -19,7 +19,7 @@ from synthboard.tabular.people.counting import PeopleCounter
 
 # A numeric column is modelled value by value if this few values hold this share of its rows.
 FEW_VALUES, FEW_VALUES_SHARE = 32, 0.9
-# In standard errors: how far a spike stands above the values beside it. That takes about 30 rows.
+# A spike stands this many standard errors above its neighbours, which takes about 30 rows.
 SPIKE_Z_SCORE = 5.5
 # The trees see a density in this many cells, and it is drawn from in this many slices.
 CELLS, SLICES = 200, 4000

@@ -5,7 +5,7 @@ import numpy as np
 from synthboard.generators.columns.levels import Levels
 from synthboard.tabular.encoding import Floats
 
-# In rows: the greatest standard deviation of the noise in a count.
+# The greatest standard deviation of the noise in a count, in rows.
 MAX_NOISE = 40
 
 

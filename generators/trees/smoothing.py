@@ -8,7 +8,7 @@ from synthboard.tabular.encoding import Floats
 
 # A value that more than this share of the rows has is left as it is.
 DOMINANT_SHARE = 0.7
-# So is the greatest, as a top code, if it is more than this many times as common as the next.
+# The greatest value is a top code, and stays too, if it is so many times as common as the next.
 TOP_CODE_RATIO = 11
 BANDWIDTH_BINS = 1000
 MIN_SPLINE_ROWS = 5

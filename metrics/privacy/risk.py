@@ -31,7 +31,7 @@ class Risk:
     high: float
     # Further columns for the details.
     facts: dict[str, Any] = field(default_factory=dict)
-    # For an AUC: a rate over so many trials would vary as much by chance.
+    # The effective sample size of an AUC: a rate over so many trials would vary as much.
     trials: float = math.inf
 
     @property

@@ -12,7 +12,7 @@ Counts = NDArray[np.intp]
 NEEDS_NUMERIC = "a numeric column with values"
 NEEDS_VARYING = "a numeric column that is not constant"
 NEEDS_CATEGORICAL = "a categorical column with values"
-# In units of the real range: as good as infinitely far, yet its square is still a float.
+# Scaled values are clipped here: as good as infinitely far, yet the square is still a float.
 MAX_SCALED = 1e100
 
 

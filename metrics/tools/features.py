@@ -9,7 +9,7 @@ import scipy
 from synthboard.metrics.tools.columns import Counts, rescale, without_nan
 from synthboard.tabular.encoding import Codes, Encoded, Floats
 
-# In standard deviations. Learners work in single precision, or stall on values far beyond this.
+# Standardised values are clipped here, since learners overflow or stall on far larger ones.
 MAX_STANDARDISED = 1e4
 # Beyond this, the midpoint of two values overflows when histogram boosting bins them.
 LARGEST = 1e300
@@ -21,7 +21,7 @@ class Standardiser:
 
     low: float
     high: float
-    # In units of the range.
+    # The mean and standard deviation are in units of the range.
     mean: float
     deviation: float
 

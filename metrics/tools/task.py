@@ -14,11 +14,11 @@ from synthboard.tabular.encoding import Encoded, Encoding, Flags, Floats
 # Rarer classes are pooled, since boosting grows a tree for each class in every round.
 TARGET_CLASSES = 30
 QUICK_CLASSES = 10
-# What a model reads of a wide table, where a metric trains many.
+# Where a metric trains many models, each reads at most this many columns.
 QUICK_INPUTS = 50
 # A class of fewer rows counts towards skill in proportion, since its AUC is mostly chance.
 FULL_CLASS_ROWS = 50
-# In standard deviations. Skill takes values beyond this to be here, so that no one row decides it.
+# Skill clips labels at this many standard deviations, so that no one row decides it.
 MAX_DEVIATIONS = 4.0
 
 Interval = tuple[float, float]

@@ -18,7 +18,7 @@ MAX_ROWS = 5000
 MAX_VALUES = 250_000
 # A call of the model costs much for each column, so the shuffles of several share one.
 VALUES_PER_CALL = 4_000_000
-# In squared ranges. It keeps the F-score of a column that is constant within each class finite.
+# This floor keeps the F-score finite for a scaled column that is constant within each class.
 MIN_VARIANCE = 1e-12
 
 

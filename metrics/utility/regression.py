@@ -18,7 +18,7 @@ ROWS_PER_TERM = 10
 MAX_CATEGORIES, MIN_CATEGORY_ROWS = 20, 30
 # A term with less of its variance left by the earlier ones repeats them.
 COLLINEAR = 1e-8
-# In log odds per standard deviation. An error beyond this means that the classes are separated.
+# A standard error above this, in log odds per standard deviation, means separated classes.
 SEPARATION_ERROR = 20.0
 
 

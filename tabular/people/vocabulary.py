@@ -56,14 +56,14 @@ class Word:
     """What is known of one word of a label. `Cook` is both a known name and ordinary."""
 
     text: str
-    # Among the names of some locale, and among the given names of several.
+    # Whether it is a name in some locale, and whether it is a given name in several.
     is_known_name: bool
     is_given_name: bool
-    # In the dictionary.
+    # Whether the dictionary has it.
     is_ordinary: bool
-    # One that tables use for their categories, such as `White`.
+    # Whether tables use it for their categories, as they do `White`.
     is_category: bool
-    # Among the commonest few thousand of English, such as `King`.
+    # Whether it is among the commonest few thousand English words, as `King` is.
     is_common: bool
     is_abbreviation: bool
 

@@ -71,7 +71,7 @@ class ColumnStyle:
             return style.written if self.from_text else to_text
         if self._kind != "categorical":
             return to_text
-        # So that TRUE stays TRUE, and 1.0 stays 1.0.
+        # The real spellings are reused, so that TRUE stays TRUE, and 1.0 stays 1.0.
         texts = self._texts[:PROBE_ROWS][::-1]
         spellings = dict(zip(self._parse(texts), texts, strict=False))
         return lambda value: spellings.get(value) or to_text(value)

@@ -31,12 +31,9 @@ def unique_categories(tables: Tables) -> UniqueCategories:
     people, encoding = AttackedPeople.of(tables), tables.encoded.encoding
     trained = len(tables.train)
     values, counts = [], []
+    codes = rows_of(tables, "real").codes, tables.encoded.synthetic.codes
     for name, size, real, synthetic in zip(
-        encoding.categorical,
-        encoding.sizes,
-        rows_of(tables, "real").codes,
-        tables.encoded.synthetic.codes,
-        strict=True,
+        encoding.categorical, encoding.sizes, *codes, strict=True
     ):
         holders, owner = np.zeros((2, size), np.int64)
         holders[real], owner[real] = people.holder_counts(real.astype(np.int64)), people.owners
@@ -44,12 +41,8 @@ def unique_categories(tables: Tables) -> UniqueCategories:
         counts.append([holders, in_training, sampled])
         is_unique = (holders == 1) & (in_training > 0)
         chances = chance_of_repeats(tables, sampled[is_unique])
-        values += [
-            UniqueValue(name, int(person), bool(rows), float(chance))
-            for person, rows, chance in zip(
-                owner[is_unique], sampled[is_unique], chances, strict=True
-            )
-        ]
+        for person, rows, chance in zip(owner[is_unique], sampled[is_unique], chances, strict=True):
+            values.append(UniqueValue(name, int(person), bool(rows), float(chance)))
     found = sum(each.is_hit for each in values)
     if not found:
         return UniqueCategories(values, 1.0)
