@@ -93,8 +93,7 @@ class DatasetConfig(TableConfig):
 
     @property
     def is_published(self) -> bool:
-        """Whether anyone can read the rows already, so that no label gives anything away."""
-        return bool(self.embedded or self.openml_id)
+        return is_published(vars(self))
 
     @property
     def group_column(self) -> str | None:
@@ -111,6 +110,11 @@ class SplitConfig:
     fixed: bool = False
     # Train on only this many of the training rows. The holdout stays as it is.
     train_rows: int | None = None
+
+
+def is_published(dataset: dict[str, Any]) -> bool:
+    """Whether anyone can read the dataset's rows already, so that no label gives anything away."""
+    return bool(dataset.get("embedded") or dataset.get("openml_id"))
 
 
 def escape_interpolation(value: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from synthboard.statistics.comparisons import contests, not_the_best
+from synthboard.statistics.comparisons import not_the_best, pairwise_p_values
 
 NOISE = 0.02
 
@@ -13,7 +13,7 @@ def marked(scores, overlap):
         name: {dataset: dict(enumerate(seeds)) for dataset, seeds in enumerate(own)}
         for name, own in enumerate(scores.tolist())
     }
-    out = not_the_best(contests(entrants, dict.fromkeys(range(scores.shape[1]), overlap)))
+    out = not_the_best(pairwise_p_values(entrants, dict.fromkeys(range(scores.shape[1]), overlap)))
     return np.array([name in out for name in entrants])
 
 

@@ -10,15 +10,15 @@ from matplotlib.ticker import LogLocator, NullLocator
 from synthboard.auditing.results import Audit
 from synthboard.figures.style import (
     COLOURS,
-    COLUMN,
+    COLUMN_WIDTH,
+    FONT_SIZE,
     GREY,
-    SMALL,
-    TEXT,
+    SMALL_FONT,
     PaperFigure,
-    fitted,
-    inches,
     paper_style,
-    save_both,
+    save_pdf_and_png,
+    text_height,
+    wrap_text,
 )
 from synthboard.leaderboard.names import DisplayNames
 
@@ -33,14 +33,14 @@ def draw_roc(audits: Sequence[Audit], names: DisplayNames, stem: Path) -> None:
     looks = cycle(product(["-", "--", "-.", ":"], COLOURS))
     styles = dict(zip(entrants, looks, strict=False))
     with paper_style():
-        legend_names = {label: fitted(names.entrant(label), 0.36 * COLUMN) for label in styles}
-        legend = 0.3 + 0.7 * inches(legend_names.values())
-        figure = PaperFigure(COLUMN, 1.85 * len(datasets) + legend)
+        texts = {label: wrap_text(names.entrant(label), 0.36 * COLUMN_WIDTH) for label in styles}
+        legend = 0.3 + 0.7 * text_height(texts.values())
+        figure = PaperFigure(COLUMN_WIDTH, 1.85 * len(datasets) + legend)
         lines = {}
         panel_rows = figure.subfigures(len(datasets), 1, squeeze=False)[:, 0]
         for dataset, panel_row in zip(datasets, panel_rows, strict=True):
             title = names.dataset(dataset) + (names.shared and f" ({names.shared})")
-            panel_row.suptitle(fitted(title, COLUMN, TEXT))
+            panel_row.suptitle(wrap_text(title, COLUMN_WIDTH, FONT_SIZE))
             shown = [audit for audit in audits if audit.dataset == dataset]
             for (group, title), axes in zip(PANELS.items(), panel_row.subplots(1, 2), strict=True):
                 scores = min(audit.people[group] * len(audit.sample_keys) for audit in shown) / 2
@@ -58,8 +58,8 @@ def draw_roc(audits: Sequence[Audit], names: DisplayNames, stem: Path) -> None:
                     axis.set_major_formatter(lambda rate, _: f"{100 * rate:g}%")
                     axis.set_major_locator(LogLocator(numticks=4))
                     axis.set_minor_locator(NullLocator())
-        handles = [*map(lines.__getitem__, legend_names), chance]
-        labels = [*legend_names.values(), "chance"]
-        figure.legend(handles, labels, loc="outside lower center", ncols=2, fontsize=SMALL)
-        figure.settle()
-        save_both(figure, stem)
+        handles = [*map(lines.__getitem__, texts), chance]
+        labels = [*texts.values(), "chance"]
+        figure.legend(handles, labels, loc="outside lower center", ncols=2, fontsize=SMALL_FONT)
+        figure.fix_layout()
+        save_pdf_and_png(figure, stem)

@@ -12,13 +12,13 @@ from synthboard.cli.main import SOME_FAILED
 from synthboard.curation.labels import seed_ranges
 from synthboard.curation.sources import find_source
 from synthboard.curation.status import STATES
-from synthboard.tables.views import FOR_PROGRAMS
+from synthboard.tables.views import FRAME_WRITERS
 
 
 def status(arguments: Namespace) -> None:
     frame = Curation(find_source(arguments.study).store.root).status()
     if arguments.format != "text":
-        print(FOR_PROGRAMS[arguments.format](frame), end="")
+        print(FRAME_WRITERS[arguments.format](frame), end="")
         return
     alike = frame.groupby(["state", "dataset", "generator", "reason", "source"])["seed"]
     rows = [

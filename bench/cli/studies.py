@@ -7,7 +7,7 @@ from synthboard.api.study import reported
 from synthboard.cli.main import SOME_FAILED
 from synthboard.curation.labels import split_label_list
 from synthboard.store.folder import Store
-from synthboard.tables.views import FOR_PROGRAMS, render
+from synthboard.tables.views import FRAME_WRITERS, render
 from synthboard.workflows import stored_study
 from synthboard.workflows.run_summary import problems
 from synthboard.workflows.selecting import printed
@@ -23,7 +23,7 @@ def leaderboard(arguments: Namespace) -> None:
     )
     print(printed(board, spec, arguments.format, datasets, entrants), end="")
     # These formats have no place for a note.
-    if board.partial and arguments.format in FOR_PROGRAMS:
+    if board.partial and arguments.format in FRAME_WRITERS:
         print(board.partial, file=sys.stderr)
 
 

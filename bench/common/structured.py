@@ -21,14 +21,20 @@ class Unconfigured(InputError):
         self.group = group
 
 
-def structured(kind: type[T], config: Any, prefix: str = "", other_keys: Sequence[str] = ()) -> T:
+def structured(
+    kind: type[T],
+    config: Any,
+    prefix: str = "",
+    other_keys: Sequence[str] = (),
+    strict: bool = False,
+) -> T:
     """Returns the config as that dataclass, or raises an error that names the wrong key.
 
     `prefix` goes before the keys in errors, and `other_keys` are also offered for a misspelt one.
+    `strict` refuses a truth value in place of text, since YAML reads a word such as No as one.
     """
-    _check_shape(
-        kind, OmegaConf.to_container(config) if OmegaConf.is_config(config) else config, prefix
-    )
+    values = OmegaConf.to_container(config) if OmegaConf.is_config(config) else config
+    _check_shape(kind, values, prefix, strict)
     try:
         return cast(T, OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(kind), config)))
     except MissingMandatoryValue as error:
@@ -45,7 +51,7 @@ def structured(kind: type[T], config: Any, prefix: str = "", other_keys: Sequenc
         raise InputError(f"{key}: {str(error).splitlines()[0]}") from None
 
 
-def _check_shape(kind: Any, value: Any, prefix: str) -> None:
+def _check_shape(kind: Any, value: Any, prefix: str, strict: bool) -> None:
     """OmegaConf names no key if a list stands for a mapping, and may let one pass for a number."""
     allowed = set(get_args(kind)) - {NoneType} if isinstance(kind, UnionType) else {kind}
     is_unresolved = isinstance(value, str) and (value == MISSING or "${" in value)
@@ -59,9 +65,13 @@ def _check_shape(kind: Any, value: Any, prefix: str) -> None:
             get_type_hints(kind) if is_dataclass(kind) else dict.fromkeys(value, get_args(kind)[1])
         )
         for name, item in value.items():
-            _check_shape(hints.get(name, Any), item, f"{prefix}{name}.")
+            _check_shape(hints.get(name, Any), item, f"{prefix}{name}.", strict)
     elif get_origin(kind) is list:
         if not isinstance(value, list | tuple):
             raise InputError(f"`{key}` must be a list, as in [a,b], not {value!r}.")
+        for item in value:
+            _check_shape(get_args(kind)[0], item, prefix, strict)
+    elif strict and kind is str and isinstance(value, bool):
+        raise InputError(f"`{key}` must be text, not {value!r}. Put it in quotes.")
     elif kind in (str, int, float, bool) and isinstance(value, dict | list):
         raise InputError(f"`{key}` takes one value, not {value!r}.")

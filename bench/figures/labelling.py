@@ -9,59 +9,61 @@ from matplotlib.axes import Axes
 from matplotlib.text import Annotation
 from numpy.typing import NDArray
 
-from synthboard.figures.style import LINE_SPACING, SMALL
+from synthboard.figures.style import LINE_SPACING, SMALL_FONT
 from synthboard.tabular.encoding import Floats
 
-# A label keeps this far from any marker's centre. Beyond BESIDE, a line leads to it.
-CLEAR, BESIDE = 3.5, 6.5
+# A label keeps CLEARANCE from any marker's centre. Beyond MAX_GAP, a leader line points to it.
+CLEARANCE, MAX_GAP = 3.5, 6.5
 GRID_STEP, SHORTLIST, ROUNDS = 2.0, 400, 3
-# What each fault costs, as the length of leading line that is as bad.
+# What each fault costs, as the length of leader line that is as bad.
 OVERLAP, THROUGH_LABEL, CROSSING, THROUGH_MARKER, AMBIGUOUS, ON_LINE = 1e4, 80, 25, 16, 14, 16
 END_GAP = 9.0
 
 
 @dataclass(frozen=True)
-class Label:
+class TextLabel:
     text: str
     x: float
     y: float
     colour: str
 
 
-def label_points(axes: Axes, labels: Sequence[Label], lines: Sequence[Floats] = ()) -> None:
-    """Within the axes, which must be settled. `lines` are paths that labels had better avoid."""
+def label_points(axes: Axes, labels: Sequence[TextLabel], lines: Sequence[Floats] = ()) -> None:
+    """Places labels in the axes, whose layout must be fixed. They avoid `lines` if they can."""
     texts = [_annotation(axes, label, ha="center") for label in labels]
     anchors = _in_points(axes, np.array([[label.x, label.y] for label in labels]))
-    halves = np.array([_size(axes, text) for text in texts]) / 2 + 0.5
+    # Half of each label's width and height.
+    halves = np.array([_text_size(axes, text) for text in texts]) / 2 + 0.5
     frame = axes.bbox.get_points() * 72 / axes.figure.dpi
     drawn = [np.linspace(*ends, 30) for line in lines for ends in pairwise(_in_points(axes, line))]
-    centres = _Layout(anchors, halves, frame, np.vstack([np.empty((0, 2)), *drawn])).solved()
+    line_points = np.vstack([np.empty((0, 2)), *drawn])
+    centres = _LabelPlacer(anchors, halves, frame, line_points).place_all()
     for label, text, anchor, half, centre in zip(
         labels, texts, anchors, halves, centres, strict=True
     ):
         text.xyann = tuple(centre - anchor)
         reach = np.clip(anchor, centre - half, centre + half) - anchor
-        if np.hypot(*reach) > BESIDE:
-            _leader(axes, label, anchor, anchor + reach)
+        if np.hypot(*reach) > MAX_GAP:
+            _draw_leader(axes, label, anchor, anchor + reach)
 
 
 class EndLabels:
     """Names to the right of the axes, each as near the end of its line as the others allow."""
 
-    def __init__(self, axes: Axes, labels: Sequence[Label]) -> None:
-        """Before the axes are settled, so that the layout leaves room."""
+    def __init__(self, axes: Axes, labels: Sequence[TextLabel]) -> None:
+        """Create it before the layout is fixed, which then leaves room. Call `place` after."""
         self._axes, self._labels = axes, sorted(labels, key=lambda label: label.y)
         self._texts = [_annotation(axes, label, ha="left") for label in self._labels]
         for text in self._texts:
             text.xycoords, text.xy, text.xyann = "axes fraction", (1, 0.5), (END_GAP, 0)
 
-    def spread(self) -> None:
+    def place(self) -> None:
         from scipy.optimize import isotonic_regression
 
         axes = self._axes
         ends = _in_points(axes, np.array([[label.x, label.y] for label in self._labels]))
         (_, bottom), (right, top) = axes.bbox.get_points() * 72 / axes.figure.dpi
-        heights = np.array([_size(axes, text)[1] + 1 for text in self._texts])
+        heights = np.array([_text_size(axes, text)[1] + 1 for text in self._texts])
         # With each label's place in a tight stack taken off, "no overlap" means "in order".
         stacked = heights.cumsum() - heights / 2
         bases = isotonic_regression(ends[:, 1] - stacked).x
@@ -70,51 +72,50 @@ class EndLabels:
             text.xyann = (END_GAP, place - (bottom + top) / 2)
             if right - end[0] > 2 * END_GAP:
                 # Dotted, or it would read as the curve going on level.
-                _leader(axes, label, end, end := np.array([right, end[1]]), line=":")
-            _leader(axes, label, end, np.array([right + END_GAP - 1, place]))
+                start, end = end, np.array([right, end[1]])
+                _draw_leader(axes, label, start, end, line=":")
+            _draw_leader(axes, label, end, np.array([right + END_GAP - 1, place]))
 
 
-class _Layout:
+class _LabelPlacer:
     """Each label in turn takes its cheapest place, given the others, until none moves."""
 
     def __init__(self, anchors: Floats, halves: Floats, frame: Floats, lines: Floats) -> None:
         self.anchors, self.halves, self.lines = anchors, halves, lines
         self.centres = np.full_like(anchors, np.nan)
-        self.options = [self._options(index, frame) for index in range(len(anchors))]
+        self.candidates = [self._candidates(index, frame) for index in range(len(anchors))]
 
-    def solved(self) -> Floats:
+    def place_all(self) -> Floats:
         gaps = np.linalg.norm(self.anchors[:, None] - self.anchors, axis=2)
         crowded_first = np.argsort(-np.exp(-gaps / 20).sum(axis=1), kind="stable")
         for _ in range(ROUNDS):
             before = self.centres.copy()
             for index in crowded_first:
                 self.centres[index] = np.nan
-                self.centres[index] = self._best(index)
+                self.centres[index] = self._cheapest_centre(index)
             if np.array_equal(before, self.centres):
                 break
         return self.centres
 
-    def _options(self, index: int, frame: Floats) -> tuple[Floats, Floats]:
-        """Centres on a grid through the point, cheapest first, and what each costs in itself."""
+    def _candidates(self, index: int, frame: Floats) -> tuple[Floats, Floats]:
+        """Returns centres on a grid, cheapest first, and their costs with no other label."""
         anchor, half = self.anchors[index], self.halves[index]
         lows, highs = (frame[0] + half + 1 - anchor), (frame[1] - half + 2 - anchor)
-        steps = [
-            GRID_STEP
-            * np.arange(first := np.ceil(low / GRID_STEP), max(high / GRID_STEP, first + 1))
-            for low, high in zip(lows, highs, strict=True)
-        ]
+        firsts = np.ceil(lows / GRID_STEP)
+        stops = np.maximum(highs / GRID_STEP, firsts + 1)
+        steps = [GRID_STEP * np.arange(*ends) for ends in zip(firsts, stops, strict=True)]
         shifts = np.stack(np.meshgrid(*steps), axis=-1).reshape(-1, 2)
         centres = anchor + shifts
         costs = _distances(centres, half, anchor[None])[:, 0] + 0.25 * np.abs(shifts).min(axis=1)
-        costs += OVERLAP * _covers(centres, half + CLEAR, self.anchors).any(axis=1)
+        costs += OVERLAP * _covers(centres, half + CLEARANCE, self.anchors).any(axis=1)
         order = np.argsort(costs, kind="stable")
         return centres[order], costs[order]
 
-    def _best(self, index: int) -> Floats:
+    def _cheapest_centre(self, index: int) -> Floats:
         anchor, half = self.anchors[index], self.halves[index]
         placed = ~np.isnan(self.centres[:, 0])
         boxes, sizes, starts = self.centres[placed], self.halves[placed], self.anchors[placed]
-        centres, costs = self.options[index]
+        centres, costs = self.candidates[index]
         costs = costs + OVERLAP * _covers(centres, half + sizes + [1.5, 0], boxes).sum(axis=1)
         best = np.argsort(costs, kind="stable")[:SHORTLIST]
         centres, costs = centres[best], costs[best]
@@ -130,7 +131,7 @@ class _Layout:
             (THROUGH_LABEL, _covers(centres, half, theirs.reshape(-1, 2)).any(axis=1)),
             (THROUGH_MARKER, _covers(own[2:], np.full(2, 2.5), others).any(axis=0).sum(axis=1)),
             (CROSSING, _crosses(anchor, tips, starts, their_tips).sum(axis=1)),
-            (AMBIGUOUS, (reach <= BESIDE) & (rival < reach + 2)),
+            (AMBIGUOUS, (reach <= MAX_GAP) & (rival < reach + 2)),
             (ON_LINE, _covers(centres, half, self.lines).any(axis=1)),
         ]
         return np.asarray(centres[np.argmin(costs + sum(cost * hit for cost, hit in faults))])
@@ -143,7 +144,7 @@ def _covers(centres: Floats, half: Floats, points: Floats) -> NDArray[np.bool_]:
 
 
 def _distances(centres: Floats, half: Floats, points: Floats) -> Floats:
-    """From each box to each point."""
+    """Returns the distance from each box to each point."""
     outside = np.maximum(np.abs(centres[:, None] - points) - half, 0)
     return np.asarray(np.hypot(outside[..., 0], outside[..., 1]))
 
@@ -160,7 +161,7 @@ def _crosses(start: Floats, ends: Floats, starts: Floats, tips: Floats) -> NDArr
     return np.asarray(straddled & (turn(starts, tips, start) * turn(starts, tips, ends) < 0))
 
 
-def _annotation(axes: Axes, label: Label, ha: str) -> Annotation:
+def _annotation(axes: Axes, label: TextLabel, ha: str) -> Annotation:
     return axes.annotate(
         label.text,
         (label.x, label.y),
@@ -168,7 +169,7 @@ def _annotation(axes: Axes, label: Label, ha: str) -> Annotation:
         textcoords="offset points",
         annotation_clip=False,
         color=label.colour,
-        size=SMALL,
+        size=SMALL_FONT,
         linespacing=LINE_SPACING,
         ha=ha,
         va="center",
@@ -176,7 +177,7 @@ def _annotation(axes: Axes, label: Label, ha: str) -> Annotation:
     )
 
 
-def _size(axes: Axes, text: Annotation) -> Floats:
+def _text_size(axes: Axes, text: Annotation) -> Floats:
     return np.asarray(np.multiply(text.get_window_extent().size, 72 / axes.figure.dpi))
 
 
@@ -184,6 +185,6 @@ def _in_points(axes: Axes, data: Floats) -> Floats:
     return np.asarray(axes.transData.transform(data) * 72 / axes.figure.dpi)
 
 
-def _leader(axes: Axes, label: Label, start: Floats, end: Floats, line: str = "-") -> None:
+def _draw_leader(axes: Axes, label: TextLabel, start: Floats, end: Floats, line: str = "-") -> None:
     x, y = axes.transAxes.inverted().transform(np.array([start, end]) * axes.figure.dpi / 72).T
     axes.plot(x, y, line, transform=axes.transAxes, color=label.colour, lw=0.35, clip_on=False)

@@ -1,7 +1,7 @@
 """The figures of the overall ranking, which every report has."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,25 +10,25 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from synthboard.figures.axis import Side, linear_axis, log_axis, share_axis
-from synthboard.figures.labelling import Label, label_points
+from synthboard.figures.labelling import TextLabel, label_points
 from synthboard.figures.style import (
-    COLUMN,
+    COLUMN_WIDTH,
     GREY,
     PARTIAL,
-    SMALL,
+    SMALL_FONT,
     PaperFigure,
-    fitted,
-    inches,
-    key_to,
-    looks_of,
-    marked,
+    marker_styles,
+    marks_footnote,
     paper_style,
-    save_both,
+    save_pdf_and_png,
+    text_height,
+    with_marks,
+    wrap_text,
 )
 from synthboard.leaderboard.standings import Standings, pareto_front
 from synthboard.statistics.friedman import RankTest
 from synthboard.statistics.intervals import ALPHA
-from synthboard.tables.marks import ELSEWHERE, EXPOSED, FAILED
+from synthboard.tables.marks import EXPOSURE_MARKS, FAILED, OTHER_MACHINE
 from synthboard.tabular.encoding import Floats
 
 TITLES = {
@@ -39,77 +39,92 @@ TITLES = {
 }
 LABEL_WIDTH = 1.15
 # A shorter fit is the clock's noise.
-LEAST_SECONDS = 0.001
+MIN_SECONDS = 0.001
 
 
 def draw_figures(standings: Standings, folder: Path) -> dict[str, bytes]:
-    """Writes those that the study can fill, and returns each one's PNG by its name."""
-    return {name: save_both(figure, folder / name) for name, figure in overview(standings).items()}
+    """Writes the figures that the study has numbers for, and returns each PNG by its name."""
+    figures = overview_figures(standings)
+    return {name: save_pdf_and_png(figure, folder / name) for name, figure in figures.items()}
 
 
-def overview(standings: Standings) -> dict[str, PaperFigure]:
+@paper_style()
+def overview_figures(standings: Standings) -> dict[str, PaperFigure]:
     drawings: dict[str, tuple[Callable[[pd.DataFrame], PaperFigure], list[str]]] = {
         "ranking": (_ranking, ["composite"]),
         "privacy_utility": (_privacy_utility, ["privacy", "utility"]),
         "quality_time": (_quality_time, ["composite", "fit_seconds"]),
     }
     figures = {}
-    with paper_style():
-        rows = _entrants(standings)
-        for name, (draw, needed) in drawings.items():
-            if len(known := rows.dropna(subset=needed)):
-                figures[name] = draw(known)
-        if standings.rank_test:
-            names = [standings.board.names.entrant(name) for name in standings.names]
-            figures["critical_difference"] = _critical_difference(standings.rank_test, names)
+    rows = _entrants(standings)
+    for name, (draw, needed) in drawings.items():
+        known = rows.dropna(subset=needed)
+        if len(known):
+            figures[name] = draw(known)
+    if standings.rank_test:
+        names = [standings.board.names.entrant(name) for name in standings.names]
+        figures["critical_difference"] = _critical_difference(standings.rank_test, names)
     return figures
 
 
 def _entrants(standings: Standings) -> pd.DataFrame:
-    """The leaderboard, with what makes an entrant look the same in every figure."""
+    """Returns the leaderboard with each entrant's style, name and marks, for all figures."""
     board = standings.board
     rows = board.leaderboard().set_index("generator")
     rows["reference"] = rows.index.isin(standings.overall.references)
-    rows["look"] = pd.Series(looks_of(rows["reference"].to_dict()), dtype=object)
+    rows["style"] = pd.Series(marker_styles(rows["reference"].to_dict()), dtype=object)
     rows["shown"] = rows.index.map(board.names.entrant)
     rows["marks"] = [
-        [FAILED * (row.cells_ok < row.cells), EXPOSED[board.exposure(row.Index).level]]
-        for row in rows.itertuples()
+        [FAILED if r.cells_ok < r.cells else "", EXPOSURE_MARKS[board.exposure(r.Index).level]]
+        for r in rows.itertuples()
     ]
     return rows.assign(partial=bool(board.partial))
 
 
-def _labelled(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.assign(label=[marked(r.shown, r.marks, LABEL_WIDTH) for r in rows.itertuples()])
+def _with_labels(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(label=[with_marks(r.shown, r.marks, LABEL_WIDTH) for r in rows.itertuples()])
 
 
-def _key(rows: pd.DataFrame) -> list[str]:
-    key = key_to(rows["marks"].explode(), bool(rows["reference"].any()))
-    return key + [PARTIAL] * bool(rows["partial"].any())
+def _footnote(rows: pd.DataFrame) -> list[str]:
+    notes = marks_footnote(rows["marks"].explode(), bool(rows["reference"].any()))
+    return [*notes, PARTIAL] if rows["partial"].any() else notes
 
 
 def _ranking(rows: pd.DataFrame) -> PaperFigure:
-    rows = _labelled(rows)
+    rows = _with_labels(rows)
     spread = "One seed, so no interval." if rows["composite_low"].isna().all() else "Bars: 95% CI."
-    heights = np.array([inches([label]) + 0.02 for label in rows["label"]])
-    places = heights.cumsum() - heights / 2
-    figure = PaperFigure(COLUMN, 0.45 + heights.sum(), " ".join([spread, *_key(rows)]))
+    heights = _row_heights(rows["label"])
+    figure = PaperFigure(COLUMN_WIDTH, 0.45 + heights.sum(), " ".join([spread, *_footnote(rows)]))
     axes = figure.subplots()
+    places = _label_rows(axes, rows["label"], [f"{value:.3f}" for value in rows["composite"]])
     for place, row in zip(places, rows.itertuples(), strict=True):
         ends = [row.composite_low, row.composite_high]
-        axes.plot(ends, [place] * 2, color=row.look.colour, marker="|", lw=0.8, clip_on=False)
-        row.look.mark(axes, row.composite, place)
-        beside = axes.get_yaxis_transform()
-        axes.text(1.03, place, f"{row.composite:.3f}", va="center", size=SMALL, transform=beside)
-    if 0 < (ranked := (~rows["reference"]).sum()) < len(rows):
+        axes.plot(ends, [place] * 2, color=row.style.colour, marker="|", lw=0.8, clip_on=False)
+        row.style.plot(axes, row.composite, place)
+    ranked = (~rows["reference"]).sum()
+    if 0 < ranked < len(rows):
         axes.axhline(heights[:ranked].sum(), color=GREY, linewidth=0.6, linestyle=":")
-    axes.set_yticks(places, rows["label"])
-    axes.set(ylim=(heights.sum(), 0), xlabel=TITLES["composite"])
+    axes.set_xlabel(TITLES["composite"])
     bounds = rows[["composite", "composite_low", "composite_high"]].stack().dropna()
     linear_axis(axes, "x", list(bounds), share=True)
     axes.grid(axis="x")
-    figure.settle()
+    figure.fix_layout()
     return figure
+
+
+def _row_heights(labels: Sequence[str]) -> Floats:
+    return np.array([text_height([label]) + 0.02 for label in labels])
+
+
+def _label_rows(axes: Axes, labels: Sequence[str], numbers: Sequence[str]) -> Floats:
+    """Gives each entrant a row, with its name left and its number right. Returns their places."""
+    heights, beside = _row_heights(labels), axes.get_yaxis_transform()
+    places: Floats = heights.cumsum() - heights / 2
+    for place, number in zip(places, numbers, strict=True):
+        axes.text(1.03, place, number, va="center", size=SMALL_FONT, transform=beside)
+    axes.set_yticks(places, labels)
+    axes.set_ylim(heights.sum(), 0)
+    return places
 
 
 def _privacy_utility(rows: pd.DataFrame) -> PaperFigure:
@@ -121,8 +136,8 @@ def _privacy_utility(rows: pd.DataFrame) -> PaperFigure:
 
 
 def _quality_time(rows: pd.DataFrame) -> PaperFigure:
-    seconds = rows["fit_seconds"].clip(lower=LEAST_SECONDS)
-    marks = [[*row.marks, ELSEWHERE * row.timed_elsewhere] for row in rows.itertuples()]
+    seconds = rows["fit_seconds"].clip(lower=MIN_SECONDS)
+    marks = [[*r.marks, OTHER_MACHINE if r.timed_elsewhere else ""] for r in rows.itertuples()]
     return _scatter(rows.assign(fit_seconds=seconds, marks=marks), "fit_seconds", "composite")
 
 
@@ -132,26 +147,29 @@ def _scatter(rows: pd.DataFrame, x: str, y: str, front: Floats | None = None) ->
         f"{row['shown']} ({row[x]:{'.2g' if x == 'fit_seconds' else '.2f'}}, {row[y]:.2f})"
         for _, row in rows[~near].iterrows()
     ]
-    rows = _labelled(rows[near])
-    key = ["Dashed: Pareto front."] * (front is not None) + _key(rows)
-    key += [f"References off the scale: {', '.join(far)}."] * bool(far)
-    figure = PaperFigure(COLUMN, max(2.3, inches(rows["label"])), " ".join(key))
+    rows = _with_labels(rows[near])
+    notes = _footnote(rows) if front is None else ["Dashed: Pareto front.", *_footnote(rows)]
+    if far:
+        notes.append(f"References off the scale: {', '.join(far)}.")
+    figure = PaperFigure(COLUMN_WIDTH, max(2.3, text_height(rows["label"])), " ".join(notes))
     axes = figure.subplots()
     for _, row in rows.iterrows():
-        row["look"].mark(axes, row[x], row[y])
+        row["style"].plot(axes, row[x], row[y])
     if front is not None:
         axes.plot(*front.T, color=GREY, linewidth=0.6, linestyle="--")
-    _axis(axes, "x", rows[x])
-    _axis(axes, "y", rows[y])
+    _set_axis(axes, "x", rows[x])
+    _set_axis(axes, "y", rows[y])
     axes.grid()
-    figure.settle()
-    labels = [Label(row["label"], row[x], row[y], row["look"].colour) for _, row in rows.iterrows()]
+    figure.fix_layout()
+    labels = [
+        TextLabel(row["label"], row[x], row[y], row["style"].colour) for _, row in rows.iterrows()
+    ]
     label_points(axes, labels, [] if front is None else [front])
     return figure
 
 
 def _near_the_ranked(rows: pd.DataFrame, measure: str) -> "pd.Series[bool]":
-    """A far reference would crowd the entrants that the figure is about into a corner."""
+    """Whether each row is shown. A far reference would crowd the ranked ones into a corner."""
     places = np.log10(rows[measure]) / 10 if measure == "fit_seconds" else rows[measure]
     ranked = places[~rows["reference"]]
     if len(ranked) < 3:
@@ -160,7 +178,7 @@ def _near_the_ranked(rows: pd.DataFrame, measure: str) -> "pd.Series[bool]":
     return places.between(ranked.min() - reach, ranked.max() + reach)
 
 
-def _axis(axes: Axes, side: Side, values: "pd.Series[float]") -> None:
+def _set_axis(axes: Axes, side: Side, values: "pd.Series[float]") -> None:
     title = TITLES[str(values.name)]
     if values.name == "fit_seconds":
         log_axis(axes, side, list(values))
@@ -170,34 +188,29 @@ def _axis(axes: Axes, side: Side, values: "pd.Series[float]") -> None:
 
 
 def _critical_difference(test: RankTest, names: list[str]) -> PaperFigure:
-    """A row for each entrant, since names on both sides of an axis don't fit a column."""
+    """Gives each entrant a row, since names on both sides of an axis don't fit a column."""
     order = np.argsort(test.ranks.mean(axis=0), kind="stable")
     ranks = test.ranks.mean(axis=0)[order]
-    labels = [fitted(names[index], LABEL_WIDTH) for index in order]
-    heights = np.array([inches([label]) + 0.02 for label in labels])
-    places = heights.cumsum() - heights / 2
-    groups = _alike(test.pairwise_p_values()[np.ix_(order, order)] > ALPHA)
-    key = f"A bar joins entrants that the test can't tell apart. {test.verdict()}"
-    figure = PaperFigure(COLUMN, 0.45 + heights.sum(), key)
+    labels = [wrap_text(names[index], LABEL_WIDTH) for index in order]
+    groups = _tied_runs(test.pairwise_p_values()[np.ix_(order, order)] > ALPHA)
+    footnote = f"A bar joins entrants that the test can't tell apart. {test.verdict()}"
+    figure = PaperFigure(COLUMN_WIDTH, 0.45 + _row_heights(labels).sum(), footnote)
     axes, bars = figure.subplots(1, 2, width_ratios=[24, len(groups) + 1])
+    places = _label_rows(axes, labels, [f"{rank:.2f}" for rank in ranks])
     axes.plot(ranks, places, "o", color="black", markersize=3, clip_on=False)
-    for rank, place in zip(ranks, places, strict=True):
-        beside = axes.get_yaxis_transform()
-        axes.text(1.03, place, f"{rank:.2f}", va="center", size=SMALL, transform=beside)
     for number, (first, last) in enumerate(groups):
         bars.plot([number] * 2, places[[first, last]], color="black", linewidth=1.6)
-    axes.set_yticks(places, labels)
     axes.set_xticks(range(1, len(names) + 1, math.ceil(len(names) / 9)))
-    axes.set(xlabel="Mean rank ↓", xlim=(0.7, len(names) + 0.3), ylim=(heights.sum(), 0))
+    axes.set(xlabel="Mean rank ↓", xlim=(0.7, len(names) + 0.3))
     axes.grid()
     bars.set(xlim=(-0.5, len(groups) + 0.5), ylim=axes.get_ylim())
     bars.set_axis_off()
-    figure.settle()
+    figure.fix_layout()
     return figure
 
 
-def _alike(same: NDArray[np.bool_]) -> list[tuple[int, int]]:
-    """The longest runs of entrants, in order of rank, in which no two differ."""
+def _tied_runs(same: NDArray[np.bool_]) -> list[tuple[int, int]]:
+    """Returns the longest runs of entrants, in order of rank, in which no two differ."""
     lasts = [int(np.flatnonzero(row)[-1]) for row in same]
     longest = {last: lasts.index(last) for last in lasts}
     return [(first, last) for last, first in longest.items() if first < last]

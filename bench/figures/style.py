@@ -1,4 +1,4 @@
-"""What all figures share: their size and type, the entrants' looks, the key, and saving."""
+"""What all figures share: their size and type, the entrants' markers, a footnote, and saving."""
 
 import io
 import re
@@ -21,13 +21,13 @@ from matplotlib.textpath import text_to_path
 
 from synthboard.store.files import replacing
 from synthboard.tables.escaping import one_line
-from synthboard.tables.marks import ELSEWHERE, EXPOSED, FAILED
+from synthboard.tables.marks import EXPOSURE_MARKS, FAILED, OTHER_MACHINE
 
-# Inches: one column of a two-column paper, and both.
-COLUMN, PAGE = 3.25, 6.75
+# In inches: one column of a two-column paper, and both columns.
+COLUMN_WIDTH, PAGE_WIDTH = 3.25, 6.75
 DPI = 250
-# Points.
-TEXT, SMALL = 8.5, 7.5
+# In points.
+FONT_SIZE, SMALL_FONT = 8.5, 7.5
 LINE_SPACING = 1.1
 # STIX looks like the Times of most papers, and comes with matplotlib.
 FONTS = ["STIXGeneral", "DejaVu Sans"]
@@ -37,10 +37,10 @@ MARKERS = "osD^vP<>Xh*"
 GREY = "#595959"
 STYLE: dict[Any, Any] = {
     "font.family": FONTS,
-    "font.size": TEXT,
-    "axes.titlesize": TEXT,
-    "figure.titlesize": TEXT,
-    "figure.labelsize": TEXT,
+    "font.size": FONT_SIZE,
+    "axes.titlesize": FONT_SIZE,
+    "figure.titlesize": FONT_SIZE,
+    "figure.labelsize": FONT_SIZE,
     "axes.titlepad": 3,
     "axes.labelpad": 2,
     "axes.linewidth": 0.6,
@@ -48,7 +48,7 @@ STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
-    **{f"{axis}tick.labelsize": SMALL for axis in "xy"},
+    **{f"{axis}tick.labelsize": SMALL_FONT for axis in "xy"},
     **{f"{axis}tick.major.size": 2.5 for axis in "xy"},
     **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
     **{f"{axis}tick.major.pad": 2 for axis in "xy"},
@@ -70,13 +70,13 @@ STYLE: dict[Any, Any] = {
     "svg.hashsalt": "synthboard",
 }
 # Without a date, the same figure is the same file.
-UNDATED: dict[str, dict[str, Any]] = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
-JOINT = re.compile(r"(?=\()|(?<=[=_/])|(?<=\.)(?=\D)")
+NO_DATE: dict[str, dict[str, Any]] = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
+BREAKS = re.compile(r"(?=\()|(?<=[=_/])|(?<=\.)(?=\D)")
 PARTIAL = "Partial: the sweep is unfinished."
-SIGNS = {
+MEANINGS = {
     FAILED: "some cells failed",
-    ELSEWHERE: "timed on another kind of machine",
-    **{mark: f"{level} exposure" for level, mark in EXPOSED.items() if mark},
+    OTHER_MACHINE: "timed on another kind of machine",
+    **{mark: f"{level} exposure" for level, mark in EXPOSURE_MARKS.items() if mark},
 }
 
 
@@ -88,17 +88,18 @@ def paper_style() -> Iterator[None]:
 
 
 class PaperFigure(Figure):
-    """Exactly as wide as it was asked to be, so its text has the stated size in print."""
+    """A figure of exactly the given width, so that its text has the stated size in print."""
 
-    def __init__(self, width: float, height: float, key: str = "") -> None:
-        """`key` explains the signs, below the axes, and adds its lines to the height."""
-        key = fitted(key, width - 0.1, SMALL - 0.5)
-        super().__init__((width, height + inches([key] if key else [])), DPI, layout="constrained")
+    def __init__(self, width: float, height: float, footnote: str = "") -> None:
+        """`footnote` explains the signs, below the axes, and adds its lines to the height."""
+        footnote = wrap_text(footnote, width - 0.1, SMALL_FONT - 0.5)
+        height += text_height([footnote]) if footnote else 0
+        super().__init__((width, height), DPI, layout="constrained")
         FigureCanvasAgg(self)
-        if key:
-            self.supxlabel(key, x=0.04 / width, ha="left", size=SMALL - 0.5, color=GREY)
+        if footnote:
+            self.supxlabel(footnote, x=0.04 / width, ha="left", size=SMALL_FONT - 0.5, color=GREY)
 
-    def settle(self) -> None:
+    def fix_layout(self) -> None:
         """Fixes where the axes are, which labels need to know before they find their places."""
         for text in self.findobj(Text):
             text.set_linespacing(LINE_SPACING)
@@ -108,13 +109,13 @@ class PaperFigure(Figure):
         self.set_layout_engine(None)
 
     def savefig(self, fname: Any, **options: Any) -> None:
-        """In its own style, for a user who changes it and saves it later."""
+        """Saves in the paper's style, also when a user has changed the figure and saves it."""
         with paper_style():
             super().savefig(fname, **options)
 
     def as_bytes(self, suffix: str) -> bytes:
         image, suffix = io.BytesIO(), suffix.lower()
-        self.savefig(image, format=suffix.lstrip("."), metadata=UNDATED.get(suffix))
+        self.savefig(image, format=suffix.lstrip("."), metadata=NO_DATE.get(suffix))
         return image.getvalue()
 
     def save(self, path: Path) -> None:
@@ -125,63 +126,66 @@ class PaperFigure(Figure):
         return self.as_bytes(".png")
 
 
-def save_both(figure: PaperFigure, stem: Path) -> bytes:
-    """As PDF and PNG. Returns the PNG."""
+def save_pdf_and_png(figure: PaperFigure, stem: Path) -> bytes:
+    """Returns the bytes of the PNG."""
     for suffix in (".pdf", ".png"):
         figure.save(stem.with_suffix(suffix))
     return stem.with_suffix(".png").read_bytes()
 
 
 @dataclass(frozen=True)
-class Look:
+class MarkerStyle:
     """Shape tells entrants apart as well as colour does. References are hollow and grey."""
 
     colour: str
     marker: str
     hollow: bool
 
-    def mark(self, axes: Axes, x: Any, y: Any, line: str = "none") -> None:
-        face = "white" if self.hollow else self.colour
+    def plot(self, axes: Axes, x: Any, y: Any, line: str = "none") -> None:
+        face, layer = ("white", 3) if self.hollow else (self.colour, 4)
         style: dict[str, Any] = {"color": self.colour, "marker": self.marker, "linestyle": line}
-        axes.plot(x, y, markerfacecolor=face, clip_on=False, zorder=4 - self.hollow, **style)
+        axes.plot(x, y, markerfacecolor=face, clip_on=False, zorder=layer, **style)
 
 
-def looks_of(is_reference: Mapping[str, bool]) -> dict[str, Look]:
+def marker_styles(is_reference: Mapping[str, bool]) -> dict[str, MarkerStyle]:
     colours, markers = cycle(COLOURS), cycle(MARKERS)
     return {
-        name: Look(GREY if hollow else next(colours), next(markers), hollow)
+        name: MarkerStyle(GREY if hollow else next(colours), next(markers), hollow)
         for name, hollow in is_reference.items()
     }
 
 
-def key_to(marks: Iterable[str], references: bool) -> list[str]:
-    """Sentences for the marks that are in use."""
+def marks_footnote(marks: Iterable[str], references: bool) -> list[str]:
+    """Returns a sentence for each mark that is in use."""
     used = set(marks)
-    signs = [f"{mark} {meaning.capitalize()}." for mark, meaning in SIGNS.items() if mark in used]
-    return ["Hollow: reference."] * references + signs
+    signs = [
+        f"{mark} {meaning.capitalize()}." for mark, meaning in MEANINGS.items() if mark in used
+    ]
+    return ["Hollow: reference.", *signs] if references else signs
 
 
-def fitted(text: str, width: float, size: float = SMALL) -> str:
-    """Broken into lines of about `width` inches at most."""
+def wrap_text(text: str, width: float, size: float = SMALL_FONT) -> str:
+    """Breaks the text into lines of about `width` inches at most."""
     text = one_line(text)
-    if (needed := width_of(text, size)) <= width:
+    needed = text_width(text, size)
+    if needed <= width:
         return text
     # Some lines have wider letters than others.
     letters = max(int(0.94 * len(text) * width / needed), 4)
     # A form feed is a space to textwrap, and lets a long label break where its parts meet.
-    words = (JOINT.sub("\f", word) if len(word) > letters else word for word in text.split(" "))
+    words = (BREAKS.sub("\f", word) if len(word) > letters else word for word in text.split(" "))
     return textwrap.fill(" ".join(words), letters, replace_whitespace=False).replace("\f", "")
 
 
-def width_of(text: str, size: float = SMALL) -> float:
+def text_width(text: str, size: float = SMALL_FONT) -> float:
     font = FontProperties(family=FONTS, size=size)
     return float(text_to_path.get_text_width_height_descent(text, font, False)[0]) / 72
 
 
-def marked(name: str, marks: Iterable[str], width: float) -> str:
-    return " ".join([fitted(name, width), *filter(None, marks)])
+def with_marks(name: str, marks: Iterable[str], width: float) -> str:
+    return " ".join([wrap_text(name, width), *filter(None, marks)])
 
 
-def inches(labels: Iterable[str]) -> float:
-    """The height of these labels, one above the other."""
-    return sum((label.count("\n") + 1) * 1.2 * SMALL + 1 for label in labels) / 72
+def text_height(labels: Iterable[str]) -> float:
+    """Returns the height in inches of these labels, one above the other."""
+    return sum((label.count("\n") + 1) * 1.2 * SMALL_FONT + 1 for label in labels) / 72

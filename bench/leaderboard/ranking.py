@@ -17,9 +17,9 @@ from synthboard.leaderboard.results import (
 )
 from synthboard.metrics.score import Score
 from synthboard.statistics.comparisons import (
-    contests,
-    deciding_contests,
+    deciding_p_values,
     not_the_best,
+    pairwise_p_values,
     significant_pairs,
 )
 from synthboard.statistics.intervals import (
@@ -174,12 +174,14 @@ class Ranking:
     @cached_property
     def beats(self) -> set[tuple[str, str]]:
         """The pairs (better, worse) whose difference is significant."""
-        return significant_pairs(contests(self._signed_runs, self._holdout_ratios, self._family_of))
+        return significant_pairs(
+            pairwise_p_values(self._signed_runs, self._holdout_ratios, self._family_of)
+        )
 
     @cached_property
     def below_best(self) -> set[str]:
         """The entrants that the tests show not to be the best."""
-        tested = deciding_contests(self._signed_runs, self._holdout_ratios, self._family_of)
+        tested = deciding_p_values(self._signed_runs, self._holdout_ratios, self._family_of)
         return not_the_best(tested) - self.best
 
     @property

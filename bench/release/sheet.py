@@ -12,8 +12,8 @@ from synthboard.execution.steps.synthesis import EPSILON_PER_ROW, EPSILON_VOIDED
 from synthboard.leaderboard.results import SUMMARIES
 from synthboard.metrics.verdict import Exposure
 from synthboard.release.exposure_check import CheckedFit
-from synthboard.report.advice import has_no_skill, undertraining
-from synthboard.report.page import environment
+from synthboard.report.advice import has_no_skill, undertraining_note
+from synthboard.report.templates import template_environment
 from synthboard.tabular.dataset import Dataset
 
 # These keep any release on one page.
@@ -42,12 +42,14 @@ class Sheet:
         cell = self.checked.result.cell
         texts = [self.rule_warning, *self.checked.generation.warnings, *cell.data.warnings]
         if has_no_skill(cell):
-            texts.insert(0, f"A model learnt nothing from the samples. {undertraining([cell])}")
+            texts.insert(
+                0, f"A model learnt nothing from the samples. {undertraining_note([cell])}"
+            )
         left_out = ("", EPSILON_VOIDED, EPSILON_PER_ROW)
         return [text.strip() for text in dict.fromkeys(texts) if text not in left_out]
 
     def html(self) -> str:
-        pages = environment("synthboard.release")
+        pages = template_environment("synthboard.release")
         pages.filters["line"] = lambda text: _truncate(text, LINE_LENGTH)
         pages.filters["paragraph"] = lambda text: _truncate(text, PARAGRAPH_LENGTH)
         result = self.checked.result

@@ -8,14 +8,14 @@ from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.standings import Standings
 from synthboard.leaderboard.wording import count, listed
 from synthboard.metrics.verdict import MILDEST_FIRST
-from synthboard.report.page import environment
-from synthboard.report.sections.entrants import Describer
-from synthboard.report.sections.sharing import low_power, sharing_of
+from synthboard.report.sections.entrants import EntrantDescriber
+from synthboard.report.sections.sharing import low_power_note, sharing_of
 from synthboard.report.sections.sliders import sliders_of
+from synthboard.report.templates import template_environment
 from synthboard.store.files import write_text
 from synthboard.tables.formats import Table
-from synthboard.tables.layouts import leaderboard_table
-from synthboard.tables.methods import RULES, methods
+from synthboard.tables.leaderboard_table import leaderboard_table
+from synthboard.tables.methods import RULE_NAMES, methods
 from synthboard.tables.standings import standings_tables
 from synthboard.tables.unranked import unranked_tables
 from synthboard.tabular.people.counting import MIN_PEOPLE
@@ -31,25 +31,20 @@ FIGURES = {
 def write_report(board: Board) -> Path:
     root = board.snapshot.store.root
     standings, sharing, sliders = Standings(board), sharing_of(board), sliders_of(board)
-    describer = Describer(board, sharing, shlex.quote(str(sliders.study)))
-    everywhere = {
-        "FEWEST": MIN_PEOPLE,
-        "LEVELS": MILDEST_FIRST,
-        "board": board,
-        "anchors": _anchors(board),
-    }
-    templates = environment()
-    templates.globals.update(everywhere, names=board.names, listed=listed)
+    describer = EntrantDescriber(board, sharing, shlex.quote(str(sliders.study)))
+    templates = template_environment()
+    templates.globals.update(MIN_PEOPLE=MIN_PEOPLE, LEVELS=MILDEST_FIRST, listed=listed)
+    templates.globals.update(board=board, names=board.names, anchors=_anchors(board))
     templates.filters["entrant"] = board.names.entrant
     text = templates.get_template("report.html").render(
         study=root.name,
         summary=_summary(board),
-        rule=RULES[board.weighting.combine["pillars"]],
-        sharing={name: sharing[name] for name in _in_order(board)},
-        low_power=low_power(board, sharing),
+        rule=RULE_NAMES[board.weighting.combine["pillars"]],
+        sharing={name: sharing[name] for name in _entrant_order(board)},
+        low_power=low_power_note(board, sharing),
         sliders=sliders,
         leaderboards=[(each.notes, _leaderboards(each)) for each in sliders.boards],
-        apart=unranked_tables(board),
+        unranked=unranked_tables(board),
         standings=standings_tables(standings),
         figures=_figures(standings, root / "figures"),
         datasets=[describer.dataset(name) for name in board.datasets],
@@ -60,8 +55,9 @@ def write_report(board: Board) -> Path:
 
 
 def _summary(board: Board) -> str:
-    kinds = {result.cell.generator: result.cell.reference for result in board.results}
-    counts = {"entrant": len(kinds) - sum(kinds.values()), "reference": sum(kinds.values())}
+    is_reference = {result.cell.generator: result.cell.reference for result in board.results}
+    references = sum(is_reference.values())
+    counts = {"entrant": len(is_reference) - references, "reference": references}
     counts |= {"dataset": len(board.datasets), "cell": len(board.results)}
     return ", ".join(count(number, noun) for noun, number in counts.items() if number) or "No cells"
 
@@ -82,8 +78,8 @@ def _figures(standings: Standings, folder: Path) -> list[dict[str, str]]:
     ]
 
 
-def _in_order(board: Board) -> list[str]:
-    """The overall ranking, and then the entrants outside it."""
+def _entrant_order(board: Board) -> list[str]:
+    """Lists the overall ranking, and then the entrants outside it."""
     everyone = sorted({result.cell.generator for result in board.results})
     return list(dict.fromkeys([*board.ranking().order, *everyone]))
 
@@ -93,7 +89,7 @@ def _leaderboards(board: Board) -> list[tuple[str | None, Table]]:
 
 
 def _anchors(board: Board) -> dict[tuple[str | None, str], str]:
-    """An id for each dataset and entrant. Overall, an entrant leads to its first dataset."""
+    """Returns an HTML id for each dataset and entrant. Overall, it is that of the first dataset."""
     anchors: dict[tuple[str | None, str], str] = {}
     for cell in (result.cell for own in board.datasets.values() for result in own):
         anchor = anchors.setdefault((cell.dataset, cell.generator), f"entrant-{len(anchors)}")

@@ -1,4 +1,4 @@
-"""One column of the real rows beside each entrant's. It sees only the report's pooled shares."""
+"""Plots one column of the real rows beside each entrant's, from the report's pooled shares."""
 
 import math
 from dataclasses import dataclass
@@ -12,26 +12,27 @@ from matplotlib.axis import Axis
 from synthboard.common.errors import InputError, unknown_name
 from synthboard.figures.style import (
     COLOURS,
-    COLUMN,
-    PAGE,
-    TEXT,
+    COLUMN_WIDTH,
+    FONT_SIZE,
+    PAGE_WIDTH,
     PaperFigure,
-    fitted,
-    inches,
     paper_style,
-    width_of,
+    text_height,
+    text_width,
+    wrap_text,
 )
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.results import grouped
 from synthboard.leaderboard.wording import listed
-from synthboard.report.profile import distribution, is_published
+from synthboard.report.profile import distribution
 from synthboard.store.frames import load_dataset, load_samples
 from synthboard.store.records import Cell
+from synthboard.tabular.config import is_published
 from synthboard.tabular.dataset import Dataset
 from synthboard.tabular.people.counting import MIN_PEOPLE
 from synthboard.tabular.schema import MODELLED_KINDS
 
-REAL = "#C9C9C9"
+REAL_COLOUR = "#C9C9C9"
 PANEL_WIDTH = 1.25
 
 
@@ -52,28 +53,25 @@ class DistributionPlot:
         long = shares.rename_axis(index="group", columns="entrant").unstack()
         return long.rename("share").reset_index()
 
+    @paper_style()
     def figure(self) -> PaperFigure:
-        with paper_style():
-            return self._figure()
-
-    def _figure(self) -> PaperFigure:
         count, is_histogram = self.entrants.shape[1], self.edges is not None
-        width = self.width or (COLUMN if count <= 4 else PAGE)
+        width = self.width or (COLUMN_WIDTH if count <= 4 else PAGE_WIDTH)
         columns = min(max(int(width / PANEL_WIDTH), 1), count)
         rows = math.ceil(count / columns)
         columns = math.ceil(count / rows)
-        groups = [fitted(label, 1.1) for label in self.real.index]
+        groups = [wrap_text(label, 1.1) for label in self.real.index]
         room = (width - (0.5 if is_histogram else 1.2)) / columns
-        titles = [fitted(name, room, TEXT) for name in self.entrants]
-        tallest = max(inches([label]) for label in groups)
+        titles = [wrap_text(name, room, FONT_SIZE) for name in self.entrants]
+        tallest = max(text_height([label]) for label in groups)
         height = 0.85 if is_histogram else max(tallest * len(groups), 0.4)
-        height += 0.15 + max(inches([title]) for title in titles)
-        key = (
+        height += 0.15 + max(text_height([title]) for title in titles)
+        footnote = (
             f"Grey: training rows of seed {self.seed}. "
             f"Groups of under {MIN_PEOPLE} people are pooled."
         )
-        figure = PaperFigure(width, rows * height + 0.4, key)
-        figure.suptitle(fitted(self.title, width, TEXT))
+        figure = PaperFigure(width, rows * height + 0.4, footnote)
+        figure.suptitle(wrap_text(self.title, width, FONT_SIZE))
         for number, (name, title) in enumerate(zip(self.entrants, titles, strict=True)):
             axes = figure.add_subplot(rows, columns, number + 1, title=title)
             if is_histogram:
@@ -81,7 +79,7 @@ class DistributionPlot:
             else:
                 self._bars(axes, self.entrants[name], groups)
             axes.tick_params(labelleft=number % columns == 0)
-        figure.settle()
+        figure.fix_layout()
         return figure
 
     def _histogram(self, axes: Axes, shares: "pd.Series[float]", room: float) -> None:
@@ -89,55 +87,53 @@ class DistributionPlot:
         assert self.edges is not None
         bins = len(self.edges) + 1
         places = np.arange(len(shares)) + 0.5 + (np.arange(len(shares)) >= bins)
-        axes.bar(places, self.real, width=1, color=REAL)
+        axes.bar(places, self.real, width=1, color=REAL_COLOUR)
         axes.stairs(shares.iloc[:bins], range(bins + 1), color=COLOURS[0], linewidth=0.9)
         axes.bar(places[bins:], shares.iloc[bins:], 1, fill=False, ec=COLOURS[0], lw=0.9)
         span = places[-1] + 0.5
         # How many bins a tick's text covers.
-        step = math.ceil((max(map(width_of, [*self.edges, "n/a"])) + 0.1) / room * span)
+        step = math.ceil((max(map(text_width, [*self.edges, "n/a"])) + 0.1) / room * span)
         ticks = {place + 1.0: text for place, text in list(enumerate(self.edges))[::step]}
         if len(shares) > bins:
             ticks = {p: text for p, text in ticks.items() if places[-1] - p >= step}
             ticks[places[-1]] = "n/a"
         axes.set_xticks(list(ticks), list(ticks.values()))
-        axes.set(xlim=(0, span + 0.1), ylim=(0, self._highest))
-        _percentages(axes.yaxis)
+        axes.set(xlim=(0, span + 0.1), ylim=(0, self._axis_top))
+        _show_percentages(axes.yaxis)
 
     def _bars(self, axes: Axes, shares: "pd.Series[float]", groups: list[str]) -> None:
         places = range(len(groups))
-        axes.barh(places, self.real, height=0.84, color=REAL)
+        axes.barh(places, self.real, height=0.84, color=REAL_COLOUR)
         axes.barh(places, shares, height=0.36, color=COLOURS[0])
         axes.set_yticks(places, groups)
         axes.tick_params(left=False)
-        axes.set(xlim=(0, self._highest), ylim=(len(groups) - 0.5, -0.5))
-        _percentages(axes.xaxis)
+        axes.set(xlim=(0, self._axis_top), ylim=(len(groups) - 0.5, -0.5))
+        _show_percentages(axes.xaxis)
 
     @property
-    def _highest(self) -> float:
+    def _axis_top(self) -> float:
         return 1.05 * float(max(self.real.max(), self.entrants.max().max())) or 1.0
 
 
 def distribution_plot(
     board: Board, column: str, seed: int | None = None, width: float | None = None
 ) -> DistributionPlot:
-    """Of one seed, since shares pooled over several would count each person several times."""
+    """Uses one seed, since shares over several would count each person several times."""
     if len(board.datasets) != 1:
         raise InputError(
             f"A column is of one dataset. Choose one with --datasets: {', '.join(board.datasets)}."
         )
     ((dataset, results),) = board.datasets.items()
-    cells = _with_rows([result.cell for result in results], seed)
+    cells = _cells_of_one_split([result.cell for result in results], seed)
     store, first = board.snapshot.store, next(iter(cells.values()))
     real = load_dataset(store.split_folder(first.split_key, "train"))
-    table, name = _column_meant(real, column)
+    table, name = _find_column(real, column)
     everyone = board.names.entrants_in_order(board.ranking(dataset).order)
-    charts = {
-        board.names.entrant(label): distribution(
-            real, load_samples(store, cells[label]), name, table, is_published(first)
-        )
-        for label in everyone
-        if label in cells
-    }
+    charts, published = {}, is_published(first.config.dataset)
+    for label in everyone:
+        if label in cells:
+            samples = load_samples(store, cells[label])
+            charts[board.names.entrant(label)] = distribution(real, samples, name, table, published)
     # The groups come from the real rows. Only a last one, for what those lack, may be added.
     fullest = max(charts.values(), key=lambda chart: len(chart["labels"]))
     labels = fullest["labels"]
@@ -158,19 +154,20 @@ def distribution_plot(
     )
 
 
-def _with_rows(cells: list[Cell], seed: int | None) -> dict[str, Cell]:
-    """By entrant, those that share a split: unless told, the one that most entrants have."""
+def _cells_of_one_split(cells: list[Cell], seed: int | None) -> dict[str, Cell]:
+    """Returns each entrant's cell on the split of `seed`, or the one that most entrants have."""
     sampled = [cell for cell in cells if cell.generation and cell.has_rows]
     if not sampled:
         raise InputError("No entrant has samples in this study. A shared study holds no rows.")
     splits = grouped(sampled, lambda cell: (cell.seed, cell.split_key))
-    if not (chosen := [key for key in sorted(splits) if seed in (None, key[0])]):
+    chosen = [key for key in sorted(splits) if seed in (None, key[0])]
+    if not chosen:
         raise unknown_name("seed", str(seed), map(str, sorted({cell.seed for cell in sampled})))
     return {cell.generator: cell for cell in max((splits[key] for key in chosen), key=len)}
 
 
-def _column_meant(real: Dataset, column: str) -> tuple[str, str]:
-    """The table and the name. Other tables' columns than the root's are written TABLE.COLUMN."""
+def _find_column(real: Dataset, column: str) -> tuple[str, str]:
+    """Returns the table and the column's name. Outside the root table, users type TABLE.COLUMN."""
     known = {
         (name if table == real.root else f"{table}.{name}"): (table, name)
         for table in reversed(real.owned())
@@ -179,11 +176,12 @@ def _column_meant(real: Dataset, column: str) -> tuple[str, str]:
     if column not in known:
         raise unknown_name("column", column, known)
     table, name = known[column]
-    if (kind := real.tables[table].schema.columns[name]) not in MODELLED_KINDS:
+    kind = real.tables[table].schema.columns[name]
+    if kind not in MODELLED_KINDS:
         raise InputError(f"'{column}' is of kind {kind}, which is neither modelled nor shown.")
     return table, name
 
 
-def _percentages(axis: Axis) -> None:
+def _show_percentages(axis: Axis) -> None:
     axis.set_major_locator(ticker.MaxNLocator(3, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(lambda share, _: f"{100 * share:g}%")

@@ -14,12 +14,9 @@ from synthboard.metrics.fidelity.components import principal_components
 from synthboard.metrics.tools.summary import band
 from synthboard.report import charts
 from synthboard.report.advice import association_fault
-from synthboard.report.charts import Chart, Painter
-from synthboard.report.counted_scale import CountedScale
-from synthboard.report.pooling import Categories, Column, Numbers
-from synthboard.report.scales import Scale
-from synthboard.store.records import Cell
-from synthboard.tabular.config import DatasetConfig
+from synthboard.report.charts import Chart, ChartMaker
+from synthboard.report.grouping import CategoryColumn, ChartColumn, NumberColumn
+from synthboard.report.scales import AxisScale, TimeCountScale
 from synthboard.tabular.dataset import Dataset, Relationship, TypedTable
 from synthboard.tabular.encoding import EXACT_IN_FLOAT, Encoded, Encoding, Floats, encode
 from synthboard.tabular.people.counting import MIN_PEOPLE, PeopleCounter
@@ -30,20 +27,13 @@ from synthboard.tabular.schema import MODELLED_KINDS
 # A metric's details by its id; None where it wasn't scored.
 Details = Callable[[str], pd.DataFrame | None]
 # What is personal in a column, by its name.
-Judged = Callable[[str], Judgement]
+Judge = Callable[[str], Judgement]
 Profile = dict[str, Any]
 # The first of these that was scored gives the distribution scores.
 COLUMN_METRICS = ("column_shapes", "jensen_shannon", "field_distribution_stability")
 PAIR_METRIC = "association_similarity"
-MOST_FIELDS, MOST_IN_HEATMAP, MOST_KEY_PAIRS, WORST_PAIRS = 48, 16, 6, 3
+MAX_FIELDS, MAX_IN_HEATMAP, MAX_KEY_PAIRS, WORST_PAIRS = 48, 16, 6, 3
 ROWS_FOR_LENGTH = 1000
-
-
-def is_published(cell: Cell) -> bool:
-    origin = cell.config.dataset
-    return DatasetConfig(
-        embedded=origin.get("embedded"), openml_id=origin.get("openml_id")
-    ).is_published
 
 
 def distribution(
@@ -53,17 +43,17 @@ def distribution(
     table: str | None = None,
     published: bool = False,
 ) -> Chart:
-    """One modelled column of both, as `labels` and the `real` and `synthetic` share of each."""
+    """Charts one modelled column, as `labels` and the `real` and `synthetic` share of each."""
     name = table or real.root
     own = real.tables[name]
     encoding, sides = encode([own.frame, synthetic.tables[name].frame], own.schema)
-    painter = _painters(real, synthetic)[0][name]
-    judged = partial(PersonalDataJudge(real, published).column, name)
-    return painter.distribution(_column(own, encoding, sides[0], sides[1], judged, column))
+    maker = _chart_makers(real, synthetic)[0][name]
+    judge = partial(PersonalDataJudge(real, published).column, name)
+    return maker.distribution(_column(own, encoding, sides[0], sides[1], judge, column))
 
 
-def _painters(real: Dataset, synthetic: Dataset) -> tuple[dict[str, Painter], set[str]]:
-    """For each table that belongs to people; and those whose synthetic keys can be followed."""
+def _chart_makers(real: Dataset, synthetic: Dataset) -> tuple[dict[str, ChartMaker], set[str]]:
+    """Returns a maker for each table but the lookups, and the tables with sound synthetic keys."""
     real_owners, synthetic_owners = owners(real), {}
     # Repeated synthetic keys lead to no one person, so each row counts as its own.
     with suppress(InvalidIndexError):
@@ -72,33 +62,28 @@ def _painters(real: Dataset, synthetic: Dataset) -> tuple[dict[str, Painter], se
     # Flat samples don't say whose a row is, and may hold all the rows of a real person.
     enough = PeopleCounter(real_owners[real.root]).rows_of_enough()
     fewest = math.ceil(enough * max(len(synthetic) / len(real), 1))
-
-    def painter(name: str) -> Painter:
-        if name == real.root:
-            return Painter(
-                PeopleCounter(real_owners[name] if grouped else None),
-                PeopleCounter(min_people=fewest),
-            )
-        return Painter(
-            PeopleCounter(real_owners[name]), PeopleCounter(synthetic_owners.get(name), fewest)
-        )
-
-    return {name: painter(name) for name in real_owners}, set(synthetic_owners)
+    makers = {
+        name: ChartMaker(PeopleCounter(owner), PeopleCounter(synthetic_owners.get(name), fewest))
+        for name, owner in real_owners.items()
+    }
+    root_people = PeopleCounter(real_owners[real.root] if grouped else None)
+    makers[real.root] = ChartMaker(root_people, PeopleCounter(min_people=fewest))
+    return makers, set(synthetic_owners)
 
 
 def profile(
     real: Dataset, synthetic: Dataset, details: Details, published: bool = False
 ) -> Profile:
-    """Of a dataset that is `published` already, no label is withheld."""
-    painters, linked = _painters(real, synthetic)
+    """Returns what the report shows of a cell's rows. If `published`, it withholds no label."""
+    makers, linked = _chart_makers(real, synthetic)
     judge = PersonalDataJudge(real, published)
     tables = [
         {"name": name if real.is_related else ""}
-        | _table(
+        | _table_profile(
             real.tables[name],
             synthetic.tables[name],
-            painters[name],
-            partial(_of, details, name),
+            makers[name],
+            partial(_table_details, details, name),
             partial(judge.column, name),
         )
         for name in real.owned()
@@ -106,7 +91,7 @@ def profile(
     links = [
         {
             "title": f"{link.child} per row of {link.parent}, by {link.foreign_key}",
-            "chart": painters[link.parent].distribution(_children(real, synthetic, link)),
+            "chart": makers[link.parent].distribution(_child_counts(real, synthetic, link)),
         }
         for link in real.relationships
         if link.parent in linked
@@ -115,23 +100,23 @@ def profile(
     return {"tables": tables, "links": links, "lookups": lookups}
 
 
-def _children(real: Dataset, synthetic: Dataset, link: Relationship) -> Numbers:
+def _child_counts(real: Dataset, synthetic: Dataset, link: Relationship) -> NumberColumn:
     first, second = (
         PeopleCounter().count(parent_rows(side, link), len(side.tables[link.parent])).astype(float)
         for side in (real, synthetic)
     )
-    return Numbers(first, second, Scale("whole"))
+    return NumberColumn(first, second, AxisScale("whole"))
 
 
-def _of(details: Details, table: str, metric_id: str) -> pd.DataFrame | None:
+def _table_details(details: Details, table: str, metric_id: str) -> pd.DataFrame | None:
     found = details(metric_id)
     if found is not None and "table" in found:
         found = found[found["table"] == table]
     return None if found is None or found.empty else found
 
 
-def _table(
-    real: TypedTable, synthetic: TypedTable, painter: Painter, details: Details, judged: Judged
+def _table_profile(
+    real: TypedTable, synthetic: TypedTable, maker: ChartMaker, details: Details, judge: Judge
 ) -> Profile:
     schema = real.schema
     counts = {"rows": [len(real), len(synthetic)], "columns": len(schema.columns)}
@@ -139,26 +124,26 @@ def _table(
     roles = [schema.target, *(name for pair in schema.key_pairs for name in pair)]
     # On a wide table, what the user named and what came out worst.
     wanted = sorted(schema.columns, key=lambda name: (name not in roles, scores.get(name, 2.0)))
-    shown = sorted(wanted[:MOST_FIELDS], key=list(schema.columns).index)
+    shown = sorted(wanted[:MAX_FIELDS], key=list(schema.columns).index)
     encoding, (first, second) = encode([real.frame, synthetic.frame], schema)
-    column = cache(partial(_column, real, encoding, first, second, judged))
+    column = cache(partial(_column, real, encoding, first, second, judge))
+    charted = schema.modelled().columns if len(real) else ()
     fields = [
-        _field(name, real, synthetic, painter)
+        _field_facts(name, real, synthetic, maker)
         | {"score": scores.get(name), "band": band(scores[name]) if name in scores else ""}
-        | {"chart": modelled and len(real) and painter.distribution(column(name))}
+        | {"chart": maker.distribution(column(name)) if name in charted else False}
         for name in shown
-        for modelled in [schema.columns[name] in MODELLED_KINDS]
     ]
     pairs = details(PAIR_METRIC)
-    key_pairs = list(schema.key_pairs[:MOST_KEY_PAIRS]) if len(real) else []
+    key_pairs = list(schema.key_pairs[:MAX_KEY_PAIRS]) if len(real) else []
     return counts | {
         "fields": fields,
         "scored_by": scored_by,
         "associations": None if pairs is None else _associations(pairs, list(schema.columns)),
         "fault": "" if pairs is None else association_fault(pairs, len(real)),
-        "components": _components(first, second, encoding.sizes, painter),
+        "components": _components(first, second, encoding.sizes, maker),
         "pairs": [
-            pair | {"chart": painter.pair(pair["names"], *map(column, pair["names"]))}
+            pair | {"chart": maker.pair(pair["names"], *map(column, pair["names"]))}
             for pair in _chosen_pairs(pairs, key_pairs)
         ],
     }
@@ -172,64 +157,70 @@ def _column_scores(details: Details) -> tuple[str, dict[str, float]]:
 
 
 def _column(
-    table: TypedTable, encoding: Encoding, real: Encoded, other: Encoded, judged: Judged, name: str
-) -> Column:
+    table: TypedTable,
+    encoding: Encoding,
+    real: Encoded,
+    other: Encoded,
+    judge: Judge,
+    name: str,
+) -> ChartColumn:
     if table.schema.columns[name] == "categorical":
         place = encoding.categorical.index(name)
         names, order = encoding.categories[place], table.schema.orders.get(name, ())
-        return Categories(
-            real.codes[place], other.codes[place], names, judged(name).withheld, order
+        return CategoryColumn(
+            real.codes[place], other.codes[place], names, judge(name).withheld, order
         )
     place = encoding.numeric.index(name)
-    if judged(name).content:
+    if judge(name).content:
         return _withheld_numbers(real.numbers[place], other.numbers[place])
     values, origin = real.numbers[place], encoding.origins[place]
     whole = not np.any(np.abs(values - values.round()) > 0, where=np.abs(values) < EXACT_IN_FLOAT)
-    timed = table.schema.columns[name] == "datetime"
-    scale = Scale("time" if timed else "whole" if whole else "real", origin)
-    if (form := table.formats.get(name)) and form.counted:
-        scale = CountedScale(scale.kind, form=form)
-    return Numbers(values, other.numbers[place], scale)
+    scale, form = AxisScale("whole" if whole else "real", origin), table.formats.get(name)
+    if table.schema.columns[name] == "datetime":
+        scale = AxisScale("time", origin)
+    if form and form.counted:
+        scale = TimeCountScale(scale.kind, form=form)
+    return NumberColumn(values, other.numbers[place], scale)
 
 
-def _withheld_numbers(real: Floats, synthetic: Floats) -> Categories:
-    """Ids that were read as numbers are labels, and none of them is shown."""
+def _withheld_numbers(real: Floats, synthetic: Floats) -> CategoryColumn:
+    """Treats ids that were read as numbers as categories, of which none is shown."""
     names = pd.Index(np.unique(real[~np.isnan(real)]))
     sides = (
         np.where(np.isin(side, names), names.searchsorted(side), len(names) + ~np.isnan(side))
         for side in (real, synthetic)
     )
-    return Categories(next(sides), next(sides), names, frozenset(names))
+    return CategoryColumn(next(sides), next(sides), names, frozenset(names))
 
 
-def _field(name: str, real: TypedTable, synthetic: TypedTable, painter: Painter) -> Profile:
+def _field_facts(name: str, real: TypedTable, synthetic: TypedTable, maker: ChartMaker) -> Profile:
     kind = real.schema.columns[name]
     sides = [real.frame[name], *([synthetic.frame[name]] if kind in MODELLED_KINDS else [])]
     unique, missing, length = zip(
-        *map(_facts, sides, [painter.real, painter.synthetic]), strict=True
+        *map(_column_facts, sides, [maker.real, maker.synthetic]), strict=True
     )
     shown = real.declared_kind(name)
     return {"name": name, "kind": shown, "unique": unique, "missing": missing, "length": length}
 
 
-def _facts(column: pd.Series, people: PeopleCounter) -> tuple[str, str, str]:
-    """Distinct values, missing ones, and their mean length as text over evenly spaced rows."""
+def _column_facts(column: pd.Series, people: PeopleCounter) -> tuple[str, str, str]:
+    """Returns as text the number of distinct values, of missing ones, and their mean length."""
     gaps = pd.isna(column.array)
     known, missing = np.flatnonzero(~gaps), int(gaps.sum())
     texts = list(map(str, column.take(known[:: len(known) // ROWS_FOR_LENGTH + 1]).tolist()))
     return (
         f"{column.nunique():,}",
-        _handful(people) if 0 < people.among(gaps) < people.min_people else f"{missing:,}",
+        _too_few_text(people) if 0 < people.among(gaps) < people.min_people else f"{missing:,}",
         f"{sum(map(len, texts)) / len(texts):.1f}" if people.among(~gaps) >= MIN_PEOPLE else "–",
     )
 
 
-def _handful(people: PeopleCounter) -> str:
+def _too_few_text(people: PeopleCounter) -> str:
     return f"< {people.min_people}" if people.owners is None else f"< {people.min_people} people"
 
 
 def _chosen_pairs(pairs: pd.DataFrame | None, key_pairs: list[tuple[str, str]]) -> list[Profile]:
-    """The worst pairs and the key ones, worst first. `rank` is among all pairs."""
+    """Returns the worst pairs and the key ones, worst first. `rank` is among all pairs."""
     keys = {frozenset(names): names for names in key_pairs}
     chosen = []
     if pairs is not None:
@@ -248,20 +239,20 @@ def _chosen_pairs(pairs: pd.DataFrame | None, key_pairs: list[tuple[str, str]]) 
 
 
 def _associations(pairs: pd.DataFrame, order: list[str]) -> Chart:
-    """On a wide table, over the columns of the worst pairs."""
+    """Charts the associations; on a wide table, only among the columns of the worst pairs."""
     ends = pairs.sort_values("score", kind="stable")[["column_a", "column_b"]]
     names = pd.unique(ends.to_numpy().ravel()).tolist()
-    chart = charts.associations(pairs, sorted(names[:MOST_IN_HEATMAP], key=order.index))
+    chart = charts.associations(pairs, sorted(names[:MAX_IN_HEATMAP], key=order.index))
     return chart | {"of": len(names)}
 
 
 def _components(
-    real: Encoded, synthetic: Encoded, sizes: list[int], painter: Painter
+    real: Encoded, synthetic: Encoded, sizes: list[int], maker: ChartMaker
 ) -> Chart | None:
     if len(real) < 2 * MIN_PEOPLE or not len(synthetic) or len(real.numbers) + len(sizes) < 2:
         return None
     first, second = principal_components(real, synthetic, sizes)
     if len(first) < 2:
         return None
-    axes = [Numbers(*values, Scale()) for values in zip(first, second, strict=True)]
-    return painter.pair(("component 1", "component 2"), *axes)
+    axes = [NumberColumn(*values, AxisScale()) for values in zip(first, second, strict=True)]
+    return maker.pair(("component 1", "component 2"), *axes)

@@ -1,12 +1,16 @@
-"""Round values along a column's axis, and how they are written."""
+"""Finds round values along a column's axis, and writes them as text."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import pairwise
 from typing import Literal
 
 import numpy as np
+import pandas as pd
+
+from synthboard.tabular.column_format import ColumnFormat
+from synthboard.tabular.kinds.time_counts import format_time_counts
 
 # A position among the column's encoded values, and its text.
 Tick = tuple[float, str]
@@ -19,16 +23,21 @@ CALENDAR = (
     ("M", 2_629_746, (1, 3, 6)),
     ("Y", 31_556_952, (1, 2, 5, 10, 20, 50, 100, 1_000, 100_000)),
 )
+ROUND_MONTHS = (1, 3, 6, 12, 24, 60, 120, 600, 1200)
+ROUND_SECONDS = (
+    *(seconds * step for _, seconds, steps in CALENDAR[:4] for step in steps),
+    *(86_400 * days for days in (50, 100, 500, 1000, 10_000)),
+)
 
 
 @dataclass(frozen=True)
-class Scale:
+class AxisScale:
     kind: Literal["whole", "real", "time"] = "real"
-    # Was subtracted from whole numbers too large for a float.
+    # What was subtracted from whole numbers too large for a float.
     origin: int = 0
 
     def ticks(self, low: float, high: float, most: int) -> list[Tick]:
-        """At most `most` round values above `low` and up to `high`."""
+        """Returns at most `most` round values above `low` and up to `high`."""
         least_step = high / most - low / most
         if not least_step > 0:
             return []
@@ -39,15 +48,15 @@ class Scale:
         step = max(step, Decimal(1)) if self.kind == "whole" else step
         first, last = (math.floor((Decimal(str(x)) + self.origin) / step) for x in (low, high))
         values = (step * multiple for multiple in range(first + 1, last + 1))
-        return [(float(value - self.origin), _written(value)) for value in values]
+        return [(float(value - self.origin), _decimal_text(value)) for value in values]
 
     def text(self, value: float) -> str:
         if self.kind == "time":
             return np.datetime_as_string(np.datetime64(int(value), "s"), "auto").replace("T", " ")
-        return _written(Decimal(str(value)) + self.origin)
+        return _decimal_text(Decimal(str(value)) + self.origin)
 
     def bin_labels(self, ticks: list[Tick]) -> tuple[list[str], bool]:
-        """For the bins that these edges make; and whether each inner one is a single number."""
+        """Returns labels for the bins between the ticks, and whether each is one whole number."""
         if not ticks:
             return ["all values"], True
         whole = self.kind == "whole"
@@ -59,7 +68,26 @@ class Scale:
         return [f"< {ticks[0][1]}", *inner, f"≥ {ticks[-1][1]}"], whole and all(single)
 
 
-def _written(value: Decimal) -> str:
+@dataclass(frozen=True)
+class TimeCountScale(AxisScale):
+    """The axis of a time of day, a duration or a month."""
+
+    form: ColumnFormat = field(default_factory=ColumnFormat)
+
+    def ticks(self, low: float, high: float, most: int) -> list[Tick]:
+        rounds = ROUND_MONTHS if self.form.counted == "month" else ROUND_SECONDS
+        steps = [size // self.form.step for size in rounds if size % self.form.step == 0]
+        step = next((step for step in steps if step * most >= high - low), None)
+        if step is None:
+            return []
+        multiples = range(math.floor(low / step) + 1, math.floor(high / step) + 1)
+        return [(float(step * n), self.text(step * n)) for n in multiples]
+
+    def text(self, value: float) -> str:
+        return str(format_time_counts(pd.Series([value]), self.form)[0])
+
+
+def _decimal_text(value: Decimal) -> str:
     plain = f"{value.normalize():f}"
     return (plain if len(plain) <= 20 else f"{value.normalize():e}").replace("-", "−")
 
@@ -75,5 +103,6 @@ def _calendar_ticks(low: float, high: float, least_step: float) -> list[Tick]:
     first, last = ends.astype(f"datetime64[{unit}]").astype(np.int64) // step
     moments = (np.arange(first + 1, last + 1) * step).astype(f"datetime64[{unit}]")
     seconds = moments.astype("datetime64[s]").astype(np.int64).tolist()
-    texts = (str(moment).replace("T", " ") + ":00" * (unit == "h") for moment in moments)
+    minutes = ":00" if unit == "h" else ""
+    texts = (str(moment).replace("T", " ") + minutes for moment in moments)
     return list(zip(map(float, seconds), texts, strict=True))

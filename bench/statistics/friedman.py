@@ -1,4 +1,4 @@
-"""Whether entrants differ across datasets: mean ranks, Friedman's test, critical difference."""
+"""Tests whether entrants differ across datasets, by Friedman's test on their ranks."""
 
 import math
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from synthboard.statistics.intervals import ALPHA
 from synthboard.tabular.encoding import Floats
 
 # Up to this many arrangements of the ranks are all tried; of more, this many are drawn.
-ARRANGEMENTS = 20_000
+MAX_PERMUTATIONS = 20_000
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class RankTest:
 
     @cached_property
     def critical_difference(self) -> float:
-        """Nemenyi's: two mean ranks further apart than this differ."""
+        """Nemenyi's critical difference: two mean ranks further apart than this differ."""
         datasets, entrants = self.ranks.shape
         studentized = float(stats.studentized_range.ppf(1 - ALPHA, entrants, np.inf))
         return studentized * math.sqrt(entrants * (entrants + 1) / (12 * datasets))
@@ -36,7 +36,7 @@ class RankTest:
         return len(self.ranks) >= self.datasets_needed
 
     def pairwise_p_values(self) -> Floats:
-        """Nemenyi's, which count only once the test across all entrants has rejected."""
+        """Returns Nemenyi's p-values, or all ones unless the test across entrants has rejected."""
         entrants = self.ranks.shape[1]
         if not self.can_reject or self.p_value > ALPHA:
             return np.ones((entrants, entrants))
@@ -67,7 +67,7 @@ class RankTest:
 
 
 def rank_test(means: Floats) -> RankTest:
-    """From the mean composites, datasets by entrants, of which there are two or more."""
+    """Tests a matrix of mean composites, datasets by entrants, with two or more of each."""
     entrants = means.shape[1]
     ranks = stats.rankdata(-means.round(12), axis=1)
     # The least p-value is the chance that all datasets give one order.
@@ -79,8 +79,8 @@ def rank_test(means: Floats) -> RankTest:
         return RankTest("the sign test", ranks, p, needed)
     # Renaming the entrants changes nothing, so the first dataset's ranks can stay in place.
     first, *others = np.sort(ranks, axis=1)
-    exact = math.factorial(entrants) ** len(others) <= ARRANGEMENTS
-    sums = _all_sums(first, others) if exact else _drawn_sums(first, others, ranks.sum(axis=0))
+    exact = math.factorial(entrants) ** len(others) <= MAX_PERMUTATIONS
+    sums = _all_sums(first, others) if exact else _random_sums(first, others, ranks.sum(axis=0))
     # Friedman's statistic rises with the sum of the squared rank sums, ties or not.
     p = np.mean((sums**2).sum(axis=1) >= (ranks.sum(axis=0) ** 2).sum())
     name = "Friedman's exact test" if exact else "Friedman's test, by permutation,"
@@ -88,16 +88,16 @@ def rank_test(means: Floats) -> RankTest:
 
 
 def _all_sums(first: Floats, others: list[Floats]) -> Floats:
-    """The entrants' rank sums under every arrangement of the other datasets' ranks."""
+    """Returns the entrants' rank sums under every order of the other datasets' ranks."""
     sums = first[None]
     for ranks in others:
         sums = (sums[:, None] + np.array(list(permutations(ranks)))).reshape(-1, len(first))
     return sums
 
 
-def _drawn_sums(first: Floats, others: list[Floats], observed: Floats) -> Floats:
-    """With the observed sums as one of the draws, which keeps the test to its level."""
-    rng, sums = np.random.default_rng(0), np.tile(first, (ARRANGEMENTS, 1))
+def _random_sums(first: Floats, others: list[Floats], observed: Floats) -> Floats:
+    """Returns rank sums under random orders. One is the observed, to keep the test's level."""
+    rng, sums = np.random.default_rng(0), np.tile(first, (MAX_PERMUTATIONS, 1))
     for ranks in others:
         sums += rng.permuted(np.broadcast_to(ranks, sums.shape), axis=1)
     sums[0] = observed

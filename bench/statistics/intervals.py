@@ -10,7 +10,7 @@ TINY = 1e-12
 
 # One entrant's numbers: dataset → seed → value.
 Runs = Mapping[str, Mapping[int, float]]
-# Dataset → its family. One that is left out is alone in its own.
+# Dataset → its family, which the variants of one dataset share. One left out is its own family.
 Families = Mapping[str, str] | None
 
 
@@ -37,8 +37,8 @@ def by_family(runs: Runs, families: Families) -> list[list[Mapping[int, float]]]
     return list(groups.values())
 
 
-def summed(variants: Sequence[Mapping[int, float]]) -> list[float]:
-    """A number for each seed, whose mean is the sum of the variants' means.
+def sum_by_seed(variants: Sequence[Mapping[int, float]]) -> list[float]:
+    """Returns a number for each seed, whose mean is the sum of the variants' means.
 
     Under one seed the variants of a dataset share rows, so together they are one observation.
     """
@@ -56,13 +56,13 @@ def summed(variants: Sequence[Mapping[int, float]]) -> list[float]:
 
 
 def estimate(runs: Runs, families: Families = None) -> Estimate:
-    """With a t interval that is stratified by dataset, so it speaks of these datasets alone."""
+    """Returns the mean with a t interval. It is stratified, so holds for these datasets alone."""
     mean = mean_of(runs)
     if min(map(len, runs.values()), default=0) < 2:
         return Estimate(mean)
     from scipy.special import stdtrit
 
-    strata = list(map(summed, by_family(runs, families)))
+    strata = list(map(sum_by_seed, by_family(runs, families)))
     error, freedom = _standard_error(strata)
     margin = float(stdtrit(freedom, 1 - ALPHA / 2)) * error / len(runs)
     spread = math.sqrt(sum(map(variance, strata))) / len(runs)
@@ -80,7 +80,7 @@ def variance(values: Sequence[float]) -> float:
 
 
 def _standard_error(strata: Sequence[list[float]]) -> tuple[float, float]:
-    """Of the sum of the strata's means, with Satterthwaite's degrees of freedom."""
+    """Returns the error of the summed means, and Satterthwaite's degrees of freedom."""
     parts = [variance(values) / len(values) for values in strata]
     total = sum(parts)
     if not total > 0:

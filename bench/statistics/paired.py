@@ -1,4 +1,4 @@
-"""Whether one entrant's mean is above another's, from their gaps cell by cell."""
+"""Tests whether one entrant's mean is above another's, from their gaps cell by cell."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,7 @@ from synthboard.statistics.intervals import (
     average,
     by_family,
     mean_of,
-    summed,
+    sum_by_seed,
     variance,
 )
 
@@ -24,7 +24,7 @@ STEPS = 1000
 def paired_test(
     first: Runs, second: Runs, overlap: Mapping[str, float], families: Families = None
 ) -> tuple[float, float]:
-    """The mean gap on shared seeds, and the one-sided p-value for a gap of that sign.
+    """Returns the mean gap on shared seeds, and the one-sided p-value for a gap of that sign.
 
     `overlap` is Nadeau and Bengio's |H| / |T| for each dataset, or 0 where the split is fixed.
     Both results are NaN where a dataset has no shared seed, or the only family has one.
@@ -43,15 +43,15 @@ def paired_test(
     sign = math.copysign(1, gap)
     if fewest == 1:
         # The datasets stand in for seeds. Their gaps also differ in truth, which errs to caution.
-        return gap, _p_value([[sign * average(summed(own)) for own in groups]])
-    stretched = {name: _independent(own, overlap[name]) for name, own in gaps.items()}
-    strata = map(summed, by_family(stretched, families))
+        return gap, _p_value([[sign * average(sum_by_seed(own)) for own in groups]])
+    stretched = {name: _decorrelated(own, overlap[name]) for name, own in gaps.items()}
+    strata = map(sum_by_seed, by_family(stretched, families))
     # The terms of a family add up to its share of the mean gap.
     return gap, _p_value([[sign * each / len(own) for each in own] for own in strata])
 
 
-def _independent(gaps: Mapping[int, float], overlap: float) -> dict[int, float]:
-    """Uncorrelated gaps with the same mean.
+def _decorrelated(gaps: Mapping[int, float], overlap: float) -> dict[int, float]:
+    """Returns uncorrelated gaps with the same mean.
 
     Seeds share rows, so their gaps lie closer together than those of new data would. Stretching
     them about their mean undoes that, and gives the mean Nadeau and Bengio's variance.
@@ -61,7 +61,7 @@ def _independent(gaps: Mapping[int, float], overlap: float) -> dict[int, float]:
 
 
 def _p_value(datasets: Sequence[list[float]]) -> float:
-    """For a sum above 0. No test here assumes that datasets or entrants vary alike."""
+    """Tests a sum of terms that is above 0, without assuming that datasets vary alike."""
     terms = [term for own in datasets for term in own]
     total, spread = math.fsum(terms), len(terms) * variance(terms)
     if math.sqrt(spread) <= TINY:
@@ -90,7 +90,7 @@ def _t_test(total: float, total_variance: float, freedom: int) -> float:
 
 
 def sign_flip_p(terms: Sequence[float]) -> float:
-    """The share of all ways to sign the terms that give a sum at least as large."""
+    """Returns the share of all ways to sign the terms that give a sum at least as large."""
     largest = max(map(abs, terms))
     steps = [round(STEPS * term / largest) for term in terms]
     # The chance of each total of the negative terms, up to the total that they really have.

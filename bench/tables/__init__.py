@@ -1,1 +1,1 @@
-"""A board in words and tables, for people and for programs."""
+"""Turns a study's results into tables and a methods section: text, Markdown, LaTeX, CSV, JSON."""

@@ -1,4 +1,4 @@
-"""A column of numbers: one measure on one dataset or averaged, with its best and its marks."""
+"""One column of a table: a measure on one dataset or averaged, with its best and its marks."""
 
 import math
 from dataclasses import dataclass
@@ -6,14 +6,14 @@ from functools import cached_property
 
 from synthboard.leaderboard.ranking import Ranking
 from synthboard.leaderboard.results import SUMMARIES
-from synthboard.tables.formats import Entry
-from synthboard.tables.marks import ABSENT, BELOW, NOT_APPLICABLE, failed
-from synthboard.tables.spec import Measure
+from synthboard.tables.formats import Entry, number_text
+from synthboard.tables.marks import ABSENT, BELOW_BEST, NOT_APPLICABLE, has_failed
+from synthboard.tables.spec import MeasureSpec
 
 
 @dataclass(frozen=True)
-class Column:
-    measure: Measure
+class MeasureColumn:
+    measure: MeasureSpec
     ranking: Ranking
     # None for the average.
     dataset: str | None = None
@@ -23,46 +23,46 @@ class Column:
 
     @property
     def chance(self) -> float | None:
-        return None if self.ranking.chance is None else self.measure.form(self.ranking.chance)
+        return None if self.ranking.chance is None else self.measure.formula(self.ranking.chance)
 
     @property
     def higher_is_better(self) -> bool:
-        return self.ranking.higher_is_better == (self.measure.form.slope > 0)
+        return self.ranking.higher_is_better == (self.measure.formula.slope > 0)
 
     @property
     def direction(self) -> str:
-        """Follows a heading: the unit, and which way is better."""
-        if not any(self.ranking.runs.values()) or self.measure.id == "exposure":
+        """The end of the heading: the unit, and an arrow for which way is better."""
+        if not any(self.ranking.runs.values()) or self.measure.metric == "exposure":
             return ""
-        unit = self.ranking.unit and f" ({self.ranking.unit})"
+        unit = f" ({self.ranking.unit})" if self.ranking.unit else ""
         if self.chance is not None:
             return f"{unit} → {self.chance:.3g}".replace("-", "−")
         return f"{unit} {'↑' if self.higher_is_better else '↓'}"
 
-    def figures(self, name: str) -> dict[str, float]:
-        """The mean, its spread and its interval, in the measure's form."""
-        found, form = self.ranking.estimates[name], self.measure.form
-        low, high = sorted((form(found.low), form(found.high)))
-        spread = abs(form.slope) * found.spread
-        return {"mean": form(found.mean), "spread": spread, "low": low, "high": high}
+    def statistics(self, name: str) -> dict[str, float]:
+        """Returns an entrant's mean, spread and interval, with the measure's formula applied."""
+        estimate, formula = self.ranking.estimates[name], self.measure.formula
+        low, high = sorted((formula(estimate.low), formula(estimate.high)))
+        spread = abs(formula.slope) * estimate.spread
+        return {"mean": formula(estimate.mean), "spread": spread, "low": low, "high": high}
 
     def entry(self, name: str, spread: bool) -> Entry:
         if name not in self.ranking.entrants:
             return Entry(ABSENT)
         if name not in self._printed:
             return Entry(self._why_no_number(name))
-        deviation = self.figures(name)["spread"] if spread else math.nan
+        deviation = self.statistics(name)["spread"] if spread else math.nan
         return Entry(
             text=self._printed[name],
             spread="" if math.isnan(deviation) else f"± {deviation:.{self._decimals}f}",
             bold=name in self.best,
-            marks=BELOW if name in self.ranking.below_best else "",
+            marks=BELOW_BEST if name in self.ranking.below_best else "",
             second=name in self.second,
         )
 
     @cached_property
     def best(self) -> set[str]:
-        tied = self._printing_like(self.ranking.best) - self.ranking.below_best
+        tied = self._with_same_text(self.ranking.best) - self.ranking.below_best
         return set() if tied == self.ranking.ranks.keys() else tied
 
     @cached_property
@@ -70,9 +70,9 @@ class Column:
         if not (self.marks_second and self.best):
             return set()
         others = self.ranking.ranks.keys() - self.best
-        return self._printing_like(self.ranking.leaders(others)) - self.best
+        return self._with_same_text(self.ranking.leaders(others)) - self.best
 
-    def _printing_like(self, names: set[str]) -> set[str]:
+    def _with_same_text(self, names: set[str]) -> set[str]:
         if not self.ties_as_printed:
             return names
         texts = {self._printed[name] for name in names}
@@ -80,27 +80,29 @@ class Column:
 
     @cached_property
     def _means(self) -> dict[str, float]:
-        return {n: self.figures(n)["mean"] for n, runs in self.ranking.runs.items() if runs}
+        return {n: self.statistics(n)["mean"] for n, runs in self.ranking.runs.items() if runs}
 
     @cached_property
     def _printed(self) -> dict[str, str]:
-        return {n: f"{m:z.{self._decimals}f}".replace("-", "−") for n, m in self._means.items()}
+        style = f".{self._decimals}f"
+        return {name: number_text(mean, style) for name, mean in self._means.items()}
 
     @cached_property
     def _decimals(self) -> int:
-        """Unless they are given: three, fewer for large numbers and more for tiny ones."""
+        """By default there are three: fewer for large numbers, and more for tiny ones."""
         if self.measure.precision is not None:
             return self.measure.precision
-        if self.measure.id in SUMMARIES:
-            return max(3 - round(math.log10(abs(self.measure.form.slope))), 0)
-        if not (largest := max(map(abs, self._means.values()))):
+        if self.measure.metric in SUMMARIES:
+            return max(3 - round(math.log10(abs(self.measure.formula.slope))), 0)
+        largest = max(map(abs, self._means.values()), default=0)
+        if not largest:
             return 3
         magnitude = math.floor(math.log10(largest))
         return max(3 - magnitude, 0) if magnitude >= 0 else min(max(3, 1 - magnitude), 8)
 
     def _why_no_number(self, name: str) -> str:
-        ranking, measure = self.ranking, self.measure.id
-        if measure not in SUMMARIES and any(failed(r, measure) for r in ranking.entrants[name]):
+        ranking, measure = self.ranking, self.measure.metric
+        if measure not in SUMMARIES and any(has_failed(r, measure) for r in ranking.entrants[name]):
             return "failed"
         if any(ranking.runs.values()):
             return ABSENT

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 LATEX_LETTERS = "ß ss, ø o, Ø O, æ ae, Æ AE, œ oe, Œ OE, ł l, Ł L, ı i"
-# Marks are here, since their text forms are bitmaps in some installations, which publishers refuse.
+# † and § are set as maths, since in some installations their text forms are bitmap fonts.
 LATEX_MATH = (
     "† dagger, ‡ ddagger, § mathsection, ¶ mathparagraph, "
     "± pm, × times, ↑ uparrow, ↓ downarrow, ≤ le, ≥ ge, … ldots, α alpha, β beta, γ gamma, "
@@ -31,7 +31,7 @@ LATEX_ACCENTS = dict(zip(COMBINING, "`'^~=u.\"rHvdc", strict=True))
 
 
 def one_line(text: str) -> str:
-    """Without line breaks or the control characters that a terminal would obey."""
+    """Replaces line breaks, and the control characters that a terminal would obey, by a space."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+", " ", text)
 
 
@@ -42,7 +42,7 @@ def markdown(text: str) -> str:
 
 
 def latex(text: str) -> str:
-    """Needs no package. What pdflatex has no letter for is written as its code point."""
+    """Escapes text so that it compiles with no package. A foreign letter becomes its code point."""
     composed = unicodedata.normalize("NFC", one_line(text))
     return re.sub(r"[^A-Za-z0-9 -]|-(?=-)", lambda match: _latex_character(match[0]), composed)
 

@@ -1,9 +1,10 @@
-"""A table for people, laid out as plain text or Markdown; a frame as CSV or JSON."""
+"""Lays out a table for people as plain text or Markdown, and a DataFrame as CSV or JSON."""
 
 import json
+import math
 import re
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,13 +14,15 @@ from tabulate import SEPARATING_LINE, tabulate
 from synthboard.tables import escaping
 
 TERMINAL_WIDTH = 100
-NARROWEST_LABEL = 15
-APART = "Not ranked"
+MIN_LABEL_WIDTH = 15
+NOT_RANKED = "Not ranked"
 NUMBER = re.compile(r"([−+]?\d[\d,]*)(\.\d+)?%?")
 
 
 @dataclass(frozen=True)
 class Entry:
+    """What one row of a table has in one column."""
+
     text: str
     # Follows the text, and is never bold: "± 0.012".
     spread: str = ""
@@ -37,52 +40,66 @@ class Table:
     rows: list[list[Entry]]
     references: list[list[Entry]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    # What is said of single entrants.
+    # Sentences about single entrants, such as why one scores 0.
     remarks: list[str] = field(default_factory=list)
     # The position of the column that names the entrant.
-    label: int = 0
-    # Entrants that are shown and not ranked.
-    apart: list[list[Entry]] = field(default_factory=list)
+    name_column: int = 0
+    unranked: list[list[Entry]] = field(default_factory=list)
     # For each column, a heading above its own, which spans the neighbours that have it too.
     groups: list[str] = field(default_factory=list)
     # More headers and rows, with as many columns, under the same title and notes.
     panels: list["Table"] = field(default_factory=list)
-    # For LaTeX's \ref.
-    anchor: str = ""
+    latex_label: str = ""
 
     @property
     def blocks(self) -> list[tuple[str, list[list[Entry]]]]:
-        """The rows between one rule and the next, with what they are called."""
-        named = {"": self.rows, APART: self.apart, "References": self.references}
+        """The groups of rows that horizontal rules separate, each with its name."""
+        named = {"": self.rows, NOT_RANKED: self.unranked, "References": self.references}
         return [(name, rows) for name, rows in named.items() if rows]
+
+    @property
+    def entries(self) -> list[Entry]:
+        blocks = (rows for panel in (self, *self.panels) for _, rows in panel.blocks)
+        return [entry for rows in blocks for row in rows for entry in row]
+
+
+def number_text(value: float | None, style: str = ".3f") -> str:
+    """Formats a number with a true minus sign. A missing one is a dash."""
+    if value is None or math.isnan(value):
+        return "–"
+    return format(value, style if "z" in style else f"z{style}").replace("-", "−")
+
+
+def applicable(conditions: Mapping[str, object]) -> list[str]:
+    """Returns the texts whose conditions hold."""
+    return [text for text, holds in conditions.items() if holds]
 
 
 def legend(tables: list[Table], best: str, second: str) -> list[str]:
-    panels = [panel for table in tables for panel in (table, *table.panels)]
-    ranked = [item for panel in panels for row in panel.rows for item in row]
-    lines = {
-        best: any(item.bold for item in ranked),
-        second: any(item.second for item in ranked),
-        "References are under the last line, and never ranked.": any(p.references for p in panels),
+    entries = [entry for table in tables for entry in table.entries]
+    conditions = {
+        best: any(entry.bold for entry in entries),
+        second: any(entry.second for entry in entries),
+        "References are under the last line, and never ranked.": any(t.references for t in tables),
     }
-    return [text for text, applies in lines.items() if applies]
+    return applicable(conditions)
 
 
-def paddings(table: Table) -> Callable[[int, Entry], str]:
-    """For an entry in a column, the digits whose room it needs to line up at the decimal point."""
+def decimal_padding(table: Table) -> Callable[[int, Entry], str]:
+    """Returns a function that gives the digits an entry lacks to line up at the decimal point."""
 
-    def whole(column: int, item: Entry) -> str:
-        found = column != table.label and NUMBER.fullmatch(item.text)
+    def integer_part(column: int, entry: Entry) -> str:
+        found = column != table.name_column and NUMBER.fullmatch(entry.text)
         return found[1] if found else ""
 
     rows = [row for _, block in table.blocks for row in block]
     widest = [
-        max((whole(column, row[column]) for row in rows), key=len, default="")
+        max((integer_part(column, row[column]) for row in rows), key=len, default="")
         for column in range(len(table.header))
     ]
 
-    def padding(column: int, item: Entry) -> str:
-        own = whole(column, item)
+    def padding(column: int, entry: Entry) -> str:
+        own = integer_part(column, entry)
         return widest[column][: -len(own)] if own else ""
 
     return padding
@@ -90,24 +107,25 @@ def paddings(table: Table) -> Callable[[int, Entry], str]:
 
 def as_text(table: Table) -> str:
     lines = [wrapped(table.title), "\n\n".join(map(_text_panel, [table, *table.panels]))]
-    return "\n".join([*lines, *[""] * bool(table.remarks), *map(wrapped, table.remarks)])
+    if table.remarks:
+        lines += ["", *map(wrapped, table.remarks)]
+    return "\n".join(lines)
 
 
 def _text_panel(table: Table) -> str:
-    padding = paddings(table)
+    padding = decimal_padding(table)
 
-    def entry(column: int, item: Entry) -> str:
-        text = escaping.one_line(f"{item.text} {item.spread}".strip())
-        sign = "*" * item.bold + "+" * item.second
-        return " " * len(padding(column, item)) + text + sign + item.marks
+    def entry_text(column: int, entry: Entry) -> str:
+        text = escaping.one_line(f"{entry.text} {entry.spread}".strip())
+        sign = "".join(applicable({"*": entry.bold, "+": entry.second}))
+        return " " * len(padding(column, entry)) + text + sign + entry.marks
 
-    blocks = [
-        [[f"{APART}:" * (i == table.label) for i in range(len(table.header))]] * (name == APART)
-        + [[entry(column, item) for column, item in enumerate(row)] for row in rows]
-        for name, rows in table.blocks
-    ]
+    blocks = []
+    for name, rows in table.blocks:
+        heading = [_heading_row(table, f"{name}:")] if name == NOT_RANKED else []
+        blocks.append(heading + [[entry_text(*pair) for pair in enumerate(row)] for row in rows])
 
-    def laid_out(header: list[str], label_width: int) -> str:
+    def lay_out(header: list[str], label_width: int) -> str:
         # Long labels fold onto further lines, so that no two become alike.
         def folded(text: str) -> str:
             lines = text.split("\n")
@@ -128,15 +146,20 @@ def _text_panel(table: Table) -> str:
     if table.groups:
         above = map(escaping.one_line, table.groups)
         header = [f"{group or ' '}\n{name}" for group, name in zip(above, header, strict=True)]
-    if not fits(body := laid_out(header, TERMINAL_WIDTH)) and not table.groups:
+    body = lay_out(header, TERMINAL_WIDTH)
+    if not fits(body) and not table.groups:
         # Headings give way before labels do: the last word of each goes on a second line.
         header = [re.sub(r" ((→ )?\S+)$", r"\n\1", name) for name in header]
-        body = laid_out(header, TERMINAL_WIDTH)
+        body = lay_out(header, TERMINAL_WIDTH)
     width = max(len(text) for block in ([header], *blocks) for row in block for text in row)
-    while not fits(body) and width > NARROWEST_LABEL:
-        width = max(width * 9 // 10, NARROWEST_LABEL)
-        body = laid_out(header, width)
+    while not fits(body) and width > MIN_LABEL_WIDTH:
+        width = max(width * 9 // 10, MIN_LABEL_WIDTH)
+        body = lay_out(header, width)
     return body.rpartition("\n")[0]
+
+
+def _heading_row(table: Table, text: str) -> list[str]:
+    return [text if column == table.name_column else "" for column in range(len(table.header))]
 
 
 def wrapped(text: str) -> str:
@@ -144,25 +167,24 @@ def wrapped(text: str) -> str:
 
 
 def as_markdown(table: Table) -> str:
-    panels = [table, *table.panels]
-    ranked = [item for panel in panels for row in panel.rows for item in row]
-    key = ["Bold: best mean. Italic: second best."] * any(item.second for item in ranked)
+    panels, has_second = [table, *table.panels], any(entry.second for entry in table.entries)
+    key = ["Bold: best mean. Italic: second best."] if has_second else []
     notes = bullets([*key, *table.notes, *table.remarks])
     parts = [f"## {escaping.markdown(table.title)}", *map(_markdown_panel, panels), notes]
     return "\n\n".join(parts).rstrip()
 
 
 def _markdown_panel(table: Table) -> str:
-    def entry(item: Entry) -> str:
-        stars = "**" if item.bold else "*" * item.second
-        return f"{stars}{escaping.markdown(item.text)}{stars} {item.spread}".strip() + item.marks
+    def entry_text(entry: Entry) -> str:
+        stars = "".join(applicable({"**": entry.bold, "*": entry.second}))
+        return f"{stars}{escaping.markdown(entry.text)}{stars} {entry.spread}".strip() + entry.marks
 
-    columns, padding = range(len(table.header)), paddings(table)
+    columns, padding = range(len(table.header)), decimal_padding(table)
     rows: list[list[str]] = []
     for name, block in table.blocks:
-        if name == APART or (name and rows):
-            rows.append([f"*{name}*" * (column == table.label) for column in columns])
-        rows += [list(map(entry, row)) for row in block]
+        if name == NOT_RANKED or (name and rows):
+            rows.append(_heading_row(table, f"*{name}*"))
+        rows += [list(map(entry_text, row)) for row in block]
     # Markdown can't align at the decimal point. Numbers of one width do so from the left.
     every = [row for _, block in table.blocks for row in block]
     sides = ["right" if any(padding(c, row[c]) for row in every) else "left" for c in columns]
@@ -179,9 +201,9 @@ def as_csv(frame: pd.DataFrame) -> str:
     safe = frame.copy()
     for name in frame.select_dtypes(object):
         texts = (value for value in set(frame[name]) if isinstance(value, str))
-        changed = {text: new for text in texts if (new := escaping.spreadsheet(text)) != text}
-        if changed:
-            safe[name] = [changed.get(value, value) for value in frame[name]]
+        escaped = {text: escaping.spreadsheet(text) for text in texts}
+        if list(escaped) != list(escaped.values()):
+            safe[name] = [escaped.get(value, value) for value in frame[name]]
     return str(safe.to_csv(index=False, lineterminator="\n"))
 
 

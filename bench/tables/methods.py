@@ -1,4 +1,4 @@
-"""What was run, in words that can go into a paper."""
+"""Writes the methods section: what was run, in words that can go into a paper."""
 
 import math
 import re
@@ -11,17 +11,18 @@ from synthboard.leaderboard.standings import Standings
 from synthboard.leaderboard.wording import count, listed
 from synthboard.statistics.intervals import ALPHA
 from synthboard.tables import escaping
-from synthboard.tables.design import provenance, what_ran
-from synthboard.tables.formats import bullets
+from synthboard.tables.experiment_design import design_sentences, provenance_sentences
+from synthboard.tables.formats import applicable, bullets
 from synthboard.weighting.scheme import Gate, Weighting
 
-RULES = {"arithmetic": "mean", "geometric": "geometric mean", "minimum": "minimum"}
+RULE_NAMES = {"arithmetic": "mean", "geometric": "geometric mean", "minimum": "minimum"}
 NORMALISED = {
     "minmax": "Each score was first rescaled to the entrants' range on that dataset and seed.",
     "rank": "Each score was first replaced by the share of other entrants that it beat on that "
     "dataset and seed.",
 }
 INTERVALS = "Intervals are 95% t intervals over seeds, stratified by dataset."
+ONE_SEED = "One seed gives no interval, and no test on one dataset."
 ELIMINATION = (
     "An entrant was marked as worse than the best if it fell outside a 95% confidence set for the "
     "best, found by stepwise elimination: while r entrants remained, one was removed if any other "
@@ -61,16 +62,16 @@ def methods(board: Board) -> Methods:
         return Methods("Nothing has been run yet.", [], [])
     failures = sum(result.status != "ok" for result in board.results)
     sentences = [
-        what_ran(board),
-        _scheme(board.weighting, board.results),
-        _ranking(board),
+        design_sentences(board),
+        _weighting_text(board.weighting, board.results),
+        _ranking_text(board),
         f"{failures} of {count(len(cells), 'cell')} failed and counted 0." if failures else "",
-        *_tests(board),
-        _across_datasets(board),
+        *_test_sentences(board),
+        _rank_test_text(board),
         EXPOSURE if any("exposure" in cell.scores for cell in cells) else "",
         NO_GUARANTEE if board.weighting.pillars["privacy"] else "",
-        provenance(board),
-        _software(board),
+        provenance_sentences(board),
+        _software_text(board),
     ]
     credits = grouped(board.datasets, lambda name: _credit(board.datasets[name][0]))
     return Methods(
@@ -82,7 +83,7 @@ def methods(board: Board) -> Methods:
         ],
         _commands(board),
         _environments(board),
-        _names(board),
+        _display_names(board),
     )
 
 
@@ -91,12 +92,8 @@ def methods_markdown(board: Board) -> str:
     parts = ["# Methods", escaping.markdown(found.paragraph)]
     if board.notes:
         parts.append(bullets(board.notes))
-    if found.names:
-        parts += ["## Names", bullets(found.names)]
-    if found.credits:
-        parts += ["## Data", bullets(found.credits)]
-    if found.environments:
-        parts += ["## Environments", bullets(found.environments)]
+    sections = {"Names": found.names, "Data": found.credits, "Environments": found.environments}
+    parts += [f"## {title}\n\n{bullets(lines)}" for title, lines in sections.items() if lines]
     if found.commands:
         script = "\n".join(found.commands)
         fence = max(["``", *re.findall("`+", script)], key=len) + "`"
@@ -104,7 +101,7 @@ def methods_markdown(board: Board) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _ranking(board: Board) -> str:
+def _ranking_text(board: Board) -> str:
     overall, names = board.ranking(), board.names
     if not any(overall.runs.values()):
         return "There is no overall ranking."
@@ -123,8 +120,8 @@ def _ranking(board: Board) -> str:
     return " ".join(sentences)
 
 
-def _tests(board: Board) -> list[str]:
-    """Only those that some leaderboard had the seeds and the entrants for."""
+def _test_sentences(board: Board) -> list[str]:
+    """Describes only the tests for which some leaderboard had enough seeds and entrants."""
     overall, each = board.ranking(), [board.ranking(name) for name in board.datasets]
     repeated = [
         [name for name, runs in ranking.runs.items() if any(len(s) > 1 for s in runs.values())]
@@ -132,30 +129,32 @@ def _tests(board: Board) -> list[str]:
     ]
     within = any(len(r.ranks.keys() & own) > 1 for r, own in zip(each, repeated, strict=True))
     across = len(overall.families) > 1 and len(overall.ranks) > 1
-    return [
-        INTERVALS * any(repeated),
-        "One seed gives no interval, and no test on one dataset."
-        * any(ranking.single_seed for ranking in (overall, *each)),
-        ELIMINATION * (within or across),
-        DATASET_TEST * within,
-        (ONE_SEED_TEST if overall.single_seed else OVERALL_TEST) * across,
-    ]
+    conditions = {
+        INTERVALS: any(repeated),
+        ONE_SEED: any(ranking.single_seed for ranking in (overall, *each)),
+        ELIMINATION: within or across,
+        DATASET_TEST: within,
+        ONE_SEED_TEST if overall.single_seed else OVERALL_TEST: across,
+    }
+    return applicable(conditions)
 
 
-def _across_datasets(board: Board) -> str:
-    if (test := Standings(board).rank_test) is None:
+def _rank_test_text(board: Board) -> str:
+    test = Standings(board).rank_test
+    if test is None:
         return ""
     if not test.can_reject:
         return test.verdict()
     how = "the exact sign test"
     if test.ranks.shape[1] > 2:
         how = "Friedman's test, with a p-value from permuting each dataset's ranks"
-        how += ", and then by Nemenyi's critical difference" * (test.p_value <= ALPHA)
+        if test.p_value <= ALPHA:
+            how += ", and then by Nemenyi's critical difference"
     return f"Ranks across datasets were compared by {how}. {test.verdict()}"
 
 
-def _names(board: Board) -> list[str]:
-    """A display name may hide settings that a reader needs."""
+def _display_names(board: Board) -> list[str]:
+    """Says what each display name stands for, since it may hide settings that a reader needs."""
     names = board.names
     entrants = names.entrants_in_order(sorted(by_entrant(board.results)))
     shown = [(names.entrant(label), label) for label in entrants]
@@ -172,46 +171,43 @@ def _commands(board: Board) -> list[str]:
     return commands
 
 
-def _combination(weights: Mapping[str, float], rule: str) -> str:
+def _combination_text(weights: Mapping[str, float], rule: str) -> str:
     if len(weights) == 1:
         return next(iter(weights))
     equal = len(set(weights.values())) == 1 or rule == "minimum"
     ratio = " : ".join(f"{weight:g}" for weight in weights.values())
-    return f"the {RULES[rule]} of {listed(weights)}{'' if equal else f', weighted {ratio}'}"
+    return f"the {RULE_NAMES[rule]} of {listed(weights)}{'' if equal else f', weighted {ratio}'}"
 
 
-def _scheme(weighting: Weighting, results: list[Result]) -> str:
+def _weighting_text(weighting: Weighting, results: list[Result]) -> str:
     pillars = {name: weighting.pillars[name] for name in weighting.weighed}
-    composite = _combination(pillars, weighting.combine["pillars"])
+    composite = _combination_text(pillars, weighting.combine["pillars"])
     sentences = [f"Under the weighting {weighting.name}, a cell's composite is {composite}."]
     for name in pillars:
-        made_of = _combination(weighting.metrics[name], weighting.combine[name])
+        made_of = _combination_text(weighting.metrics[name], weighting.combine[name])
         sentences.append(f"{name.title()} is {made_of}.")
     found = (r.cell.scores.get(name) for r in results for name in weighting.related)
     if "fidelity" in pillars and any(score and score.status == "ok" for score in found):
         sentences.append(f"On related tables, fidelity also takes in {listed(weighting.related)}.")
     if weighting.normalise in NORMALISED:
         sentences.append(NORMALISED[weighting.normalise])
-    sentences += [_gate(name, gate) for name, gate in weighting.gates.items()]
+    sentences += [_gate_text(name, gate) for name, gate in weighting.gates.items()]
     return " ".join(sentences)
 
 
-def _gate(metric_id: str, gate: Gate) -> str:
+def _gate_text(metric_id: str, gate: Gate) -> str:
     bounds = {"below": gate.min, "above": gate.max}
     outside = " or ".join(f"{word} {b:g}" for word, b in bounds.items() if math.isfinite(b))
     return f"A cell whose {metric_id} is {outside} counts 0."
 
 
-def _software(board: Board) -> str:
-    made = [result.cell.generation for result in board.results if result.cell.generation]
-    every = (pair for each in made for pair in each.versions.items())
+def _software_text(board: Board) -> str:
+    generations = [result.cell.generation for result in board.results if result.cell.generation]
+    every = (pair for each in generations for pair in each.versions.items())
     versions = sorted({f"{name} {v}" for name, v in every if "/" not in name})
-    devices = sorted({each.details.device for each in made if each.details.device})
-    sentences = (
-        versions and f"Software: {', '.join(versions)}.",
-        devices and f"Devices: {', '.join(devices)}.",
-    )
-    return " ".join(sentence for sentence in sentences if sentence)
+    devices = sorted({g.details.device for g in generations if g.details.device})
+    lists = {"Software": versions, "Devices": devices}
+    return " ".join(f"{title}: {', '.join(items)}." for title, items in lists.items() if items)
 
 
 def _environments(board: Board) -> list[str]:
@@ -219,13 +215,13 @@ def _environments(board: Board) -> list[str]:
     entrants: dict[str, set[str]] = {}
     for cell in (result.cell for result in board.results):
         versions = cell.generation.versions.items() if cell.generation else ()
-        if held := sorted(f"{name.rpartition('/')[2]} {v}" for name, v in versions if "/" in name):
-            entrants.setdefault(", ".join(held), set()).add(board.names.entrant(cell.generator))
-    return sorted(f"{listed(sorted(names))}: {held}" for held, names in entrants.items())
+        packages = sorted(f"{name.rpartition('/')[2]} {v}" for name, v in versions if "/" in name)
+        if packages:
+            entrants.setdefault(", ".join(packages), set()).add(board.names.entrant(cell.generator))
+    return sorted(f"{listed(sorted(names))}: {packages}" for packages, names in entrants.items())
 
 
 def _credit(result: Result) -> str:
     data = result.cell.data
-    licence = data.licence and f"Licence: {data.licence}"
-    source = data.source and f"Source: {data.source}"
-    return ". ".join(text.rstrip(". ") for text in (data.credit, licence, source) if text)
+    parts = {"": data.credit, "Licence: ": data.licence, "Source: ": data.source}
+    return ". ".join(f"{prefix}{text}".rstrip(". ") for prefix, text in parts.items() if text)

@@ -1,193 +1,152 @@
-"""What a table shows: a config of the `table` group, checked."""
+"""The checked form of a config of the `table` group, which says what a table shows."""
 
+import json
 import re
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
 from synthboard.common.errors import InputError, unknown_name
+from synthboard.common.structured import structured
 from synthboard.leaderboard.names import NamingChoices
 from synthboard.leaderboard.results import FIT_SECONDS, SUMMARIES
-from synthboard.tables.form import Form, parsed_form
+from synthboard.tables.formula import parse_formula
+from synthboard.tabular.config import escape_interpolation
 
 LAYOUTS = ("stacked", "side_by_side", "averages")
-# These may stand under a metric, or at the top for every metric.
-STYLE_KEYS = ("show", "form", "precision", "average")
-KEYS = (
-    *("metrics", *STYLE_KEYS, "layout", "cells", "spread", "second", "notes"),
-    *(
-        "names",
-        "default_names",
-        "entrants",
-        "datasets",
-        "variants",
-        "settings",
-        "caption",
-        "label",
-        "wide",
-    ),
-)
-# What stands in for a config where none is named: every cell, as `--metric` alone shows them.
-PLAIN: dict[str, Any] = {"cells": "all", "second": False}
-MOST_DECIMALS = 12
+# Where no config is named, a table has every cell, as `--metric` alone shows them.
+DEFAULT_CONFIG: dict[str, Any] = {"cells": "all", "second": False}
+MAX_DECIMALS = 12
 LATEX_LABEL = re.compile(r"[A-Za-z0-9:._/-]*")
 
 
-@dataclass(frozen=True)
-class Measure:
-    """A metric, a pillar, the composite or the time to fit, and the way to print it."""
+@dataclass(kw_only=True)
+class NumberStyle:
+    """The keys that may stand under a metric, or at the top of the config for every metric."""
 
-    id: str
-    name: str
-    # The metric's score, and not its value.
-    scored: bool = False
-    form: Form = field(default_factory=Form)
+    show: str = "value"
+    form: str = "x"
     precision: int | None = None
-    average: bool = True
+    average: bool | None = None
 
 
-@dataclass(frozen=True)
-class TableSpec:
+STYLE_KEYS = [key.name for key in fields(NumberStyle)]
+
+
+@dataclass
+class MeasureSpec(NumberStyle):
+    """A metric, a pillar, the composite or the time to fit, with its heading and its style."""
+
+    metric: str
+    name: str
+
+    def __post_init__(self) -> None:
+        try:
+            _check_choice("show", self.show, ("value", "score"))
+            if not 0 <= (self.precision or 0) <= MAX_DECIMALS:
+                raise InputError(
+                    f"precision is {self.precision}. Give 0 to {MAX_DECIMALS} decimals."
+                )
+            self.formula = parse_formula(self.form)
+        except InputError as error:
+            raise InputError(f"for {self.metric}: {error}") from None
+        has_score = self.metric not in (*SUMMARIES, FIT_SECONDS, "exposure")
+        self.shows_score = has_score and self.show == "score"
+
+
+@dataclass
+class TableSpec(NumberStyle):
+    """Each field is a key of the config. docs/reference/tables.md describes them."""
+
     # With none, the table is the leaderboard.
-    measures: list[Measure] = field(default_factory=list)
-    naming: NamingChoices = field(default_factory=NamingChoices)
-    # For what neither the table nor the study has a name for.
-    default_names: dict[str, str] = field(default_factory=dict)
+    metrics: dict[str, MeasureSpec] = field(default_factory=dict)
     layout: str = "stacked"
-    # Whether every number is over the cells of the overall ranking.
-    paired: bool = True
+    cells: str = "shared"
+    entrants: list[str] = field(default_factory=list)
+    datasets: list[str] = field(default_factory=list)
+    names: dict[str, str] = field(default_factory=dict)
+    default_names: dict[str, str] = field(default_factory=dict)
+    variants: bool | str = False
+    # True, false or a list of names, which OmegaConf has no type for.
+    settings: Any = False
     spread: bool = True
     second: bool = True
     notes: bool = True
-    # A table for each generator that has variants, or for the one that is named.
-    variants: bool | str = False
-    # Columns for the settings that tell the rows apart, or for those that are listed.
-    settings: bool | list[str] = False
     caption: str = ""
     label: str = ""
-    # Whether it spans both columns of a two-column page.
     wide: bool = False
+
+    def __post_init__(self) -> None:
+        _check_choice("layout", self.layout, LAYOUTS)
+        _check_choice("cells", self.cells, ("shared", "all"))
+        if not LATEX_LABEL.fullmatch(self.label):
+            raise InputError(f"label is '{self.label}'. Use letters, digits and : . _ / -")
+        if not isinstance(self.settings, bool):
+            self.settings = list(map(str, _as_list("settings", self.settings)))
+        for names in (self.names, self.default_names):
+            names.update({label: name.strip() or label for label, name in names.items()})
+        self.caption = self.caption.strip()
+        self.naming = NamingChoices(self.names, self.entrants, self.datasets)
+        self.measures = list(self.metrics.values())
+        # Whether every number is over the cells of the overall ranking.
+        self.ranked_only = self.cells == "shared"
+        for measure in self.measures:
+            if measure.average is None:
+                measure.average = self.ranked_only or measure.metric in SUMMARIES
 
     @classmethod
     def from_config(cls, name: str, config: Mapping[str, Any], metrics: Sequence[str] = ()) -> Self:
         """`metrics` replace the config's own, and keep what it says of each."""
+        # A caller in Python may give tuples, or labels, where OmegaConf takes only plain values.
+        given = _without_nulls(json.loads(json.dumps(config, default=str)))
         try:
-            return cls._checked({k: v for k, v in config.items() if v is not None}, metrics)
+            for key in ("entrants", "datasets"):
+                given[key] = _as_list(key, given.get(key, []))
+            for key in ("names", "default_names"):
+                if isinstance(given.get(key), dict):
+                    # An empty name takes back an inherited or stored one.
+                    given[key] = dict.fromkeys(given[key], "") | _without_nulls(given[key])
+            given["metrics"] = _metric_configs(given, metrics)
+            return structured(cls, escape_interpolation(given), strict=True)
         except InputError as error:
             raise InputError(f"Table '{name}': {error}" if name else f"Table: {error}") from None
 
-    @classmethod
-    def _checked(cls, config: Mapping[str, Any], metrics: Sequence[str]) -> Self:
-        _check_keys(config, KEYS)
-        style = {key: config[key] for key in STYLE_KEYS if key in config}
-        paired = _choice(config, "cells", ("shared", "all")) == "shared"
-        measures = [
-            _measure(key, style | own, paired) for key, own in _listed_metrics(config).items()
-        ]
-        if metrics:
-            own = {m: [each for each in measures if each.id == m] for m in metrics}
-            measures = [each for m in own for each in own[m] or [_measure(m, style, paired)]]
-        variants, settings = config.get("variants", False), config.get("settings", False)
-        if not LATEX_LABEL.fullmatch(label := _text("label", config.get("label", ""))):
-            raise InputError(f"label is '{label}'. Use letters, digits and : . _ / -")
-        return cls(
-            measures=measures,
-            naming=NamingChoices(
-                _names(config, "names"), _list(config, "entrants"), _list(config, "datasets")
-            ),
-            default_names=_names(config, "default_names"),
-            layout=_choice(config, "layout", LAYOUTS),
-            paired=paired,
-            spread=_switch(config, "spread"),
-            second=_switch(config, "second"),
-            notes=_switch(config, "notes"),
-            variants=variants if isinstance(variants, bool) else _text("variants", variants),
-            settings=settings if isinstance(settings, bool) else _list(config, "settings"),
-            caption=_text("caption", config.get("caption", "")).strip(),
-            label=label,
-            wide=_switch(config, "wide", False),
-        )
-
     @property
     def metric_ids(self) -> list[str]:
-        """Those that must have been scored. Pillars and the composite already are."""
-        return [m.id for m in self.measures if m.id not in (*SUMMARIES, FIT_SECONDS)]
+        """The metrics that must be scored for this table. Pillars and composites already are."""
+        return [m.metric for m in self.measures if m.metric not in (*SUMMARIES, FIT_SECONDS)]
 
 
-def _listed_metrics(config: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
-    """A list of ids, or id → its name, its settings, nothing, or `false` to remove it."""
+def _metric_configs(config: dict[str, Any], chosen: Sequence[str]) -> dict[str, Any]:
+    """Spells out `metrics`: a list of ids, or id → a name, settings, nothing or `false`."""
+    style = {key: config[key] for key in STYLE_KEYS if key in config}
     given = config.get("metrics", {})
-    if not isinstance(given, Mapping):
-        return {name: {} for name in _list(config, "metrics")}
-    return {
-        str(key): {k: v for k, v in own.items() if v is not None}
-        if isinstance(own, Mapping)
-        else ({} if own is None or own is True else {"name": own})
-        for key, own in given.items()
-        if own is not False
-    }
+    if not isinstance(given, dict):
+        given = dict.fromkeys(map(str, _as_list("metrics", given)))
+    configs = {}
+    for key, value in given.items():
+        if value is not False:
+            own = value if isinstance(value, dict) else {"name": None if value is True else value}
+            configs[key] = {"metric": key, "name": key} | style | _without_nulls(own)
+    kept: dict[str, Any] = {}
+    for metric in chosen:
+        matching = {key: own for key, own in configs.items() if own["metric"] == metric}
+        kept |= matching or {f"--metric {metric}": {"metric": metric, "name": metric} | style}
+    return kept or configs
 
 
-def _measure(key: str, config: Mapping[str, Any], paired: bool) -> Measure:
-    try:
-        _check_keys(config, ("metric", "name", *STYLE_KEYS))
-        precision = config.get("precision")
-        if precision is not None and (
-            type(precision) is not int or not 0 <= precision <= MOST_DECIMALS
-        ):
-            raise InputError(f"precision is {precision!r}. Give 0 to {MOST_DECIMALS} decimals.")
-        metric = _text("metric", config.get("metric", key))
-        scored = _choice(config, "show", ("value", "score")) == "score"
-        return Measure(
-            id=metric,
-            name=_text("name", config.get("name", key)),
-            scored=scored and metric not in (*SUMMARIES, FIT_SECONDS, "exposure"),
-            form=parsed_form(_text("form", config.get("form", "x"))),
-            precision=precision,
-            average=_switch(config, "average", paired or metric in SUMMARIES),
-        )
-    except InputError as error:
-        raise InputError(f"for {key}: {error}") from None
-
-
-def _check_keys(config: Mapping[str, Any], valid: Collection[str]) -> None:
-    for key in config:
-        if key not in valid:
-            raise unknown_name("key", key, valid)
-
-
-def _text(key: str, value: object) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
-        raise InputError(f"{key} must be text, not {value!r}. Put it in quotes.")
-    return str(value)
-
-
-def _choice(config: Mapping[str, Any], key: str, valid: Sequence[str]) -> str:
-    """The first is the default."""
-    if (value := config.get(key, valid[0])) not in valid:
+def _check_choice(key: str, value: str, valid: Sequence[str]) -> None:
+    if value not in valid:
         raise unknown_name(f"value of {key}:", value, valid)
-    return str(value)
 
 
-def _switch(config: Mapping[str, Any], key: str, default: bool = True) -> bool:
-    if not isinstance(value := config.get(key, default), bool):
-        raise InputError(f"{key} is {value!r}. It must be true or false.")
-    return value
-
-
-def _list(config: Mapping[str, Any], key: str) -> list[str]:
-    value = config.get(key, [])
-    if isinstance(value, Mapping):
+def _as_list(key: str, value: Any) -> list[Any]:
+    """Takes one value for a list of it, and drops repeats."""
+    if isinstance(value, dict):
         raise InputError(f"{key} must be a list, as in [a, b]. Display names go under `names`.")
-    items = value if isinstance(value, list | tuple) else [value]
-    return list(dict.fromkeys(_text(f"each of {key}", item) for item in items))
+    items = value if isinstance(value, list) else [value]
+    return list({str(item): item for item in items}.values())
 
 
-def _names(config: Mapping[str, Any], key: str) -> dict[str, str]:
-    if not isinstance(names := config.get(key, {}), Mapping):
-        raise InputError(f"{key} must hold lines of `label: name`, not {names!r}.")
-    # An empty name takes back an inherited or stored one.
-    return {
-        str(label): _text(f"{key}.{label}", "" if name is None else name).strip() or str(label)
-        for label, name in names.items()
-    }
+def _without_nulls(config: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in config.items() if value is not None}

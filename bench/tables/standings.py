@@ -5,17 +5,18 @@ import pandas as pd
 from synthboard.leaderboard.standings import Standings
 from synthboard.leaderboard.wording import count
 from synthboard.tables.formats import Entry, Table
-from synthboard.tables.layouts import scope, table_of, titled
+from synthboard.tables.leaderboard_table import scope_text, table_of, title_for
 from synthboard.tables.marks import ABSENT
 
 
 def standings_tables(standings: Standings) -> list[Table]:
-    """One table, or none if fewer than two entrants are ranked."""
+    """Returns one table, or none if fewer than two entrants are ranked."""
     if not standings.names:
         return []
+    board = standings.board
     rows = {
         row.generator: {
-            "Generator": Entry(standings.board.names.entrant(row.generator), key=row.generator),
+            "Generator": Entry(board.names.entrant(row.generator), key=row.generator),
             "Mean rank ↓": Entry(f"{row.mean_rank:.2f}"),
             "Win / tie / loss": Entry(f"{row.wins} / {row.ties} / {row.losses}"),
             "Significant": Entry(
@@ -38,7 +39,5 @@ def standings_tables(standings: Standings) -> list[Table]:
         f"The Pareto front is over {', '.join(standings.pillars)}. Comes first: the share of all "
         "pillar weights under which the entrant leads.",
     ]
-    title = titled(
-        standings.board, f"Standings: {scope(standings.board, standings.overall.results)}"
-    )
+    title = title_for(board, f"Standings: {scope_text(board, standings.overall.results)}")
     return [table_of(title, rows, set(), notes)]

@@ -1,4 +1,4 @@
-"""The variants of a generator, and the settings that tell them apart."""
+"""Finds the variants of a generator, and the settings that tell them apart."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,17 +15,18 @@ VARIES = "varies"
 
 
 def variant_groups(cells: Sequence[Cell], chosen: bool | str) -> list[list[Cell]]:
-    """The cells of each class that several entrants share, or only of the generator named."""
+    """Returns the cells of each class that several entrants share, or of the generator named."""
 
-    def kind(cell: Cell) -> str:
-        return str(cell.config.generator.get("_target_") or _name(cell))
+    def class_of(cell: Cell) -> str:
+        return str(cell.config.generator.get("_target_") or cell.generator.name)
 
-    groups = list(grouped(cells, kind).values())
+    groups = list(grouped(cells, class_of).values())
     if isinstance(chosen, str):
-        groups = [own for own in groups if chosen in map(_name, own)]
+        groups = [own for own in groups if any(c.generator.name == chosen for c in own)]
         if not groups:
-            raise unknown_name("generator", chosen, sorted(set(map(_name, cells))))
-    if not (groups := [own for own in groups if len({cell.generator for cell in own}) > 1]):
+            raise unknown_name("generator", chosen, sorted({c.generator.name for c in cells}))
+    groups = [own for own in groups if len({cell.generator for cell in own}) > 1]
+    if not groups:
         raise InputError(
             f"{chosen if isinstance(chosen, str) else 'Each generator'} has one variant here. "
             "Sweep a setting, as in generator=cart generator.min_leaf=5,50, or choose the rows "
@@ -35,7 +36,7 @@ def variant_groups(cells: Sequence[Cell], chosen: bool | str) -> list[list[Cell]
 
 
 def on_shared_datasets(cells: Sequence[Cell]) -> list[Cell]:
-    """Variants are compared where all of them ran, if there is such a dataset."""
+    """Keeps the datasets on which all variants ran, if there is any such dataset."""
     entrants = grouped((cell for cell in cells if not cell.reference), lambda cell: cell.generator)
     ran = [{cell.dataset for cell in own} for own in entrants.values()]
     shared = set.intersection(*ran) if ran else set()
@@ -61,33 +62,29 @@ def settings_by_entrant(
 
     if isinstance(wanted, list):
         valid = sorted({name for own in known.values() for each in own for name in each})
-        names = [_setting_meant(name, valid) for name in wanted]
+        names = [_full_setting_name(name, valid) for name in wanted]
     else:
         names = [n for n in swept_settings(cells) if not n.startswith(("dataset.", "split."))]
         names = [n for n in names if len({repr(value(entrant, n)) for entrant in entrants}) > 1]
     values = {entrant: [value(entrant, name) for name in names] for entrant in entrants}
-    order = sorted(entrants, key=lambda e: (e.name, [*map(_place, values[e])], e))
-    return {name: {e: _text(values[e][i]) for e in order} for i, name in enumerate(names)}
+    order = sorted(entrants, key=lambda e: (e.name, [*map(_sort_key, values[e])], e))
+    return {name: {e: _value_text(values[e][i]) for e in order} for i, name in enumerate(names)}
 
 
-def _name(cell: Cell) -> str:
-    return cell.generator.name
-
-
-def _setting_meant(name: str, valid: list[str]) -> str:
+def _full_setting_name(name: str, valid: list[str]) -> str:
     for meant in (name, f"generator.{name}"):
         if meant in valid:
             return meant
     raise unknown_name("setting", name, [each.removeprefix("generator.") for each in valid])
 
 
-def _place(value: Any) -> tuple[int, float, str]:
+def _sort_key(value: Any) -> tuple[int, float, str]:
     if isinstance(value, int | float):
         return 1, value, ""
     return (0, 0, "") if value is None else (2, 0, as_override_text(value))
 
 
-def _text(value: Any) -> str:
+def _value_text(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):

@@ -1,4 +1,4 @@
-"""The files and the terminal output that a board is shown as."""
+"""Renders a board for the terminal, and writes the tables of a study's folder."""
 
 from dataclasses import replace
 
@@ -19,61 +19,62 @@ from synthboard.tables.formats import (
     legend,
     wrapped,
 )
-from synthboard.tables.grid import Grid
 from synthboard.tables.latex import as_latex
-from synthboard.tables.layouts import leaderboard_table, titled
-from synthboard.tables.measures import measure_tables
+from synthboard.tables.leaderboard_table import leaderboard_table, title_for
+from synthboard.tables.measure_grid import MeasureGrid
+from synthboard.tables.measure_tables import measure_tables
 from synthboard.tables.methods import methods_markdown
-from synthboard.tables.spec import PLAIN, TableSpec
+from synthboard.tables.spec import DEFAULT_CONFIG, TableSpec
 from synthboard.tables.standings import standings_tables
 from synthboard.tables.unranked import unranked_tables
 from synthboard.tables.variants import on_shared_datasets, variant_groups
 
 FORMATS = ("text", "md", "tex", "csv", "json")
-FOR_PROGRAMS = {"csv": as_csv, "json": as_json}
+FRAME_WRITERS = {"csv": as_csv, "json": as_json}
 LATEX_NEEDS = r"% Needs \usepackage{booktabs}. With graphicx too, a wide table shrinks to the line."
 EMPTY = "The study has no cells yet."
-JOINED = "The reasons for the marks and zeros of other studies' entrants are in leaderboard.md."
+IMPORTED = "The reasons for the marks and zeros of other studies' entrants are in leaderboard.md."
 
 
 def render(
     board: Board, format: str = "text", metric: str | None = None, table: TableSpec | None = None
 ) -> str:
-    """The leaderboards, or what `table` shows, or one metric or pillar across datasets."""
+    """Renders the leaderboards, or what `table` shows, or one metric or pillar across datasets."""
     if format not in FORMATS:
         raise unknown_name("format", format, FORMATS)
-    spec = table or TableSpec.from_config("", PLAIN, [metric] if metric else [])
+    spec = table or TableSpec.from_config("", DEFAULT_CONFIG, [metric] if metric else [])
     if spec.measures and board.results:
-        grids = [Grid(each, spec) for each in _boards(board, spec)]
-        if format in FOR_PROGRAMS:
-            return FOR_PROGRAMS[format](_stacked([grid.frame() for grid in grids]))
+        grids = [MeasureGrid(each, spec) for each in _boards(board, spec)]
+        if format in FRAME_WRITERS:
+            return FRAME_WRITERS[format](_concatenated([grid.frame() for grid in grids]))
         tables = [table for grid in grids for table in measure_tables(grid, format == "text")]
         notes = list(dict.fromkeys(note for grid in grids for note in grid.board.notes))
-    elif format in FOR_PROGRAMS:
-        return FOR_PROGRAMS[format](
-            board.leaderboard() if board.scope.results else _by_dataset(board)
-        )
+    elif format in FRAME_WRITERS:
+        frame = board.leaderboard() if board.scope.results else _by_dataset(board)
+        return FRAME_WRITERS[format](frame)
     else:
         # A terminal has no room to repeat, for each dataset, what was said of the entrants overall.
         covered = format == "text" and len(board.scope.results) == len(board.results)
         per_dataset = [replace(t, remarks=[]) if covered else t for t in _per_dataset(board)]
-        tables, notes = _captioned(board, _overall(board) + per_dataset, spec), _notes(board)
+        tables, notes = _with_caption(board, _overall(board) + per_dataset, spec), _notes(board)
     if format == "tex":
-        return _as_latex(_labelled(tables, spec.label), notes, spec.notes, spec.wide)
+        return _as_latex(_with_latex_labels(tables, spec.label), notes, spec.notes, spec.wide)
     return _as_text(tables, notes) if format == "text" else _as_markdown(tables, notes)
 
 
 def render_briefly(board: Board) -> tuple[str, bool]:
-    """For the end of a run: the overall ranking alone, and whether more tables were left out."""
+    """Returns the overall ranking for the end of a run, and whether more tables were left out."""
     several = len(board.datasets) > 1
     if not board.scope.results or not (several or board.scopes == [None]):
         return render(board), False
-    joined = any(result.cell.source for result in board.scope.results)
-    return _as_text(_overall(board, brief=True), _notes(board) + [JOINED] * joined), several
+    notes = _notes(board)
+    if any(result.cell.source for result in board.scope.results):
+        notes = [*notes, IMPORTED]
+    return _as_text(_overall(board, brief=True), notes), several
 
 
 def _boards(board: Board, spec: TableSpec) -> list[Board]:
-    """One, or one for each generator whose variants the table compares."""
+    """Returns the board, or one for each generator whose variants the table compares."""
     if not spec.variants:
         return [board]
     cells = board.snapshot.cells
@@ -81,25 +82,27 @@ def _boards(board: Board, spec: TableSpec) -> list[Board]:
     return [board.with_cells(on_shared_datasets(own)) for own in groups]
 
 
-def _stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
+def _concatenated(frames: list[pd.DataFrame]) -> pd.DataFrame:
     """A setting that only some of the generators have is empty for the others."""
     names = list(dict.fromkeys(name for frame in frames for name in frame if name not in VERDICTS))
     whole = [frame.reindex(columns=[*names, *VERDICTS], fill_value="") for frame in frames]
     return pd.concat(whole, ignore_index=True)
 
 
-def _captioned(board: Board, tables: list[Table], spec: TableSpec) -> list[Table]:
+def _with_caption(board: Board, tables: list[Table], spec: TableSpec) -> list[Table]:
     """The user's caption goes before the first table's own title."""
     if tables and spec.caption:
-        own = tables[0].title.removeprefix(titled(board, ""))
-        tables[0] = replace(tables[0], title=titled(board, f"{sentence(spec.caption)} {own}"))
+        own = tables[0].title.removeprefix(title_for(board, ""))
+        tables[0] = replace(tables[0], title=title_for(board, f"{sentence(spec.caption)} {own}"))
     return tables
 
 
-def _labelled(tables: list[Table], label: str) -> list[Table]:
+def _with_latex_labels(tables: list[Table], label: str) -> list[Table]:
     """The first has the label itself, and the others have -2, -3 and so on after it."""
-    ends = ["", *(f"-{number + 1}" for number in range(1, len(tables)))]
-    return [replace(t, anchor=label and label + end) for t, end in zip(tables, ends, strict=False)]
+    if not label:
+        return tables
+    labels = [label, *(f"{label}-{number}" for number in range(2, len(tables) + 1))]
+    return [replace(table, latex_label=labels[index]) for index, table in enumerate(tables)]
 
 
 def write_views(board: Board) -> None:
@@ -120,17 +123,15 @@ def write_views(board: Board) -> None:
     }
     for stem, (frame, tables) in views.items():
         files[f"{stem}.tex"] = _as_latex(tables, _notes(board))
-        files |= {f"{stem}.{suffix}": write(frame) for suffix, write in FOR_PROGRAMS.items()}
+        files |= {f"{stem}.{suffix}": write(frame) for suffix, write in FRAME_WRITERS.items()}
     for name, text in files.items():
         write_text(board.snapshot.store.root / name, text)
 
 
 def _overall(board: Board, brief: bool = False) -> list[Table]:
-    return (
-        [leaderboard_table(board, brief=brief), *unranked_tables(board)]
-        if board.scope.results
-        else []
-    )
+    if not board.scope.results:
+        return []
+    return [leaderboard_table(board, brief=brief), *unranked_tables(board)]
 
 
 def _per_dataset(board: Board) -> list[Table]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from synthboard.common.errors import InputError, unknown_name
 from synthboard.common.terminal import tell
-from synthboard.figures.curves.plot import BANDS, CurvePlot, Options
+from synthboard.figures.curves.plot import BANDS, CurvePlot, PlotOptions
 from synthboard.figures.curves.series import Measure, curves_of
 from synthboard.figures.style import PaperFigure
 from synthboard.leaderboard.board import COSTS, Board
@@ -122,7 +122,7 @@ def _drawn(board: Board, asked: PlotRequest) -> CurvePlot | DistributionPlot:
         board, asked.against, asked.along, datasets, entrants, asked.score, asked.average
     )
     labels = _several(asked.ylabel)
-    options = Options(asked.band or "sd", asked.xscale, asked.width, asked.xlabel, labels)
+    options = PlotOptions(asked.band or "sd", asked.xscale, asked.width, asked.xlabel, labels)
     return CurvePlot(curves, [Measure(name, asked.score) for name in asked.metrics], options)
 
 

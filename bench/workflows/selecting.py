@@ -17,7 +17,9 @@ def printed(
     """A table as text. `datasets` and `entrants`, if given, replace those that it lists."""
     chosen = NamingChoices(entrants=list(entrants), datasets=list(datasets)).over(spec.naming)
     board = narrowed(board, chosen.datasets, chosen.entrants)
-    return render(board, format, table=replace(spec, naming=chosen))
+    return render(
+        board, format, table=replace(spec, entrants=chosen.entrants, datasets=chosen.datasets)
+    )
 
 
 def narrowed(board: Board, datasets: Sequence[str], entrants: Sequence[str]) -> Board:

@@ -18,7 +18,7 @@ from synthboard.common.errors import InputError, unknown_name
 from synthboard.config.composer import Composer
 from synthboard.config.sources import options
 from synthboard.leaderboard.names import NamingChoices
-from synthboard.tables.spec import PLAIN, STYLE_KEYS, TableSpec
+from synthboard.tables.spec import DEFAULT_CONFIG, STYLE_KEYS, TableSpec
 
 Config = dict[str, Any]
 
@@ -61,7 +61,9 @@ def chosen_table(
             names = [str(name) for name in (value if isinstance(value, list) else [value])]
     paths = options("table", composer.folders)
     files = [layer for name in names or () for layer in _layers(name, paths)]
-    config = reduce(_overlaid, [*files, *changes, dict(keys or {})], {} if names else PLAIN)
+    config = reduce(
+        _overlaid, [*files, *changes, dict(keys or {})], {} if names else DEFAULT_CONFIG
+    )
     return ChosenTable(TableSpec.from_config(", ".join(names or ()), config, metrics), names)
 
 

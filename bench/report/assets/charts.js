@@ -9,7 +9,7 @@ const TITLE = { anchor: "start", class: "strong" };
 const peak = (chart) => chart.peak ?? (Math.max(...chart.real, ...chart.synthetic) || 1);
 
 function bars(host, chart) {
-  const texts = shortened(chart.labels, 135);
+  const texts = shortenLabels(chart.labels, 135);
   const [left, row] = [widest(texts) + 8, 27];
   const svg = canvas(host, 320, row * texts.length);
   texts.forEach((text, i) => {
@@ -21,7 +21,7 @@ function bars(host, chart) {
       label(svg, left + width + 3, y + 6, percent(share), { ...START, "font-size": 10 });
     });
   });
-  spellOut(host, chart.labels, texts);
+  explainShortened(host, chart.labels, texts);
 }
 
 function histogram(host, chart) {
@@ -44,7 +44,7 @@ function histogram(host, chart) {
     });
   });
   if (hasGaps) label(svg, 318, bottom + 13, "missing", END);
-  thinned(chart.edges, pitch, widest(chart.edges) + 8, (text, i) => {
+  drawThoseThatFit(chart.edges, pitch, widest(chart.edges) + 8, (text, i) => {
     const x = left + (i + 1) * pitch;
     if (x + widthOf(text) / 2 > right + 8) return;
     line(svg, x, bottom, x, bottom + 4, { class: "ink" });
@@ -55,8 +55,8 @@ function histogram(host, chart) {
 function grid(host, chart) {
   const { x, y } = chart;
   const [xFull, yFull] = [x.edges ?? x.labels, y.edges ?? y.labels];
-  const [xTexts, yTexts] = [x.edges ?? shortened(xFull, 100), y.edges ?? shortened(yFull, 100)];
-  const [xName, yName] = shortened([x.name, y.name], 160);
+  const [xTexts, yTexts] = [x.edges ?? shortenLabels(xFull, 100), y.edges ?? shortenLabels(yFull, 100)];
+  const [xName, yName] = shortenLabels([x.name, y.name], 160);
   const [left, top, height] = [22 + widest(yTexts), 18, 150];
   const width = 254 - left;
   const [across, down] = [width / x.labels.length, height / y.labels.length];
@@ -75,27 +75,27 @@ function grid(host, chart) {
       box(svg, left + i * across, top + height - (j + 1) * down, across, down, { fill }, tip);
     });
     box(svg, left, top, width, height, { fill: "none", stroke: "#c5ccd5" });
-    thinned(xTexts, across, x.edges ? widest(xTexts) + 8 : across, (text, i) => {
+    drawThoseThatFit(xTexts, across, x.edges ? widest(xTexts) + 8 : across, (text, i) => {
       const place = left + (i + (x.edges ? 1 : 0.5)) * across;
       label(svg, place, top + height + (upright ? 5 : 10), text, upright ? { ...END, turn: -90 } : {});
     });
-    thinned(yTexts, down, 13, (text, j) => {
+    drawThoseThatFit(yTexts, down, 13, (text, j) => {
       label(svg, left - 4, top + height - (j + (y.edges ? 1 : 0.5)) * down, text, END);
     });
     label(svg, Math.min(left + width / 2, 254 - widthOf(xName) / 2), bottom + 7, xName);
     label(svg, 7, top + height / 2, yName, { turn: -90 });
   }
-  spellOut(host, [...xFull, ...yFull], [...xTexts, ...yTexts]);
+  explainShortened(host, [...xFull, ...yFull], [...xTexts, ...yTexts]);
 }
 
 function boxes(host, chart) {
-  const groups = shortened(chart.labels, 110);
+  const groups = shortenLabels(chart.labels, 110);
   const [left, row] = [widest(groups) + 12, Math.max(28, Math.min(48, 160 / groups.length))];
   const bottom = row * groups.length + 4;
   const svg = canvas(host, 320, bottom + 34);
   const at = (place) => left + (306 - left) * place;
   const texts = chart.ticks.map(([, text]) => text);
-  thinned(texts, (306 - left) / (texts.length + 1), widest(texts) + 6, (text, i) => {
+  drawThoseThatFit(texts, (306 - left) / (texts.length + 1), widest(texts) + 6, (text, i) => {
     line(svg, at(chart.ticks[i][0]), 0, at(chart.ticks[i][0]), bottom);
     label(svg, Math.min(at(chart.ticks[i][0]), 320 - widthOf(text) / 2), bottom + 9, text);
   });
@@ -110,14 +110,14 @@ function boxes(host, chart) {
       line(svg, median, y - half, median, y + half, { class: "ink", "stroke-width": 1.5 });
     });
   });
-  label(svg, at(0.5), bottom + 26, shortened([chart.name], 306 - left)[0]);
-  spellOut(host, chart.labels, groups);
+  label(svg, at(0.5), bottom + 26, shortenLabels([chart.name], 306 - left)[0]);
+  explainShortened(host, chart.labels, groups);
 }
 
 function associations(host, { names, real, synthetic }) {
   const gap = (value, i, j) => (value === null ? null : synthetic[i][j] - value);
   const difference = real.map((row, i) => row.map((value, j) => gap(value, i, j)));
-  const texts = shortened(names, 100);
+  const texts = shortenLabels(names, 100);
   const [left, top] = [widest(texts) + 26, 18];
   const cell = Math.min((318 - left) / names.length, 30);
   const side = cell * names.length;
@@ -136,14 +136,14 @@ function associations(host, { names, real, synthetic }) {
         if (value < -10) line(svg, x + cell / 2 - 3, y + cell / 2, x + cell / 2 + 3, y + cell / 2, { class: "ink" });
       });
     });
-    thinned(names, cell, names.length > 9 ? 16 : 9, (_, i) => label(svg, left + (i + 0.5) * cell, top + side + 9, i + 1));
+    drawThoseThatFit(names, cell, names.length > 9 ? 16 : 9, (_, i) => label(svg, left + (i + 0.5) * cell, top + side + 9, i + 1));
     box(svg, left, top, side, side, { fill: "none", stroke: "#c5ccd5" });
     const middle = left + Math.max(side / 2, 84);
     for (let i = -10; i <= 10; i++) box(svg, middle + 6 * i - 3, key, 6, 8, { fill: colour(i / 10) });
     label(svg, middle - 75, key + 5, "−1");
     label(svg, middle + 75, key + 5, "+1");
   }
-  spellOut(host, names, texts);
+  explainShortened(host, names, texts);
 }
 
 function lines(host, { series }) {
@@ -164,7 +164,7 @@ function lines(host, { series }) {
   for (const epoch of roundSteps(1, last).filter(Number.isInteger)) {
     label(svg, x(epoch), 162, String(epoch));
   }
-  const names = shortened(series.map((curve) => curve.name), 240);
+  const names = shortenLabels(series.map((curve) => curve.name), 240);
   series.forEach((curve, i) => {
     const path = curve.points.map(([epoch, value]) => `${x(epoch)} ${y(value)}`).join("L");
     const pen = { fill: "none", stroke: CURVES[i % 4], "stroke-dasharray": i % 2 ? "5 3" : "none" };

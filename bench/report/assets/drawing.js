@@ -1,4 +1,4 @@
-// What every chart is made of. A unit is about a pixel at any width, so that text keeps its size.
+// The SVG helpers that every chart uses. A unit is about a pixel at any width, so that text keeps its size.
 const ruler = document.createElement("canvas").getContext("2d");
 ruler.font = `11px ${getComputedStyle(document.body).fontFamily}`;
 const widthOf = (text) => ruler.measureText(text).width;
@@ -35,8 +35,8 @@ function label(svg, x, y, text, { anchor = "middle", turn = 0, ...more } = {}) {
   add(svg, "text", { ...place, "dominant-baseline": "middle", ...more }, text);
 }
 
-// Texts that fit `width` and still differ: each keeps the word at which it parts from the others.
-function shortened(texts, width) {
+// Cuts texts to fit `width` and still differ: each keeps the word at which it parts from the others.
+function shortenLabels(texts, width) {
   const cut = (text, tail = "") => {
     let letters = [...text].slice(0, 80);
     if (widthOf(text + tail) <= width) return text + tail;
@@ -57,13 +57,13 @@ function shortened(texts, width) {
 }
 
 // Says under the chart what each shortened text stands for, since paper has no tooltips.
-function spellOut(host, texts, short) {
+function explainShortened(host, texts, short) {
   const lines = texts.flatMap((text, i) => (text === short[i] ? [] : [`${short[i]} = ${text}`]));
   if (lines.length) addHtml(host, "p", "notes", [...new Set(lines)].join("; "));
 }
 
 // Calls `draw` for as many of the texts as fit when each has `pitch` to itself and needs `size`.
-function thinned(texts, pitch, size, draw) {
+function drawThoseThatFit(texts, pitch, size, draw) {
   texts.forEach((text, i) => i % Math.ceil(size / pitch) === 0 && draw(text, i));
 }
 

@@ -1,8 +1,8 @@
 // Shows every part of the page under the sliders' weights.
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const form = document.getElementById("weights");
-// What each leaderboard row and caption was written as, to come back to.
-const written = new Map(all(".leaderboard tbody tr, .weighting").map((it) => [it, it.innerHTML]));
+// The original HTML of each leaderboard row and caption, which a reset restores.
+const originalHtml = new Map(all(".leaderboard tbody tr, .weighting").map((it) => [it, it.innerHTML]));
 
 // Entrants outside the ranking come last, by name.
 function reorder(parent, ranking) {
@@ -28,7 +28,7 @@ function showLeader(ranking) {
   }
 }
 
-// Intervals and tests of the composite need the command, so they go.
+// Once the sliders have moved, the composite's intervals and marks are hidden: only the command has them.
 function showLeaderboard(table, ranking, moved) {
   const headings = [...table.tHead.rows[0].cells];
   for (const heading of headings) heading.removeAttribute("aria-sort");
@@ -76,7 +76,7 @@ function showEntrant(entrant, { rank, value }, cells, weights) {
   }
 }
 
-function reweigh(chosen) {
+function applyWeights(chosen) {
   const weightless = !Object.values(chosen).some(Boolean);
   const weights = weightless ? live.weights : chosen;
   const pairs = Object.entries(weights);
@@ -88,13 +88,13 @@ function reweigh(chosen) {
   }
   const words = pairs.map(([name, weight]) => `weighting.pillars.${name}=${weight}`);
   document.getElementById("command").textContent = [live.stem, ...words].join(" ");
-  for (const [element, html] of written) element.innerHTML = html;
+  for (const [element, html] of originalHtml) element.innerHTML = html;
   const said = pairs.map(([name, weight]) => `${name} ${Number(weight.toFixed(3))}`).join(", ");
   for (const name of moved ? all(".weighting") : []) name.textContent = `${live.scheme} with ${said}`;
 
   const variant = live.variantOf[Object.keys(weights).filter((name) => weights[name]).join(" ")];
   const { cells, rankings } = live.variants[variant];
-  const orders = rankings.map((entrants) => ranked(entrants, cells, weights));
+  const orders = rankings.map((entrants) => rankEntrants(entrants, cells, weights));
   showLeader(orders[0]);
   for (const list of all(".answers")) reorder(list, orders[0]);
   all(".variant").forEach((each, number) => (each.hidden = number !== variant));
@@ -112,6 +112,6 @@ function reweigh(chosen) {
 }
 
 form?.addEventListener("input", () => {
-  reweigh(Object.fromEntries(all("input", form).map((it) => [it.name, it.valueAsNumber])));
+  applyWeights(Object.fromEntries(all("input", form).map((it) => [it.name, it.valueAsNumber])));
 });
-form?.addEventListener("reset", () => reweigh(live.weights));
+form?.addEventListener("reset", () => applyWeights(live.weights));

@@ -14,22 +14,22 @@ function decimals(value) {
   return ((value * 16) % 2 === 1 ? Math.round(value * 500) / 500 : value).toFixed(3);
 }
 
-const weighed = (cell, weights) => Object.entries(cell.pillars).filter(([name]) => weights[name]);
+const weighedPillars = (cell, weights) => Object.entries(cell.pillars).filter(([name]) => weights[name]);
 
-// As `combine` in leaderboard/composite.py.
+// As `combine` in weighting/composite.py.
 function composite(cell, weights) {
   if (!cell.rated) return null;
   if (cell.zeroedBy) return 0;
-  const kept = weighed(cell, weights);
+  const kept = weighedPillars(cell, weights);
   const total = sum(kept.map(([name]) => weights[name]));
   const average = (f) => sum(kept.map(([name, value]) => weights[name] * f(value))) / total;
   if (live.rule === "minimum") return Math.min(...kept.map(([, value]) => value));
   return live.rule === "geometric" ? Math.exp(average(Math.log)) : average((value) => value);
 }
 
-// As `blame` in report/sections/losses.py: each pillar's share of what the composite lacks.
-function blame(cell, weights) {
-  const kept = weighed(cell, weights);
+// As `loss_shares` in report/sections/losses.py: each pillar's share of what the composite lacks.
+function lossShares(cell, weights) {
+  const kept = weighedPillars(cell, weights);
   const lowest = Math.min(...kept.map(([, value]) => value));
   const part = {
     minimum: (value) => Number(value <= lowest + TINY),
@@ -47,8 +47,8 @@ function losses(cells, weights) {
   const add = (cause, points) => lost.set(cause, (lost.get(cause) ?? 0) + points / rated.length);
   for (const cell of rated) {
     if (cell.zeroedBy) add(cell.zeroedBy, 1);
-    for (const [pillar, share] of cell.zeroedBy ? [] : blame(cell, weights)) {
-      for (const [metric, part] of Object.entries(cell.blame[pillar])) {
+    for (const [pillar, share] of cell.zeroedBy ? [] : lossShares(cell, weights)) {
+      for (const [metric, part] of Object.entries(cell.metricShares[pillar])) {
         add(metric, (1 - composite(cell, weights)) * share * part);
       }
     }
@@ -57,7 +57,7 @@ function losses(cells, weights) {
 }
 
 // As `Ranking` in leaderboard/ranking.py: name → entrant, best first. They come sorted by name.
-function ranked(entrants, cells, weights) {
+function rankEntrants(entrants, cells, weights) {
   const overall = (datasets) =>
     mean(datasets.map((places) => mean(places.map((place) => composite(cells[place], weights)))));
   const rows = entrants.map((entrant) => ({ ...entrant, value: overall(entrant.shown) }));

@@ -1,1 +1,1 @@
-"""What each part of the page says, from a board. The templates only lay it out."""
+"""Works out what each part of the page says. The templates only lay it out."""

@@ -1,4 +1,4 @@
-"""All that the report says about the entrants on one dataset."""
+"""Gathers all that the report says about the entrants on one dataset."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -15,14 +15,7 @@ from synthboard.leaderboard.results import Result, grouped
 from synthboard.metrics.score import UNDERPOWERED
 from synthboard.report.advice import advice_on
 from synthboard.report.charts import loss_curves
-from synthboard.report.profile import (
-    COLUMN_METRICS,
-    PAIR_METRIC,
-    Details,
-    Profile,
-    is_published,
-    profile,
-)
+from synthboard.report.profile import COLUMN_METRICS, PAIR_METRIC, Details, Profile, profile
 from synthboard.report.sections.losses import losses
 from synthboard.report.sections.quality import quality_of
 from synthboard.report.sections.sharing import Sharing, sharing_over
@@ -31,21 +24,22 @@ from synthboard.store.files import read_record
 from synthboard.store.folder import layout_path
 from synthboard.store.frames import load_dataset, load_details
 from synthboard.store.records import Cell
+from synthboard.tabular.config import is_published
 from synthboard.weighting.scheme import PILLARS
 
 # Raise this when profiles change, and the cached ones are made again.
 PROFILE_VERSION = 3
-# It gives every metric that has a section of its own.
+# The suite that has every metric with a section of its own.
 SUITE = "standard"
 DAMAGED = "The stored rows are missing or damaged. Run the sweep again to restore them."
 
 
-class Describer:
+class EntrantDescriber:
     def __init__(self, board: Board, sharing: dict[str, Sharing], study: str) -> None:
         """`study` is the folder, as a command names it."""
         self.board, self.sharing, self.study = board, sharing, study
         self.store = board.snapshot.store
-        self._places = {id(result): place for place, result in enumerate(board.results)}
+        self._positions = {id(result): place for place, result in enumerate(board.results)}
         # The entrants of a dataset come in a row, and mostly share their training rows.
         self._load_real = lru_cache(maxsize=2)(load_dataset)
 
@@ -53,21 +47,21 @@ class Describer:
         ranking = self.board.ranking(name)
         sampled = Counter(r.cell.seed for r in ranking.results if r.cell.generation)
 
-        def fitness(result: Result) -> tuple[bool, bool, int]:
-            """One seed for all, where there is one: their charts then have the same bins."""
+        def preference(result: Result) -> tuple[bool, bool, int]:
+            """Prefers the seed that most entrants have, so that their charts share bins."""
             return bool(result.cell.generation), result.status == "ok", sampled[result.cell.seed]
 
+        results = ranking.entrants
         entrants = [
-            self._entrant(own, max(own, key=fitness).cell)
-            | {"rank": ranking.ranks.get(entrant), "composite": ranking.estimates[entrant].mean}
-            | {"pillars": {p: mean_of(self.board.ranking(name, p).runs[entrant]) for p in PILLARS}}
-            for entrant in ranking.order
-            for own in [ranking.entrants[entrant]]
+            self._entrant(results[label], max(results[label], key=preference).cell)
+            | {"rank": ranking.ranks.get(label), "composite": ranking.estimates[label].mean}
+            | {"pillars": {p: mean_of(self.board.ranking(name, p).runs[label]) for p in PILLARS}}
+            for label in ranking.order
         ]
         return {"name": name, "entrants": entrants, "fields": _fields_by_fault(entrants)}
 
     def _entrant(self, results: list[Result], cell: Cell) -> dict[str, Any]:
-        """Charts are of `cell`. Attacks are of the most exposed seed, so that it can't hide."""
+        """The charts are of `cell`, but the attacks are of the most exposed seed, lest it hide."""
         details = cache(partial(load_details, self.store, cell))
         attacked, sharing = most_exposed(results).cell, self.sharing[cell.generator]
         here = sharing_over(self.store, results)
@@ -84,7 +78,7 @@ class Describer:
             "cell": cell,
             "sharing": sharing,
             "reason": (here if here.answer == sharing.answer else sharing).reason,
-            "seeds": [(self._places[id(r)], r, cell_exposure(r).level) for r in results],
+            "seeds": [(self._positions[id(r)], r, cell_exposure(r).level) for r in results],
             "losses": losses(results, self.board.weighting),
             "failures": [result for result in results if result.status != "ok"],
             "warnings": [text for text in warnings if UNDERPOWERED not in text],
@@ -95,16 +89,16 @@ class Describer:
             "profile": rows,
             "no_charts": "" if rows else _why_no_charts(cell),
             "loss": loss and loss_curves(loss),
-            "absent": self._absence(cell),
+            "absent": self._absence_explainer(cell),
         }
 
     def _profile(self, cell: Cell, details: Details) -> Profile | None:
-        """None if the stored rows are missing or damaged."""
+        """Returns None if the stored rows are missing or damaged."""
         real = self.store.split_folder(cell.split_key, "train")
         synthetic = self.store.samples_folder(cell.sample_key)
         layouts = [read_record(layout_path(folder)) for folder in (real, synthetic)]
         scored = [cell.origins[m].key for m in (*COLUMN_METRICS, PAIR_METRIC) if m in cell.origins]
-        published = is_published(cell)
+        published = is_published(cell.config.dataset)
         try:
             found: Profile = self.store.cached(
                 key_of("report", PROFILE_VERSION, layouts, scored, published),
@@ -114,12 +108,14 @@ class Describer:
             return None
         return found
 
-    def _absence(self, cell: Cell) -> Callable[[str], str]:
+    def _absence_explainer(self, cell: Cell) -> Callable[[str], str]:
+        """Returns a function that says why the page has nothing to show for a metric."""
+
         def why(metric_id: str) -> str:
             score = cell.scores.get(metric_id)
             if score is None:
                 remedy = f" To add it: synthboard report {self.study} metrics={SUITE}"
-                return "Not scored." + remedy * cell.has_rows
+                return f"Not scored.{remedy}" if cell.has_rows else "Not scored."
             if score.status == "ok" and not cell.has_rows:
                 return "These details did not come with the scores."
             reason = score.note if score.status != "ok" else "nothing to measure here"
@@ -137,7 +133,7 @@ def _why_no_charts(cell: Cell) -> str:
 
 
 def _fields_by_fault(entrants: list[dict[str, Any]]) -> list[tuple[str, str]]:
-    """Each table and field that has a chart, from the one that some entrant gets most wrong."""
+    """Lists each table and field with a chart, the one that an entrant gets most wrong first."""
     scores = [
         ((table["name"], field["name"]), field["score"], item["cell"].reference)
         for item in entrants
@@ -153,7 +149,7 @@ def _fields_by_fault(entrants: list[dict[str, Any]]) -> list[tuple[str, str]]:
 
 
 def _attacks(cell: Cell, details: Details) -> list[dict[str, Any]]:
-    """Those of the metric with the lowest score come first."""
+    """Lists the cell's attacks. Those of the metric with the lowest score come first."""
     privacy = {n: s.score for n, s in cell.scores.items() if s.pillar == "privacy"}
     found = map(details, sorted(privacy, key=lambda name: (privacy[name] is None, privacy[name])))
     return [

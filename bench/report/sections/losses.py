@@ -1,4 +1,4 @@
-"""Why does it score so? What a composite lacks of 1, shared out among the metrics that cost it."""
+"""Shares out what a composite lacks of 1 among the metrics that cost it those points."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,7 @@ from synthboard.statistics.intervals import TINY
 from synthboard.weighting.scheme import PILLARS, Weighting
 
 FAILED, GATED = "failed runs", "a closed gate"
-# For the metrics of the packaged weightings.
+# What each metric of the packaged weightings asks, in plain words.
 QUESTIONS = {
     "column_fidelity": "Does each column have its real distribution?",
     "dependence": "Do the columns go together as the real ones do?",
@@ -32,7 +32,7 @@ QUESTIONS = {
 
 
 @dataclass(frozen=True)
-class Loss:
+class PointsLost:
     cause: str
     pillar: str
     question: str
@@ -43,8 +43,10 @@ class Loss:
     note: str
 
 
-def blame(scores: Mapping[str, float], weights: Mapping[str, float], rule: str) -> dict[str, float]:
-    """Each score's share of what their combination lacks. The page's `blame` does the same."""
+def loss_shares(
+    scores: Mapping[str, float], weights: Mapping[str, float], rule: str
+) -> dict[str, float]:
+    """Returns each score's share of what their combination lacks. weighing.js does the same."""
     kept = {n: score for n, score in scores.items() if weights.get(n) and not math.isnan(score)}
     if rule == "minimum":
         parts = {name: float(score <= min(kept.values()) + TINY) for name, score in kept.items()}
@@ -56,57 +58,50 @@ def blame(scores: Mapping[str, float], weights: Mapping[str, float], rule: str) 
     return {name: part / total for name, part in parts.items() if part > 0}
 
 
-def metric_blame(result: Result, weighting: Weighting, pillar: str) -> dict[str, float]:
+def metric_shares(result: Result, weighting: Weighting, pillar: str) -> dict[str, float]:
     weights = weighting.weights(pillar, related=True)
-    return blame(result.outcome.counted, weights, weighting.combine[pillar])
+    return loss_shares(result.outcome.counted, weights, weighting.combine[pillar])
 
 
 def zeroed_by(result: Result) -> str:
-    return FAILED if result.status != "ok" else GATED if result.outcome.gated else ""
+    if result.status != "ok":
+        return FAILED
+    return GATED if result.outcome.gated else ""
 
 
-def losses(results: Sequence[Result], weighting: Weighting) -> list[Loss]:
-    """Of one entrant's seeds on one dataset, the largest first."""
-    rated = [_lost(r, weighting) for r in results if not math.isnan(r.value("composite"))]
+def losses(results: Sequence[Result], weighting: Weighting) -> list[PointsLost]:
+    """Returns the losses over one entrant's seeds on one dataset, the largest first."""
+    rated = [_points_lost(r, weighting) for r in results if not math.isnan(r.value("composite"))]
     pillars = {name: p for p in PILLARS for name in weighting.weights(p, related=True)}
     found = []
     for cause in (*pillars, FAILED, GATED):
-        scores = {
-            result.cell.seed: score
-            for result in results
-            if not math.isnan(score := result.outcome.counted.get(cause, math.nan))
-        }
+        counted = (result.outcome.counted.get(cause, math.nan) for result in results)
+        scores = [score for score in counted if not math.isnan(score)]
         if scores or any(zeroed_by(result) == cause for result in results):
-            found.append(
-                Loss(
-                    cause,
-                    pillars.get(cause, ""),
-                    QUESTIONS.get(cause, ""),
-                    fmean(scores.values()) if scores else math.nan,
-                    fmean(each.get(cause, 0) for each in rated) if rated else math.nan,
-                    _note(cause, results),
-                )
-            )
+            score = fmean(scores) if scores else math.nan
+            lost = fmean(points.get(cause, 0) for points in rated) if rated else math.nan
+            pillar, question = pillars.get(cause, ""), QUESTIONS.get(cause, "")
+            found.append(PointsLost(cause, pillar, question, score, lost, _note(cause, results)))
     return sorted(found, key=lambda loss: (-round(loss.lost, 9) if rated else 0, loss.cause))
 
 
-def _lost(result: Result, weighting: Weighting) -> dict[str, float]:
+def _points_lost(result: Result, weighting: Weighting) -> dict[str, float]:
     if cause := zeroed_by(result):
         return {cause: 1.0}
-    shares = blame(result.outcome.pillars, weighting.pillars, weighting.combine["pillars"])
+    shares = loss_shares(result.outcome.pillars, weighting.pillars, weighting.combine["pillars"])
     lost: dict[str, float] = {}
     for pillar, share in shares.items():
-        for name, part in metric_blame(result, weighting, pillar).items():
+        for name, part in metric_shares(result, weighting, pillar).items():
             lost[name] = lost.get(name, 0) + (1 - result.value("composite")) * share * part
     return lost
 
 
 def _note(metric_id: str, results: Sequence[Result]) -> str:
-    """Where it gives a figure in the metric's own unit, or explains a poor score."""
+    """Quotes the worst seed's note, if it has a figure in real units or explains a poor score."""
     if metric_id == GATED:
         return f"Not passed: {listed(sorted({n for r in results for n in r.outcome.gated}))}."
-    scored = [(r.cell.seed, s) for r in results if (s := r.cell.scores.get(metric_id))]
-    scored = [(seed, score) for seed, score in scored if score.score is not None]
+    by_seed = [(result.cell.seed, result.cell.scores.get(metric_id)) for result in results]
+    scored = [(seed, score) for seed, score in by_seed if score and score.score is not None]
     if not scored:
         return ""
     seed, score = min(scored, key=lambda pair: pair[1].score or 0)

@@ -18,13 +18,13 @@ ALSO_NEEDS = {
     "statistical analysis": ("dependence", "prediction"),
     "augmentation": ("prediction",),
 }
-LEAST_SCORE = 0.7
+MIN_SCORE = 0.7
 
 
 @dataclass(frozen=True)
-class Quality:
+class QualityRating:
     points: int
-    # Empty where the verdict, or a sample that teaches nothing, would gainsay it.
+    # Empty where the verdict, or a sample that teaches nothing, would contradict it.
     grade: str
     parts: list[tuple[str, int]]
     # Use → what speaks against it, if anything. Empty unless the samples may be shared.
@@ -33,7 +33,7 @@ class Quality:
 
 def quality_of(
     cell: Cell, parts: pd.DataFrame | None, seeds: Sequence[Result], answer: Answer
-) -> Quality | None:
+) -> QualityRating | None:
     score = cell.scores.get("sqs")
     if score is None or score.value is None:
         return None
@@ -44,18 +44,19 @@ def quality_of(
         for row in ([] if parts is None else parts.to_dict("records"))
     ]
     word = grade(score.value) if answer.allows_sharing and not has_no_skill(cell) else ""
-    return Quality(int(score.value), word, named, uses if answer.allows_sharing else {})
+    return QualityRating(int(score.value), word, named, uses if answer.allows_sharing else {})
 
 
 def _objection(use: str, seeds: Sequence[Result]) -> str:
-    """By the worst seed."""
+    """Says which metric speaks against this use, if any does on any seed."""
     needs = ALSO_NEEDS.get(use, ())
     for name in needs:
         found = ((result.cell.scores.get(name), result.cell.seed) for result in seeds)
         scores = [(each.score, seed) for each, seed in found if each and each.score is not None]
         if not scores and name == needs[0]:
             return f"{name} is not measured"
-        least, seed = min(scores, default=(LEAST_SCORE, 0))
-        if least < LEAST_SCORE:
-            return f"{name} is {least:.2f}" + f" on seed {seed}" * (len(scores) > 1)
+        least, seed = min(scores, default=(MIN_SCORE, 0))
+        if least < MIN_SCORE:
+            where = f" on seed {seed}" if len(scores) > 1 else ""
+            return f"{name} is {least:.2f}{where}"
     return ""

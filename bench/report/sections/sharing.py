@@ -1,4 +1,4 @@
-"""May I share this? One answer for each entrant, from all its datasets and seeds."""
+"""Answers for each entrant whether its samples may be shared, from all datasets and seeds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from synthboard.leaderboard.results import Result, by_entrant
 from synthboard.leaderboard.wording import count, listed
 from synthboard.metrics.score import NO_RANDOM_HOLDOUT, UNDERPOWERED
 from synthboard.metrics.verdict import Answer
-from synthboard.report.advice import has_no_skill, undertraining
+from synthboard.report.advice import has_no_skill, undertraining_note
 from synthboard.store.folder import Store
 from synthboard.store.frames import load_details
 
@@ -19,7 +19,7 @@ REFERENCE = Answer("Don't share", "A reference may be made of real people's rows
 
 
 @dataclass(frozen=True)
-class Protection:
+class ProtectionRating:
     level: str
     # Each safeguard's name and setting.
     mechanisms: tuple[tuple[str, str], ...] = ()
@@ -31,8 +31,8 @@ class Sharing:
     reason: str
     # What else to know before acting on the answer.
     cautions: list[str]
-    protection: Protection | None
-    # Where the evidence is.
+    protection: ProtectionRating | None
+    # The dataset of the most exposed cell.
     dataset: str
     reference: bool
 
@@ -42,17 +42,17 @@ def sharing_of(board: Board) -> dict[str, Sharing]:
     return {name: sharing_over(board.snapshot.store, own) for name, own in entrants.items()}
 
 
-def low_power(board: Board, sharing: dict[str, Sharing]) -> str:
-    """A caveat to every answer that allows sharing."""
+def low_power_note(board: Board, sharing: dict[str, Sharing]) -> str:
+    """Returns a caveat to the answers that allow sharing, if some attacks were underpowered."""
     passed = (r for r in board.results if sharing[r.cell.generator].answer.allows_sharing)
     weak = [r for r in passed if any(UNDERPOWERED in text for text in r.cell.warnings)]
     if not weak:
         return ""
-    return f"On {_datasets(weak)}, some attacks have too few rows to rule out a small leak."
+    return f"On {_dataset_names(weak)}, some attacks have too few rows to rule out a small leak."
 
 
 def sharing_over(store: Store, results: list[Result]) -> Sharing:
-    """For some cells of one entrant."""
+    """Gives the answer for some cells of one entrant."""
     sampled = [result for result in results if result.cell.generation]
     if not sampled:
         cell = results[0].cell
@@ -61,12 +61,11 @@ def sharing_over(store: Store, results: list[Result]) -> Sharing:
     answer = exposure.worst.answer
     if shown.cell.reference and exposure.level != "serious":
         answer = REFERENCE
+    failed = len(results) - len(sampled)
     cautions = [
         _how_to_test(shown) if answer.tone == "open" else "",
-        _no_skill(sampled) if answer.tone != "bad" else "",
-        f"{count(failed, 'run')} gave no samples."
-        if (failed := len(results) - len(sampled))
-        else "",
+        _no_skill_note(sampled) if answer.tone != "bad" else "",
+        f"{count(failed, 'run')} gave no samples." if failed else "",
     ]
     return Sharing(
         answer,
@@ -87,35 +86,34 @@ def _how_to_test(result: Result) -> str:
     return "To test it, hold out more people." if score and score.status == "not_applicable" else ""
 
 
-def _no_skill(results: Sequence[Result]) -> str:
+def _no_skill_note(results: Sequence[Result]) -> str:
     useless = [result for result in results if has_no_skill(result.cell)]
     if not useless:
         return ""
-    extent = f", in {len(useless)} of {len(results)} cells" if results[1:] else ""
-    why = ", probably from too little training" * all(undertraining([r.cell]) for r in useless)
-    return f"Of no use for prediction on {_datasets(useless)}{extent}{why}."
+    extent = f", in {len(useless)} of {len(results)} cells" if len(results) > 1 else ""
+    undertrained = all(undertraining_note([result.cell]) for result in useless)
+    why = ", probably from too little training" if undertrained else ""
+    return f"Of no use for prediction on {_dataset_names(useless)}{extent}{why}."
 
 
-def _datasets(results: Sequence[Result]) -> str:
+def _dataset_names(results: Sequence[Result]) -> str:
     return listed(dict.fromkeys(result.place for result in results))
 
 
-def _protection(store: Store, sampled: list[Result], answer: Answer) -> Protection | None:
-    """The lowest level. None where a cell lacks one, or where it would gainsay the answer."""
+def _protection(store: Store, sampled: list[Result], answer: Answer) -> ProtectionRating | None:
+    """Returns the lowest level, or None if a cell lacks one or it would contradict the answer."""
     if any(cell_exposure(result).level == "serious" for result in sampled):
-        return Protection("Poor")
+        return ProtectionRating("Poor")
     if not answer.allows_sharing or not all(r.value("protection_level") >= 0 for r in sampled):
         return None
     cell = min(sampled, key=lambda result: result.value("protection_level")).cell
-    level, found = (
-        cell.scores["protection_level"].note,
-        load_details(store, cell, "protection_level"),
-    )
+    level = cell.scores["protection_level"].note
+    found = load_details(store, cell, "protection_level")
     if found is None:
-        return Protection(level)
+        return ProtectionRating(level)
     if "exposure" not in set(found["name"]):
         # An earlier definition took no account of the verdict.
         return None
     acted = found[found["kind"] == "mechanism"].drop_duplicates("name")
     mechanisms = tuple(zip(acted["name"], acted["status"], strict=True))
-    return Protection(level, mechanisms)
+    return ProtectionRating(level, mechanisms)

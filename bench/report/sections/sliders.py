@@ -1,4 +1,4 @@
-"""What if I weigh otherwise? What the page needs to rank as the command would, and that command.
+"""Prepares what the page's sliders need to rank as the command would, and that command.
 
 The page only combines pillars and takes means. All else turns on which pillars weigh anything:
 a failed metric matters only if its pillar does, and a dataset with no holdout has a composite
@@ -15,7 +15,7 @@ from typing import Any
 from synthboard.common.labels import Label
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.ranking import Ranking
-from synthboard.report.sections.losses import metric_blame, zeroed_by
+from synthboard.report.sections.losses import metric_shares, zeroed_by
 from synthboard.statistics.intervals import Runs
 from synthboard.weighting.scheme import PILLARS
 
@@ -41,12 +41,13 @@ def sliders_of(board: Board) -> Sliders:
         for weighed in combinations(weights, size):
             pillars = {pillar: float(pillar in weighed) for pillar in PILLARS}
             other = board.with_weighting(replace(weighting, pillars=pillars))
-            if (variant := _variant(other)) not in variants:
+            variant = _variant(other)
+            if variant not in variants:
                 boards.append(other)
                 variants.append(variant)
             variant_of[" ".join(weighed)] = variants.index(variant)
     study = _study_path(board.snapshot.store.root)
-    stem = shlex.join(["synthboard", "leaderboard", str(study), *_scheme_words(board)])
+    stem = shlex.join(["synthboard", "leaderboard", str(study), *_weighting_overrides(board)])
     data = {
         "weights": weights,
         "rule": weighting.combine["pillars"],
@@ -67,13 +68,15 @@ def _is_scored(board: Board, pillar: str) -> bool:
 
 
 def _variant(board: Board) -> dict[str, Any]:
-    """Holds nothing that depends on how much a pillar weighs."""
-    places: dict[tuple[str, str, int], int] = {
+    """Returns the board's data for the page, with nothing that depends on the weights' sizes."""
+    index_of: dict[tuple[str, str, int], int] = {
         (r.cell.generator, r.cell.dataset, r.cell.seed): n for n, r in enumerate(board.results)
     }
 
     def cells(name: str, runs: Runs) -> list[list[int]]:
-        return [[places[name, dataset, seed] for seed in seeds] for dataset, seeds in runs.items()]
+        return [
+            [index_of[name, dataset, seed] for seed in seeds] for dataset, seeds in runs.items()
+        ]
 
     def entrants(ranking: Ranking) -> list[dict[str, Any]]:
         return [
@@ -93,7 +96,7 @@ def _variant(board: Board) -> dict[str, Any]:
                 "rated": not math.isnan(r.value("composite")),
                 "failed": r.status != "ok",
                 "zeroedBy": zeroed_by(r),
-                "blame": {p: metric_blame(r, board.weighting, p) for p in PILLARS},
+                "metricShares": {p: metric_shares(r, board.weighting, p) for p in PILLARS},
             }
             for r in board.results
         ],
@@ -103,7 +106,7 @@ def _variant(board: Board) -> dict[str, Any]:
 
 
 def _study_path(root: Path) -> Path:
-    """Never absolute: that would tell whoever gets the report about the author's machine."""
+    """Returns a relative path, since an absolute one would tell of the author's machine."""
     here = Path.cwd().resolve()
     return root.relative_to(here) if here in root.parents else Path(root.name)
 
@@ -112,8 +115,8 @@ def _without_pillars(label: Label) -> Label:
     return label.keeping(lambda key: not key.startswith("pillars."))
 
 
-def _scheme_words(board: Board) -> list[str]:
-    """No words for the study's own scheme, whose file may have changed or be elsewhere."""
+def _weighting_overrides(board: Board) -> list[str]:
+    """Returns none for the study's own weighting, whose file may have changed or be elsewhere."""
     weighting, store = board.weighting, board.snapshot.store
     label = _without_pillars(weighting.name)
     stored = store.weighting()

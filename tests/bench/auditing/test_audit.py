@@ -162,7 +162,9 @@ def test_a_copier_is_refuted_a_deaf_generator_is_at_chance_and_one_exposed_row_i
 
     # The figure follows the study's display names.
     drawn = []
-    monkeypatch.setattr("synthboard.auditing.figure.save_both", lambda one, _: drawn.append(one))
+    monkeypatch.setattr(
+        "synthboard.auditing.figure.save_pdf_and_png", lambda one, _: drawn.append(one)
+    )
     monkeypatch.setattr("synthboard.report.build.write_report", lambda board: None)
     reported(Store.open(study), ["table.names.copier=Ours", "table.names.renamed=Rows"], None)
     assert [text.get_text() for text in drawn[0].legends[0].texts] == ["Ours", "telltale", "chance"]

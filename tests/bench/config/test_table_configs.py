@@ -16,7 +16,7 @@ def spec_of(folder, text, *overrides):
 def test_a_list_chooses_among_inherited_metrics_and_a_style_at_the_top_reaches_them(tmp_path):
     text = "\ufeffdefaults: [tabsyn]\r\nmetrics: [dcr, column_shapes]\r\ncaption: a ${ b\r\n"
     spec = spec_of(tmp_path, text, "table.precision=1", "table.metrics.dcr.precision=4")
-    found = [(m.id, m.name, m.form(1), m.precision) for m in spec.measures]
+    found = [(m.metric, m.name, m.formula(1), m.precision) for m in spec.measures]
     assert found == [("dcr", "dcr", 1, 4), ("column_shapes", "Shape error (%)", 0, 1)]
     assert spec.caption == "a ${ b"
 

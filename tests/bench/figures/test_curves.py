@@ -11,7 +11,7 @@ from studies import board_of, cell, scores_of
 from synthboard.common.errors import InputError
 from synthboard.common.labels import Label
 from synthboard.figures.axis import is_geometric
-from synthboard.figures.curves.plot import CurvePlot, Options
+from synthboard.figures.curves.plot import CurvePlot, PlotOptions
 from synthboard.figures.curves.series import Measure, curves_of
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.names import NamingChoices
@@ -40,7 +40,7 @@ def plot(cells, against, metric="utility", options=None, naming=None, **choices)
     board = board_of(cells)
     curves = curves_of(Board(board.snapshot, board.weighting, naming), against, **choices)
     return CurvePlot(
-        curves, [Measure(metric, choices.get("as_score", False))], options or Options()
+        curves, [Measure(metric, choices.get("as_score", False))], options or PlotOptions()
     )
 
 
@@ -67,7 +67,7 @@ def test_a_point_is_the_mean_over_seeds_and_the_drawing_shows_it():
 
 
 def test_the_interval_is_students():
-    row = plot(LEAVES, "generator.leaf", options=Options("ci")).frame().iloc[1]
+    row = plot(LEAVES, "generator.leaf", options=PlotOptions("ci")).frame().iloc[1]
     expected = stats.t.interval(0.95, 2, np.mean(UTILITIES), stats.sem(UTILITIES))
     assert (row["low"], row["high"]) == pytest.approx(expected)
 

@@ -5,7 +5,7 @@ import pytest
 from drawn import assert_fits, texts_of
 from studies import board_of, cell, grid, scores_of
 
-from synthboard.figures.overview import overview
+from synthboard.figures.overview import overview_figures
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.names import NamingChoices
 from synthboard.leaderboard.standings import Standings
@@ -32,7 +32,7 @@ def crowd():
 def figures():
     board = board_of(crowd())
     named = Board(board.snapshot, board.weighting, NamingChoices({"generator_3": "Ours $x_1$"}))
-    return overview(Standings(named))
+    return overview_figures(Standings(named))
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_the_axes_are_the_ranked_entrants_and_a_far_reference_is_told(figures):
 
 def test_bars_join_exactly_those_within_the_critical_difference():
     standings = Standings(board_of(grid("abcdefg", "stuvwxyz", seeds=1)))
-    axes, bars = overview(standings)["critical_difference"].axes
+    axes, bars = overview_figures(standings)["critical_difference"].axes
     spans = [line.get_ydata() for line in bars.lines]
     assert len(spans) > 1
     for (rank, place), (other, its_place) in combinations(axes.lines[0].get_xydata(), 2):

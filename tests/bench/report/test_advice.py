@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from studies import cell, scores_of
 
-from synthboard.report.advice import advice_on, association_fault, undertraining
+from synthboard.report.advice import advice_on, association_fault, undertraining_note
 from synthboard.store.records import FitDetails, Generation
 
 REAL = np.array([0.8, -0.6, 0.5, 0.0, 0.1, 0.0])
@@ -49,4 +49,4 @@ def test_advice_fits_the_generator_and_the_dependence_that_was_measured():
 def test_too_little_training_is_blamed_only_where_it_fits(settings, tuned, utility, blamed):
     made, config = Generation(800, details=FitDetails(tuned=tuned)), {"generator": settings}
     found = cell(scores=scores_of(utility=utility), config=config, generation=made)
-    assert bool(undertraining([found])) == blamed
+    assert bool(undertraining_note([found])) == blamed

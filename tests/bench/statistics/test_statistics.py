@@ -10,9 +10,9 @@ from simulated_studies import EQUAL_ENTRANTS, NOISE, mark_rates, marked, real_re
 from statsmodels.stats.multitest import multipletests
 
 from synthboard.statistics.comparisons import (
-    contests,
-    deciding_contests,
+    deciding_p_values,
     not_the_best,
+    pairwise_p_values,
     significant_pairs,
 )
 from synthboard.statistics.friedman import rank_test
@@ -47,7 +47,7 @@ def test_nadeau_and_bengios_correction_by_hand():
 @pytest.mark.parametrize("values", [[1.0], [1.0, 1.0, 1.0]])
 def test_one_seed_or_three_equal_gaps_prove_nothing(values):
     entrants = {"a": runs(values), "b": runs([0.0] * len(values))}
-    tested = contests(entrants, {"d0": 0.25})
+    tested = pairwise_p_values(entrants, {"d0": 0.25})
     assert significant_pairs(tested) == not_the_best(tested) == set()
 
 
@@ -68,7 +68,7 @@ def test_the_contests_that_are_skipped_change_no_mark():
     for _ in range(60):
         scores = rng.normal(rng.normal(0, 3, (6, 1, 1)), rng.lognormal(size=(6, 1, 1)), (6, 2, 5))
         entrants = {n: runs(*own[:, : rng.choice([3, 5])].tolist()) for n, own in enumerate(scores)}
-        some, every = deciding_contests(entrants, overlap), contests(entrants, overlap)
+        some, every = deciding_p_values(entrants, overlap), pairwise_p_values(entrants, overlap)
         assert not_the_best(some) == not_the_best(every)
         skipped += len(every) - len(some)
     assert skipped
@@ -109,7 +109,10 @@ def test_holms_method_agrees_with_statsmodels(seed):
     rejected = multipletests(p_values, method="holm")[0]
     expected = {(b, a) for (a, b), differs in zip(pairs, rejected, strict=True) if differs}
     assert 0 < len(expected) < len(pairs)
-    assert significant_pairs(contests(dict(enumerate(map(runs, values))), {"d0": 0})) == expected
+    assert (
+        significant_pairs(pairwise_p_values(dict(enumerate(map(runs, values))), {"d0": 0}))
+        == expected
+    )
 
 
 @pytest.mark.parametrize("datasets", [1, 3])

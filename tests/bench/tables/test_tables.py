@@ -19,7 +19,7 @@ from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.names import NamingChoices
 from synthboard.metrics.score import Score
 from synthboard.store.records import Generation
-from synthboard.tables.form import parsed_form
+from synthboard.tables.formula import parse_formula
 from synthboard.tables.spec import LAYOUTS, TableSpec
 from synthboard.tables.views import FORMATS, render
 from synthboard.workflows.table_overrides import chosen_table
@@ -220,13 +220,13 @@ def test_every_layout_of_every_awkward_study(study, layout):
     ("text", "at_two"), [("x", 2), ("100 * (1 - x)", -100), ("-x/4 + 1", 0.5), ("2×x − x·3", -2)]
 )
 def test_forms(text, at_two):
-    assert parsed_form(text)(2) == at_two
+    assert parse_formula(text)(2) == at_two
 
 
 @pytest.mark.parametrize("text", ["x * x", "1 / x", "log(x)", "x / 0", "x - x", "100(1 - x)", ""])
 def test_a_form_that_would_change_the_order_of_means_is_refused(text):
     with pytest.raises(InputError, match="straight line"):
-        parsed_form(text)
+        parse_formula(text)
 
 
 @pytest.mark.parametrize(
@@ -258,7 +258,7 @@ def test_display_names_are_no_formulas_in_csv_and_stay_as_they_are_in_json():
 @pytest.mark.slow
 @needs_latex
 def test_the_packaged_tables_and_odd_text_compile_and_fit_the_page(tmp_path):
-    ids = {m.id for name in ("tabsyn", "privacy") for m in packaged(name).measures}
+    ids = {m.metric for name in ("tabsyn", "privacy") for m in packaged(name).measures}
     ids -= {"privacy", "utility", "exposure"}
     cells = grid([*"abcdefghijklmno", "copy"], "uvwxyz", seeds=2) + grid("p", "u", seeds=2)
     cells = [replace(c, scores=c.scores | dict.fromkeys(ids, c.scores["detection"])) for c in cells]

@@ -8,15 +8,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from synthboard.report.scales import Scale, Tick
+from synthboard.report.scales import AxisScale, Tick
 from synthboard.tabular.encoding import Floats
 
-SLICES, CROWDED_SHARE, USUAL_SHARE, MOST_USUAL = 20, 0.25, 0.1, 2
+SLICES, CROWDED_SHARE, FREQUENT_SHARE, MAX_FREQUENT = 20, 0.25, 0.1, 2
 FEW_OUTLIERS = 4
 TAIL_LEVELS = (0.95, 0.99)
 
 
-def is_skewed(values: Floats, scale: Scale) -> bool:
+def is_skewed(values: Floats, scale: AxisScale) -> bool:
     """Whether a quarter of the rows lie in a twentieth of the range, its far ends aside."""
     known = values[np.isfinite(values)]
     if len(known) < 2 * SLICES:
@@ -32,35 +32,36 @@ def is_skewed(values: Floats, scale: Scale) -> bool:
     return bool(np.bincount(np.searchsorted(edges, known / 2)).max() > CROWDED_SHARE * len(known))
 
 
-def usual_values(values: Floats) -> list[float]:
+def frequent_values(values: Floats) -> list[float]:
     found, counts = np.unique(values[np.isfinite(values)], return_counts=True)
-    commonest = np.argsort(-counts, kind="stable")[:MOST_USUAL]
-    return [float(found[n]) for n in commonest if counts[n] >= USUAL_SHARE * counts.sum()]
+    commonest = np.argsort(-counts, kind="stable")[:MAX_FREQUENT]
+    return [float(found[n]) for n in commonest if counts[n] >= FREQUENT_SHARE * counts.sum()]
 
 
 def uneven_ticks(
-    values: Floats, scale: Scale, span: tuple[float, float], usual: list[float], most: int
+    values: Floats, scale: AxisScale, span: tuple[float, float], frequent: list[float], most: int
 ) -> list[Tick]:
-    """The roundest value between each two quantiles within `span`, and both sides of the usual."""
-    ticks = {edge: scale.text(value) for value in usual for edge in (value, _above(value))}
-    rest = values[np.isfinite(values) & ~np.isin(values, usual)].clip(*span)
+    """Picks the roundest value between each two quantiles, and both sides of a frequent value."""
+    ticks = {edge: scale.text(value) for value in frequent for edge in (value, _above(value))}
+    rest = values[np.isfinite(values) & ~np.isin(values, frequent)].clip(*span)
     levels = [*np.linspace(0, 1, max(most // 3, 3) + 1), *(TAIL_LEVELS if most > 9 else ())]
     quantiles = np.quantile(rest, sorted(levels), method="nearest").tolist() if len(rest) else []
     for low, high in pairwise(quantiles):
         rounded = (tick for fineness in (1, 2, 3) for tick in scale.ticks(low, high, fineness))
-        if (tick := next(rounded, None)) and not (scale.kind == "whole" and tick[0] - 1 in usual):
+        tick = next(rounded, None)
+        if tick and not (scale.kind == "whole" and tick[0] - 1 in frequent):
             ticks.setdefault(*tick)
     return sorted(ticks.items())
 
 
-def borders(ticks: list[Tick], usual: list[float]) -> list[bool]:
-    """For each bin, whether it lies next to a usual value."""
-    edges, above = [-math.inf, *(edge for edge, _ in ticks), math.inf], [*map(_above, usual)]
-    return [low in above or high in usual for low, high in pairwise(edges)]
+def beside_frequent(ticks: list[Tick], frequent: list[float]) -> list[bool]:
+    """For each bin, whether it lies next to a frequent value."""
+    edges, above = [-math.inf, *(edge for edge, _ in ticks), math.inf], [*map(_above, frequent)]
+    return [low in above or high in frequent for low, high in pairwise(edges)]
 
 
-def uneven_labels(ticks: list[Tick], usual: list[float]) -> list[str]:
-    above = [*map(_above, usual)]
+def uneven_labels(ticks: list[Tick], frequent: list[float]) -> list[str]:
+    above = [*map(_above, frequent)]
     starts = [f"> {text}" if edge in above else text for edge, text in ticks]
     ends = [f"≤ {text}" if edge in above else f"< {text}" for edge, text in ticks]
     inner = [
