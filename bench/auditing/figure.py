@@ -39,7 +39,7 @@ def draw_roc(audits: Sequence[Audit], names: DisplayNames, stem: Path) -> None:
         lines = {}
         panel_rows = figure.subfigures(len(datasets), 1, squeeze=False)[:, 0]
         for dataset, panel_row in zip(datasets, panel_rows, strict=True):
-            title = names.dataset(dataset) + (names.shared and f" ({names.shared})")
+            title = names.dataset(dataset) + (f" ({names.shared})" if names.shared else "")
             panel_row.suptitle(wrap_text(title, COLUMN_WIDTH, FONT_SIZE))
             shown = [audit for audit in audits if audit.dataset == dataset]
             for (group, title), axes in zip(PANELS.items(), panel_row.subplots(1, 2), strict=True):

@@ -72,7 +72,8 @@ def import_paths_in(config: Any, is_user_code: bool = False) -> Iterator[str]:
     That code may import it, as with `loss: losses.focal`. A name that is no module leads nowhere.
     """
     if isinstance(config, Mapping):
-        if isinstance(target := config.get("_target_"), str):
+        target = config.get("_target_")
+        if isinstance(target, str):
             is_user_code = not is_packaged(target)
             yield target
         config = [value for key, value in config.items() if key != "_target_"]
@@ -119,7 +120,8 @@ class _ImportFollower:
         top, *names = module.split(".")
         if top not in self._specs:
             self._specs[top] = self._local_spec(top)
-        return _submodule_file(spec, names) if (spec := self._specs[top]) else None
+        spec = self._specs[top]
+        return _submodule_file(spec, names) if spec else None
 
     def _local_spec(self, top: str) -> ModuleSpec | None:
         if top in sys.stdlib_module_names or top == "__main__":

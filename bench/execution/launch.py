@@ -27,7 +27,7 @@ from synthboard.execution.processes.client import close_server, keep_server, own
 from synthboard.execution.progress import showing_progress, small_variant
 from synthboard.execution.slurm import MAX_ATTEMPTS, Cluster, ClusterSweep
 from synthboard.execution.stored_work import StoredWork
-from synthboard.execution.worker import JobConfigs, Worker, exit_with_process
+from synthboard.execution.worker import JobConfigs, JobRunner, exit_with_process
 from synthboard.planning.job import Job
 from synthboard.store.folder import Store
 from synthboard.store.records import CellStatus
@@ -102,7 +102,9 @@ class _Launcher:
         search_path = own_search_path()
         # Submitit gives each job the GPUs that were asked of it.
         gpus = GpuSlots() if self._name in ("SlurmLauncher", "LocalLauncher") else gpus
-        self._worker = Worker(store, job_folder, len(jobs), sharing, search_path, gpus, sweep_pid)
+        self._worker = JobRunner(
+            store, job_folder, len(jobs), sharing, search_path, gpus, sweep_pid
+        )
 
     def run_all(self) -> None:
         if self._name == "SlurmLauncher":

@@ -54,7 +54,7 @@ class JobConfigs:
 
 
 @dataclass(frozen=True)
-class Worker:
+class JobRunner:
     store: Store
     job_folder: JobFolder
     # How many jobs there are, and how many of them share a machine at once.
@@ -124,7 +124,7 @@ class Worker:
         threads = max(joblib.cpu_count() // max(busy, 1), 1)
         await_kernels()
         scored = self._run_step("scoring", number, job, [], limits, {}, keys=keys, threads=threads)
-        error = scored.error and f"While scoring: {scored.error}"
+        error = f"While scoring: {scored.error}" if scored.error else ""
         StoredWork(self.store, job).record(scored.status, error, scored.cause, **scored.result)
 
     def _run_step(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from synthboard.report.grouping import CategoryColumn, ChartColumn, NumberColumn, RowGroups
+from synthboard.report.grouping import CategoryColumn, ChartColumn, ChartGroups, NumberColumn
 from synthboard.tabular.encoding import Floats
 from synthboard.tabular.people.counting import Integers, PeopleCounter
 
@@ -59,7 +59,7 @@ class ChartMaker:
             "synthetic": _joint_shares(x, y, "synthetic", self.synthetic),
         }
 
-    def _grid_axis(self, column: ChartColumn, most: int) -> RowGroups:
+    def _grid_axis(self, column: ChartColumn, most: int) -> ChartGroups:
         if isinstance(column, CategoryColumn):
             return column.groups(self.real, LABELLED_BINS)
         return column.groups(self.real, min(most, LABELLED_BINS) if column.is_skewed else most)
@@ -123,7 +123,9 @@ def _shares(codes: Integers, size: int) -> Floats:
     return np.asarray(PeopleCounter().count(codes, size) / max(len(codes), 1)).round(4)
 
 
-def _joint_shares(x: RowGroups, y: RowGroups, side: str, people: PeopleCounter) -> dict[str, Any]:
+def _joint_shares(
+    x: ChartGroups, y: ChartGroups, side: str, people: PeopleCounter
+) -> dict[str, Any]:
     """Returns the share of each square, row after row. Squares of too few people are pooled."""
     columns, rows = getattr(x, side), getattr(y, side)
     size = len(x.labels) * len(y.labels)

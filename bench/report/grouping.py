@@ -19,7 +19,7 @@ MISSING = "(missing)"
 
 
 @dataclass(frozen=True, eq=False)
-class RowGroups:
+class ChartGroups:
     """A column of both tables as codes into `labels`; −1 for rows that are not shown."""
 
     labels: list[str]
@@ -41,7 +41,7 @@ class NumberColumn:
     def is_skewed(self) -> bool:
         return skewed_bins.is_skewed(self.real, self.scale)
 
-    def groups(self, people: PeopleCounter, most: int) -> RowGroups:
+    def groups(self, people: PeopleCounter, most: int) -> ChartGroups:
         """Makes bins with round edges and open ends, so that no extreme value shows."""
         span = people.inner_range(self.real)
         if span and span[0] == span[1] and people.among(self.real == span[0]) >= MIN_PEOPLE:
@@ -73,9 +73,9 @@ class NumberColumn:
             # Too few people have a value at all.
             real = np.where(real == 0, -1, real)
         texts = None if discrete else [text for _, text in ticks]
-        return _with_missing(RowGroups(labels, real, synthetic, texts), people)
+        return _with_missing(ChartGroups(labels, real, synthetic, texts), people)
 
-    def _around_one_value(self, frequent: float, people: PeopleCounter) -> RowGroups:
+    def _around_one_value(self, frequent: float, people: PeopleCounter) -> ChartGroups:
         """Groups a column in which all but a few people have one value, and hides those few."""
         edges = np.array([frequent, np.nextafter(frequent, np.inf)])
         real, synthetic = np.where(np.isnan(self.real), 3, 1), cut(self.synthetic, edges).codes
@@ -84,7 +84,7 @@ class NumberColumn:
             if np.count_nonzero(synthetic == side) < fewest:
                 synthetic[synthetic == side] = 1
         text = self.scale.text(frequent)
-        return _with_missing(RowGroups([f"< {text}", text, f"> {text}"], real, synthetic), people)
+        return _with_missing(ChartGroups([f"< {text}", text, f"> {text}"], real, synthetic), people)
 
     def _without_tails(self, low: float, high: float) -> tuple[float, float]:
         """Narrows the range to the middle 98%, as a long tail would crowd the rest into one bin."""
@@ -105,7 +105,7 @@ class CategoryColumn:
     # From lowest to highest, where the categories have an order.
     order: Sequence[object] = ()
 
-    def groups(self, people: PeopleCounter, most: int, alone: bool = False) -> RowGroups:
+    def groups(self, people: PeopleCounter, most: int, alone: bool = False) -> ChartGroups:
         """Keeps the commonest categories, and one pool that is itself never a handful of people.
 
         A withheld category may be one person, so it shows only `alone`, beside no other column.
@@ -132,7 +132,7 @@ class CategoryColumn:
         synthetic = place[self.synthetic]
         if pooled or (synthetic == len(shown)).any():
             labels.append(OTHER)
-        return RowGroups(labels, place[self.real], synthetic)
+        return ChartGroups(labels, place[self.real], synthetic)
 
     def _name(self, code: int) -> object:
         return self.names[code] if code < len(self.names) else MISSING
@@ -147,7 +147,7 @@ class CategoryColumn:
 ChartColumn = NumberColumn | CategoryColumn
 
 
-def _with_missing(groups: RowGroups, people: PeopleCounter) -> RowGroups:
+def _with_missing(groups: ChartGroups, people: PeopleCounter) -> ChartGroups:
     """Labels the missing numbers, whose code follows the last label, unless too few have them."""
     code = len(groups.labels)
     missing = people.count(groups.real, code + 1)[-1]

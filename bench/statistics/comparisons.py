@@ -44,7 +44,8 @@ def _test_pair(
     families: Families,
 ) -> tuple[tuple[str, str], float]:
     gap, p = paired_test(entrants[pair[0]], entrants[pair[1]], overlap, families)
-    return pair if gap > 0 else pair[::-1], 1.0 if math.isnan(p) else p
+    higher_first = pair if gap > 0 else pair[::-1]
+    return higher_first, 1.0 if math.isnan(p) else p
 
 
 def _level_per_pair(remaining: int) -> float:

@@ -21,7 +21,7 @@ LATEX_LABEL = re.compile(r"[A-Za-z0-9:._/-]*")
 
 
 @dataclass(kw_only=True)
-class NumberStyle:
+class MeasureStyle:
     """The keys that may stand under a metric, or at the top of the config for every metric."""
 
     show: str = "value"
@@ -30,11 +30,11 @@ class NumberStyle:
     average: bool | None = None
 
 
-STYLE_KEYS = [key.name for key in fields(NumberStyle)]
+STYLE_KEYS = [key.name for key in fields(MeasureStyle)]
 
 
 @dataclass
-class MeasureSpec(NumberStyle):
+class MeasureSpec(MeasureStyle):
     """A metric, a pillar, the composite or the time to fit, with its heading and its style."""
 
     metric: str
@@ -55,7 +55,7 @@ class MeasureSpec(NumberStyle):
 
 
 @dataclass
-class TableSpec(NumberStyle):
+class TableSpec(MeasureStyle):
     """Each field is a key of the config. docs/reference/tables.md describes them."""
 
     # With none, the table is the leaderboard.
@@ -125,9 +125,11 @@ def _metric_configs(config: dict[str, Any], chosen: Sequence[str]) -> dict[str, 
         given = dict.fromkeys(map(str, _as_list("metrics", given)))
     configs = {}
     for key, value in given.items():
-        if value is not False:
-            own = value if isinstance(value, dict) else {"name": None if value is True else value}
-            configs[key] = {"metric": key, "name": key} | style | _without_nulls(own)
+        if value is False:
+            continue
+        configs[key] = {"metric": key, "name": key} | style
+        if value is not True:
+            configs[key] |= _without_nulls(value if isinstance(value, dict) else {"name": value})
     kept: dict[str, Any] = {}
     for metric in chosen:
         matching = {key: own for key, own in configs.items() if own["metric"] == metric}

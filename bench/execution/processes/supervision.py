@@ -144,8 +144,7 @@ class _ChildWatcher:
             if self._log.source in ready:
                 self._log.drain()
             if self._reply_pipe in ready:
-                self.received += (chunk := os.read(self._reply_pipe, 2**20))
-                if not chunk:
+                if not self._read_reply():
                     sources.remove(self._reply_pipe)
             elif self._has_ended():
                 return None
@@ -163,11 +162,15 @@ class _ChildWatcher:
             self.exit_code = os.waitstatus_to_exitcode(status)
             self.peak = max(self.peak, usage.ru_maxrss * RUSAGE_BYTES)
             # It may have written its reply and ended since the last look.
-            while select.select([self._reply_pipe], [], [], 0)[0]:
-                if not (chunk := os.read(self._reply_pipe, 2**20)):
-                    break
-                self.received += chunk
+            while select.select([self._reply_pipe], [], [], 0)[0] and self._read_reply():
+                pass
         return bool(pid)
+
+    def _read_reply(self) -> bool:
+        """Reads what waits in the pipe. Returns False once the child has closed it."""
+        chunk = os.read(self._reply_pipe, 2**20)
+        self.received += chunk
+        return bool(chunk)
 
     def _resident_bytes(self, rescan: bool) -> int:
         if rescan:

@@ -84,7 +84,8 @@ class _Stages:
         from synthboard.protection.early_stopping import safe_iterations
 
         generator = factory()
-        if (setting := getattr(generator, "iterations", None)) is None:
+        setting = getattr(generator, "iterations", None)
+        if setting is None:
             self.warnings.append("Early stopping can't act on a generator that doesn't iterate.")
             return factory
         full_count = getattr(generator, setting)
