@@ -136,7 +136,9 @@ def test_every_number_is_over_the_entrants_own_seeds_and_a_part_of_the_grid_wins
         ["*Not ranked*", "", "", ""],
         ["a(k=1)", "0.90", "–", "–"],
     ]
-    assert "**0.75** ± 0.35§" in shown(cells, metrics="shape", precision=2, cells="all")
+    # With every cell shown, the variant competes on the one dataset that it ran.
+    every_cell = rows_of(shown(cells, metrics="shape", precision=2, cells="all"))
+    assert [row[1] for row in every_cell[1:]] == ["*0.75* ± 0.35§", "0.60", "**0.90**"]
 
 
 def variant(label, datasets="xy", **settings):
