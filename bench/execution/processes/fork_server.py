@@ -15,7 +15,7 @@ import os
 import sys
 import tempfile
 from dataclasses import asdict
-from functools import partial
+from functools import cache, partial
 from importlib import import_module, invalidate_caches
 from pathlib import Path
 from typing import Any
@@ -51,7 +51,7 @@ def serve() -> None:
             if "step" not in request:
                 reply("moved")
                 continue
-            _load(request["step"], request["imports"])
+            _load(request["step"], *request["imports"])
             if "arguments" not in request:
                 continue
             limits = request["seconds"], request["spent_seconds"], request["memory_gb"]
@@ -77,9 +77,8 @@ def _move_to(request: dict[str, Any], last_search_path: list[str]) -> None:
         os.dup2(log.fileno(), 2)
 
 
-def _load(step: str, imports: list[str]) -> None:
-    if all(module in sys.modules for module in (step, *imports)):
-        return
+@cache
+def _load(step: str, *imports: str) -> None:
     # Importing makes many objects and no garbage. Frozen, they also stay shared with children.
     gc.disable()
     for module in imports:

@@ -11,6 +11,7 @@ import pytest
 
 import synthboard
 from support import QUICK, processes_in
+from synthboard.execution.processes.client import close_server
 
 WITNESS = """
 import json, os
@@ -73,3 +74,16 @@ def test_a_fork_of_the_caller_gets_a_server_of_its_own(seen):
     assert fork.exitcode == 0
     assert json.loads(Path("seen.json").read_text())["server"] != first["server"]
     assert seen() == first
+
+
+def test_scoring_is_warmed_up_although_tuning_has_imported_its_module(project):
+    """Otherwise every cell's scoring would spend seconds on loading its libraries."""
+    Path("warm.py").write_text(
+        "import sys, synthboard\n"
+        "@synthboard.metric(pillar='fidelity')\n"
+        "def warm(tables): return synthboard.Measurement(float('numba' in sys.modules), 1)\n"
+    )
+    Path("conf/metrics/quick.yaml").write_text("warm: warm.warm")
+    close_server()
+    study = synthboard.run([*QUICK, "generator=cart", "tune.trials=2"], "study")
+    assert study.scores().set_index("metric").loc["warm", "value"] == 1
