@@ -17,7 +17,7 @@ from typing import Any, Self
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from synthboard.common.errors import InputError, ShareableError, unknown_name
+from synthboard.common.errors import InputError, ShareableError, check_names
 from synthboard.common.keys import key_of
 from synthboard.common.subprocesses import child_process
 from synthboard.common.terminal import plain_text
@@ -51,8 +51,7 @@ class Environment:
     def from_config(cls, config: Any, extra: tuple[str, ...] = ()) -> Self:
         if not isinstance(config, Mapping):
             raise InputError("Write _environment_ as {requirements: [NAME==VERSION, …]}.")
-        for key in config.keys() - set(KEYS):
-            raise unknown_name("key of _environment_:", key, KEYS)
+        check_names("key of _environment_:", config, KEYS)
         listed = config.get("requirements")
         if not (isinstance(listed, list | tuple) and all(isinstance(r, str) for r in listed)):
             raise InputError("_environment_.requirements must be a list, such as [numpy==1.26.4].")
