@@ -31,7 +31,8 @@ def structured(
     """Returns the config as that dataclass, or raises an error that names the wrong key.
 
     `prefix` goes before the keys in errors, and `other_keys` are also offered for a misspelt one.
-    `strict` refuses a truth value in place of text, since YAML reads a word such as No as one.
+    `strict` refuses what would silently change a user's text: a truth value, which YAML makes of
+    a word such as No, and ???, which OmegaConf takes for no value.
     """
     values = OmegaConf.to_container(config) if OmegaConf.is_config(config) else config
     _check_shape(kind, values, prefix, strict)
@@ -54,6 +55,8 @@ def structured(
 def _check_shape(kind: Any, value: Any, prefix: str, strict: bool) -> None:
     """OmegaConf names no key if a list stands for a mapping, and may let one pass for a number."""
     allowed = set(get_args(kind)) - {NoneType} if isinstance(kind, UnionType) else {kind}
+    if strict and value == MISSING:
+        raise InputError(f"`{prefix.removesuffix('.')}` is {MISSING}. Give it a value.")
     is_unresolved = isinstance(value, str) and (value == MISSING or "${" in value)
     if value is None or is_unresolved or len(allowed) > 1 or Any in allowed:
         return

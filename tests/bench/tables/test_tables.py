@@ -241,6 +241,7 @@ def test_a_form_that_would_change_the_order_of_means_is_refused(text):
         ({"metrics": "exposure", "settings": ["depht"]}, "Did you mean 'depth'"),
         ({"entrants": {"a": "A"}}, "go under `names`"),
         ({"names": {"a": True}}, "Put it in quotes"),
+        ({"caption": "???"}, "`caption` is ???"),
         ({"label": "}\\input{x"}, "Use letters"),
     ],
 )
