@@ -129,7 +129,7 @@ def test_early_stopping_acts_on_iterations_alone_and_voids_an_epsilon(project):
     made = {cell.generator: cell.generation for cell in Store.open("study").cells()}
     stopped = made["memoriser(protection.early_stopping=true)"]
     assert stopped.details.stopped_at == 5
-    assert "epsilon" not in stopped.details
+    assert stopped.details.epsilon is None
     assert stopped.protection == {"early_stopping": True}
     assert made["memoriser"].protection == {"differential_privacy": True}
     levels = study.scores().query("metric == 'protection_level'").set_index("generator")["value"]
