@@ -137,6 +137,7 @@ def _config(cell: Cell, redactor: Redactor) -> CellConfig:
         rows=config.rows,
         threads=config.threads,
         protection=config.protection,
+        limits=config.limits,
         tune_trials=config.tune_trials,
     )
 

@@ -45,7 +45,7 @@ class JobConfigs:
         if config.hydra.callbacks:
             job = self.job_folder.job(config.job_number)
             with open_dict(config), read_write(config.hydra):
-                settings = job.cell.config.settings | {"seed": job.cell.seed, "limits": job.limits}
+                settings = job.cell.config.settings | {"seed": job.cell.seed}
                 for key, value in settings.items():
                     config[key] = escape_interpolation(value)
                 config.hydra.overrides.task = escape_interpolation(job.overrides)

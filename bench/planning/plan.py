@@ -63,6 +63,7 @@ class Plan:
             rows=settings.rows,
             threads=settings.threads,
             protection=asdict(settings.protection),
+            limits=asdict(settings.limits),
             tune_trials=settings.tune.trials,
         )
 

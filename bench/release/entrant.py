@@ -31,7 +31,7 @@ from synthboard.tabular.loading import load
 DEFAULT_GENERATOR = "boosted"
 # The parts of the config that are taken from a study's cell.
 DATASET_KEYS = ("dataset",)
-ENTRANT_KEYS = ("generator", "protection", "rows", "threads", "seed")
+ENTRANT_KEYS = ("generator", "protection", "rows", "threads", "limits", "seed")
 REFUSED_OVERRIDES = {
     "experiment": "an experiment is a sweep. Run it, then name its winner with --study.",
     "hydra": "generate fits one entrant, on the machine where it is started.",

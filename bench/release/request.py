@@ -40,9 +40,10 @@ class Release:
         delta: The delta that goes with `epsilon`, or None if none is claimed.
 
     >>> import synthboard
-    >>> release = synthboard.generate("dataset=penguins rows=500", output="penguins.csv")
+    >>> settings = "dataset=penguins generator=independent rows=500"
+    >>> release = synthboard.generate(settings, output="release.csv")
     >>> release.rows, release.sheet.name, release.epsilon
-    (500, 'penguins.csv.sheet.html', None)
+    (500, 'release.csv.sheet.html', None)
     """
 
     files: list[Path]

@@ -120,6 +120,7 @@ class CellConfig:
     rows: int | None = None
     threads: int = 1
     protection: dict[str, Any] = field(default_factory=dict)
+    limits: dict[str, float | None] = field(default_factory=dict)
     tune_trials: int = 0
     # Whether the fit takes a seed that nobody sees, as a private release does.
     secret_seed: bool = False
@@ -127,17 +128,9 @@ class CellConfig:
     @property
     def settings(self) -> dict[str, Any]:
         """The values, under the keys that they have in conf/config.yaml."""
-        names = (
-            "dataset",
-            "split",
-            "generator",
-            "metrics",
-            "weighting",
-            "rows",
-            "threads",
-            "protection",
-        )
-        return {name: vars(self)[name] for name in names} | {"tune": {"trials": self.tune_trials}}
+        own = ("weighting_name", "tune_trials", "secret_seed")
+        settings = {name: value for name, value in vars(self).items() if name not in own}
+        return settings | {"tune": {"trials": self.tune_trials}}
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
