@@ -8,12 +8,13 @@ import pytest
 from sklearn.metrics import roc_auc_score, roc_curve
 
 import synthboard as api
-from support import CASES, QUICK, synthboard
+from support import CASES, QUICK
 from synthboard.api.study import reported
 from synthboard.auditing.epsilon import epsilon_lower_bound, epsilon_of_attack
 from synthboard.auditing.roc import pooled_roc
 from synthboard.auditing.shadows import score_fold, target_folds
 from synthboard.auditing.signals import AuditSignals
+from synthboard.cli.main import main
 from synthboard.store.folder import Store
 from synthboard.tabular.config import DatasetConfig, SplitConfig
 from synthboard.tabular.loading import load
@@ -117,7 +118,7 @@ def test_training_entities_are_those_that_the_split_trains_on(file):
 
 
 def test_a_copier_is_refuted_a_deaf_generator_is_at_chance_and_one_exposed_row_is_named(
-    project, monkeypatch
+    project, monkeypatch, capsys
 ):
     rng = np.random.default_rng(0)
     rows = pd.DataFrame({"=a": rng.normal(size=200), "b": rng.normal(size=200), "c": "x"})
@@ -128,10 +129,8 @@ def test_a_copier_is_refuted_a_deaf_generator_is_at_chance_and_one_exposed_row_i
         Path(f"conf/generator/{name.lower()}.yaml").write_text(f"_target_: audited.{name}\n")
     quick = [*QUICK[1:], "jobs=1", "audit.fits=12"]
 
-    shown = synthboard(
-        "audit", "--data", "rows.csv", "generator=copier,deaf", *quick, cwd="."
-    ).stdout
-    assert "1, refuted" in shown
+    assert main(["audit", "--data", "rows.csv", "generator=copier,deaf", *quick]) == 0
+    assert "1, refuted" in capsys.readouterr().out
     told = api.audit(["generator=telltale", *quick], data="rows.csv")
     assert told["generator"].tolist() == ["telltale"] * 2
 
