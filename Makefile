@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 TREE := build/tree/synthboard
-# The tests take a core each, so their libraries must not take more.
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist worksteal
+# The tests take a core each, so their libraries must not take more, and a sweep starts workers
+# only where its test sets `jobs`.
+PYTEST := OMP_NUM_THREADS=1 LOKY_MAX_CPU_COUNT=1 $(BIN)/pytest --numprocesses auto --dist worksteal
 
 .PHONY: install quickstart check test lint docs speed gpu slurm
 

@@ -24,13 +24,13 @@ SLOW_FILE = re.compile(r"^pytestmark = .*mark\.slow", re.MULTILINE)
 os.environ["SYNTHBOARD_DATA"] = str(DATA)
 # What a user has built must not decide what a glob takes in.
 os.environ["SYNTHBOARD_ENVIRONMENTS"] = str(Path(__file__).parents[1] / "build" / "no-environments")
-# The tests take a core each. So a sweep starts workers only where its test asks for `jobs`.
-os.environ["LOKY_MAX_CPU_COUNT"] = "1"
 # Some containers turn the bytecode cache off, and each process would compile our source anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 # With torch and SDV imported, a full garbage collection takes most of a second.
-gc.set_threshold(100_000)
+# The benchmarks, which run without xdist, keep Python's default.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    gc.set_threshold(100_000)
 settings.register_profile(
     "seeded",
     derandomize=True,

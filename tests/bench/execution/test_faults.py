@@ -198,7 +198,7 @@ def test_two_runs_share_a_study_and_fit_each_cell_once(project):
 
 def test_scores_are_the_same_at_any_jobs_and_under_submitit(project, monkeypatch):
     # A lone cell is then scored on every core.
-    monkeypatch.delenv("LOKY_MAX_CPU_COUNT")
+    monkeypatch.delenv("LOKY_MAX_CPU_COUNT", raising=False)
     grid = ["dataset=mine", "generator=gaussian_copula,cart", "report=false"]
     cli("run", *grid, "jobs=2", "--out", "${pool}", cwd=project)
     cli("run", *grid, "hydra/launcher=submitit_local", "--out", "it's, odd (ü)", cwd=project)
