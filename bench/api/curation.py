@@ -95,12 +95,12 @@ class Curation:
         """Deletes the files that no cell uses, and returns their size in bytes."""
         store = self._store
         with nullcontext() if dry_run else activity.editing(store):
-            found = pruning.unused(store)
+            found = pruning.find_unused(store)
             size = sum(each.size for each in found)
             doing = "Would delete" if dry_run else "Deleting"
             tell(f"{doing} {_megabytes(size)} that no cell uses." if found else "Nothing to prune.")
             for each in found:
-                tell(f"  private/{each.kind}: {len(each.paths)} item(s), {_megabytes(each.size)}")
+                tell(f"  private/{each.folder}: {len(each.paths)} item(s), {_megabytes(each.size)}")
             if found and not dry_run:
                 if not confirm():
                     raise InputError("Nothing was deleted.")

@@ -1,4 +1,4 @@
-"""`synthboard study`."""
+"""The actions of `synthboard study`: status, drop, rename, prune, merge, share and export."""
 
 import sys
 from argparse import Namespace
@@ -20,10 +20,10 @@ def status(arguments: Namespace) -> None:
     if arguments.format != "text":
         print(FRAME_WRITERS[arguments.format](frame), end="")
         return
-    alike = frame.groupby(["state", "dataset", "generator", "reason", "source"])["seed"]
+    seeds_by_group = frame.groupby(["state", "dataset", "generator", "reason", "source"])["seed"]
     rows = [
         (state, dataset, entrant, seed_ranges(seeds), reason or (source and f"from {source}"))
-        for (state, dataset, entrant, reason, source), seeds in alike
+        for (state, dataset, entrant, reason, source), seeds in seeds_by_group
     ]
     if rows:
         rows.sort(key=lambda row: STATES.index(row[0]))
@@ -35,7 +35,9 @@ def status(arguments: Namespace) -> None:
 
 def drop(arguments: Namespace) -> None:
     states = [state.replace("-", " ") for state in arguments.states]
-    Curation(arguments.study).drop(**_chosen(arguments), states=states, dry_run=arguments.dry_run)
+    Curation(arguments.study).drop(
+        **_cell_filters(arguments), states=states, dry_run=arguments.dry_run
+    )
 
 
 def rename(arguments: Namespace) -> None:
@@ -61,10 +63,10 @@ def share(arguments: Namespace) -> None:
 
 
 def export(arguments: Namespace) -> None:
-    study, chosen = Curation(arguments.study), _chosen(arguments)
+    study, chosen = Curation(arguments.study), _cell_filters(arguments)
     for path in study.export(arguments.out, arguments.format, force=arguments.force, **chosen):
         print(path)
 
 
-def _chosen(arguments: Namespace) -> dict[str, Any]:
+def _cell_filters(arguments: Namespace) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in ("entrants", "datasets", "seeds")}

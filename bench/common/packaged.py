@@ -42,7 +42,7 @@ def versioned_members(import_path: str) -> dict[str, Any]:
 
 
 def shorten_own_paths(config: Any) -> Any:
-    """Cuts each packaged import path to its last name, so that moving a class changes no key."""
+    """Cuts each packaged import path to its last name, so that moving a class refits nothing."""
     if isinstance(config, Mapping):
         return {key: shorten_own_paths(value) for key, value in config.items()}
     if isinstance(config, list):

@@ -59,7 +59,7 @@ def _likely_cause(here: Cell, there: Cell) -> str:
 
 
 def metric_difference(name: str, here: ScoreOrigin, there: ScoreOrigin) -> str:
-    if here.is_like(there):
+    if here.is_same_definition(there):
         return ""
     if not (here.portable_key and there.portable_key):
         return f"{name} may be defined differently, which `synthboard rescore` on both would settle"

@@ -12,18 +12,18 @@ from synthboard.store.folder import Store
 @dataclass(frozen=True)
 class Unused:
     # A folder of `private/`, such as "samples".
-    kind: str
+    folder: str
     paths: list[Path]
     size: int
 
 
-def unused(store: Store) -> list[Unused]:
+def find_unused(store: Store) -> list[Unused]:
     """The files that no cell needs. Stale and unfinished cells keep theirs, for a rerun."""
     recorded, waiting = store.cells(), store.unfinished()
     if damaged := set(store.cell_ids()) - {cell.id for cell in recorded}:
         raise InputError(
             f"private/cells/{min(damaged)}.jsonl is damaged, so the files that it uses can't be "
-            "told. Repeat the command that made it, or delete it."
+            "found. Repeat the command that made it, or delete it."
         )
     cells = recorded + waiting
     used = {
@@ -32,10 +32,11 @@ def unused(store: Store) -> list[Unused]:
         "checkpoints": {cell.sample_key for cell in cells},
         "logs": {cell.id for cell in cells},
         "audits": {key_of(cell.dataset, cell.generator) for cell in cells},
+        # The queue of cells that a run has yet to record.
         "asked": {cell.id for cell in waiting},
         "scores": {origin.key for cell in cells for origin in cell.origins.values()},
     }
-    # Jobs in a cluster's queue need their orders, and a failure's cause may be in a task's log.
+    # Jobs in a cluster's queue need their job files, and a failure's cause may be in a task's log.
     if not waiting:
         used["runs"] = set()
         if all(cell.status == "ok" for cell in cells):

@@ -1,4 +1,4 @@
-"""The run's side of `current_fit()`: it passes a fit's progress on, and stores its checkpoints."""
+"""Reports a fit's progress to the sweep, and stores its checkpoints."""
 
 import os
 import shutil
@@ -13,7 +13,7 @@ from pathlib import Path
 from synthboard.common.keys import key_of
 from synthboard.execution.job_folder import FitProgress
 from synthboard.generators.fit_progress import FitMonitor, SaveCheckpoint
-from synthboard.store.checkpoints import RECORD
+from synthboard.store.checkpoints import CHECKPOINT_INDEX
 from synthboard.store.files import file_digest, read_record, write_record
 
 REPORT_SECONDS = 2.0
@@ -33,7 +33,7 @@ class CellFitState:
 
 class StoredFitMonitor(FitMonitor):
     def __init__(self, folder: Path, cell: CellFitState) -> None:
-        self._folder, self._cell = folder, cell
+        self._folder, self._cell_state = folder, cell
         self._start = self._last_report = time.monotonic()
         self._next_checkpoint = self._start + CHECKPOINT_SECONDS
         self._earlier_seconds = 0.0
@@ -42,18 +42,18 @@ class StoredFitMonitor(FitMonitor):
 
     @property
     def checkpoint(self) -> Path | None:
-        saved = read_record(self._folder / RECORD)
+        saved = read_record(self._folder / CHECKPOINT_INDEX)
         if not saved or file_digest(self._folder / saved["file"]) != saved["digest"]:
             return None
         if not self._earlier_seconds:
             self._earlier_seconds = saved["seconds"]
-            self._cell.resumed_seconds += self._earlier_seconds
+            self._cell_state.resumed_seconds += self._earlier_seconds
             print(f"Resuming from a checkpoint made {self._earlier_seconds:.0f} s into the fit.")
         return Path(self._folder / saved["file"])
 
     @property
     def resumed_seconds(self) -> float:
-        return self._cell.resumed_seconds
+        return self._cell_state.resumed_seconds
 
     def progress(self, done: float, total: float, save: SaveCheckpoint | None = None) -> None:
         now, share = time.monotonic(), min(float(done / total), 1.0) if total > 0 else 1.0
@@ -64,14 +64,14 @@ class StoredFitMonitor(FitMonitor):
             self._last_report = now
             # No fit should fail for want of a display.
             with suppress(OSError):
-                self._cell.report(FitProgress(share, (1 - share) * seconds / gained, seconds))
+                self._cell_state.report(FitProgress(share, (1 - share) * seconds / gained, seconds))
         if save and now >= self._next_checkpoint and share < 1:
             self._save(save)
             end = time.monotonic()
             self._next_checkpoint = end + max(CHECKPOINT_SECONDS, (end - now) / CHECKPOINT_SHARE)
 
     def part(self, *identity: object) -> FitMonitor:
-        return StoredFitMonitor(self._folder / key_of(*identity), self._cell)
+        return StoredFitMonitor(self._folder / key_of(*identity), self._cell_state)
 
     def discard(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
@@ -86,10 +86,10 @@ class StoredFitMonitor(FitMonitor):
                 os.fsync(file.fileno())
             seconds = self._earlier_seconds + time.monotonic() - self._start
             record = {"file": path.name, "digest": file_digest(path), "seconds": seconds}
-            write_record(self._folder / RECORD, record)
+            write_record(self._folder / CHECKPOINT_INDEX, record)
         except Exception:
             traceback.print_exc()
-            self._cell.failed_to_save = True
+            self._cell_state.failed_to_save = True
             outdated = set(self._folder.glob(f"{path.name}*"))
         else:
             outdated = set(self._folder.glob("*.state")) - {path}

@@ -14,7 +14,7 @@ from synthboard.leaderboard.dataset_variants import families
 from synthboard.leaderboard.exposure import ExposureTally, cell_exposure, exposure_of
 from synthboard.leaderboard.names import DisplayNames, NamingChoices
 from synthboard.leaderboard.ranking import Ranking
-from synthboard.leaderboard.ranking_scope import on_shared_seeds, ranking_scope
+from synthboard.leaderboard.ranking_scope import ranking_scope
 from synthboard.leaderboard.results import Result, by_dataset, grouped, weigh
 from synthboard.leaderboard.wording import count
 from synthboard.leaderboard.zero_reasons import zero_reason
@@ -23,10 +23,6 @@ from synthboard.store.records import Cell
 from synthboard.store.snapshot import Snapshot, cells_with_scores
 from synthboard.weighting.scheme import PILLARS, Weighting
 
-SHARED_SEEDS_ONLY = (
-    "This weighting scores each entrant against the others on its seed, so the leaderboards use "
-    "only the seeds that all of a dataset's generators ran."
-)
 VERDICTS = dict.fromkeys(("exposure", "exposure_reason", "zero_reason"), object)
 LEADERBOARD_COLUMNS = {
     "rank": "Int64",
@@ -74,17 +70,11 @@ class Board:
         self.names = DisplayNames(naming or NamingChoices.stored(snapshot.store), snapshot.cells)
         self.results, dropped = weigh(cells, weighting, self.names.place, families(cells))
         datasets = by_dataset(self.results)
-        if weighting.normalise != "none":
-            # An entrant that is alone on a seed would get the top score there, against nobody.
-            datasets = {name: on_shared_seeds(own) for name, own in datasets.items()}
         self.datasets = {name: datasets[name] for name in self.names.datasets_in_order(datasets)}
-        counted = [result for own in datasets.values() for result in own]
-        self.scope = ranking_scope(counted, self.names, datasets_chosen)
+        self.scope = ranking_scope(self.results, self.names, datasets_chosen)
         self.partial = _partial_note(snapshot.unfinished)
         self.notes = [self.partial] if self.partial else []
         self.notes += [*snapshot.notes, *unweighable, *dropped, *self.scope.notes]
-        if len(counted) < len(self.results):
-            self.notes.append(SHARED_SEEDS_ONLY)
         self._exposures: dict[tuple[str, str | None], ExposureTally] = {}
         self._rankings: dict[tuple[str | None, str], Ranking] = {}
 

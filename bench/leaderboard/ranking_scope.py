@@ -58,14 +58,6 @@ def ranking_scope(
     return RankingScope(in_order, ranked, unranked, notes + _variant_notes(ranked, names))
 
 
-def on_shared_seeds(results: Sequence[Result]) -> list[Result]:
-    """The cells of one dataset on the seeds that all its generators ran, if there are any."""
-    competing = by_entrant(result for result in results if not result.cell.reference)
-    seeds = [{result.cell.seed for result in own} for own in competing.values()]
-    shared = set.intersection(*seeds) if seeds else set()
-    return [result for result in results if result.cell.seed in shared or not shared]
-
-
 def _run_by_most(results: Sequence[Result]) -> set[str]:
     """The variants of a generator have one vote, so that a sweep of settings outvotes nobody."""
     voters = grouped(results, lambda result: result.cell.generator.name)

@@ -105,12 +105,31 @@ def weigh(
             weighed = zip(peers, composite_scores(scores, ranked, weighting), strict=True)
             found += (Result(cell, outcome, name, families[label]) for cell, outcome in weighed)
             dropped |= inapplicable(scores, weighting)
-        results += _with_failures_as_zero(found, weighting)
+        found = _with_failures_as_zero(found, weighting)
+        # An entrant that is alone on a seed would get the top score there, against nobody.
+        if weighting.normalise != "none" and (unshared := _unshared_seeds(found)):
+            found = [_without_composite(r) if r.cell.seed in unshared else r for r in found]
+            notes.append(
+                f"{weighting.name} scores the entrants of each seed against each other, so on "
+                f"{name} it leaves out {len(unshared)} seed(s) that not every generator ran."
+            )
+        results += found
         notes += _dropped_notes(name, dropped, weighting) + _substitute_target_notes(
             name, of_dataset
         )
     results.sort(key=lambda r: (r.cell.dataset, r.cell.generator, r.cell.seed))
     return results, notes
+
+
+def _without_composite(result: Result) -> Result:
+    blank = CompositeScore(dict.fromkeys(PILLARS, math.nan), math.nan, result.outcome.error)
+    return replace(result, outcome=blank)
+
+
+def _unshared_seeds(results: list[Result]) -> set[int]:
+    competing = by_entrant(result for result in results if not result.cell.reference)
+    ran = [{result.cell.seed for result in own} for own in competing.values()]
+    return {r.cell.seed for r in results if not all(r.cell.seed in own for own in ran)}
 
 
 def _with_failures_as_zero(results: list[Result], weighting: Weighting) -> list[Result]:

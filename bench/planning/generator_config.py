@@ -28,7 +28,7 @@ from synthboard.common.structured import Unconfigured, structured
 from synthboard.common.versions import versions
 from synthboard.generators.contract import Generator, RelatedGenerator
 from synthboard.generators.outside.environment import Environment, EnvironmentOwner
-from synthboard.generators.outside.packaged import PackagedGenerator
+from synthboard.generators.outside.packaged import ThirdPartyGenerator
 from synthboard.generators.outside.remote import WORKER_REQUIREMENTS, RemoteGenerator
 from synthboard.planning.remote_class import files_within_timeout, placeholder_class
 from synthboard.store.files import file_digest
@@ -90,7 +90,7 @@ def find_code(name: str, config: Mapping[str, Any], seconds: float | None = None
 def environment_of(config: Mapping[str, Any]) -> Environment | None:
     if config.get(ENVIRONMENT_KEY) is None:
         return None
-    is_program = (host := _host_class(config)) and not issubclass(host, PackagedGenerator)
+    is_program = (host := _host_class(config)) and not issubclass(host, ThirdPartyGenerator)
     return Environment.from_config(
         config[ENVIRONMENT_KEY], () if is_program else WORKER_REQUIREMENTS
     )

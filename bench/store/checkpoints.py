@@ -7,7 +7,7 @@ from pathlib import Path
 from synthboard.store.files import read_record
 from synthboard.store.folder import Store
 
-RECORD = "checkpoint.jsonl"
+CHECKPOINT_INDEX = "checkpoint.jsonl"
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Checkpoints:
     @property
     def seconds(self) -> float:
         """How long the work in them took."""
-        records = filter(None, map(read_record, self.folder.rglob(RECORD)))
+        records = filter(None, map(read_record, self.folder.rglob(CHECKPOINT_INDEX)))
         return float(sum(record["seconds"] for record in records))
 
     def remove(self) -> None:

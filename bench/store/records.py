@@ -89,7 +89,7 @@ class ScoreOrigin:
     portable_key: str = ""
     version: int = 0
 
-    def is_like(self, other: "ScoreOrigin") -> bool:
+    def is_same_definition(self, other: "ScoreOrigin") -> bool:
         """Whether scores that may come from two machines measure the same thing."""
         return self.definition == other.definition or "" != self.portable_key == other.portable_key
 

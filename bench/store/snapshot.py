@@ -1,4 +1,9 @@
-"""The cells of a study that may be compared with each other, as of one moment."""
+"""The cells of a study that may be compared with each other, as of one moment.
+
+A cell is *outdated* once a later run has used another version of its dataset or generator, and is
+then left out. It is *stale* if its generator's code has changed but nothing has been run since, and
+is then shown with a note. Every cell that is not outdated is *current*.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -86,11 +91,11 @@ def _with_outdated_reason(cells: list[Cell]) -> list[tuple[Cell, str]]:
     cells = with_current_keys(sorted(cells, key=lambda cell: cell.requested))
     datasets = {cell.dataset: cell.data.version for cell in cells}
     generators = {cell.generator: cell.generator_version for cell in cells if not cell.is_external}
-    followers = [cell for cell in cells if _follows_edits(cell)]
-    dependencies = {name: key for cell in followers for name, key in cell.dependencies.items()}
+    locally_fitted = [cell for cell in cells if _is_outdated_by_edits(cell)]
+    dependencies = {name: key for cell in locally_fitted for name, key in cell.dependencies.items()}
 
     def cause(cell: Cell) -> str:
-        own = cell.dependencies if _follows_edits(cell) else {}
+        own = cell.dependencies if _is_outdated_by_edits(cell) else {}
         if cell.data.version != datasets[cell.dataset]:
             return f"{cell.dataset} (other rows, kinds, target or roles)"
         if changed := [name for name, key in own.items() if key != dependencies[name]]:
@@ -103,13 +108,15 @@ def _with_outdated_reason(cells: list[Cell]) -> list[tuple[Cell, str]]:
 
 
 def latest_origins(cells: list[Cell]) -> dict[str, ScoreOrigin]:
-    """Each metric's latest definition. This study's own cells prevail, since clocks differ."""
+    """Each metric's latest definition. This study's own cells prevail over imported ones, since
+    machines' clocks differ.
+    """
     origins = [(cell, *pair) for cell in cells for pair in cell.origins.items()]
     origins.sort(key=lambda each: (not each[0].source, each[0].has_rows, each[2].requested))
     return {name: origin for _, name, origin in origins}
 
 
-def _follows_edits(cell: Cell) -> bool:
+def _is_outdated_by_edits(cell: Cell) -> bool:
     """Whether a change to its class or YAML outdates it. An imported or renamed entrant stays."""
     return not cell.source and "generator" not in cell.renamed_from
 
@@ -118,12 +125,12 @@ def _imported_to_show(cells: list[Cell], imported: list[Cell], notes: list[str])
     """The imported cells, less those that the study also has with their rows."""
     taken = {cell.id for cell in cells}
     datasets = {cell.dataset: cell.data.version for cell in cells}
-    apart = {
+    mismatched = {
         c.dataset for c in imported if datasets.get(c.dataset, c.data.version) != c.data.version
     }
-    if apart:
-        notes.append(f"Left out the cells of other studies on {_listed(apart)}: other rows.")
-    return [cell for cell in imported if cell.id not in taken and cell.dataset not in apart]
+    if mismatched:
+        notes.append(f"Left out the cells of other studies on {_listed(mismatched)}: other rows.")
+    return [cell for cell in imported if cell.id not in taken and cell.dataset not in mismatched]
 
 
 def _with_current_scores(cell: Cell, latest: dict[str, ScoreOrigin]) -> Cell:
@@ -131,7 +138,7 @@ def _with_current_scores(cell: Cell, latest: dict[str, ScoreOrigin]) -> Cell:
         name: origin
         for name, origin in cell.origins.items()
         if origin.definition == latest[name].definition
-        or (cell.source and origin.is_like(latest[name]))
+        or (cell.source and origin.is_same_definition(latest[name]))
     }
     return replace(cell, origins=kept, scores={name: cell.scores[name] for name in kept})
 
@@ -151,8 +158,12 @@ def _score_notes(stored: list[Cell], current: list[Cell]) -> list[str]:
             "may have defined them differently. `synthboard rescore` renews them, without a refit."
         )
     scored = [(c.source, n, origin.definition) for c in current for n, origin in c.origins.items()]
-    usual = {name: origin.definition for name, origin in latest_origins(current).items()}
-    if sources := {source for source, name, definition in scored if definition != usual[name]}:
+    latest_definitions = {
+        name: origin.definition for name, origin in latest_origins(current).items()
+    }
+    if sources := {
+        source for source, name, definition in scored if definition != latest_definitions[name]
+    }:
         notes.append(
             f"Cells from {_listed(sources)} were scored by the same metrics under other versions "
             "of libraries such as numpy or scikit-learn, which can move a score slightly."
@@ -167,10 +178,12 @@ def _code_notes(cells: list[Cell]) -> list[str]:
         for name, key in cell.dependencies.items():
             if name.startswith(class_dependency("")):
                 states.setdefault(name, {}).setdefault(key, set()).add(cell.generator)
-    sides = {name: sorted(set(map(_listed, by_key.values()))) for name, by_key in states.items()}
+    entrant_groups = {
+        name: sorted(set(map(_listed, by_key.values()))) for name, by_key in states.items()
+    }
     return [
         f"These differ in {name}: {' against '.join(entrants)}."
-        for name, entrants in sorted(sides.items())
+        for name, entrants in sorted(entrant_groups.items())
         if len(entrants) > 1
     ]
 
@@ -193,7 +206,7 @@ def _library_notes(cells: list[Cell]) -> list[str]:
 
 def _stale(cells: list[Cell]) -> dict[str, str]:
     """For each cell whose generator has changed since its fit, what has changed."""
-    fitted = [cell for cell in cells if cell.generation and _follows_edits(cell)]
+    fitted = [cell for cell in cells if cell.generation and _is_outdated_by_edits(cell)]
     fitted.sort(key=attrgetter("generator"))
     stale: dict[str, str] = {}
     for state, alike in groupby(fitted, attrgetter("code_state")):

@@ -16,7 +16,7 @@ def unranked_tables(board: Board) -> list[Table]:
     """Returns one table, or none where every entrant is in the overall ranking."""
     if not board.scope.unranked:
         return []
-    entrants = by_entrant(result for own in board.datasets.values() for result in own)
+    entrants = by_entrant(board.results)
     datasets = board.scope.datasets
     leader = board.ranking().order[0]
     of_leader = entrants[leader]
@@ -33,7 +33,7 @@ def unranked_tables(board: Board) -> list[Table]:
             "Ran": Entry(f"{len(by_dataset(own).keys() & datasets)}/{len(datasets)}"),
             "Datasets": Entry(str(len(by_dataset(shown)))),
             "Composite ↑": Entry(number_text(composite)),
-            "Leader": Entry(number_text(leaders)),
+            "Leader's": Entry(number_text(leaders)),
             "Gap": Entry(number_text(composite - leaders, "+z.3f")),
             "Exposure": exposure_entry(exposure),
         }
@@ -41,7 +41,8 @@ def unranked_tables(board: Board) -> list[Table]:
         sentences[board.names.entrant(name)] = [reason, zero_reason(shown, board.weighting)]
     note = (
         f"Ran: how many of the ranking's {count(len(datasets), 'dataset')} each has run. The other "
-        "numbers are over the datasets that it shares with the leader, "
+        "numbers are each entrant's means over its own seeds, on the datasets that it shares with "
+        "the leader, "
         f"{board.names.entrant(leader)}, if any, so compare them along a row and not down a column."
     )
     references = {name for name in rows if entrants[name][0].cell.reference}

@@ -8,14 +8,14 @@ import pandas as pd
 
 from synthboard.common.errors import ShareableError
 from synthboard.common.seeds import stream_seed
-from synthboard.generators.outside.packaged import PackagedGenerator
+from synthboard.generators.outside.packaged import ThirdPartyGenerator
 from synthboard.generators.private.dp_vae import DpVae
 from synthboard.generators.setting_checks import require_at_least, require_between
 from synthboard.tabular.schema import Schema
 
 
 @dataclass
-class _MarginalMechanism(PackagedGenerator):
+class _MarginalMechanism(ThirdPartyGenerator):
     """The package sees only codes, and is told how many each column has.
 
     The domains and the mechanism are both zero-concentrated private for a row added or removed, so
@@ -54,7 +54,7 @@ class _MarginalMechanism(PackagedGenerator):
             known = self._domains[name].encode(data[name])
             # A value without a code gets one at random, which depends on no other row.
             codes[name] = np.where(known < 0, rng.integers(size, size=len(data)), known)
-        self._model = self._remote(delta=self.delta / 2, sizes=sizes, rho_spent=spent)
+        self._model = self._model_in_environment(delta=self.delta / 2, sizes=sizes, rho_spent=spent)
         if sizes:
             self._model.fit(pd.DataFrame(codes), Schema({}), stream_seed(seed, "mechanism"))
         self._has_model, self.setup_seconds = bool(sizes), self._model.setup_seconds

@@ -1,4 +1,4 @@
-"""The packaged generators that claim no epsilon: their settings, at their packages' defaults."""
+"""The settings and defaults of third-party generators that give no differential privacy."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -6,7 +6,7 @@ from typing import ClassVar
 import pandas as pd
 
 from synthboard.common.errors import unknown_name
-from synthboard.generators.outside.packaged import PackagedGenerator
+from synthboard.generators.outside.packaged import ThirdPartyGenerator
 from synthboard.generators.outside.simple_table import SimpleTable
 from synthboard.generators.setting_checks import require_at_least
 from synthboard.tabular.schema import Schema
@@ -15,11 +15,16 @@ DIFFUSION_TYPES = ("flow", "vp")
 
 
 @dataclass
-class _SimpleTableGenerator(PackagedGenerator):
-    reads_words: ClassVar[bool] = False
+class _SimpleTableGenerator(ThirdPartyGenerator):
+    """A package that takes only plain numbers and categories, to which `SimpleTable` converts."""
+
+    needs_original_labels: ClassVar[bool] = False
 
     def fit(self, data: pd.DataFrame, schema: Schema, seed: int) -> None:
-        self._table, self._model = SimpleTable(data, schema, self.reads_words), self._remote()
+        self._table, self._model = (
+            SimpleTable(data, schema, self.needs_original_labels),
+            self._model_in_environment(),
+        )
         if not self._table.frame.empty:
             self._model.fit(self._table.frame, self._table.schema, seed)
             self.details, self.setup_seconds = self._model.details, self._model.setup_seconds
@@ -36,6 +41,7 @@ class Argn(_SimpleTableGenerator):
     # None lets the package choose.
     batch_size: int | None = None
     model: str = "MOSTLY_AI/Medium"
+    # Whether the package hides rare categories and extreme values.
     value_protection: bool = True
 
     version: ClassVar[int] = 1
@@ -60,7 +66,7 @@ class Great(_SimpleTableGenerator):
     adapter: ClassVar[str] = "great.Great"
     gpu_memory_gb: ClassVar[float] = 4
     iterations: ClassVar[str] = "epochs"
-    reads_words: ClassVar[bool] = True
+    needs_original_labels: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         require_at_least(self, epochs=1, batch_size=1)
@@ -85,7 +91,9 @@ class Realtabformer(_SimpleTableGenerator):
 
 @dataclass
 class ForestDiffusion(_SimpleTableGenerator):
+    # Flow matching, or variance-preserving diffusion.
     diffusion_type: str = "flow"
+    # The number of noise levels, and of noisy copies of each row.
     n_t: int = 50
     duplicate_K: int = 100
     n_estimators: int = 100
@@ -116,7 +124,7 @@ class BayesianNetwork(_SimpleTableGenerator):
 
 @dataclass
 class PrivBayes(BayesianNetwork):
-    """`epsilon` sets the noise and is no guarantee: the package also reads the rows without any."""
+    """`epsilon` sets the noise and is no guarantee: the package also reads rows without noise."""
 
     epsilon: float = 0.1
 

@@ -1,4 +1,4 @@
-"""The harness's side of a packaged generator, whose other side is an adapter class in `worker`."""
+"""The harness's side of a third-party generator, whose other side is an adapter in `worker`."""
 
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar
@@ -11,11 +11,11 @@ WORKER_PACKAGE = "synthboard.generators.outside.worker"
 
 
 @dataclass
-class PackagedGenerator(EnvironmentOwner):
+class ThirdPartyGenerator(EnvironmentOwner):
     # The class that calls the package, as MODULE.NAME within `worker`.
     adapter: ClassVar[str]
 
-    def _remote(self, **changes: Any) -> RemoteGenerator:
+    def _model_in_environment(self, **changes: Any) -> RemoteGenerator:
         if self.environment is None:
             raise InputError(f"{type(self).__name__} needs the `_environment_` of its config.")
         target = f"{WORKER_PACKAGE}.{self.adapter}"

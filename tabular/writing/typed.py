@@ -21,7 +21,7 @@ from synthboard.tabular.writing.values import ColumnStyle
 
 SHEET_ROWS, SHEET_NAME_LENGTH = 2**20 - 1, 31
 # A workbook's numbers have 15 digits.
-SHEET_WHOLE_LIMIT = 10**15
+MAX_EXACT_INTEGER = 10**15
 SQL_TYPES = {"i": "INTEGER", "b": "INTEGER", "f": "REAL"}
 
 
@@ -79,7 +79,7 @@ def _sheet_value(value: Any) -> Any:
     """Converts a value to text if a workbook can't hold it."""
     if isinstance(value, pd.Timestamp) and value.tzinfo is None and value.year >= 1900:
         return value.date() if value == value.normalize() else value.to_pydatetime()
-    too_long = type(value) is int and abs(value) >= SHEET_WHOLE_LIMIT
+    too_long = type(value) is int and abs(value) >= MAX_EXACT_INTEGER
     return str(value) if too_long or isinstance(value, pd.Timestamp | pd.Period) else value
 
 

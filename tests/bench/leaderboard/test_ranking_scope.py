@@ -8,7 +8,7 @@ from studies import board_of, cell, grid, scores_of
 
 from synthboard.tables.spec import TableSpec
 from synthboard.tables.unranked import unranked_tables
-from synthboard.tables.views import FORMATS, render
+from synthboard.tables.views import FORMATS, render, write_views
 from synthboard.workflows.selecting import narrowed
 
 SIX = [f"d{number}" for number in range(6)]
@@ -119,7 +119,17 @@ def test_a_seed_that_one_entrant_ran_alone_wins_it_no_normalised_score(method):
     cells = [level("good", "x", 0.9), *(level("poor", "x", 0.1, seed) for seed in range(9))]
     board = board_of(cells, overrides=[f"++weighting.normalise={method}"])
     assert board.leaderboard()["composite"].tolist() == [1, 0]
-    assert "only the seeds that all" in board.notes[-1]
+    assert "leaves out 8 seed(s) that not every generator ran" in board.notes[-1]
+
+
+@pytest.mark.parametrize("others", [[], [level("good", "y", 0.9), level("poor", "y", 0.1)]])
+def test_entrants_that_share_no_seed_get_no_normalised_composite(others, tmp_path):
+    cells = [level("good", "x", 0.9), level("poor", "x", 0.1, seed=1), *others]
+    board = board_of(cells, "mean_rank", tmp_path)
+    assert board.leaderboard("x")["composite"].isna().all()
+    assert board.leaderboard()["composite"].dropna().tolist() == ([1, 0] if others else [])
+    write_views(board)
+    assert "leaves out 2 seed(s)" in (tmp_path / "leaderboard.md").read_text()
 
 
 @pytest.mark.parametrize("seed", range(12))
