@@ -97,8 +97,8 @@ def evaluate(
     the column that says whose row it is. `missing_codes` and `orders` give a column's codes for a
     gap and its categories' order.
 
-    >>> real = pd.DataFrame({"age": range(100)})
-    >>> result = synthboard.evaluate(real, real + 10, metrics=["ks_complement"])
+    >>> real = pd.DataFrame({"age": [*range(20, 70)] * 2})
+    >>> result = synthboard.evaluate(real, real + 5, metrics=["ks_complement"])
     >>> float(result.scores["value"].round(2).item())
     0.9
     """

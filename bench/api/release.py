@@ -32,8 +32,8 @@ def generate(
     `keep` names columns that only look personal. `force` overwrites the output, and `out` keeps the
     study of the check. A serious exposure raises `NotReleased`, unless `accept_exposure` is set.
 
-    >>> synthboard.generate("dataset=penguins generator=independent", output="new.csv").rows
-    344
+    >>> synthboard.generate("dataset=fair rows=100", output="new.csv").rows
+    100
     """
     if isinstance(study, Study):
         config_dir, study = config_dir or study.config_dir, study.path

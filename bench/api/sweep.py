@@ -71,7 +71,7 @@ def audit(
     The arguments are those of `run`. It returns these entrants' rows of audit.csv.
 
     >>> synthboard.audit("dataset=penguins generator=copy audit.fits=8")["generator"].tolist()
-    ['copy']
+    ['copy', 'copy']
     """
     # Imported here, so that a plain run doesn't wait for the attack's libraries.
     from synthboard.auditing.audit import run_audit

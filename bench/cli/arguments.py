@@ -89,7 +89,7 @@ def _generate(parser: ArgumentParser) -> None:
     add("--dataset", metavar="LABEL", help="with --study, where it has several")
     keep = "a column that only looks like names or ids; repeat it for more"
     add("--keep", action="append", default=[], metavar="COLUMN", help=keep)
-    add("--accept-exposure", action="store_true", help="write even if the exposure is serious")
+    add("--accept-exposure", action="store_true", help="write even a serious or untested sample")
     add("--force", action="store_true", help="overwrite the output")
     add("--out", metavar="DIR", help="keep the check's study, which holds real rows")
 
@@ -117,7 +117,7 @@ def _leaderboard(parser: ArgumentParser) -> None:
     add_list(
         parser, "--datasets", "LABEL", "rank on these; default: those that most generators ran"
     )
-    add_list(parser, "--entrants", "LABEL")
+    add_list(parser, "--entrants", "LABEL", "show only these")
     parser.add_argument("--format", default="text", choices=["text", "md", "tex", "csv", "json"])
 
 
@@ -130,8 +130,8 @@ def _plot(parser: ArgumentParser) -> None:
     parser.epilog = PLOT_HELP
     _report(parser)
     add = parser.add_argument
-    add_list(parser, "--datasets", "LABEL")
-    add_list(parser, "--entrants", "LABEL")
+    add_list(parser, "--datasets", "LABEL", "show only these")
+    add_list(parser, "--entrants", "LABEL", "show only these")
     add("--width", type=float, metavar="INCHES", help="default: 3.25, or 6.75 for many panels")
     add("--out", action="append", metavar="FILE", help="a .pdf, .png or .svg; .csv for the numbers")
     add("--force", action="store_true", help="overwrite a file that this study did not draw")
@@ -142,8 +142,8 @@ def _plot(parser: ArgumentParser) -> None:
     add("--score", action="store_true", help="metrics' scores from 0 to 1, in place of values")
     add("--average", action="store_true", help="one panel, with the mean over datasets")
     add("--band", choices=["sd", "ci"], help="standard deviation (default), or 95%% interval")
-    add("--xscale", choices=["linear", "log"])
-    add("--xlabel", metavar="TEXT")
+    add("--xscale", choices=["linear", "log"], help="the scale of the horizontal axis")
+    add("--xlabel", metavar="TEXT", help="the title of the horizontal axis")
     add("--ylabel", action="append", metavar="TEXT", help="once for each --metric")
     add = parser.add_argument_group("a distribution").add_argument
     add("--column", help="the column to show for each entrant")

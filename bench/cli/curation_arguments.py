@@ -24,8 +24,8 @@ def parse_study(words: Sequence[str], summary: str) -> Namespace:
     add_list(drop, "--states", "STATE", "as `status` shows them, such as failed or never-started")
 
     rename = action("rename", "give an entrant or a dataset another label")
-    rename.add_argument("old")
-    rename.add_argument("new")
+    rename.add_argument("old", help="its present label")
+    rename.add_argument("new", help="its new label")
     rename.add_argument("--only", choices=["entrant", "dataset"], help="if both have the old label")
 
     prune = action("prune", "delete the files that no cell uses")
@@ -52,9 +52,17 @@ def parse_study(words: Sequence[str], summary: str) -> Namespace:
 
 
 def _selection(parser: ArgumentParser) -> None:
-    add_list(parser, "--entrants", "LABEL")
-    add_list(parser, "--datasets", "LABEL")
-    parser.add_argument("--seeds", nargs="+", action="extend", default=[], type=int, metavar="N")
+    add_list(parser, "--entrants", "LABEL", "only these entrants")
+    add_list(parser, "--datasets", "LABEL", "only these datasets")
+    parser.add_argument(
+        "--seeds",
+        nargs="+",
+        action="extend",
+        default=[],
+        type=int,
+        metavar="N",
+        help="only these seeds",
+    )
 
 
 def add_list(parser: ArgumentParser, flag: str, each: str, about: str | None = None) -> None:

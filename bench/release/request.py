@@ -40,7 +40,7 @@ class Release:
         delta: The delta that goes with `epsilon`, or None if none is claimed.
 
     >>> import synthboard
-    >>> settings = "dataset=penguins generator=independent rows=500"
+    >>> settings = "dataset=fair rows=500"
     >>> release = synthboard.generate(settings, output="release.csv")
     >>> release.rows, release.sheet.name, release.epsilon
     (500, 'release.csv.sheet.html', None)
