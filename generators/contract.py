@@ -29,6 +29,8 @@ from synthboard.tabular.kinds.typed import check_typed
 from synthboard.tabular.schema import Schema
 
 UNSEEN_SHARE_MARGIN = 0.05
+# The setting that every generator has. It wraps the generator, and never reaches its class.
+KEEP_RULES = "keep_rules"
 
 
 @runtime_checkable

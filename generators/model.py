@@ -14,6 +14,7 @@ from synthboard.generators.contract import (
 )
 from synthboard.generators.details import SHAPES, checked_details
 from synthboard.generators.fit_progress import as_current_fit, current_fit, fit_clock
+from synthboard.generators.keep_rules import KeepRules
 from synthboard.generators.per_table import PerTableGenerator
 from synthboard.tabular.dataset import Dataset, plain_frame
 from synthboard.tabular.related.entities import people_of
@@ -44,6 +45,9 @@ class Model:
 
     @property
     def generator(self) -> Any:
+        """The generator itself, without the wrapper that keeps rules."""
+        if isinstance(self._generator, KeepRules):
+            return self._generator.generator
         return self._generator
 
     def sample(self, rows: int, seed: int) -> Dataset:

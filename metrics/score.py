@@ -7,6 +7,8 @@ ScoreStatus = Literal["ok", "not_applicable", "failed"]
 NO_HOLDOUT = "needs held-out real rows"
 # Starts the note of a metric that a holdout from another time or place would mislead.
 NO_RANDOM_HOLDOUT = f"{NO_HOLDOUT} drawn at random"
+# The metric that drops out of the composite, with no note, where a table has no rules.
+RULES_METRIC = "rule_violations"
 # Starts each warning that a test could have missed a leak.
 UNDERPOWERED = "underpowered"
 

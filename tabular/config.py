@@ -45,6 +45,8 @@ class TableConfig:
     key_pairs: list[list[str]] = field(default_factory=list)
     public: dict[str, list[Any]] = field(default_factory=dict)
     constraints: list[dict[str, Any]] = field(default_factory=list)
+    # Under `add`, formulas that the rows obey. Under `remove`, found rules that don't count.
+    rules: dict[str, list[str]] = field(default_factory=dict)
 
     primary_key: str | None = None
     # Columns whose combination no two rows share. Unset, a SQLite file's primary key of several.

@@ -9,6 +9,8 @@ from omegaconf import OmegaConf
 from synthboard.tabular.config import DatasetConfig, TableConfig, escape_interpolation
 from synthboard.tabular.dataset import Dataset, TypedTable
 from synthboard.tabular.loading import load
+from synthboard.tabular.related.entities import owners
+from synthboard.tabular.rules.finding import check_declared_rules, find_rules
 
 
 def describe(config: DatasetConfig) -> str:
@@ -25,6 +27,7 @@ def describe(config: DatasetConfig) -> str:
         size = f"{len(dataset):,} rows, {len(config.columns)} columns"
     title = f"{Path(config.path).name}: {size}" if config.path else size
     comments = [f"Data from {title}", *source.notes]
+    comments += _rule_comments(dataset)
     comments.append(
         "Kinds: numerical, categorical, ordinal, datetime, time, duration, month; id and text are "
         "not modelled."
@@ -36,6 +39,17 @@ def describe(config: DatasetConfig) -> str:
         comments.append("For utility scores, add `target:` and the column to predict.")
     body = OmegaConf.to_yaml(OmegaConf.create(escape_interpolation(settings)))
     return "".join(f"# {_one_line(comment)}\n" for comment in comments) + body
+
+
+def _rule_comments(dataset: Dataset) -> list[str]:
+    lines = []
+    for name, people in owners(dataset).items():
+        table = dataset.tables[name]
+        check_declared_rules(table)
+        place = f"in {name}: " if dataset.is_related else ""
+        lines += [f"  {place}{rule.text}" for rule in find_rules(table.frame, table.schema, people)]
+    heading = "The rows obey these rules, which `rules: {add: [...], remove: [...]}` can change:"
+    return [heading, *lines] if lines else []
 
 
 def _table_config(dataset: Dataset, name: str, config: DatasetConfig) -> TableConfig:

@@ -11,7 +11,7 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 MODELLED_KINDS: tuple[Kind, ...] = ("numerical", "categorical", "datetime")
 ROLES = ("target", "keys", "sensitive", "key_pairs")
 # Saved only where they are set, so that the keys of tables without them stay what they were.
-OPTIONAL = ("group_by", "orders", "unique")
+OPTIONAL = ("group_by", "orders", "unique", "rules")
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,15 @@ class Schema:
     group_by: str | None = None
     orders: dict[str, list[Any]] = field(default_factory=dict)
     unique: tuple[str, ...] = ()
+    rules: dict[str, list[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for name, kind in self.columns.items():
             if kind not in KINDS:
                 raise unknown_name(f"kind for column '{name}':", kind, KINDS)
+        for key in self.rules:
+            if key not in ("add", "remove"):
+                raise unknown_name("key under dataset.rules:", key, ["add", "remove"])
         named = {
             "target": [] if self.target is None else [self.target],
             "`keys`": self.keys,

@@ -79,6 +79,7 @@ def evaluate(
     sensitive: Sequence[str] = (),
     key_pairs: Sequence[tuple[str, str]] = (),
     constraints: Sequence[Mapping[str, Any]] = (),
+    rules: Mapping[str, Sequence[str]] | None = None,
     group_by: str | bool | None = True,
     missing_codes: Mapping[str, Any] | None = None,
     orders: Mapping[str, Sequence[Any]] | None = None,
@@ -95,7 +96,7 @@ def evaluate(
     are what an attacker knows, and `sensitive` what they want to learn. `key_pairs` are the pairs
     of columns that matter most, and `constraints` the rules that rows must keep. `group_by` names
     the column that says whose row it is. `missing_codes` and `orders` give a column's codes for a
-    gap and its categories' order.
+    gap and its categories' order. `rules` has formulas to `add` and found rules to `remove`.
 
     >>> real = pd.DataFrame({"age": [*range(20, 70)] * 2})
     >>> result = synthboard.evaluate(real, real + 5, metrics=["ks_complement"])
@@ -112,6 +113,7 @@ def evaluate(
         constraints=[dict(constraint) for constraint in constraints],
         group_by=group_by,
         missing_codes={str(name): codes for name, codes in (missing_codes or {}).items()},
+        rules={key: list(texts) for key, texts in (rules or {}).items()},
         orders={str(name): list(order) for name, order in (orders or {}).items()},
     )
     source = load_frame(_rows("train", train), config)

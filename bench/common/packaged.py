@@ -13,6 +13,8 @@ STAGE_VERSIONS = {
     "fitting": 1,
     # A generator of single tables, on related tables.
     "lifting": 1,
+    # `generator.keep_rules`: finding the rules, and repairing rows.
+    "keeping rules": 1,
     "filtering": 1,
     "early stopping": 1,
     "tuning": 1,

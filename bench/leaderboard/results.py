@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from synthboard.metrics.score import NO_RANDOM_HOLDOUT
+from synthboard.metrics.score import RULES_METRIC, NO_RANDOM_HOLDOUT
 from synthboard.store.records import Cell
 from synthboard.weighting.composite import (
     CompositeScore,
@@ -161,6 +161,8 @@ def _substitute_target_notes(dataset: str, cells: list[Cell]) -> list[str]:
 
 def _dropped_notes(dataset: str, dropped: dict[str, str], weighting: Weighting) -> list[str]:
     needed = [name for name in weighting.metric_ids(related=True) if name in dropped]
+    # A table without rules is ordinary, and lacks nothing.
+    needed = [name for name in needed if name != RULES_METRIC]
     notes = [
         f"Not applicable to {dataset}, so left out for every entrant: {', '.join(names)} "
         f"({reason.rstrip('.')})."

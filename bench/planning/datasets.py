@@ -12,6 +12,7 @@ from synthboard.store.records import DatasetInfo
 from synthboard.tabular.config import DatasetConfig, SplitConfig
 from synthboard.tabular.dataset import DatasetSource, Split
 from synthboard.tabular.loading import load
+from synthboard.tabular.rules.finding import check_declared_rules
 from synthboard.tabular.splitting import split
 
 
@@ -31,6 +32,7 @@ class LoadedDataset:
         self.source, self.config, self._how = source, config, how
         for table in source.dataset.tables.values():
             check_constraints(table.schema)
+            check_declared_rules(table)
         self._version = dataset_version(source, how)
         self._summaries: dict[int, SplitSummary] = {}
 

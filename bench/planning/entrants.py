@@ -14,6 +14,7 @@ from synthboard.config.grid import SweepGrid, SweepPoint, skipping
 from synthboard.config.labels import entrant_label, from_environment, overridden
 from synthboard.config.search_space import check_space, dotted
 from synthboard.config.settings import Settings, Tune
+from synthboard.generators.contract import KEEP_RULES
 from synthboard.planning.generator_config import (
     GeneratorCode,
     checked_settings,
@@ -66,7 +67,10 @@ def find_entrants(
             if "generator" in grid.globbed and small == f"{name}_small":
                 raise Unconfigured("it takes days without a GPU. Name it to run it.")
             usable.append((point, name, codes[key]))
-    declared = {n: {*code.named_settings, *composer.plain("generator", n)} for _, n, code in usable}
+    declared = {
+        name: {*code.named_settings, *composer.plain("generator", name), KEEP_RULES}
+        for _, name, code in usable
+    }
     known = set().union(*declared.values())
     # A class that takes any keyword would take a typo too, so a new key needs Hydra's plus.
     if unknown := grid.generator_keys - known - {"_search_"}:
@@ -99,6 +103,8 @@ def _entrant(
     config = checked_settings(name, code, config, from_variables)
     changed = overridden(composer, point.composed, "generator", config)
     changed = {key: value for key, value in changed.items() if key.split(".")[0] not in foreign}
+    if KEEP_RULES not in config and not composer.plain("generator", name).get(KEEP_RULES):
+        changed.pop(KEEP_RULES, None)
     settings = replace(point.settings, generator=_with_space(name, config, changed, point.settings))
     if settings.tune.trials and "_search_" not in settings.generator:
         notices.append(f"{name} has nothing to tune, and runs as it is.")

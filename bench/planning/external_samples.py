@@ -28,7 +28,7 @@ from synthboard.tabular.schema import ROLES
 # What a dataset's config says of its table, rather than of one file that holds it.
 TABLE_SETTINGS = (
     *("columns", "metadata", "constraints", "group_by", "missing_codes", "orders", "unique"),
-    *(*ROLES, "credit", "licence", "source"),
+    *(*ROLES, "rules", "credit", "licence", "source"),
 )
 
 

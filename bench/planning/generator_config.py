@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, is_dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, get_args
@@ -26,7 +26,8 @@ from synthboard.common.packaged import is_packaged
 from synthboard.common.plugins import locate
 from synthboard.common.structured import Unconfigured, structured
 from synthboard.common.versions import versions
-from synthboard.generators.contract import Generator, RelatedGenerator
+from synthboard.generators.contract import KEEP_RULES, Generator, RelatedGenerator
+from synthboard.generators.keep_rules import keeping_rules
 from synthboard.generators.outside.environment import Environment, EnvironmentOwner
 from synthboard.generators.outside.packaged import ThirdPartyGenerator
 from synthboard.generators.outside.remote import WORKER_REQUIREMENTS, RemoteGenerator
@@ -160,8 +161,14 @@ def checked_settings(
     name: str, code: GeneratorCode, config: Mapping[str, Any], from_environment: Collection[str]
 ) -> dict[str, Any]:
     """Refuses bad settings, and gives the others the types that the class declares."""
-    settings = {key: value for key, value in config.items() if not key.startswith("_")}
-    special = [*OWN_KEYS, ENVIRONMENT_KEY, "_target_"]
+    keep_rules = config.get(KEEP_RULES, False)
+    if not isinstance(keep_rules, bool):
+        raise InputError(f"generator.{KEEP_RULES} must be true or false, not {keep_rules!r}.")
+    if not keep_rules:
+        # Off is the same entrant as unset.
+        config = {key: value for key, value in config.items() if key != KEEP_RULES}
+    settings = {k: v for k, v in config.items() if not k.startswith("_") and k != KEEP_RULES}
+    special = [*OWN_KEYS, ENVIRONMENT_KEY, "_target_", KEEP_RULES]
     check_names(f"key of generator '{name}':", config.keys() - {*settings, "_recursive_"}, special)
     signature = inspect.signature(code.generator_class)
     for key in (*settings, *(config.get("_search_") or {})):
@@ -186,7 +193,7 @@ def files_read(
     """A key for each file that the generator says it reads, and the state of all its code."""
     paths = list(code.environment.local_packages) if code.environment else []
     if hasattr(code.generator_class, "files"):
-        generator = build(config)
+        generator = _build_class(config)
         is_remote = isinstance(generator, RemoteGenerator)
         paths += map(
             Path, files_within_timeout(generator, seconds) if is_remote else generator.files()
@@ -217,7 +224,14 @@ def build(config: Mapping[str, Any], **changes: Any) -> Any:
 
     A change may have a dotted name, such as `optimizer.lr`.
     """
-    settings = {k: deepcopy(v) for k, v in config.items() if k not in (*OWN_KEYS, ENVIRONMENT_KEY)}
+    if not config.get(KEEP_RULES):
+        return _build_class(config, **changes)
+    return keeping_rules(partial(_build_class, config, **changes))
+
+
+def _build_class(config: Mapping[str, Any], /, **changes: Any) -> Any:
+    not_for_class = (*OWN_KEYS, ENVIRONMENT_KEY, KEEP_RULES)
+    settings = {key: deepcopy(value) for key, value in config.items() if key not in not_for_class}
     for dotted, value in changes.items():
         *parents, last = dotted.split(".")
         reduce(lambda inner, key: inner.setdefault(key, {}), parents, settings)[last] = value

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from synthboard.tabular.dataset import Dataset, TypedTable
 from synthboard.tabular.people.personal_text import set_aside
+from synthboard.tabular.rules.expression import names_in
 from synthboard.tabular.schema import Kind, constrained_columns
 
 # The name of a table, and the name of one of its columns.
@@ -27,9 +28,10 @@ def quoted_names(columns: list[str]) -> str:
 
 
 def has_role(table: TypedTable, column: str) -> bool:
-    """Whether the column is the target, has public values or is in a constraint."""
+    """Whether the column is the target, has public values or is in a declared rule."""
     schema = table.schema
     constrained = [name for spec in schema.constraints for name in constrained_columns(spec)]
+    constrained += [name for text in schema.rules.get("add", []) for name in names_in(text)]
     return column in (schema.target, *schema.public, *constrained)
 
 

@@ -14,6 +14,7 @@ from synthboard.config.composer import Composer
 from synthboard.config.grid import SweepGrid, SweepPoint, expand
 from synthboard.config.settings import Settings
 from synthboard.curation.labels import resolve_label
+from synthboard.generators.contract import KEEP_RULES
 from synthboard.generators.references import Fresh
 from synthboard.leaderboard.wording import sentence
 from synthboard.metrics.verdict import Exposure, verdict_of
@@ -69,7 +70,9 @@ def choose_entrant(composer: Composer, request: ReleaseRequest) -> ChosenEntrant
         raise InputError(
             "generator=fresh gives real rows. It is a yardstick, and makes no release."
         )
-    return chosen
+    generator = {KEEP_RULES: True} | chosen.point.settings.generator
+    point = with_settings(chosen.point, generator=generator)
+    return replace(chosen, grid=replace(chosen.grid, points=[point]))
 
 
 def leaks_in_study(chosen: ChosenEntrant, whole: DatasetSource) -> list[Exposure]:

@@ -14,6 +14,7 @@ from synthboard.release.columns import ChangedDataset, quoted_names
 from synthboard.release.destination import plan_destination
 from synthboard.release.entrant import choose_entrant, leaks_in_study
 from synthboard.release.exposure_check import ExposureCheck, open_check_study
+from synthboard.release.float_noise import without_float_noise
 from synthboard.release.identifiers.filling import fill_identifiers
 from synthboard.release.identifiers.screening import screen_columns
 from synthboard.release.privacy_claim import PrivacyClaim
@@ -56,7 +57,7 @@ def make_release(request: ReleaseRequest) -> Release:
         if privacy.may_hold:
             prepared = ChangedDataset(real)
         else:
-            prepared = without_rare_values(real, rng, screened.identifiers)
+            prepared = without_rare_values(without_float_noise(real), rng, screened.identifiers)
         check = ExposureCheck(composer, request, chosen, prepared.dataset)
         # The studies hold real rows. This folder is private to its owner, and always removed.
         with tempfile.TemporaryDirectory(prefix="synthboard-release-") as scratch:

@@ -9,6 +9,7 @@ from typing import Any
 from synthboard.common.labels import Label
 from synthboard.common.versions import own_version
 from synthboard.execution.steps.synthesis import EPSILON_PER_ROW, EPSILON_VOIDED
+from synthboard.generators.contract import KEEP_RULES
 from synthboard.leaderboard.results import SUMMARIES
 from synthboard.metrics.verdict import Exposure
 from synthboard.release.exposure_check import CheckedFit
@@ -94,11 +95,19 @@ class Sheet:
             "Generator": self.label or cell.generator,
             "Tuned to": "" if self.tuned is None else tuned,
             "Protection": "; ".join(stages) or "no filter or early stopping",
+            "Rules": self._rules(),
             "Rows": rows if dataset.is_related else sizes[dataset.root],
             "People": NO_HISTORY_NOTE if dataset.main.schema.group_by else "",
             "Real data": "; ".join(filter(None, [cell.data.credit, cell.data.licence])),
         }
         return {name: text for name, text in facts.items() if text}
+
+    def _rules(self) -> str:
+        if not self.checked.job.cell.config.generator.get(KEEP_RULES):
+            return ""
+        if self.checked.privacy.adds_noise:
+            return "rows were repaired to obey any declared rules"
+        return "rows were repaired to obey any rules that the real rows show"
 
     def _changed_columns(self) -> dict[str, list[str]]:
         lookups = [name for name in self.dataset.tables if name not in self.dataset.owned()]

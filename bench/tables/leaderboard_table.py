@@ -8,6 +8,7 @@ from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.ranking import Ranking
 from synthboard.leaderboard.results import Result, by_dataset
 from synthboard.leaderboard.wording import count
+from synthboard.metrics.score import RULES_METRIC
 from synthboard.tables.columns import MeasureColumn
 from synthboard.tables.formats import Entry, Table, applicable, number_text
 from synthboard.tables.marks import (
@@ -67,6 +68,10 @@ def leaderboard_table(board: Board, dataset: str | None = None, brief: bool = Fa
         MeasureColumn(MeasureSpec(name, f"{name.title()} ↑"), board.ranking(dataset, name), dataset)
         for name in ("composite", *pillars)
     )
+    impossible = board.ranking(dataset, RULES_METRIC)
+    if any(impossible.runs.values()):
+        measure = MeasureSpec(RULES_METRIC, "Impossible (%) ↓", form="100 * x", precision=1)
+        columns.append(MeasureColumn(measure, impossible, dataset))
     frame = board.leaderboard(dataset)
     rows, sentences = {}, {}
     for row in frame.itertuples():

@@ -19,6 +19,7 @@ jensen_shannon: {}  # the Jensen-Shannon distance between each column's histogra
 hellinger: {}  # the Hellinger distance between each column's histograms
 kl_divergence: {}  # the Kullback-Leibler divergence of each column's histogram
 chi_squared: {}  # the p-value that a categorical column has its real distribution
+rule_violations: {}  # the share of rows that break a rule of the real ones
 pearson_similarity: {}  # linear correlations between numeric columns
 spearman_similarity: {}  # rank correlations between numeric columns
 contingency_similarity: {}  # joint tables of categorical pairs

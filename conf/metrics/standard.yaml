@@ -8,6 +8,7 @@ multivariate_similarity: {}
 detection: {}
 boundary_adherence: {}
 category_adherence: {}
+rule_violations: {}
 prediction: {}
 new_row_synthesis: {}
 dcr: {}

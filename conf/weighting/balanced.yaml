@@ -5,10 +5,12 @@ pillars:
   privacy: 1
 fidelity:
   column_fidelity: 1
-  # The other three all reward single columns, which shuffling keeps.
+  # The metrics beside it reward single columns, which shuffling keeps.
   dependence: 2
   multivariate_similarity: 1
   detection: 1
+  # It drops out where a table has no rules.
+  rule_violations: 1
 # These join the fidelity pillar on a dataset of related tables.
 related:
   cardinality_fidelity: 1

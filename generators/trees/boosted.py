@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from synthboard.generators.columns.durations import Durations
 from synthboard.generators.columns.extremes import clip_extremes
 from synthboard.generators.columns.levels import as_columns
 from synthboard.generators.setting_checks import require_at_least, require_between
@@ -39,7 +38,7 @@ class Boosted:
     target_models: int = 5
     min_count: int = 5
 
-    version: ClassVar[int] = 2
+    version: ClassVar[int] = 3
     imports: ClassVar[tuple[str, ...]] = (
         "sklearn.ensemble",
         "sklearn.linear_model",
@@ -63,8 +62,7 @@ class Boosted:
         from synthboard.generators.trees.conditional import Conditional, normal_scores
 
         rng = np.random.default_rng(seed)
-        self._durations = Durations.of(data, schema)
-        data, people = self._durations.encode(data), PeopleCounter(self._people, self.min_count)
+        people = PeopleCounter(self._people, self.min_count)
         if self._people is not None:
             # A density leaves out the outermost rows, which may all be one person's.
             data = data.assign(
@@ -90,7 +88,7 @@ class Boosted:
         rng = np.random.default_rng(seed)
         batches = math.ceil(rows / self._batch_rows)
         made = pd.concat([self._batch(rng) for _ in range(batches)], ignore_index=True)
-        return self._durations.decode(made[:rows])
+        return made[:rows]
 
     def _boosting(self, rows: int, is_target: bool) -> dict[str, Any]:
         leaf = max(self.min_leaf, 0 if is_target else min(int(LEAF_SHARE * rows), AMPLE_LEAF))

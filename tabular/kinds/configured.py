@@ -128,6 +128,7 @@ def _with_roles(table: TypedTable, config: TableConfig) -> TypedTable:
         key_pairs=tuple((first, second) for first, second in config.key_pairs),
         public=config.public,
         constraints=tuple(config.constraints),
+        rules={key: texts for key, texts in config.rules.items() if texts},
         unique=() if set(config.unique) & set(config.drop) else tuple(config.unique),
     )
     if config.target is not None and table.frame[config.target].isna().all():

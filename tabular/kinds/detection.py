@@ -1,4 +1,4 @@
-"""Tells a column's kind from its values, never from its name."""
+"""Tells a column's kind from its values. Only a postcode is told by its name."""
 
 import unicodedata
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from synthboard.tabular.kinds.columns import not_numbers_error
 from synthboard.tabular.kinds.time_counts import not_times_error, parse_time_counts
+from synthboard.tabular.people.headings import names_postcode
 from synthboard.tabular.people.identifiers import are_contacts
 from synthboard.tabular.reading.cells import (
     PROBE_ROWS,
@@ -112,6 +113,11 @@ def _guess_numbers(cells: Cells, modelled: bool) -> Guess:
     first = pc.unique(head)
     if len(first) <= MAX_WHOLE_CATEGORIES and _has_few_values(cells):
         return Guess("categorical", cells)
+    if names_postcode(cells.name):
+        values = cells.rows().drop_null()
+        is_id = not modelled and mostly_distinct(len(pc.unique(values)), len(values))
+        note = f"'{cells.name}' was read as postcodes, which are labels and not quantities."
+        return Guess("id" if is_id else "categorical", cells, note)
     if all_match(first.cast(pa.string()), COMPACT_DATE):
         note = (
             f"'{cells.name}' was read as numbers. If it holds dates, "

@@ -97,7 +97,7 @@ def _notes(guesses: list[Guess]) -> list[str]:
     filled = [guess for guess in guesses if not guess.cells.is_empty]
     groups = {
         "Read as categories, having few whole values": [
-            g for g in filled if g.kind == "categorical" and g.cells.is_number
+            g for g in filled if g.kind == "categorical" and g.cells.is_number and not g.note
         ],
         "Read as dates": [g for g in filled if g.kind == "datetime"],
         "Read as times of day": [g for g in filled if g.cells.format.counted == "time"],

@@ -49,6 +49,7 @@ REMARK_WORDS = (
     "(notiz|bemerkung|anmerkung|opmerking)(en)?|kommentare?|free ?text|freitext"
 )
 PRICE_WORDS = "price|unitprice|msrp|rrp"
+POSTCODE_WORDS = "zip|zip ?code|zip ?5|post(al)? ?code|plz|postleitzahl|code postal"
 
 
 class Topic(Enum):
@@ -94,6 +95,10 @@ def may_name_people(heading: str) -> bool:
 
 def names_things(heading: str) -> bool:
     return _is_heading_for(heading, f"(.* )?({THING_WORDS})")
+
+
+def names_postcode(heading: str) -> bool:
+    return bool(re.fullmatch(f"(.* )?({POSTCODE_WORDS})", heading_words(heading)))
 
 
 def names_price(heading: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from synthboard.common.packaged import STAGE_VERSIONS
 from synthboard.common.versions import versions
 from synthboard.config.settings import Settings
-from synthboard.generators.contract import RelatedGenerator
+from synthboard.generators.contract import KEEP_RULES, RelatedGenerator
 
 # Early stopping runs the attacks of these metrics.
 STOPPING_METRICS = ("dcr_share", "exposure")
@@ -14,6 +14,8 @@ STOPPING_METRICS = ("dcr_share", "exposure")
 def optional_stages(settings: Settings) -> dict[str, list[int]]:
     """For each stage that is turned on, its version and those of the metrics that it runs."""
     stages = {}
+    if settings.generator.get(KEEP_RULES):
+        stages["keeping rules"] = [STAGE_VERSIONS["keeping rules"]]
     if settings.protection.similarity or settings.protection.outliers:
         stages["filtering"] = [STAGE_VERSIONS["filtering"]]
     if settings.protection.early_stopping:

@@ -12,7 +12,7 @@ from synthboard.common.keys import key_of
 from synthboard.leaderboard.board import Board
 from synthboard.leaderboard.exposure import cell_exposure, most_exposed
 from synthboard.leaderboard.results import Result, grouped
-from synthboard.metrics.score import UNDERPOWERED
+from synthboard.metrics.score import RULES_METRIC, UNDERPOWERED
 from synthboard.report.advice import advice_on
 from synthboard.report.charts import loss_curves
 from synthboard.report.profile import COLUMN_METRICS, PAIR_METRIC, Details, Profile, profile
@@ -31,6 +31,7 @@ from synthboard.weighting.scheme import PILLARS
 PROFILE_VERSION = 3
 # The suite that has every metric with a section of its own.
 SUITE = "standard"
+MIN_BROKEN_SHARE, MAX_RULES_SHOWN = 0.001, 10
 DAMAGED = "The stored rows are missing or damaged. Run the sweep again to restore them."
 
 
@@ -86,6 +87,7 @@ class EntrantDescriber:
             "quality": quality_of(cell, details("sqs"), results, sharing.answer),
             "attacked": attacked,
             "attacks": _attacks(attacked, partial(load_details, self.store, attacked)),
+            "broken_rules": _broken_rules(details(RULES_METRIC)),
             "profile": rows,
             "no_charts": "" if rows else _why_no_charts(cell),
             "loss": loss and loss_curves(loss),
@@ -146,6 +148,14 @@ def _fields_by_fault(entrants: list[dict[str, Any]]) -> list[tuple[str, str]]:
         fields,
         key=lambda key: min(1 if s is None or reference else s for _, s, reference in fields[key]),
     )
+
+
+def _broken_rules(details: pd.DataFrame | None) -> list[dict[str, Any]]:
+    """Returns the rules that the samples break most, beyond how often real rows do."""
+    if details is None:
+        return []
+    broken = details[details["value"] >= MIN_BROKEN_SHARE]
+    return list(broken.nlargest(MAX_RULES_SHOWN, "value").to_dict("records"))
 
 
 def _attacks(cell: Cell, details: Details) -> list[dict[str, Any]]:

@@ -17,6 +17,7 @@ QUESTIONS = {
     "dependence": "Do the columns go together as the real ones do?",
     "multivariate_similarity": "Do whole rows mix with real ones?",
     "detection": "Do the rows pass for real with a classifier?",
+    "rule_violations": "Do the rows obey the rules that real ones do?",
     "cardinality_fidelity": "Do parents have as many children as real ones?",
     "intertable_dependence": "Do children follow their parents as real ones do?",
     "sqs": "Is the quality score high?",

@@ -1,13 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from measuring import measured, shuffled_by_column, tables_of, with_roles
+from measuring import Kept, measured, shuffled_by_column, tables_of, with_roles
 
 from synthboard.common.errors import ShareableError
 from synthboard.metrics.definition import NotApplicable
 
 COUNTRIES = {"Oslo": "NO", "Bergen": "NO", "Lyon": "FR", "Nice": "FR"}
-RULES = {"city fixes country", "start ≤ end", "net + tax + fee = total"}
+RULES = {"city fixes country", "end follows start closely", "total = net + tax + fee"}
 
 
 def orders(rows, seed):
@@ -54,10 +54,27 @@ def test_each_broken_row_is_counted_under_its_rule():
     broken.loc[20:99, "end"] = broken["start"] - pd.Timedelta(days=1)
     broken.loc[396:, "total"] += 0.05
     result = violations(broken)
-    expected = {"city fixes country": 0.1, "start ≤ end": 0.2, "net + tax + fee = total": 0.01}
-    assert by_rule(result) == pytest.approx(expected)
-    assert (result.value, result.score) == pytest.approx((0.26, 0.74))
-    assert result.note == '20.0% of the synthetic rows break the rule "start ≤ end"'
+    assert list(by_rule(result).values()) == pytest.approx([0.2, 0.1, 0.01])
+    # Of 400 rows, 84 break one rule and 20 break two.
+    assert (result.value, result.score) == pytest.approx((0.26, (296 + 84 / 4 + 20 / 7) / 400))
+    assert result.note == '20.0% of the synthetic rows break the rule "end follows start closely"'
+
+
+def test_samples_that_all_break_one_sum_are_still_told_apart():
+    wrong_sum = FRESH.assign(total=FRESH["total"] + 1)
+    worse = wrong_sum.assign(country=np.roll(FRESH["country"], 1))
+    first, second = violations(wrong_sum), violations(worse)
+    assert first.value == second.value == 1
+    assert first.score == 0.25 and second.score < 0.21
+
+
+def test_the_cells_of_a_split_share_one_search():
+    cache = Kept()
+    results = [
+        measured("rule_violations", tables_of(TRAIN, sample, HOLDOUT, cache=cache)).value
+        for sample in (FRESH, FRESH.assign(fee=99.0))
+    ]
+    assert len(cache) == 1 and results == pytest.approx([0, 1], abs=0.01)
 
 
 def test_gaps_and_invented_values_are_no_way_round_a_rule():
@@ -65,15 +82,19 @@ def test_gaps_and_invented_values_are_no_way_round_a_rule():
     assert by_rule(violations(dodging)) == dict.fromkeys(RULES, 1)
 
 
-def test_a_rule_that_one_held_out_row_breaks_is_no_rule():
-    holdout = HOLDOUT.assign(end=HOLDOUT["end"].mask(HOLDOUT.index == 7, pd.Timestamp("2001")))
-    assert set(by_rule(violations(FRESH, holdout=holdout))) == RULES - {"start ≤ end"}
+def test_only_what_is_beyond_the_holdouts_own_slips_counts():
+    def slipping(frame, rows):
+        return frame.assign(end=frame["end"].mask(frame.index < rows, pd.Timestamp("2001")))
+
+    holdout = slipping(HOLDOUT, 8)
+    assert violations(slipping(FRESH, 8), holdout=holdout).score == 1
+    assert violations(slipping(FRESH, 48), holdout=holdout).value == pytest.approx(0.1)
 
 
 def test_shares_that_add_up_to_a_hundred():
     shares = pd.DataFrame(np.random.default_rng(0).dirichlet([1] * 3, 99) * 100, columns=[*"abc"])
     found = by_rule(violations(shuffled_by_column(shares), shares, None))
-    assert found == {"a + b + c = a constant": 1}
+    assert found == {"c = 100 - a - b": 1}
 
 
 def test_a_table_of_few_distinct_rows_has_its_rules():
@@ -133,7 +154,7 @@ def test_declared_rules_agree_with_sdv():
 def test_a_declared_rule_that_real_rows_break_is_pointed_out():
     rule = {"type": "Inequality", "low_column_name": "net", "high_column_name": "tax"}
     assert violations(FRESH, constraints=(rule,)).warnings == [
-        'Real rows break the declared constraint "net ≤ tax" too.'
+        'Real rows break the declared rule "net ≤ tax" too.'
     ]
 
 

@@ -1,1 +1,0 @@
-"""Rules that real rows obey, and the synthetic rows that break them."""

@@ -1,0 +1,1 @@
+"""Each file holds one kind of rule, and the search that finds it."""

@@ -1,0 +1,155 @@
+"""A number whose range or decimals depend on a category, as a result depends on its test.
+
+The ranges of two coordinates make an area.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from synthboard.tabular.decimals import UNROUNDED, decimals_of_each, round_to
+from synthboard.tabular.encoding import Flags, Floats, Ints
+from synthboard.tabular.rules.bounds import inner_bounds, outer_bounds, quartiles_of, usual_values
+from synthboard.tabular.rules.coding import Values
+from synthboard.tabular.rules.expression import quoted
+from synthboard.tabular.rules.rule import Repair, Rule
+from synthboard.tabular.rules.search import MOST_CATEGORIES, SCREENED_ROWS, Search, once_per_person
+
+# A category needs this many people to have a range.
+LEAST_PEOPLE = 20
+DIRTY_SHARE = 0.015
+# The share of shuffled rows that must break the rule. Below it, the ranges are mere tendencies.
+LEAST_BY_CHANCE = 0.2
+# The categories that explain most of a column are tried, if they explain this share of it.
+MOST_TRIED, LEAST_EXPLAINED = 2, 0.4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Range(Rule):
+    column: str
+    given: str
+    # The categories that have a range. The other lists have an entry for each.
+    categories: list[float]
+    lows: list[float]
+    highs: list[float]
+    decimals: list[int]
+    # Narrower bounds, within which a repair leaves a value alone.
+    usual: list[list[float]]
+    quartiles: list[list[float]]
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.column, self.given]
+
+    @property
+    def text(self) -> str:
+        what = "range and decimals" if self._decimals_differ else "range"
+        return f"{quoted(self.given)} sets the {what} of {quoted(self.column)}"
+
+    def contradicted(self, values: Values) -> Flags:
+        own, groups = values[self.column], self._groups(values)
+        broken = (own < np.array(self.lows)[groups]) | (own > np.array(self.highs)[groups])
+        if self._decimals_differ:
+            broken |= decimals_of_each(own) > np.array(self.decimals)[groups]
+        return np.asarray(broken & (groups >= 0))
+
+    def adjust(self, values: Values, repair: Repair) -> None:
+        """Moves a stray value into its category's range, at the rank that it was drawn with."""
+        own, groups = values[self.column], self._groups(values)
+        for group in np.unique(groups[self.contradicted(values)]):
+            rows = np.flatnonzero((groups == group) & ~np.isnan(own))
+            low, high = np.clip(self.usual[group], self.lows[group], self.highs[group])
+            stray = (own[rows] < low) | (own[rows] > high)
+            ranks = own[rows].argsort().argsort() + repair.rng.random(len(rows))
+            drawn = usual_values(self.quartiles[group], ranks / len(rows))
+            drawn = drawn.clip(self.lows[group], self.highs[group])
+            own[rows] = round_to(np.where(stray, drawn, own[rows]), self.decimals[group])
+
+    @property
+    def _decimals_differ(self) -> bool:
+        return len(set(self.decimals)) > 1
+
+    def _groups(self, values: Values) -> Ints:
+        return np.asarray(pd.Index(self.categories).get_indexer(values[self.given]))
+
+
+def find_ranges(search: Search) -> None:
+    """Keeps for each number the category that explains most of it."""
+    categories = [name for name in search.categories if search.levels(name) <= MOST_CATEGORIES]
+    numbers = [name for name in search.numbers if name not in search.categories]
+    if not categories or not numbers:
+        return
+    sample = pd.DataFrame({name: search.sample[name] for name in numbers})
+    decimals = sample.apply(lambda own: decimals_of_each(own.to_numpy())).mask(sample.isna())
+    table = pd.concat([sample.rank(), decimals], axis=1)
+    centred = (table - table.mean()).fillna(0).to_numpy(np.float32)
+    explained = pd.DataFrame(
+        {given: _explained(centred, search.codes(given)[: len(table)]) for given in categories},
+        index=table.columns,
+    )
+    explained = explained.groupby(level=0, sort=False).max()
+    for column, shares in explained.iterrows():
+        likely = shares[shares >= LEAST_EXPLAINED].nlargest(MOST_TRIED).index
+        for given in likely:
+            rule = _confirmed(search, str(column), given)
+            if rule:
+                search.accept(rule)
+                break
+
+
+def _explained(centred: NDArray[np.float32], groups: Ints) -> Floats:
+    """Returns the share of each column's variance that lies between the groups."""
+    members = (groups == np.unique(groups)[:, None]).astype(np.float32)
+    between = (members @ centred) ** 2 / members.sum(axis=1, keepdims=True)
+    return np.asarray(between.sum(axis=0) / np.einsum("ij,ij->j", centred, centred).clip(1e-9))
+
+
+def _confirmed(search: Search, column: str, given: str) -> Range | None:
+    """Tries the rule on some of the rows, and if it is strong there, fits it to all."""
+    if search.is_explained(column, given):
+        return None
+    once = once_per_person(search.people, search.values[given])
+    for rows in (once[: SCREENED_ROWS // 4], once):
+        own, groups = search.values[column][rows], search.values[given][rows]
+        rule = _range_of(column, given, pd.Series(own, groups).dropna())
+        if rule is None:
+            return None
+        by_chance = rule.contradicted({column: own, given: np.roll(groups, 1)})
+        if by_chance.sum() < LEAST_BY_CHANCE * np.isfinite(own).sum():
+            return None
+    return rule if rule and search.is_beyond_chance(rule, given, DIRTY_SHARE, once) else None
+
+
+def _range_of(column: str, given: str, by_category: pd.Series) -> Range | None:
+    grouped = by_category.groupby(level=0).indices
+    values = by_category.to_numpy()
+    groups = {key: values[rows] for key, rows in grouped.items() if len(rows) >= LEAST_PEOPLE}
+    if len(groups) < 2:
+        return None
+    inner = [inner_bounds(each) for each in groups.values()]
+    lows, highs = map(list, zip(*map(outer_bounds, groups.values()), strict=True))
+    # Where the categories are bands of the number, each ends where the next begins.
+    neighbours = list(pairwise(np.argsort([each[0] for each in inner])))
+    if all(inner[lower][1] < inner[upper][0] for lower, upper in neighbours):
+        for lower, upper in neighbours:
+            highs[lower] = min(highs[lower], np.nextafter(inner[upper][0], -np.inf))
+            lows[upper] = max(lows[upper], np.nextafter(inner[lower][1], np.inf))
+    own_decimals = decimals_of_each(values)
+    decimals = [int(own_decimals[grouped[key]].max()) for key in groups]
+    # Decimals that differ in only a few rows are an accident of how many digits were written.
+    too_fine = [(own_decimals > count).mean() for count in decimals]
+    if min(decimals) > UNROUNDED / 2 or np.mean(too_fine) < LEAST_BY_CHANCE:
+        decimals = [max(decimals)] * len(groups)
+    return Range(
+        column=column,
+        given=given,
+        categories=list(groups),
+        lows=lows,
+        highs=highs,
+        decimals=decimals,
+        usual=[list(outer_bounds(each, margin=0.5)) for each in groups.values()],
+        quartiles=[quartiles_of(each) for each in groups.values()],
+    )
