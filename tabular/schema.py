@@ -31,6 +31,7 @@ class Schema:
         group_by: The id column that identifies each row's person, if a person has several rows.
         orders: A categorical column's values from lowest to highest. Numbers need no entry.
         unique: Columns whose combination no two rows share.
+        rules: Under `add`, formulas that the rows obey. Under `remove`, found rules to ignore.
 
     >>> schema = Schema({"age": "numerical", "job": "categorical", "note": "text"}, target="job")
     >>> schema.numeric, schema.of_kind("id", "text")

@@ -18,7 +18,7 @@ def unknown_combination(real, new, columns):
 
 def date_gap(real, new):
     days = (new["admitted"] - new["onset"]).dt.days
-    return (days < 0) | (days > 5)
+    return (days < 0) | (days > (real["admitted"] - real["onset"]).dt.days.max())
 
 
 def sum_rate(real, new):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from synthboard.metrics.score import RULES_METRIC, NO_RANDOM_HOLDOUT
+from synthboard.metrics.score import NO_RANDOM_HOLDOUT, RULES_METRIC
 from synthboard.store.records import Cell
 from synthboard.weighting.composite import (
     CompositeScore,

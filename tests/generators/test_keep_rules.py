@@ -77,7 +77,7 @@ def test_boosted_keeps_the_length_of_a_stay_and_what_it_depends_on(zone):
     columns = {"billed": discharged + DAY * rng.integers(0, 30, rows), "discharged": discharged}
     new = kept(QUICK_BOOSTED, loaded(columns | {"admitted": admitted, "grave": grave})).main.frame
     days = ((new["discharged"] - new["admitted"]) / DAY).dropna()
-    assert 0.85 < len(days) / len(new) < 0.95
+    assert len(days) / len(new) == pytest.approx(discharged.notna().mean(), abs=0.04)
     assert days.between(1, 13).all() and (days % 1 == 0).all()
     grave = new["grave"][days.index].astype(bool)
     assert days[grave].mean() - days[~grave].mean() > 7

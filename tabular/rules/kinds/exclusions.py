@@ -3,6 +3,7 @@
 A category is a state of its column. A number has four: missing, lowest, highest and in between.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,6 +53,9 @@ class Exclusion(Rule):
         if np.array(self.excluded)[:, MISSING].any():
             return f"whether {column} is missing follows {given}"
         return f"{given} rules out some values of {column}"
+
+    def explains(self, names: Collection[str]) -> bool:
+        return False
 
     def contradicted(self, values: Values) -> Flags:
         column, given = (_states(values[name], self.states[name]) for name in self.columns)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
 from synthboard.tabular.decimals import round_to
 from synthboard.tabular.encoding import Flags, Floats
@@ -110,9 +111,11 @@ def find_orders(search: Search) -> None:
 
 def find_date_orders(search: Search) -> None:
     """Accepts the orders from the earliest date on, which is the order in which to repair them."""
-    typical = {name: np.nanmedian(search.values[name]) for name in search.dates}
+    dates = pd.DataFrame({name: search.sample[name] for name in search.dates})
+    waits = {end: dates.rsub(dates[end], axis=0).mean() for end in dates}
     pairs = _likely_orders(search, search.dates, 0)
-    pairs.sort(key=lambda pair: (typical[pair[1]], -typical[pair[0]]))
+    # By how many dates come before the end, and then from the nearest start.
+    pairs.sort(key=lambda pair: ((waits[pair[1]] > 0).sum(), waits[pair[1]][pair[0]]))
     for start, end in pairs:
         order = Order(ascending=[start, end], decimals=[6, 6])
         if search.is_beyond_chance(order, end, DIRTY_SHARE_OF_DATES):

@@ -3,6 +3,7 @@
 The ranges of two coordinates make an area.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -48,6 +49,9 @@ class Range(Rule):
     def text(self) -> str:
         what = "range and decimals" if self._decimals_differ else "range"
         return f"{quoted(self.given)} sets the {what} of {quoted(self.column)}"
+
+    def explains(self, names: Collection[str]) -> bool:
+        return False
 
     def contradicted(self, values: Values) -> Flags:
         own, groups = values[self.column], self._groups(values)
