@@ -12,7 +12,8 @@ introductions:
     Set these as `split.NAME=VALUE`. See [splits](data.md#splits).
   generators: >-
     Set these as `generator.NAME=VALUE`. A setting with no meaning here belongs to another author's
-    package, and has the name that the package gives it.
+    package, and has the name that the package gives it. Every generator also has
+    [`keep_rules`](rules.md#keeping-the-rules), which is off except in `generate`.
 
 run:
   seed: Seeds the split, the fit, the sample and each metric, independently of each other
@@ -54,6 +55,7 @@ dataset:
   key_pairs: The pairs of columns whose relation matters most
   public: "What is known without seeing the rows: each column's `[low, high]` or its categories"
   constraints: SDV constraints, each with its class under `type`. SDV gets the columns of an arithmetic constraint as numbers
+  rules: Formulas to `add`, and found [rules](rules.md#adding-and-removing-rules) to `remove`
   tables: The [related tables](related-tables.md) to use, each with its own settings. By default they are all of a SQLite file's
   root: The root of the related tables
   primary_key: A related table's primary key. A table without children needs none

@@ -114,6 +114,6 @@ def _choose(gram: Floats, result: int, allowed: Flags) -> list[int]:
 def _solve(gram: Floats, result: int, terms: list[int]) -> tuple[Floats, float]:
     """Returns the least-squares weights, with the constant's last, and the squared error."""
     columns = [*terms, len(gram) - 1]
-    weights = np.linalg.solve(gram[np.ix_(columns, columns)], gram[columns, result])
+    weights = np.linalg.lstsq(gram[np.ix_(columns, columns)], gram[columns, result], 1e-16)[0]
     error = gram[result, result] - weights @ gram[columns, result]
     return np.asarray(weights, float), float(max(error, NOTHING * gram[result, result]))
