@@ -1,7 +1,6 @@
-"""Bounds and usual values of a column that rest on no single person's extreme."""
+"""Bounds and outlines of a column that rest on no single person's extreme."""
 
 import numpy as np
-from scipy.special import ndtri
 
 from synthboard.tabular.encoding import Floats
 from synthboard.tabular.people.counting import MIN_PEOPLE
@@ -10,21 +9,23 @@ from synthboard.tabular.people.counting import MIN_PEOPLE
 TAIL_SHARE = 0.005
 # An exponential tail passes a margin of this many tail widths once in five samples.
 MARGIN = 3
+VALUES_PER_PIECE = 50
 
 
-def quartiles_of(values: Floats) -> list[float]:
-    places = np.array([0.25, 0.5, 0.75]) * (len(values) - 1)
-    return list(np.interp(places, np.arange(len(values)), np.sort(values)).tolist())
+def outline_of(values: Floats) -> list[float]:
+    """Returns evenly spaced quantiles, with ends that most new values would lie within.
 
-
-def usual_values(quartiles: list[float], shares: Floats) -> Floats:
-    """Returns these quantiles of a bell curve with those quartiles.
-
-    A finer outline of a few dozen values would put new values close to real ones.
+    They are few, since a finer outline would put new values close to real ones.
     """
-    lower, median, upper = quartiles
-    scores = ndtri(shares) / ndtri(0.75)
-    return np.asarray(median + scores * np.where(scores < 0, median - lower, upper - median))
+    pieces = int(np.clip(len(values) // VALUES_PER_PIECE, 4, 40))
+    places = np.linspace(0, len(values) - 1, pieces + 1)
+    low, high = outer_bounds(values, margin=0.5)
+    inner = np.interp(places[1:-1], np.arange(len(values)), np.sort(values)).clip(low, high)
+    return [low, *inner.tolist(), high]
+
+
+def at_shares(outline: list[float], shares: Floats) -> Floats:
+    return np.asarray(np.interp(shares, np.linspace(0, 1, len(outline)), outline))
 
 
 def inner_bounds(values: Floats) -> tuple[float, float]:

@@ -49,6 +49,10 @@ def names_in(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(_column_name, TOKEN.finditer(text)))))
 
 
+def without_names(text: str) -> str:
+    return TOKEN.sub(lambda token: "" if _column_name(token) else token[0], text)
+
+
 def split_formula(text: str) -> tuple[str, str]:
     """Returns the column and the expression of a formula such as "total = net + tax"."""
     first = TOKEN.match(text.strip())

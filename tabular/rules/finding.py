@@ -19,7 +19,7 @@ from synthboard.tabular.rules.kinds.formulas import find_formulas
 from synthboard.tabular.rules.kinds.lookups import find_lookups
 from synthboard.tabular.rules.kinds.one_hot import find_one_hot_groups
 from synthboard.tabular.rules.kinds.orders import find_date_orders, find_orders
-from synthboard.tabular.rules.kinds.ranges import find_ranges
+from synthboard.tabular.rules.kinds.ranges import find_gaps_beyond_a_threshold, find_ranges
 from synthboard.tabular.rules.rule import Rule
 from synthboard.tabular.rules.search import LEAST_EVIDENCE, Search
 from synthboard.tabular.schema import Schema
@@ -33,6 +33,7 @@ SEARCHES = (
     find_lookups,
     find_exclusions,
     find_ranges,
+    find_gaps_beyond_a_threshold,
     find_orders,
     find_date_orders,
     find_schedules,

@@ -69,7 +69,10 @@ class Regressions:
                 return
             if typical <= PROMISING * spread:
                 yield from self._needed_terms(gram, result, chosen)
-            rows = usable & (errors <= OUTLYING * typical + NOTHING**0.5)
+            refitted = usable & (errors <= OUTLYING * typical + NOTHING**0.5)
+            if refitted.sum() >= 0.995 * rows.sum():
+                return
+            rows = refitted
 
     def _needed_terms(
         self, gram: Floats, result: int, chosen: list[int]

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from synthboard.tabular.decimals import intended_decimals
+from synthboard.tabular.decimals import decimals_of_each
 from synthboard.tabular.digest import row_hashes
 from synthboard.tabular.encoding import EXACT_IN_FLOAT, Flags, Floats, Ints
 from synthboard.tabular.people.counting import MIN_PEOPLE, PeopleCounter
@@ -99,16 +99,18 @@ class Search:
         if name not in self.categories:
             for end in (np.nanmin(values), np.nanmax(values)):
                 at_end = values == end
-                if MIN_PEOPLE <= at_end.sum() <= max(2 * MIN_PEOPLE, DIRTY_SHARE * self.size):
+                if 1 < at_end.sum() <= max(2 * MIN_PEOPLE, DIRTY_SHARE * self.size):
                     rows |= at_end
         return rows
 
     def _codes(self, name: str) -> Ints:
         return codes_of(self.values[name][:SCREENED_ROWS])
 
-    def _decimals(self, name: str) -> int:
+    def _decimals(self, name: str, share: float = 1.0) -> int:
+        """Returns the decimals that are enough for this share of the column's values."""
         values = self.values[name]
-        return intended_decimals(values[~np.isnan(values)][:SAMPLE_ROWS])
+        decimals = decimals_of_each(values[~np.isnan(values)][:SAMPLE_ROWS])
+        return int(np.quantile(decimals, share, method="higher")) if len(decimals) else 0
 
     def _is_usable(self, name: str) -> bool:
         values = self.values[name]

@@ -145,7 +145,7 @@ def find_date_parts(search: Search) -> None:
             for column in search.names:
                 is_free = column not in search.dates and not search.is_derived(column)
                 is_possible = is_free and search.levels(column) <= most_levels
-                if is_possible and fixes(search, [parts[name]], column):
+                if is_possible and fixes(search, {date: parts[name]}, column):
                     search.accept(_date_part(search, column, date, name, parts[name]))
 
 

@@ -1,24 +1,26 @@
 """A column that is computed from others, such as a total, a product or a rate."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
 from synthboard.tabular.decimals import UNROUNDED, round_to
 from synthboard.tabular.encoding import Flags, Floats
 from synthboard.tabular.rules.coding import Values
-from synthboard.tabular.rules.expression import evaluate, names_in, quoted
+from synthboard.tabular.rules.expression import evaluate, names_in, quoted, without_names
 from synthboard.tabular.rules.regression import Regressions
 from synthboard.tabular.rules.rule import Rule
-from synthboard.tabular.rules.search import Search
+from synthboard.tabular.rules.search import SAMPLE_ROWS, Search
 
 DIRTY_SHARE = 0.02
 # The relative error that is put down to floating point, or to a constant's last digit.
 NOISE = 3e-7
 MOST_DIGITS = 7
-# A result may be off by this many rounding errors and still count as exact.
-ROUNDING_ERRORS = 2
+# A result may be off by this many rounding errors and still be put down to rounding.
+ROUNDING_ERRORS = 4
 # The most that a result may be off, as a share of its column's interquartile range. The looser
 # limit is for a formula that is off by rounding alone, and has at most one fitted number.
 STRICT_TOLERANCE, LOOSE_TOLERANCE = 0.02, 0.1
@@ -98,6 +100,8 @@ def with_fitted_slack(formula: Formula, values: Values, counted: Flags) -> Formu
 
 def find_formulas(search: Search) -> None:
     """Accepts the best formula first, then looks again for any that would close a circle."""
+    if len(search.numbers) < 2:
+        return
     finder = _Finder(search)
     candidates = {name: finder.best(name) for name in finder.results}
     while found := [formula for formula in candidates.values() if formula]:
@@ -114,23 +118,28 @@ class _Finder:
 
     def __init__(self, search: Search) -> None:
         self._search = search
-        numbers = {name: search.sample[name] for name in search.numbers}
+        # Capped rows would mislead the fits, so they are left out unless they are many.
+        capped = search.capped(search.numbers)[:SAMPLE_ROWS]
+        left_out = capped if capped.mean() < 1 / 3 else False
+        numbers = {name: np.where(left_out, np.nan, search.sample[name]) for name in search.numbers}
         logarithms = {name: np.log(np.where(v > 0, v, np.nan)) for name, v in numbers.items()}
         self._sums, self._products = Regressions(numbers), Regressions(logarithms)
+        # Refits mostly round to the same expressions.
+        self._close_enough = cache(self._if_close_enough)
         self.results = [n for n in numbers if search.levels(n) > 2 and not search.is_derived(n)]
 
     def best(self, name: str) -> Formula | None:
         banned = self.computed_from(name)
         sums = (self._as_sum(name, fit) for fit in self._sums.fits(name, banned))
         products = (self._as_product(name, fit) for fit in self._products.fits(name, banned))
-        found = [next(filter(None, formulas), None) for formulas in (sums, products)]
-        return min(filter(None, found), key=self.preference, default=None)
+        return min(filter(None, [*sums, *products]), key=self.preference, default=None)
 
     def preference(self, formula: Formula) -> tuple[float, ...]:
-        """Exact formulas first; a total before a difference; then the column furthest right."""
-        inverses = formula.expression.count(" - ") + formula.expression.count(" / ")
-        position = self._search.names.index(formula.column)
-        return formula.slack, inverses, -len(formula.terms), -position
+        """Exact formulas first, then totals, then short constants, then the rightmost column."""
+        signs_and_numbers = without_names(formula.expression)
+        inverses = len(re.findall(r"[-/] (?!\d)", signs_and_numbers))
+        digits = sum(map(str.isdigit, signs_and_numbers))
+        return formula.slack, inverses, digits, -self._search.names.index(formula.column)
 
     def computed_from(self, name: str) -> set[str]:
         """Returns the column, and those that the accepted rules derive from it."""
@@ -175,7 +184,7 @@ class _Finder:
     def _simplest(self, name: str, expressions: Iterator[tuple[str, int]]) -> Formula | None:
         """Returns the first of the expressions with the least slack, if it is beyond chance."""
         search, best = self._search, None
-        for expression, fitted in dict.fromkeys(expressions):
+        for expression, fitted in expressions:
             formula = self._close_enough(name, expression, fitted)
             if formula and (best is None or formula.slack < best.slack / 2):
                 best = formula
@@ -185,15 +194,18 @@ class _Finder:
             return best
         return None
 
-    def _close_enough(self, name: str, expression: str, fitted: int) -> Formula | None:
+    def _if_close_enough(self, name: str, expression: str, fitted: int) -> Formula | None:
         search, sample = self._search, self._search.sample
         decimals = {column: search.decimals(column) for column in (name, *names_in(expression))}
         formula = Formula(column=name, expression=expression, decimals=decimals)
-        # Most rows must be exact. Otherwise the columns are merely close, as two readings are.
         rows = self._sums.telling_rows(name)
-        if _median((formula.errors(sample) / formula.rounding_errors(sample))[rows], np.inf) > 1:
-            return None
-        formula = with_fitted_slack(formula, sample, ~search.capped(decimals)[: len(rows)])
+        if not _is_mostly_exact(formula, sample, rows):
+            # A few finer values, as of very small amounts, may have hidden the usual rounding.
+            usual = {column: search.decimals(column, 1 - DIRTY_SHARE) for column in decimals}
+            formula = replace(formula, decimals=usual)
+            if usual == decimals or not _is_mostly_exact(formula, sample, rows):
+                return None
+        formula = with_fitted_slack(formula, sample, ~search.capped(decimals)[:SAMPLE_ROWS])
         if not formula.slack and not fitted:
             return formula
         is_plain = formula.slack <= ROUNDING_ERRORS and fitted <= 1
@@ -201,6 +213,11 @@ class _Finder:
         tolerance = _median(np.broadcast_to(formula.tolerances(sample), rows.shape)[rows])
         limit = (LOOSE_TOLERANCE if is_plain else STRICT_TOLERANCE) * spread
         return formula if tolerance <= limit else None
+
+
+def _is_mostly_exact(formula: Formula, values: Values, rows: Flags) -> bool:
+    """If most rows are off by more than rounding, the columns are merely close."""
+    return _median((formula.errors(values) / formula.rounding_errors(values))[rows], np.inf) <= 1
 
 
 def _median(values: Floats, default: float = 0.0) -> float:

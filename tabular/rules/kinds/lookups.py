@@ -137,12 +137,12 @@ def commonest_rows(key: Ints, other: Ints) -> tuple[Ints, Ints]:
     return first_rows[best], counts[best]
 
 
-def fixes(search: Search, keys: list[Floats], name: str) -> bool:
+def fixes(search: Search, keys: Values, name: str) -> bool:
     """Whether the keys fix the named column, and do so far better than any one of them less."""
-    rows = _has_key(keys) & ~search.capped([name])
+    rows = _has_key(list(keys.values())) & ~search.capped([name, *keys])
     if rows.sum() < LEAST_EVIDENCE:
         return False
-    parts = [codes_of(each[rows]) for each in keys]
+    parts = [codes_of(each[rows]) for each in keys.values()]
     key, other = _key_codes(parts), codes_of(search.values[name][rows])
     dirty = _exceptions(key, other)
     # Where only one key has an unusual value, as a count of 0 may, that is an exclusion.
@@ -176,10 +176,10 @@ def find_lookups(search: Search) -> None:
     fixed: dict[str, list[str]] = {}
     for key in keys:
         likely = [names[i] for i in np.flatnonzero(rates[key] < 0.1 * by_chance)]
-        fixed[key] = [n for n in likely if n != key and fixes(search, [search.values[key]], n)]
+        fixed[key] = [n for n in likely if n != key and fixes(search, _take(search, key), n)]
         _accept(search, [key], fixed[key])
     for pair, likely in _likely_pairs(names, differ, rates).items():
-        columns = [search.values[key] for key in pair]
+        columns = _take(search, *pair)
         if not search.is_explained(*pair):
             known = {name for key in pair for name in fixed[key]}
             new = [name for name in likely if name not in known and not _is_fixed(search, name)]
@@ -237,6 +237,10 @@ def _differences(search: Search, key: str, codes: Ints) -> Flags:
     pairs = np.flatnonzero(own[rows[1:]] == own[rows[:-1]])
     pairs = pairs[:: len(pairs) // PAIRS + 1]
     return np.asarray(codes[rows[pairs]] != codes[rows[pairs + 1]])
+
+
+def _take(search: Search, *names: str) -> Values:
+    return {name: search.values[name] for name in names}
 
 
 def _has_key(keys: list[Floats]) -> Flags:

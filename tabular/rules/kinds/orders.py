@@ -9,7 +9,7 @@ import pandas as pd
 from synthboard.tabular.decimals import round_to
 from synthboard.tabular.encoding import Flags, Floats
 from synthboard.tabular.people.counting import MIN_PEOPLE
-from synthboard.tabular.rules.bounds import outer_bounds, quartiles_of, usual_values
+from synthboard.tabular.rules.bounds import at_shares, outer_bounds, outline_of
 from synthboard.tabular.rules.coding import Values
 from synthboard.tabular.rules.expression import quoted
 from synthboard.tabular.rules.rule import Repair, Rule
@@ -60,10 +60,10 @@ class Wait(Rule):
 
     start: str
     end: str
-    # In seconds, as are the quartiles of the real waits.
+    # In seconds, as is the outline of the real waits.
     step: float
     longest: float
-    quartiles: list[float]
+    outline: list[float]
 
     @property
     def columns(self) -> list[str]:
@@ -80,7 +80,7 @@ class Wait(Rule):
     def steps(self, values: Values, rng: np.random.Generator) -> Floats:
         """Returns each row's wait. A row that has none, or breaks the rule, gets a usual one."""
         waits = values[self.end] - values[self.start]
-        usual = usual_values(self.quartiles, rng.random(len(waits))).clip(0, self.longest)
+        usual = at_shares(self.outline, rng.random(len(waits))).clip(0, self.longest)
         is_usable = ~np.isnan(waits) & ~self.contradicted(values)
         return np.asarray((np.where(is_usable, waits, usual) / self.step).round())
 
@@ -130,10 +130,10 @@ def _as_wait(search: Search, start: str, end: str) -> Wait | None:
     if has_start or len(waits) < 2 or waits.std() >= np.nanstd(search.values[end]):
         return None
     step = max(int(np.gcd.reduce((waits * 1e6).round().astype(np.int64))), 1) / 1e6
-    longest, quartiles = outer_bounds(waits)[1], quartiles_of(waits)
+    longest = outer_bounds(waits)[1]
     if (waits == waits.max()).sum() >= MIN_PEOPLE:
         longest = float(waits.max())
-    return Wait(start=start, end=end, step=step, longest=longest, quartiles=quartiles)
+    return Wait(start=start, end=end, step=step, longest=longest, outline=outline_of(waits))
 
 
 def _likely_orders(

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from synthboard.tabular.decimals import UNROUNDED, decimals_of_each, round_to
 from synthboard.tabular.encoding import Flags, Floats, Ints
-from synthboard.tabular.rules.bounds import inner_bounds, outer_bounds, quartiles_of, usual_values
+from synthboard.tabular.rules.bounds import at_shares, inner_bounds, outer_bounds, outline_of
 from synthboard.tabular.rules.coding import Values
 from synthboard.tabular.rules.expression import quoted
 from synthboard.tabular.rules.rule import Repair, Rule
@@ -32,14 +32,15 @@ MOST_TRIED, LEAST_EXPLAINED = 2, 0.4
 class Range(Rule):
     column: str
     given: str
+    # Whether the categories are just whether `given` is missing, as 1, or not, as 0.
+    by_gap: bool
     # The categories that have a range. The other lists have an entry for each.
     categories: list[float]
     lows: list[float]
     highs: list[float]
     decimals: list[int]
-    # Narrower bounds, within which a repair leaves a value alone.
-    usual: list[list[float]]
-    quartiles: list[list[float]]
+    # A repair draws from these, and leaves alone a value between their ends.
+    outlines: list[list[float]]
 
     @property
     def columns(self) -> list[str]:
@@ -47,6 +48,8 @@ class Range(Rule):
 
     @property
     def text(self) -> str:
+        if self.by_gap:
+            return f"whether {quoted(self.given)} is missing follows {quoted(self.column)}"
         what = "range and decimals" if self._decimals_differ else "range"
         return f"{quoted(self.given)} sets the {what} of {quoted(self.column)}"
 
@@ -65,11 +68,10 @@ class Range(Rule):
         own, groups = values[self.column], self._groups(values)
         for group in np.unique(groups[self.contradicted(values)]):
             rows = np.flatnonzero((groups == group) & ~np.isnan(own))
-            low, high = np.clip(self.usual[group], self.lows[group], self.highs[group])
-            stray = (own[rows] < low) | (own[rows] > high)
+            outline = np.clip(self.outlines[group], self.lows[group], self.highs[group]).tolist()
+            stray = (own[rows] < outline[0]) | (own[rows] > outline[-1])
             ranks = own[rows].argsort().argsort() + repair.rng.random(len(rows))
-            drawn = usual_values(self.quartiles[group], ranks / len(rows))
-            drawn = drawn.clip(self.lows[group], self.highs[group])
+            drawn = at_shares(outline, ranks / len(rows))
             own[rows] = round_to(np.where(stray, drawn, own[rows]), self.decimals[group])
 
     @property
@@ -77,7 +79,8 @@ class Range(Rule):
         return len(set(self.decimals)) > 1
 
     def _groups(self, values: Values) -> Ints:
-        return np.asarray(pd.Index(self.categories).get_indexer(values[self.given]))
+        given = _categories(values[self.given], self.by_gap)
+        return np.asarray(pd.Index(self.categories).get_indexer(given))
 
 
 def find_ranges(search: Search) -> None:
@@ -98,10 +101,27 @@ def find_ranges(search: Search) -> None:
     for column, shares in explained.iterrows():
         likely = shares[shares >= LEAST_EXPLAINED].nlargest(MOST_TRIED).index
         for given in likely:
-            rule = _confirmed(search, str(column), given)
+            rule = _confirmed(search, str(column), given, by_gap=False)
             if rule:
                 search.accept(rule)
                 break
+
+
+def find_gaps_beyond_a_threshold(search: Search) -> None:
+    """Finds columns that are missing on one side of a number, as an income is below an age."""
+    numbers = [name for name in search.numbers if name not in search.categories]
+    sample, seen = pd.DataFrame({name: search.sample[name] for name in numbers}), set()
+    for given in search.names:
+        gaps = np.isnan(search.sample[given])
+        if min(gaps.sum(), (~gaps).sum()) < LEAST_PEOPLE or gaps.tobytes() in seen or not numbers:
+            continue
+        seen.add(gaps.tobytes())
+        sides = [sample[rows].quantile([DIRTY_SHARE, 1 - DIRTY_SHARE]) for rows in (gaps, ~gaps)]
+        are_apart = (sides[0].max() < sides[1].min()) | (sides[1].max() < sides[0].min())
+        for column in are_apart.index[are_apart]:
+            rule = _confirmed(search, column, given, by_gap=True)
+            if rule:
+                search.accept(rule)
 
 
 def _explained(centred: NDArray[np.float32], groups: Ints) -> Floats:
@@ -111,23 +131,28 @@ def _explained(centred: NDArray[np.float32], groups: Ints) -> Floats:
     return np.asarray(between.sum(axis=0) / np.einsum("ij,ij->j", centred, centred).clip(1e-9))
 
 
-def _confirmed(search: Search, column: str, given: str) -> Range | None:
+def _confirmed(search: Search, column: str, given: str, by_gap: bool) -> Range | None:
     """Tries the rule on some of the rows, and if it is strong there, fits it to all."""
     if search.is_explained(column, given):
         return None
-    once = once_per_person(search.people, search.values[given])
+    once = once_per_person(search.people, _categories(search.values[given], by_gap))
     for rows in (once[: SCREENED_ROWS // 4], once):
         own, groups = search.values[column][rows], search.values[given][rows]
-        rule = _range_of(column, given, pd.Series(own, groups).dropna())
+        rule = _range_of(column, given, by_gap, pd.Series(own, _categories(groups, by_gap)))
         if rule is None:
             return None
         by_chance = rule.contradicted({column: own, given: np.roll(groups, 1)})
-        if by_chance.sum() < LEAST_BY_CHANCE * np.isfinite(own).sum():
+        if not by_gap and by_chance.sum() < LEAST_BY_CHANCE * np.isfinite(own).sum():
             return None
     return rule if rule and search.is_beyond_chance(rule, given, DIRTY_SHARE, once) else None
 
 
-def _range_of(column: str, given: str, by_category: pd.Series) -> Range | None:
+def _categories(given: Floats, by_gap: bool) -> Floats:
+    return np.isnan(given).astype(float) if by_gap else given
+
+
+def _range_of(column: str, given: str, by_gap: bool, by_category: pd.Series) -> Range | None:
+    by_category = by_category.dropna()
     grouped = by_category.groupby(level=0).indices
     values = by_category.to_numpy()
     groups = {key: values[rows] for key, rows in grouped.items() if len(rows) >= LEAST_PEOPLE}
@@ -150,10 +175,10 @@ def _range_of(column: str, given: str, by_category: pd.Series) -> Range | None:
     return Range(
         column=column,
         given=given,
+        by_gap=by_gap,
         categories=list(groups),
         lows=lows,
         highs=highs,
         decimals=decimals,
-        usual=[list(outer_bounds(each, margin=0.5)) for each in groups.values()],
-        quartiles=[quartiles_of(each) for each in groups.values()],
+        outlines=[outline_of(each) for each in groups.values()],
     )
