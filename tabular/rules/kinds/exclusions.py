@@ -146,7 +146,14 @@ def _excluded(search: Search, given: Ints, column: Ints, sizes: tuple[int, int])
         cells = given[rows] * sizes[1] + column[rows]
         counts = np.bincount(cells, minlength=sizes[0] * sizes[1]).reshape(sizes)
         expected = counts.sum(axis=1, keepdims=True) * counts.sum(axis=0) / len(cells)
-        return np.asarray((expected >= least_expected) & (counts <= DIRTY_SHARE * expected))
+        is_empty = (counts <= DIRTY_SHARE * expected) & (expected > 0)
+        evidence = expected
+        # Where a state always meets the same one, all its empty cells are evidence together.
+        for axis in (0, 1):
+            meets_one = (~is_empty & (expected > 0)).sum(axis, keepdims=True) == 1
+            together = (expected * is_empty).sum(axis, keepdims=True)
+            evidence = np.maximum(evidence, meets_one * together)
+        return np.asarray(is_empty & (evidence >= least_expected))
 
     excluded = empty_cells(slice(SCREENED_ROWS // 2), LEAST_EXPECTED / 2)
     if excluded.any():

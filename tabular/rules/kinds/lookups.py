@@ -71,9 +71,10 @@ class Lookup(Rule):
     def adjust(self, values: Values, repair: Repair) -> None:
         """Gives a row the nearest combination that at least five people have."""
         found, shares = self._positions(values), np.array(self.shares)
-        must_move = self.contradicted(values)
+        is_unknown = found < 0
         if shares.sum() >= LEAST_COVERAGE:
-            must_move |= ((found < 0) | (shares[found] == 0)) & self._applies(values)
+            is_unknown |= shares[found] == 0
+        must_move = self.contradicted(values) | (is_unknown & self._applies(values))
         rows = np.flatnonzero(must_move & shares.any())
         common = {n: np.array(column)[shares > 0] for n, column in self.combinations.items()}
         size = max(CELLS_AT_ONCE // len(shares), 1)

@@ -1,6 +1,6 @@
 """A number or date that never exceeds another, and a date that closely follows another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -13,11 +13,11 @@ from synthboard.tabular.rules.bounds import at_shares, outer_bounds, outline_of
 from synthboard.tabular.rules.coding import Values
 from synthboard.tabular.rules.expression import quoted
 from synthboard.tabular.rules.rule import Repair, Rule
-from synthboard.tabular.rules.search import DIRTY_SHARE, Search, once_per_person
+from synthboard.tabular.rules.search import DIRTY_SHARE, LEAST_EVIDENCE, Search, once_per_person
 
 # The share of shuffled rows that must break an order of numbers. Below it, the two columns are
 # merely of different sizes.
-LEAST_BY_CHANCE = 0.1
+LEAST_BY_CHANCE = 0.02
 DIRTY_SHARE_OF_DATES = 0.01
 # Enough to tell roughly how often shuffled rows are out of order.
 FEW_ROWS = 500
@@ -103,6 +103,9 @@ def find_orders(search: Search) -> None:
     people = once_per_person(search.people, np.zeros(search.size, np.intp))
     for low, high in _likely_orders(search, numbers, 0.75 * LEAST_BY_CHANCE):
         rule = Order(ascending=[low, high], decimals=[search.decimals(low), search.decimals(high)])
+        ties = [each[low] == each[high] for each in (search.values, search.shuffled(rule, high))]
+        if not ties[0].any() and ties[1].sum() >= LEAST_EVIDENCE:
+            rule = replace(rule, strict=True)
         by_chance = rule.contradicted(search.shuffled(rule, high)).sum()
         both = (~np.isnan(search.values[low] + search.values[high])).sum()
         if by_chance >= LEAST_BY_CHANCE * both and search.is_beyond_chance(rule, high, rows=people):

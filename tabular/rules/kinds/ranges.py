@@ -4,7 +4,7 @@ The ranges of two coordinates make an area.
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -13,17 +13,20 @@ from numpy.typing import NDArray
 
 from synthboard.tabular.decimals import UNROUNDED, decimals_of_each, round_to
 from synthboard.tabular.encoding import Flags, Floats, Ints
+from synthboard.tabular.people.counting import MIN_PEOPLE
 from synthboard.tabular.rules.bounds import at_shares, inner_bounds, outer_bounds, outline_of
 from synthboard.tabular.rules.coding import Values
 from synthboard.tabular.rules.expression import quoted
 from synthboard.tabular.rules.rule import Repair, Rule
 from synthboard.tabular.rules.search import MOST_CATEGORIES, SCREENED_ROWS, Search, once_per_person
 
-# A category needs this many people to have a range.
+# A category needs this many people to have a range of its own.
 LEAST_PEOPLE = 20
+# A smaller one is bounded this many usual ranges either side of its median.
+SMALL_MARGIN = 1.5
 DIRTY_SHARE = 0.015
 # The share of shuffled rows that must break the rule. Below it, the ranges are mere tendencies.
-LEAST_BY_CHANCE = 0.2
+LEAST_BY_CHANCE, LEAST_BY_CHANCE_FOR_GAPS = 0.2, 0.03
 # The categories that explain most of a column are tried, if they explain this share of it.
 MOST_TRIED, LEAST_EXPLAINED = 2, 0.4
 
@@ -65,8 +68,10 @@ class Range(Rule):
 
     def adjust(self, values: Values, repair: Repair) -> None:
         """Moves a stray value into its category's range, at the rank that it was drawn with."""
+        if not self.contradicted(values).any():
+            return
         own, groups = values[self.column], self._groups(values)
-        for group in np.unique(groups[self.contradicted(values)]):
+        for group in np.unique(groups[groups >= 0]):
             rows = np.flatnonzero((groups == group) & ~np.isnan(own))
             outline = np.clip(self.outlines[group], self.lows[group], self.highs[group]).tolist()
             stray = (own[rows] < outline[0]) | (own[rows] > outline[-1])
@@ -117,10 +122,11 @@ def find_gaps_beyond_a_threshold(search: Search) -> None:
             continue
         seen.add(gaps.tobytes())
         sides = [sample[rows].quantile([DIRTY_SHARE, 1 - DIRTY_SHARE]) for rows in (gaps, ~gaps)]
-        are_apart = (sides[0].max() < sides[1].min()) | (sides[1].max() < sides[0].min())
-        for column in are_apart.index[are_apart]:
+        outside = [(sample.lt(ends.min()) | sample.gt(ends.max())).mean() for ends in sides]
+        for column in sample.columns[np.maximum(*outside) >= LEAST_BY_CHANCE / 2]:
             rule = _confirmed(search, column, given, by_gap=True)
-            if rule:
+            # An exclusion may say the same, where the threshold is the number's lowest value.
+            if rule and all(rule.text != other.text for other in search.rules):
                 search.accept(rule)
 
 
@@ -142,7 +148,8 @@ def _confirmed(search: Search, column: str, given: str, by_gap: bool) -> Range |
         if rule is None:
             return None
         by_chance = rule.contradicted({column: own, given: np.roll(groups, 1)})
-        if not by_gap and by_chance.sum() < LEAST_BY_CHANCE * np.isfinite(own).sum():
+        least = LEAST_BY_CHANCE_FOR_GAPS if by_gap else LEAST_BY_CHANCE
+        if by_chance.sum() < least * np.isfinite(own).sum():
             return None
     return rule if rule and search.is_beyond_chance(rule, given, DIRTY_SHARE, once) else None
 
@@ -172,7 +179,7 @@ def _range_of(column: str, given: str, by_gap: bool, by_category: pd.Series) -> 
     too_fine = [(own_decimals > count).mean() for count in decimals]
     if min(decimals) > UNROUNDED / 2 or np.mean(too_fine) < LEAST_BY_CHANCE:
         decimals = [max(decimals)] * len(groups)
-    return Range(
+    rule = Range(
         column=column,
         given=given,
         by_gap=by_gap,
@@ -181,4 +188,28 @@ def _range_of(column: str, given: str, by_gap: bool, by_category: pd.Series) -> 
         highs=highs,
         decimals=decimals,
         outlines=[outline_of(each) for each in groups.values()],
+    )
+    small = {
+        k: values[rows] for k, rows in grouped.items() if MIN_PEOPLE <= len(rows) < LEAST_PEOPLE
+    }
+    return _with_small_categories(rule, small)
+
+
+def _with_small_categories(rule: Range, small: dict[float, Floats]) -> Range:
+    """Gives a small category the usual spread of the large ones, if its values lie well within."""
+    outlines = [at_shares(outline, np.linspace(0, 1, 5)) for outline in rule.outlines]
+    usual = np.median([outline - outline[2] for outline in outlines], axis=0)
+    middles = {
+        category: float(np.median(values))
+        for category, values in small.items()
+        if np.ptp(values) <= SMALL_MARGIN * np.ptp(usual)
+    }
+    reach = SMALL_MARGIN * float(np.ptp(usual))
+    return replace(
+        rule,
+        categories=rule.categories + list(middles),
+        lows=rule.lows + [middle - reach for middle in middles.values()],
+        highs=rule.highs + [middle + reach for middle in middles.values()],
+        decimals=rule.decimals + [max(rule.decimals)] * len(middles),
+        outlines=rule.outlines + [(middle + usual).tolist() for middle in middles.values()],
     )
