@@ -60,12 +60,13 @@ class Repairer:
         waits = [rule.extra_column for rule in self._waits if rule.extra_column in frame]
         values |= {name: frame[name].to_numpy(float, na_value=np.nan) for name in waits}
         derived = in_computing_order(self.rules)
+        adjusting = sorted(self.rules, key=lambda rule: isinstance(rule, Elapsed))
         settled = filter(None, [self._schema.target, *(rule.derived for rule in derived)])
         repair = Repair(rng, self.rules, set(settled))
         broken = np.zeros(len(frame), bool)
         for _ in range(PASSES if self.rules and len(frame) else 0):
             # The second round lets an end follow a start that the first one moved.
-            for rule in 2 * sorted(self.rules, key=lambda rule: isinstance(rule, Elapsed)):
+            for rule in (*adjusting, *adjusting):
                 rule.adjust(values, repair)
             for rule in derived:
                 rule.compute(values)
@@ -99,6 +100,7 @@ class KeepRules:
         self._people: Ints | None = None
 
     def __getattr__(self, name: str) -> Any:
+        # While it is being copied or unpickled, it has no generator yet.
         if name == "generator":
             raise AttributeError(name)
         return getattr(self.generator, name)

@@ -1,4 +1,7 @@
-"""The one way to a table's rules, for scoring, generating and `inspect` alike."""
+"""The one way to a table's rules, for scoring, generating and `inspect` alike.
+
+A change to what is found raises the versions of `rule_violations` and of the stage "keeping rules".
+"""
 
 import json
 from collections.abc import Collection

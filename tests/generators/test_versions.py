@@ -102,6 +102,13 @@ def table():
     return Dataset.of(typed_table(frame, kinds, target="label"))
 
 
+def ruled():
+    """The same table, with a sum and a weekday."""
+    frame = table().main.frame
+    extra = {"sum": frame["x"] + frame["gappy"], "weekday": frame["day"].dt.day_name()}
+    return Dataset.of(typed_table(frame.assign(**extra), table().main.schema.columns))
+
+
 def linked():
     """One modelled column in each table, since HMA orders several by their hashes."""
     x = table().main.frame["x"]
@@ -190,6 +197,10 @@ def samples(name):
             case "hma":
                 with patch.dict(HMA_DEFAULTS, NORMAL), patch(HMA_PARAMETERS, "norm"):
                     return made(maker(name), linked())
+            case "keeping rules":
+                return made(
+                    partial(build, config_of("independent") | {"keep_rules": True}), ruled()
+                )
             case "filtering":
                 return made(maker("independent"), similarity="high", outliers="high")
             case "early stopping":

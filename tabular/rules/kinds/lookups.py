@@ -211,17 +211,13 @@ def _accept(search: Search, keys: list[str], fixed: list[str]) -> None:
 
 def _is_covered(search: Search, keys: list[str], name: str) -> bool:
     """Whether every row that obeys the accepted rules has the right value of the named column."""
-    for rule in search.rules:
-        if isinstance(rule, Lookup):
-            holds_all = (
-                sum(rule.shares) >= LEAST_COVERAGE
-                and _has_key([search.values[key] for key in rule.keys]).all()
-            )
-        else:
-            holds_all = True
-        if holds_all and rule.explains([*keys, name]):
-            return True
-    return False
+    explaining = (rule for rule in search.rules if rule.explains([*keys, name]))
+    return any(not isinstance(rule, Lookup) or _reaches_all(search, rule) for rule in explaining)
+
+
+def _reaches_all(search: Search, rule: Lookup) -> bool:
+    has_key = _has_key([search.values[key] for key in rule.keys])
+    return bool(sum(rule.shares) >= LEAST_COVERAGE and has_key.all())
 
 
 def _is_fixed(search: Search, name: str) -> bool:

@@ -79,6 +79,17 @@ def test_classes_and_programs_run_in_their_environment_and_fail_alone(project):
     assert "numpy==2.0.0" in store.log_path(cells["broken"]).read_text()
 
 
+def test_a_class_in_its_environment_keeps_the_rules():
+    x = np.random.default_rng(0).normal(50, 10, (2, 200)).round(2)
+    real = pd.DataFrame({"x": x[0], "y": x[1], "total": x.sum(axis=0)})
+    real.loc[0, "total"] = 0
+    generator = build(CLASS | {"keep_rules": True})
+    generator.fit(real, Schema(dict.fromkeys(real, "numerical")), 0)
+    new = generator.sample(2000, 0)
+    assert np.allclose(new["x"] + new["y"], new["total"])
+    assert "loss" in generator.details
+
+
 def test_resolved_versions_key_the_samples(monkeypatch):
     def key():
         return next(iter(plan("generator=mst").jobs.values())).cell.sample_key
