@@ -133,7 +133,7 @@ def once_per_person(people: PeopleCounter, values: Floats | Ints) -> Ints:
     """Returns one row for each person and value."""
     if people.owners is None:
         return np.arange(len(values))
-    groups = joint_codes(codes_of(people.owners), codes_of(values))
+    groups = joint_codes(people.owners.astype(np.int64), codes_of(values))
     return np.sort(np.unique(groups, return_index=True)[1])
 
 

@@ -246,7 +246,7 @@ def _sum_text(weights: dict[str, float], constant: float = 0) -> str:
 
 def _product_text(powers: dict[str, float], times: float = 1, over: float = 1) -> str:
     above = [] if times == 1 else [_number_text(times)]
-    below = []
+    below: list[str] = []
     for name, power in powers.items():
         text = quoted(name) if abs(power) == 1 else f"{quoted(name)}**{_number_text(abs(power))}"
         (above if power > 0 else below).append(text)

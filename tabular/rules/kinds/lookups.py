@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from synthboard.tabular.encoding import Flags, Floats, Ints
 from synthboard.tabular.people.counting import MIN_PEOPLE
@@ -226,7 +227,7 @@ def _is_fixed(search: Search, name: str) -> bool:
     return search.is_derived(name) or any(name in rule.fixed for rule in lookups)
 
 
-def _differences(search: Search, key: str, codes: Ints) -> Flags:
+def _differences(search: Search, key: str, codes: NDArray[np.int32]) -> Flags:
     """For pairs of rows with the same key, returns whether they differ in each column."""
     own = search.codes(key)
     rows = np.flatnonzero(_has_key([search.values[key][: len(codes)]]))

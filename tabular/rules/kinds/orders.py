@@ -166,4 +166,4 @@ def _likely_orders(
 def _shares_above(first: Floats, second: Floats) -> Floats:
     """Returns how often each column of the first table is above each column of the second."""
     counts = [(column > second).sum(axis=1, dtype=np.uint16) for column in first]
-    return np.array(counts) / float(first.shape[1])
+    return np.asarray(np.array(counts) / first.shape[1])
