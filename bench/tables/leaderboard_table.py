@@ -68,10 +68,6 @@ def leaderboard_table(board: Board, dataset: str | None = None, brief: bool = Fa
         MeasureColumn(MeasureSpec(name, f"{name.title()} ↑"), board.ranking(dataset, name), dataset)
         for name in ("composite", *pillars)
     )
-    impossible = board.ranking(dataset, RULES_METRIC)
-    if any(impossible.runs.values()):
-        measure = MeasureSpec(RULES_METRIC, "Impossible (%) ↓", form="100 * x", precision=1)
-        columns.append(MeasureColumn(measure, impossible, dataset))
     frame = board.leaderboard(dataset)
     rows, sentences = {}, {}
     for row in frame.itertuples():
@@ -96,7 +92,7 @@ def leaderboard_table(board: Board, dataset: str | None = None, brief: bool = Fa
     optional = {"95% interval": "composite_low", "Fit (s)": "fit_seconds"}
     unused = {title for title, column in optional.items() if frame[column].isna().all()}
     rows = {n: {k: e for k, e in row.items() if k not in unused} for n, row in rows.items()}
-    notes = seed_notes([ranking])
+    notes = _impossible_rows_notes(board, dataset) + seed_notes([ranking])
     if len(ranking.datasets) > 1 and "95% interval" not in unused:
         notes.append("Overall intervals and tests hold for these datasets, each weighing the same.")
     title = f"{'Overall: ' if dataset is None else ''}{scope_text(board, ranking.results)}"
@@ -122,3 +118,15 @@ def table_of(
         remarks=list(entrant_remarks),
         name_column=header.index("Generator"),
     )
+
+
+def _impossible_rows_notes(board: Board, dataset: str | None) -> list[str]:
+    """Gives the shares in a note, since another column would not fit a terminal or a page."""
+    impossible = board.ranking(dataset, RULES_METRIC)
+    shares = [
+        f"{board.names.entrant(name)} {impossible.estimates[name].mean:.1%}"
+        for name in board.ranking(dataset).order
+        if impossible.runs.get(name)
+    ]
+    where = ", on the datasets that have rules" if len(impossible.datasets) > 1 else ""
+    return [f"Impossible rows{where}: {'; '.join(shares)}."] if shares else []

@@ -37,9 +37,8 @@ def test_a_users_class_keeps_the_rules_and_the_results_show_it(project):
     overrides = ["generator=bootstrap", "generator.shift=5.0", "generator.keep_rules=false,true"]
     synthboard.run([*SUITE, *overrides], data=SUMS, out="study")
     board = (project / "study" / "leaderboard.md").read_text()
-    assert "Impossible (%)" in board
-    shares = {"keep_rules" in line: line for line in board.splitlines() if "1/1" in line}
-    assert " 100.0" in shares[False] and " 100.0" not in shares[True]
+    (note,) = (line for line in board.splitlines() if "Impossible rows" in line)
+    assert note.count(" 100.0%") == 1 and "true) 0.0%" in note
     report = (project / "study" / "report.html").read_text()
     assert report.count("<h5>Broken rules") == 1 and "total = net + tax" in report
 

@@ -16,8 +16,8 @@ def test_a_worked_example():
     prediction = Score("utility", "ok", 0.7, 0.25, "the AUC is 0.7, against 0.9", unit="AUC")
     scores = scores_of(1, 1, 1, prediction=prediction, dependence=Score("fidelity", "ok", 0, 0))
     found = lost([cell(scores=scores)])
-    # Fidelity is 3/5 and utility 1/4. Each is blamed by its logarithm.
-    lack, share = 1 - 0.15 ** (1 / 3), math.log(0.25) / math.log(0.15)
+    # Fidelity is 4/6 and utility 1/4. Each is blamed by its logarithm.
+    lack, share = 1 - (1 / 6) ** (1 / 3), math.log(0.25) / math.log(1 / 6)
     assert list(found)[:2] == ["prediction", "dependence"]
     assert found["prediction"].lost == pytest.approx(lack * share)
     assert found["dependence"].lost == pytest.approx(lack * (1 - share))

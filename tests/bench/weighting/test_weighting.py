@@ -20,6 +20,7 @@ def test_packaged_schemes_weigh_metrics_that_have_scores(name):
 
 def test_a_scheme_asks_only_for_what_it_needs():
     fidelity = ["column_fidelity", "dependence", "multivariate_similarity", "detection"]
+    fidelity.append("rule_violations")
     links = ["cardinality_fidelity", "intertable_dependence"]
     assert scheme("fidelity_only").metric_ids(related=False) == fidelity
     assert scheme("fidelity_only").metric_ids(related=True) == fidelity + links
