@@ -38,7 +38,7 @@ def test_a_users_class_keeps_the_rules_and_the_results_show_it(project):
     synthboard.run([*SUITE, *overrides], data=SUMS, out="study")
     board = (project / "study" / "leaderboard.md").read_text()
     (note,) = (line for line in board.splitlines() if "Impossible rows" in line)
-    assert note.count(" 100.0%") == 1 and "true) 0.0%" in note
+    assert "(keep_rules=true, shift=5.0) 0.0%; bootstrap(shift=5.0) 100.0%" in note
     report = (project / "study" / "report.html").read_text()
     assert report.count("<h5>Broken rules") == 1 and "total = net + tax" in report
 

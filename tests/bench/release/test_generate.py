@@ -118,7 +118,7 @@ def test_a_csv_with_ids_names_dates_and_gaps_goes_to_a_release_in_one_command(de
 def test_rows_that_break_a_rule_of_the_real_ones_are_counted_in_a_warning(desk, capsys):
     real = pd.read_csv("real.csv")
     real.assign(b=(real["a"] + real["b"] / 10).round(2)).to_csv("real.csv", index=False)
-    generate(*MINE, "generator=smooth", "--output", "out.csv")
+    generate(*MINE, "generator=smooth", "generator.keep_rules=false", "--output", "out.csv")
     new = pd.read_csv("out.csv")
     told = f'{(new["a"] > new["b"]).mean():.1%} of the synthetic rows break the rule "a ≤ b".'
     assert told in capsys.readouterr().err and told in sheet_text("out.csv")
@@ -137,7 +137,8 @@ LENGTHEN = """() => {
 
 def test_samples_that_teach_nothing_come_with_a_warning(desk, capsys):
     pd.read_csv("real.csv").eval("d = a + b").round(2).to_csv("real.csv", index=False)
-    generate("--data", "real.csv", "--target", "d", "generator=smooth", "--output", "new.csv")
+    unrepaired = ["generator=smooth", "generator.keep_rules=false"]
+    generate("--data", "real.csv", "--target", "d", *unrepaired, "--output", "new.csv")
     assert "A model learnt nothing" in capsys.readouterr().err
     assert "A model learnt nothing" in sheet_text("new.csv")
 
