@@ -5,7 +5,7 @@ The ranges of two coordinates make an area.
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 import pandas as pd
@@ -115,19 +115,27 @@ def find_ranges(search: Search) -> None:
 def find_gaps_beyond_a_threshold(search: Search) -> None:
     """Finds columns that are missing on one side of a number, as an income is below an age."""
     numbers = [name for name in search.numbers if name not in search.categories]
-    sample, seen = pd.DataFrame({name: search.sample[name] for name in numbers}), set()
+    table, seen = np.array([search.sample[name] for name in numbers]), set()
     for given in search.names:
         gaps = np.isnan(search.sample[given])
         if min(gaps.sum(), (~gaps).sum()) < LEAST_PEOPLE or gaps.tobytes() in seen or not numbers:
             continue
         seen.add(gaps.tobytes())
-        sides = [sample[rows].quantile([DIRTY_SHARE, 1 - DIRTY_SHARE]) for rows in (gaps, ~gaps)]
-        outside = [(sample.lt(ends.min()) | sample.gt(ends.max())).mean() for ends in sides]
-        for column in sample.columns[np.maximum(*outside) >= LEAST_BY_CHANCE / 2]:
+        outside = np.maximum(_share_outside(table, gaps), _share_outside(table, ~gaps))
+        for column in compress(numbers, outside >= LEAST_BY_CHANCE / 2):
             rule = _confirmed(search, column, given, by_gap=True)
             # An exclusion may say the same, where the threshold is the number's lowest value.
             if rule and all(rule.text != other.text for other in search.rules):
                 search.accept(rule)
+
+
+def _share_outside(table: Floats, rows: Flags) -> Floats:
+    """For each column, returns the share of its values outside the usual range of these rows."""
+    ordered = np.sort(table[:, rows], axis=1)
+    last = np.isfinite(ordered).sum(axis=1, keepdims=True) - 1
+    skipped = (DIRTY_SHARE * last).round().astype(int)
+    low, high = (np.take_along_axis(ordered, end, 1) for end in (skipped, last - skipped))
+    return np.asarray(((table < low) | (table > high)).mean(axis=1))
 
 
 def _explained(centred: NDArray[np.float32], groups: Ints) -> Floats:
