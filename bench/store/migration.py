@@ -24,11 +24,8 @@ RENAMED_FIELDS = {
 def current_cell(saved: dict[str, Any]) -> dict[str, Any]:
     if isinstance(saved["dataset"], dict):
         return saved
-    if "ingredients" not in saved:
-        saved = _from_format_1(saved)
-    elif "code_state" not in saved:
-        saved = _from_format_2(saved)
-    return _with_typed_fields(saved)
+    convert = _from_format_2 if "ingredients" in saved else _from_format_1
+    return _with_typed_fields(convert(saved))
 
 
 def current_generation(saved: dict[str, Any]) -> dict[str, Any]:
