@@ -35,7 +35,7 @@ class _Mechanism:
 
     def fit(self, data: pd.DataFrame, schema: Any, seed: int) -> None:
         from dpmm.models import aim
-        from dpmm.models.base.levels import mechanism
+        from dpmm.models.base.mechanisms import mechanism
         from dpmm.models.base.utils import gaussian_noise as from_opendp
 
         random = (_SecureSelection if self._secure else np.random.RandomState)(seed)

@@ -37,7 +37,7 @@ class Metered:
         self.name, self.settings = name, settings
 
     def fit(self, data, schema, seed):
-        from dpmm.models.base.levels import cdp_rho
+        from dpmm.models.base.mechanisms import cdp_rho
 
         from synthboard.generators.outside.worker import marginals
 
