@@ -11,6 +11,8 @@ from synthboard.tabular.schema import Schema
 Values = dict[str, Floats]
 # The code of the category that a release pools rare ones into. It can't fix another column.
 POOLED = -0.5
+# Stands for invented text among numbered categories. A gap would let it pass most rules.
+NO_NUMBER = 1e30
 
 
 class Coding:
@@ -51,7 +53,7 @@ class Coding:
             codes[unknown] = len(known) + np.arange(unknown.sum())
             codes[labels.isin([OTHER])] = POOLED
         else:
-            codes = labels.to_numpy(float)
+            codes = pd.to_numeric(labels, errors="coerce").fillna(NO_NUMBER).to_numpy(float)
         return np.asarray(np.append(codes, np.nan)[column.cat.codes])
 
     def _decode(self, column: pd.Series, values: Floats, changed: np.ndarray) -> pd.Series:
