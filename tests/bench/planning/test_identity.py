@@ -129,6 +129,7 @@ def test_a_stages_version_keys_the_cells_that_go_through_it(project, monkeypatch
         "filtering": "protection.outliers=high",
         "early stopping": "protection.early_stopping=true",
         "tuning": "tune.trials=2",
+        "keeping rules": "generator.keep_rules=true",
     }
     (plain,), (before,) = jobs("generator=cart"), jobs("generator=cart", uses[stage])
     monkeypatch.setitem(STAGE_VERSIONS, stage, 99)
