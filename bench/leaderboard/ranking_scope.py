@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from synthboard.leaderboard.names import DisplayNames
-from synthboard.leaderboard.results import Result, by_dataset, by_entrant, grouped, seeds_by_dataset
+from synthboard.leaderboard.results import Result, by_dataset, by_entrant, grouped
 from synthboard.leaderboard.wording import listed
 
 CHOOSE = "Choose the datasets with --datasets."
@@ -62,7 +62,7 @@ def _run_by_most(results: Sequence[Result]) -> set[str]:
     """The variants of a generator have one vote, so that a sweep of settings outvotes nobody."""
     voters = grouped(results, lambda result: result.cell.generator.name)
     ballots = voters.values() if len(voters) > 1 else by_entrant(results).values()
-    ran = [seeds_by_dataset(own) for own in ballots]
+    ran = [by_dataset(own) for own in ballots]
     return {name for name in by_dataset(results) if 2 * sum(name in own for own in ran) > len(ran)}
 
 

@@ -58,12 +58,16 @@ class Job:
     # None where there is nothing to fit, only stored samples to score.
     fit: FitSpec | None = None
     force: bool = False
-    limits: dict[str, float | None] = field(default_factory=dict)
     # For Hydra's callbacks: the overrides that give this cell, and each group's choice.
     overrides: list[str] = field(default_factory=list)
     choices: dict[str, str | None] = field(default_factory=dict)
     # The id under which the cell stood before it joined another dataset.
     former_id: str = ""
+
+    @property
+    def limits(self) -> dict[str, float | None]:
+        """The limits of the run that fits the cell. Scoring stored samples again has none."""
+        return self.cell.config.limits if self.fit else {}
 
     @property
     def forced_run(self) -> float | None:

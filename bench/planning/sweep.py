@@ -1,6 +1,6 @@
 """Turns a grid into jobs. Everything that can be refused is refused here, before any training."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cache, partial
 
 from synthboard.common.errors import InputError
@@ -122,7 +122,7 @@ def _job(
         slow=hasattr(entrant.code.generator_class, "iterations") or tuned,
         search_key=search,
     )
-    return Job(cell, metrics, plan.requested, fit, limits=asdict(settings.limits))
+    return Job(cell, metrics, plan.requested, fit)
 
 
 def _check_fit(label: str, split: SplitSummary, related: bool, entrant: Entrant) -> None:

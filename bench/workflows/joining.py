@@ -29,9 +29,9 @@ from synthboard.store.snapshot import current_cells, take_snapshot
 
 @dataclass
 class Joining:
-    # Entrants from other studies that give up their label to one of this run.
     """The changes that bring other studies' cells into this one."""
 
+    # Entrants from other studies that give up their label to one of this run.
     renames: list[Rename] = field(default_factory=list)
     merges: list[Merge] = field(default_factory=list)
 

@@ -23,9 +23,9 @@ from synthboard.workflows.publishing import PublishedTables, publish_tables
 
 @dataclass(frozen=True)
 class SweepResult:
-    # Just the cells that were asked for.
     """What a sweep has to show when it ends."""
 
+    # Just the cells that were asked for.
     board: Board
     # Those, and the cells of other studies on the same datasets and seeds.
     shown: Board
